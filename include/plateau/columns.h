@@ -1,0 +1,20 @@
+/* A matrix as a list of columns, so that a model can use a table's columns where they lie. A missing value is NaN. */
+#ifndef PLATEAU_COLUMNS_H
+#define PLATEAU_COLUMNS_H
+
+#include <stddef.h>
+
+typedef struct {
+    size_t count;
+    const double *const *column; /* all of one length, which the caller states */
+} pl_columns;
+
+typedef struct {
+    double mean;
+    double sd; /* divisor n - 1; exactly zero if the column is constant up to rounding */
+} pl_moments;
+
+/* Mean and standard deviation of n >= 1 values, none missing. */
+pl_moments pl_column_moments(size_t n, const double *x);
+
+#endif

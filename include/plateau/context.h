@@ -1,0 +1,55 @@
+/* How every library call reports failure, shows progress, is cancelled and uses threads.
+ * The library never prints, exits or jumps. */
+#ifndef PLATEAU_CONTEXT_H
+#define PLATEAU_CONTEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum {
+    PL_OK = 0,
+    PL_BAD_INPUT, /* the data or the settings cannot be used */
+    PL_NUMERICAL, /* the arithmetic reached no answer */
+    PL_FILE,      /* the system refused to read or write */
+    PL_NO_MEMORY,
+    PL_CANCELLED
+} pl_status;
+
+/* Hears the share of the work that is done, from 0 to 1, and returns false to cancel.
+ * Any thread may call it, but never two at once. */
+typedef bool pl_poll(void *user, double done);
+
+typedef struct {
+    int threads;       /* the most that a call may use; results never depend on it */
+    pl_poll *poll;     /* may be NULL */
+    void *user;        /* handed to poll */
+    char message[512]; /* one line, set whenever a call returns anything but PL_OK */
+    int host_blas_threads;
+} pl_context;
+
+/* Prepares a context; threads = 0 means every core that this process may use. Until pl_context_close, OpenBLAS runs
+ * on one thread, since the library brings its own. GSL's aborting error handler is turned off for good. */
+void pl_context_open(pl_context *context, int threads);
+
+/* Gives OpenBLAS back the thread count that it had. */
+void pl_context_close(pl_context *context);
+
+/* Stores a printf-style message and returns the status. */
+pl_status pl_fail(pl_context *context, pl_status status, const char *format, ...) __attribute__((format(printf, 3, 4)));
+
+/* Returns PL_NO_MEMORY with its message. */
+static inline pl_status pl_out_of_memory(pl_context *context) {
+    pl_fail(context, PL_NO_MEMORY, "not enough memory");
+    return PL_NO_MEMORY;
+}
+
+/* Reports the share done. Returns PL_CANCELLED if the work should stop. Long loops call it every few milliseconds. */
+pl_status pl_progress(pl_context *context, double done);
+
+/* One piece of a batch. Its context has one thread, and its progress counts towards the whole batch. */
+typedef pl_status pl_task(pl_context *context, void *data, size_t index);
+
+/* Runs tasks 0 to count - 1 on the context's threads. If any fail, returns the status and message of the first. */
+pl_status pl_parallel(pl_context *context, size_t count, pl_task *task, void *data);
+
+#endif

@@ -1,0 +1,127 @@
+-- A frame is a table of named, typed columns. It never changes: methods return a new one that shares columns.
+
+local column = require "plateau.data.column"
+local core = require "plateau.core"
+local errors = require "plateau.base.errors"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local result = require "plateau.base.result"
+
+---@class plateau.Frame
+---@field size integer the number of rows
+---@field order string[] the names, in order
+---@field columns table<string, plateau.Column>
+---@field source? string the file that it came from, for messages
+---@field notes? string[] what the step that made this frame has to tell the user, such as renamed columns
+local Frame = result.class "frame"
+
+local frame = { Frame = Frame }
+
+---@param names string[]
+---@param sources any[] one for each name: a column, a vector, or an array of numbers, booleans or strings
+---@return plateau.Frame
+function frame.new(names, sources)
+  local columns, size = {}, nil
+  for j, name in ipairs(names) do
+    if columns[name] then
+      errors.raise("two columns are named '%s'; rename one", name)
+    end
+    columns[name] = column.from(sources[j], name)
+    local length = #columns[name].values
+    size = size or length
+    if length ~= size then
+      errors.raise("column '%s' has %d rows, but '%s' has %d", name, length, names[1], size)
+    end
+  end
+  return setmetatable({ size = size or 0, order = list.concat(names), columns = columns }, Frame)
+end
+
+---A frame from records such as { gene = "TP53", w = 1.5 }. An absent field is missing.
+---@param names string[]
+---@param records table<string, any>[]
+---@return plateau.Frame
+function frame.from_records(names, records)
+  local sources = list.map(names, function(name)
+    local missing = 0 / 0 ---@type number|string
+    for _, record in ipairs(records) do
+      missing = type(record[name]) == "string" and "" or missing
+    end
+    return list.map(records, function(record)
+      local value = record[name]
+      return value == true and 1 or value == false and 0 or value or missing
+    end)
+  end)
+  return frame.new(names, sources)
+end
+
+---Raises unless the value is a frame.
+---@param value any
+---@param owner string the function, for the message
+function frame.check(value, owner)
+  if result.kind(value) ~= "frame" then
+    errors.raise(
+      "%s: the data must be a frame, as from plateau.read, not a %s",
+      owner,
+      result.kind(value) or type(value)
+    )
+  end
+end
+
+---A copy with some fields changed, and without this frame's notes.
+---@param changes table
+---@return plateau.Frame
+function Frame:derive(changes)
+  local copy = options.merge(self, changes)
+  copy.notes = changes.notes
+  return setmetatable(copy, Frame)
+end
+
+---@return integer
+function Frame:nrow()
+  return self.size
+end
+
+---@return string[]
+function Frame:names()
+  return list.concat(self.order)
+end
+
+---The typed column, or an error that suggests the nearest name.
+---@param name string
+---@return plateau.Column
+function Frame:find(name)
+  if not self.columns[name] then
+    local where = self.source and " in " .. self.source or ""
+    errors.raise("there is no variable '%s'%s%s", name, where, errors.suggest(tostring(name), self.order))
+  end
+  return self.columns[name]
+end
+
+---A column as a Lua array. A missing number is NaN, and missing text is "".
+---@param name string
+---@return number[]|string[]
+function Frame:column(name)
+  local source = self:find(name)
+  if source.type ~= "text" then
+    return core.array(source.values)
+  end
+  return list.map(source.values, function(_, row)
+    return column.get(source, row)
+  end)
+end
+
+---The given rows, in the given order.
+---@param rows integer[]
+---@return plateau.Frame
+function Frame:take(rows)
+  local vectors = list.map(self.order, function(name)
+    return self.columns[name].values
+  end)
+  local columns = {}
+  for j, values in ipairs(core.take(vectors, self.size, rows)) do
+    columns[self.order[j]] = column.with_values(self.columns[self.order[j]], values)
+  end
+  return self:derive { size = #rows, columns = columns }
+end
+
+return frame

@@ -1,0 +1,3 @@
+-- Frames with all their methods.
+
+return require "plateau.data.frame"

@@ -1,0 +1,33 @@
+-- The public interface.
+
+---Where each function lives. Modules load on first use, so a script pays only for what it calls.
+local FUNCTIONS = {
+  frame = { "data.frame", "new" },
+  recipe = { "data.recipe", "new" },
+  read = { "io.read", "read" },
+  write = { "io.write", "write" },
+  load = { "model.store", "load" },
+  fit = { "model.fit", "run" },
+  knockoffs = { "model.knockoffs", "run" },
+  select = { "workflow.select", "run" },
+  calibrate = { "workflow.calibrate", "run" },
+  km = { "workflow.km", "run" },
+  curetest = { "workflow.curetest", "run" },
+  lrtest = { "workflow.lrtest", "run" },
+  stepwise = { "workflow.stepwise", "run" },
+  compare = { "workflow.compare", "run" },
+  validate = { "workflow.validate", "run" },
+  analyze = { "workflow.analyze", "run" },
+  simulate = { "workflow.simulate", "run" },
+  study = { "workflow.study", "run" },
+  graph = { "report.graph", "run" },
+}
+
+require "plateau.data"
+
+return setmetatable({ version = require "plateau.base.version" }, {
+  __index = function(_, name)
+    local home = FUNCTIONS[name]
+    return home and require("plateau." .. home[1])[home[2]]
+  end,
+})

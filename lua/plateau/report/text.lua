@@ -1,0 +1,148 @@
+-- Numbers, sentences and tables as text, the same way in every report.
+
+local list = require "plateau.base.list"
+
+local text = {}
+
+---Columns of the output. The prompt sets it to the terminal's width.
+text.width = 100
+
+---Users' text on one line, without control characters that could drive a terminal.
+---@param value any
+---@return string
+function text.plain(value)
+  return (tostring(value):gsub("[\0-\31\127]", " "):gsub("\xC2[\x80-\x9F]", " "))
+end
+
+---@param value string
+---@return integer
+function text.length(value)
+  return utf8.len(value) or #value
+end
+
+---@param value string
+---@param most integer
+---@return string
+function text.shorten(value, most)
+  if text.length(value) <= most then
+    return value
+  end
+  return value:sub(1, (utf8.len(value) and utf8.offset(value, most) or most) - 1) .. "~"
+end
+
+---A number with fixed decimals; "." if it is missing, as in Stata.
+---@param value number?
+---@param decimals integer
+---@return string
+function text.fixed(value, decimals)
+  return (value == nil or value ~= value) and "." or ("%." .. decimals .. "f"):format(value)
+end
+
+---A whole number in full, and any other with significant digits (4 by default); "." if it is missing.
+---@param value number?
+---@param digits? integer
+---@return string
+function text.number(value, digits)
+  if value == nil or value ~= value then
+    return "."
+  elseif math.abs(value) < 1e15 and (value % 1 == 0 or math.abs(value) >= 10 ^ (digits or 4)) then
+    return ("%.0f"):format(value + 0.0)
+  end
+  return ("%." .. (digits or 4) .. "g"):format(value)
+end
+
+---@param p number?
+---@return string
+function text.p_value(p)
+  return p and p < 0.001 and (p > 0 and ("%.1e"):format(p) or "<1e-300") or text.fixed(p, 3)
+end
+
+---"1 gene", "20,000 genes".
+---@param count integer
+---@param noun string
+---@param plural? string
+---@return string
+function text.count(count, noun, plural)
+  local digits = ("%d"):format(count):reverse():gsub("%d%d%d", "%0,"):reverse():gsub("^,", "")
+  return digits .. " " .. (count == 1 and noun or plural or noun .. "s")
+end
+
+---"a, b, c and 4 more".
+---@param items any[]
+---@param most? integer 5 by default
+---@return string
+function text.some(items, most)
+  most = math.min(most or 5, #items)
+  local shown = table.concat(list.map(table.move(items, 1, most, 1, {}), text.plain), ", ")
+  return #items > most and ("%s and %d more"):format(shown, #items - most) or shown
+end
+
+---A paragraph broken to the output's width.
+---@param paragraph string
+---@param indent? string put before every line but the first
+---@return string
+function text.wrap(paragraph, indent)
+  local lines, line = {}, nil
+  for word in text.plain(paragraph):gmatch "%S+" do
+    if line and text.length(line) + 1 + text.length(word) > text.width then
+      lines[#lines + 1], line = line, (indent or "") .. word
+    else
+      line = line and line .. " " .. word or word
+    end
+  end
+  lines[#lines + 1] = line
+  return table.concat(lines, "\n")
+end
+
+local NARROWEST_TEXT = 12
+
+---Shrinks the widest left-aligned column until the table fits the output.
+---@param widths integer[]
+---@param left table<integer, boolean>
+local function fit_widths(widths, left)
+  local total = 2 * (#widths - 1)
+  for _, width in ipairs(widths) do
+    total = total + width
+  end
+  for _ = 1, total - text.width do
+    local widest
+    for j, width in ipairs(widths) do
+      widest = left[j] and width > (widths[widest] or NARROWEST_TEXT) and j or widest
+    end
+    if not widest then
+      return
+    end
+    widths[widest] = widths[widest] - 1
+  end
+end
+
+---An aligned table. A row that is the string "-" is a rule, and any other string a heading across the table.
+---@param header string[]
+---@param rows (string[]|string)[]
+---@param align? string "l" or "r" for each column; by default the first is left and the others right
+---@return string
+function text.table(header, rows, align)
+  local all = list.concat({ header, "-" }, rows)
+  local widths, left = {}, {}
+  for j = 1, #header do
+    left[j], widths[j] = (align or "l"):sub(j, j) == "l", 0
+    for _, row in ipairs(all) do
+      widths[j] = math.max(widths[j], type(row) == "table" and text.length(text.plain(row[j] or "")) or 0)
+    end
+  end
+  fit_widths(widths, left)
+  local lines = list.map(all, function(row)
+    if type(row) == "string" and row ~= "-" then
+      return text.plain(row)
+    end
+    local cells = list.map(widths, function(width, j)
+      local cell = row == "-" and ("-"):rep(width) or text.shorten(text.plain(row[j] or ""), width)
+      local padding = (" "):rep(width - text.length(cell))
+      return left[j] and cell .. padding or padding .. cell
+    end)
+    return (table.concat(cells, row == "-" and "--" or "  "):gsub(" +$", ""))
+  end)
+  return table.concat(lines, "\n")
+end
+
+return text

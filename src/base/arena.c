@@ -1,0 +1,34 @@
+#include "plateau/arena.h"
+
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+enum { ALIGNMENT = 64 };
+
+struct pl_block {
+    struct pl_block *next;
+};
+
+void *pl_alloc(pl_arena *arena, size_t count, size_t size) {
+    const size_t overhead = sizeof(struct pl_block) + ALIGNMENT;
+    bool fits = size == 0 || count <= (PTRDIFF_MAX - overhead) / size;
+    struct pl_block *block = fits ? calloc(1, count * size + overhead) : NULL;
+    if (!block) {
+        arena->failed = true;
+        return NULL;
+    }
+    block->next = atomic_exchange(&arena->blocks, block);
+    char *start = (char *)(block + 1);
+    return start + (ALIGNMENT - (uintptr_t)start % ALIGNMENT);
+}
+
+void pl_arena_free(pl_arena *arena) {
+    struct pl_block *block = atomic_exchange(&arena->blocks, NULL);
+    while (block) {
+        struct pl_block *next = block->next;
+        free(block);
+        block = next;
+    }
+    arena->failed = false;
+}

@@ -1,0 +1,16 @@
+#include "plateau/columns.h"
+
+#include "base/simd.h"
+
+PL_VECTORIZED pl_moments pl_column_moments(size_t n, const double *x) {
+    double sum = 0, squares = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < n; i++)
+        sum += x[i] - x[0];
+    double mean = x[0] + sum / (double)n;
+#pragma omp simd reduction(+ : squares)
+    for (size_t i = 0; i < n; i++)
+        squares += (x[i] - mean) * (x[i] - mean);
+    double sd = n > 1 ? sqrt(squares / (double)(n - 1)) : 0;
+    return (pl_moments){mean, sd > 1e-13 * fabs(mean) ? sd : 0};
+}

@@ -1,0 +1,31 @@
+/* Vector instructions chosen at run time.
+ *
+ * Mark a function PL_VECTORIZED and its loops `#pragma omp simd`: it is compiled once for each instruction set, and
+ * exp, log and log1p in those loops call glibc's vector versions. The last few elements of a loop may round differently
+ * from the others, so never split an array by thread count. */
+#ifndef PLATEAU_SIMD_H
+#define PLATEAU_SIMD_H
+
+#include <math.h>
+
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12 && !defined(PL_NO_CLONES)
+
+#define PL_VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+
+#pragma omp declare simd notinbranch
+double exp(double);
+#pragma omp declare simd notinbranch
+double log(double);
+#if __GLIBC_PREREQ(2, 35)
+#pragma omp declare simd notinbranch
+double log1p(double);
+#endif
+
+#else
+#define PL_VECTORIZED
+#endif
+
+/* For helpers of a vectorized function, which must be compiled for their caller's instruction set. */
+#define PL_INLINE static inline __attribute__((always_inline))
+
+#endif

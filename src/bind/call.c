@@ -1,0 +1,80 @@
+#include "bind/bind.h"
+
+#define CALL "plateau.call"
+
+/* On Ctrl-C, both lua5.4 and plateau set a hook on the main thread. A hook cannot fire inside C, so the call watches
+ * for a new one. The module thus needs no signal handler of its own. */
+typedef struct {
+    bind_call call;
+    bind_bar *bar;
+    lua_State *main_thread;
+    lua_Hook hook;
+    int hook_mask, hook_count;
+    bool open;
+} open_call;
+
+static bool poll_call(void *user, double done) {
+    open_call *self = user;
+    if (self->bar)
+        bind_bar_update(self->bar, done);
+    return lua_gethook(self->main_thread) == self->hook;
+}
+
+static int close_call(lua_State *L) {
+    open_call *self = luaL_checkudata(L, 1, CALL);
+    if (self->open) {
+        self->open = false;
+        if (self->bar)
+            bind_bar_close(self->bar);
+        pl_arena_free(&self->call.arena);
+        pl_context_close(&self->call.context);
+    }
+    return 0;
+}
+
+bind_call *bind_begin(lua_State *L, const char *label, int threads) {
+    open_call *self = lua_newuserdatauv(L, sizeof *self, 1);
+    *self = (open_call){.call.L = L};
+    if (luaL_newmetatable(L, CALL))
+        luaL_setfuncs(L, (const luaL_Reg[]){{"__close", close_call}, {"__gc", close_call}, {NULL, NULL}}, 0);
+    lua_setmetatable(L, -2);
+    lua_toclose(L, -1);
+
+    lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
+    self->main_thread = lua_tothread(L, -1);
+    lua_pop(L, 1);
+    self->hook = lua_gethook(self->main_thread);
+    self->hook_mask = lua_gethookmask(self->main_thread);
+    self->hook_count = lua_gethookcount(self->main_thread);
+    if (label) {
+        self->bar = bind_push_bar(L, label);
+        lua_setiuservalue(L, -2, 1);
+    }
+
+    pl_context_open(&self->call.context, threads);
+    self->call.context.poll = poll_call;
+    self->call.context.user = self;
+    self->open = true;
+    return &self->call;
+}
+
+void bind_check(bind_call *call, pl_status status) {
+    if (status == PL_OK)
+        return;
+    if (status == PL_CANCELLED) {
+        /* This error answers the interrupt, so the hook must not raise a second one. */
+        const open_call *self = call->context.user;
+        lua_sethook(self->main_thread, self->hook, self->hook_mask, self->hook_count);
+    }
+    lua_pushstring(call->L, call->context.message);
+    lua_error(call->L);
+}
+
+void *bind_alloc(bind_call *call, size_t count, size_t size) {
+    void *memory = pl_alloc(&call->arena, count, size);
+    if (!memory) {
+        bind_check(call, pl_out_of_memory(&call->context));
+        __builtin_unreachable();
+    }
+    return memory;
+}

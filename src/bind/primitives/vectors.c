@@ -1,0 +1,71 @@
+/* Making vectors, and the few operations on them that every layer needs. */
+#include "bind/bind.h"
+
+static int vector(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    size_t length = lua_rawlen(L, 1);
+    double *values = bind_push_vector(L, length);
+    for (size_t i = 0; i < length; i++) {
+        if (lua_rawgeti(L, 1, (lua_Integer)i + 1) != LUA_TNUMBER)
+            return luaL_error(L, "element %I is a %s, not a number", (lua_Integer)i + 1, luaL_typename(L, -1));
+        values[i] = lua_tonumber(L, -1);
+        lua_pop(L, 1);
+    }
+    return 1;
+}
+
+static int array(lua_State *L) {
+    const bind_vector *source = bind_check_vector(L, 1);
+    lua_createtable(L, (int)source->length, 0);
+    for (size_t i = 0; i < source->length; i++) {
+        lua_pushnumber(L, source->value[i]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+static int take(lua_State *L) {
+    lua_settop(L, 3);
+    size_t n = bind_size(L, 2), count;
+    bind_call *call = bind_begin(L, NULL, 1);
+    pl_columns source = bind_columns(call, 1, n);
+    const size_t *rows = bind_indices(call, 3, n, &count);
+    double **taken = bind_push_columns(call, source.count, count);
+    for (size_t j = 0; j < source.count; j++)
+        for (size_t i = 0; i < count; i++)
+            taken[j][i] = source.column[j][rows[i]];
+    return 1;
+}
+
+static int moments(lua_State *L) {
+    lua_settop(L, 2);
+    size_t n = bind_size(L, 2);
+    luaL_argcheck(L, n > 0, 2, "there are no rows");
+    pl_columns columns = bind_columns(bind_begin(L, NULL, 1), 1, n);
+    double *means = bind_push_vector(L, columns.count), *sds = bind_push_vector(L, columns.count);
+    for (size_t j = 0; j < columns.count; j++) {
+        pl_moments found = pl_column_moments(n, columns.column[j]);
+        means[j] = found.mean;
+        sds[j] = found.sd;
+    }
+    return 2;
+}
+
+static int combine(lua_State *L) {
+    lua_settop(L, 5);
+    size_t n = bind_size(L, 2);
+    double intercept = luaL_optnumber(L, 5, 0);
+    pl_columns columns = bind_columns(bind_begin(L, NULL, 1), 1, n);
+    const double *weights = bind_values(L, 3, columns.count);
+    const double *centres = lua_isnil(L, 4) ? NULL : bind_values(L, 4, columns.count);
+    double *sum = bind_push_vector(L, n);
+    for (size_t i = 0; i < n; i++)
+        sum[i] = intercept;
+    for (size_t j = 0; j < columns.count; j++)
+        for (size_t i = 0; i < n; i++)
+            sum[i] += weights[j] * (columns.column[j][i] - (centres ? centres[j] : 0));
+    return 1;
+}
+
+const luaL_Reg bind_vectors[] = {{"vector", vector},   {"array", array},     {"take", take},
+                                 {"moments", moments}, {"combine", combine}, {NULL, NULL}};

@@ -1,0 +1,70 @@
+#include "check.h"
+#include "plateau/arena.h"
+#include "plateau/columns.h"
+#include "plateau/context.h"
+#include "plateau/random.h"
+
+#include <string.h>
+
+static void arena_aligns_and_refuses_overflow(void) {
+    pl_arena arena = {0};
+    const double *values = PL_NEW(&arena, double, 5);
+    CHECK((uintptr_t)values % 64 == 0 && values[4] == 0 && !arena.failed);
+    CHECK(PL_NEW(&arena, double, SIZE_MAX / 4) == NULL && arena.failed);
+    pl_arena_free(&arena);
+}
+
+static pl_status fail_from_fifth(pl_context *context, void *data, size_t index) {
+    ((int *)data)[index] = 1;
+    return index >= 5 ? pl_fail(context, PL_NUMERICAL, "task %zu", index) : PL_OK;
+}
+
+static void batch_reports_its_first_failure(void) {
+    for (int threads = 1; threads <= 4; threads++) {
+        int ran[20] = {0};
+        pl_context context = {.threads = threads};
+        CHECK(pl_parallel(&context, 20, fail_from_fifth, ran) == PL_NUMERICAL);
+        CHECK(strcmp(context.message, "task 5") == 0 && ran[0] && ran[4]);
+    }
+}
+
+static bool stop_at_once(void *user, double done) {
+    (void)user;
+    return done == 0;
+}
+
+static void batch_can_be_cancelled(void) {
+    int ran[5] = {0};
+    pl_context context = {.threads = 1, .poll = stop_at_once};
+    CHECK(pl_parallel(&context, 5, fail_from_fifth, ran) == PL_CANCELLED && !ran[1]);
+}
+
+static void streams_are_standard_normal_and_unrelated(void) {
+    enum { N = 40000 };
+    static double first[N];
+    pl_rng a, b;
+    pl_rng_open(&a, 1, 0);
+    pl_rng_open(&b, 1, 1);
+    double product = 0;
+    for (size_t i = 0; i < N; i++) {
+        first[i] = pl_normal(&a);
+        product += first[i] * pl_normal(&b) / N;
+    }
+    CHECK_NEAR(0, pl_column_moments(N, first).mean, 0.02);
+    CHECK_NEAR(1, pl_column_moments(N, first).sd, 0.02);
+    CHECK_NEAR(0, product, 0.02);
+}
+
+static void constant_column_has_no_spread(void) {
+    CHECK(pl_column_moments(3, (const double[]){0.1, 0.1, 0.1}).sd == 0);
+    CHECK_NEAR(1, pl_column_moments(3, (const double[]){1e9 + 1, 1e9 + 2, 1e9 + 3}).sd, 1e-12);
+}
+
+int main(void) {
+    RUN(arena_aligns_and_refuses_overflow);
+    RUN(batch_reports_its_first_failure);
+    RUN(batch_can_be_cancelled);
+    RUN(streams_are_standard_normal_and_unrelated);
+    RUN(constant_column_has_no_spread);
+    return 0;
+}

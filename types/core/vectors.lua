@@ -1,0 +1,34 @@
+---@meta
+
+---@class plateau.core
+local core = {}
+
+---@param values number[]
+---@return plateau.Vector
+function core.vector(values) end
+
+---@param vector plateau.Vector
+---@return number[]
+function core.array(vector) end
+
+---The given rows of each column.
+---@param columns plateau.Vector[]
+---@param n integer the length of each column
+---@param rows integer[]
+---@return plateau.Vector[]
+function core.take(columns, n, rows) end
+
+---@param columns plateau.Vector[] without missing values
+---@param n integer
+---@return plateau.Vector means
+---@return plateau.Vector sds divisor n - 1; zero for a constant column
+function core.moments(columns, n) end
+
+---intercept + sum of weight * (column - centre). Each row's result depends on that row alone.
+---@param columns plateau.Vector[]
+---@param n integer
+---@param weights plateau.Vector
+---@param centres? plateau.Vector
+---@param intercept? number
+---@return plateau.Vector
+function core.combine(columns, n, weights, centres, intercept) end
