@@ -25,3 +25,6 @@ sanitize:
 $(BUILD)/tests/%: $(BUILD)/objects/tests/c/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+MEMORY_TESTS := $(patsubst tests/c/%.c,$(BUILD)/tests/%,$(shell grep -l failing_memory.h tests/c/*_test.c </dev/null))
+$(MEMORY_TESTS): LDFLAGS += -Wl,--wrap=calloc
