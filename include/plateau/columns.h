@@ -17,4 +17,7 @@ typedef struct {
 /* Mean and standard deviation of n >= 1 values, none missing. */
 pl_moments pl_column_moments(size_t n, const double *x);
 
+/* The moments of count values with this mean and sum of squared deviations. */
+pl_moments pl_moments_from(double mean, double squares, double count);
+
 #endif

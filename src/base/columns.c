@@ -2,6 +2,11 @@
 
 #include "base/simd.h"
 
+pl_moments pl_moments_from(double mean, double squares, double count) {
+    double sd = count > 1 ? sqrt(squares / (count - 1)) : 0;
+    return (pl_moments){mean, sd > 1e-12 * fabs(mean) ? sd : 0};
+}
+
 PL_VECTORIZED pl_moments pl_column_moments(size_t n, const double *x) {
     double sum = 0, squares = 0;
 #pragma omp simd reduction(+ : sum)
@@ -11,6 +16,5 @@ PL_VECTORIZED pl_moments pl_column_moments(size_t n, const double *x) {
 #pragma omp simd reduction(+ : squares)
     for (size_t i = 0; i < n; i++)
         squares += (x[i] - mean) * (x[i] - mean);
-    double sd = n > 1 ? sqrt(squares / (double)(n - 1)) : 0;
-    return (pl_moments){mean, sd > 1e-13 * fabs(mean) ? sd : 0};
+    return pl_moments_from(mean, squares, (double)n);
 }

@@ -1,0 +1,118 @@
+#include "gmifs/candidates.h"
+
+#include "base/simd.h"
+
+/* Vectors of this length have 16-bit elements and a product that fits 32 bits, whatever their directions. */
+static const double ROUNDED_LENGTH = 32000;
+
+enum { COLUMNS_A_TASK = 1024 };
+
+PL_INLINE int16_t nearest(double value) {
+    return (int16_t)(int32_t)(value + copysign(0.5, value));
+}
+
+PL_VECTORIZED static double round_column(size_t n, const double *x, int16_t *rounded) {
+    pl_moments moments = pl_column_moments(n, x);
+    double length = moments.sd * sqrt((double)n - 1);
+    if (!(length > 0 && isfinite(length)))
+        return moments.sd;
+    double factor = ROUNDED_LENGTH / length;
+#pragma omp simd
+    for (size_t i = 0; i < n; i++)
+        rounded[i] = nearest((x[i] - moments.mean) * factor);
+    return length;
+}
+
+static pl_status round_some(pl_context *context, void *data, size_t task) {
+    (void)context;
+    pl_rounded_columns *self = data;
+    for (size_t j = task * COLUMNS_A_TASK; j < (task + 1) * COLUMNS_A_TASK && j < self->exact.count; j++)
+        self->length[j] = round_column(self->n, self->exact.column[j], self->rounded + j * pl_padded(self->n));
+    return PL_OK;
+}
+
+pl_status pl_round_columns(pl_context *context, pl_arena *arena, size_t n, pl_columns columns,
+                           pl_rounded_columns *out) {
+    *out = (pl_rounded_columns){n, columns, pl_alloc(arena, columns.count, pl_padded(n) * sizeof(int16_t)),
+                                PL_NEW(arena, double, columns.count)};
+    if (arena->failed)
+        return pl_out_of_memory(context);
+    pl_context unreported = {.threads = context->threads};
+    return pl_parallel(&unreported, (columns.count + COLUMNS_A_TASK - 1) / COLUMNS_A_TASK, round_some, out);
+}
+
+PL_VECTORIZED pl_moments pl_training_moments(size_t n, const double *x, const double *training, double count) {
+    double sum = 0, squares = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < n; i++)
+        sum += training[i] * x[i];
+    double mean = sum / count;
+#pragma omp simd reduction(+ : squares)
+    for (size_t i = 0; i < n; i++)
+        squares += training[i] * (x[i] - mean) * (x[i] - mean);
+    return pl_moments_from(mean, squares, count);
+}
+
+bool pl_candidates_open(pl_candidates *self, pl_arena *arena, const pl_rounded_columns *columns,
+                        const double *training) {
+    size_t p = columns->exact.count;
+    double count = 0;
+    for (size_t i = 0; i < columns->n; i++)
+        count += training[i];
+    *self = (pl_candidates){columns, sqrt(count - 1), PL_NEW(arena, double, p), PL_NEW(arena, double, p),
+                            PL_NEW(arena, double, p)};
+    if (arena->failed)
+        return false;
+    for (size_t j = 0; j < p; j++) {
+        pl_moments moments = pl_training_moments(columns->n, columns->exact.column[j], training, count);
+        self->mean[j] = moments.mean;
+        self->scale[j] = moments.sd > 0 && columns->length[j] > 0 ? 1 / moments.sd : 0;
+        self->stretch[j] = columns->length[j] * self->scale[j];
+    }
+    return true;
+}
+
+PL_VECTORIZED double pl_exact_score(const pl_candidates *self, size_t column, const double *residual) {
+    const double *x = self->columns->exact.column[column];
+    double mean = self->mean[column], sum = 0;
+#pragma omp simd reduction(+ : sum) simdlen(32)
+    for (size_t i = 0; i < self->columns->n; i++)
+        sum += (x[i] - mean) * residual[i];
+    return sum * self->scale[column];
+}
+
+PL_VECTORIZED double pl_rough_scores(const pl_candidates *self, const double *residual, size_t count,
+                                     const uint32_t *list, int16_t *work, double *score) {
+    const size_t padded = pl_padded(self->columns->n);
+    double squares = 0;
+#pragma omp simd reduction(+ : squares)
+    for (size_t i = 0; i < padded; i++)
+        squares += residual[i] * residual[i];
+    const double length = sqrt(squares), factor = length > 0 ? ROUNDED_LENGTH / length : 0;
+#pragma omp simd
+    for (size_t i = 0; i < padded; i++)
+        work[i] = nearest(residual[i] * factor);
+
+    /* Four columns at a time share the loads of the residuals; the last group repeats a column. */
+    const double unit = length / (ROUNDED_LENGTH * ROUNDED_LENGTH);
+    for (size_t k = 0; k < count; k += 4) {
+        const int16_t *x[4];
+        for (size_t c = 0; c < 4; c++)
+            x[c] = self->columns->rounded + padded * list[k + c < count ? k + c : k];
+        int32_t a = 0, b = 0, c = 0, d = 0;
+#pragma omp simd reduction(+ : a, b, c, d)
+        for (size_t i = 0; i < padded; i++) {
+            a += x[0][i] * work[i];
+            b += x[1][i] * work[i];
+            c += x[2][i] * work[i];
+            d += x[3][i] * work[i];
+        }
+        const int32_t product[4] = {a, b, c, d};
+        for (size_t m = 0; m < 4 && k + m < count; m++)
+            score[k + m] = product[m] * unit * self->stretch[list[k + m]];
+    }
+
+    /* Rounding moves each of the two vectors by at most this share of its length. */
+    double moved = 0.5 * sqrt((double)self->columns->n) / ROUNDED_LENGTH;
+    return length * moved * (2 + moved);
+}

@@ -1,0 +1,50 @@
+/* Candidate columns as the search for the largest score needs them: exactly, and rounded to 16 bits. */
+#ifndef PLATEAU_GMIFS_CANDIDATES_H
+#define PLATEAU_GMIFS_CANDIDATES_H
+
+#include "plateau/arena.h"
+#include "plateau/columns.h"
+#include "plateau/context.h"
+
+#include <stdint.h>
+
+/* Work vectors are padded with zeros to a whole number of the widest vector instructions. */
+static inline size_t pl_padded(size_t n) {
+    return (n + 31) / 32 * 32;
+}
+
+/* Columns centred over all rows, scaled to one length and rounded. All folds share them. */
+typedef struct {
+    size_t n;
+    pl_columns exact;
+    int16_t *rounded; /* pl_padded(n) values a column */
+    double *length;   /* of each centred column */
+} pl_rounded_columns;
+
+pl_status pl_round_columns(pl_context *context, pl_arena *arena, size_t n, pl_columns columns, pl_rounded_columns *out);
+
+/* The same columns, standardized on one set of training rows. A column's score is its product with the residuals. */
+typedef struct {
+    const pl_rounded_columns *columns;
+    double radius;   /* the length of every standardized column over the training rows */
+    double *mean;    /* over the training rows */
+    double *scale;   /* 1 / standard deviation, or 0 for a constant column */
+    double *stretch; /* the length over all rows times the scale: what a rounded column of length 1 stands for */
+} pl_candidates;
+
+/* training holds 1 or 0 for each row. Returns false without memory. */
+bool pl_candidates_open(pl_candidates *self, pl_arena *arena, const pl_rounded_columns *columns,
+                        const double *training);
+
+/* Mean and standard deviation over the training rows, of which there are count. */
+pl_moments pl_training_moments(size_t n, const double *x, const double *training, double count);
+
+/* Residuals must be zero outside the training rows. */
+double pl_exact_score(const pl_candidates *self, size_t column, const double *residual);
+
+/* Scores the listed columns from their rounded copies. Residuals must also sum to zero and be padded; work has room for
+ * as many. Returns the slack: score[k] is within slack * stretch[list[k]] of the exact score. */
+double pl_rough_scores(const pl_candidates *self, const double *residual, size_t count, const uint32_t *list,
+                       int16_t *work, double *score);
+
+#endif
