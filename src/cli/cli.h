@@ -1,0 +1,22 @@
+/* The executable: what a Lua program needs from its host. Everything else is in lua/plateau/shell. */
+#ifndef PLATEAU_CLI_H
+#define PLATEAU_CLI_H
+
+#include <lauxlib.h>
+#include <lua.h>
+#include <stdbool.h>
+
+typedef struct {
+    const char *module, *chunk_name, *text;
+} cli_source;
+
+/* Every file of lua/, written by tools/embed.lua. The last entry's module is NULL. */
+extern const cli_source cli_sources[];
+
+int luaopen_plateau_core(lua_State *L);
+int luaopen_plateau_host(lua_State *L);
+
+/* host.editor(complete); see types/host.lua. */
+int cli_new_editor(lua_State *L);
+
+#endif

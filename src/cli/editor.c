@@ -1,0 +1,133 @@
+/* Line editing through libedit. Lua decides what completes a word. */
+#include "cli/cli.h"
+
+#include <histedit.h>
+#include <locale.h>
+
+#define EDITOR "plateau.editor"
+enum { HISTORY_LINES = 2000 };
+
+typedef struct {
+    EditLine *line;
+    History *history;
+    lua_State *L; /* while reading, with the editor at index 1 */
+    const char *prompt;
+} editor;
+
+static editor *owner(EditLine *line) {
+    void *self = NULL;
+    el_get(line, EL_CLIENTDATA, &self);
+    return self;
+}
+
+static const char *prompt(EditLine *line) {
+    return owner(line)->prompt;
+}
+
+static unsigned char complete(EditLine *line, int key) {
+    (void)key;
+    lua_State *L = owner(line)->L;
+    const LineInfo *typed = el_line(line);
+    int top = lua_gettop(L);
+    unsigned char outcome = CC_ERROR;
+    lua_getiuservalue(L, 1, 1);
+    lua_pushlstring(L, typed->buffer, (size_t)(typed->cursor - typed->buffer));
+    if (lua_pcall(L, 1, 2, 0) == LUA_OK) {
+        if (lua_isstring(L, -2) && el_insertstr(line, lua_tostring(L, -2)) == 0)
+            outcome = CC_REFRESH;
+        if (lua_isstring(L, -1)) {
+            printf("\n%s\n", lua_tostring(L, -1));
+            outcome = CC_REDISPLAY;
+        }
+    }
+    lua_settop(L, top);
+    return outcome;
+}
+
+static int read_line(lua_State *L) {
+    editor *self = luaL_checkudata(L, 1, EDITOR);
+    self->prompt = luaL_checkstring(L, 2);
+    self->L = L;
+    int length = 0;
+    const char *line = el_gets(self->line, &length);
+    lua_pushstring(L, line);
+    return 1;
+}
+
+static int remember(lua_State *L) {
+    const editor *self = luaL_checkudata(L, 1, EDITOR);
+    HistEvent event;
+    history(self->history, &event, H_ENTER, luaL_checkstring(L, 2));
+    return 0;
+}
+
+static int transfer_history(lua_State *L, int direction) {
+    const editor *self = luaL_checkudata(L, 1, EDITOR);
+    HistEvent event;
+    history(self->history, &event, direction, luaL_checkstring(L, 2));
+    return 0;
+}
+
+static int load_history(lua_State *L) {
+    return transfer_history(L, H_LOAD);
+}
+
+static int save_history(lua_State *L) {
+    return transfer_history(L, H_SAVE);
+}
+
+static int close_editor(lua_State *L) {
+    editor *self = luaL_checkudata(L, 1, EDITOR);
+    if (self->line)
+        el_end(self->line);
+    if (self->history)
+        history_end(self->history);
+    *self = (editor){0};
+    return 0;
+}
+
+static void configure(editor *self) {
+    HistEvent event;
+    history(self->history, &event, H_SETSIZE, HISTORY_LINES);
+    history(self->history, &event, H_SETUNIQUE, 1);
+    el_set(self->line, EL_CLIENTDATA, self);
+    el_set(self->line, EL_PROMPT, prompt);
+    el_set(self->line, EL_EDITOR, "emacs");
+    el_set(self->line, EL_SIGNAL, 1);
+    el_set(self->line, EL_HIST, history, self->history);
+    el_set(self->line, EL_ADDFN, "complete", "Complete a word", complete);
+    el_set(self->line, EL_BIND, "^I", "complete", NULL);
+    el_set(self->line, EL_BIND, "^R", "em-inc-search-prev", NULL);
+    el_set(self->line, EL_BIND, "^W", "ed-delete-prev-word", NULL);
+    el_set(self->line, EL_BIND, "\\e[3~", "ed-delete-next-char", NULL);
+    el_source(self->line, NULL);
+}
+
+int cli_new_editor(lua_State *L) {
+    static const luaL_Reg methods[] = {{"read", read_line},
+                                       {"remember", remember},
+                                       {"load_history", load_history},
+                                       {"save_history", save_history},
+                                       {NULL, NULL}};
+    luaL_checktype(L, 1, LUA_TFUNCTION);
+    editor *self = lua_newuserdatauv(L, sizeof *self, 1);
+    *self = (editor){.prompt = ""};
+    lua_pushvalue(L, 1);
+    lua_setiuservalue(L, -2, 1);
+    if (luaL_newmetatable(L, EDITOR)) {
+        luaL_newlib(L, methods);
+        lua_setfield(L, -2, "__index");
+        lua_pushcfunction(L, close_editor);
+        lua_setfield(L, -2, "__gc");
+    }
+    lua_setmetatable(L, -2);
+
+    /* In the C locale libedit drops input that is not ASCII, and all of plateau's text is UTF-8. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    self->line = el_init("plateau", stdin, stdout, stderr);
+    self->history = history_init();
+    if (!self->line || !self->history)
+        return luaL_error(L, "not enough memory");
+    configure(self);
+    return 1;
+}

@@ -1,0 +1,65 @@
+/* The module plateau.host, described in types/host.lua. */
+#include "cli/cli.h"
+
+#include <glob.h>
+#include <limits.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static int stream_argument(lua_State *L) {
+    return luaL_checkoption(L, 1, NULL, (const char *const[]){"stdin", "stdout", "stderr", NULL});
+}
+
+static int is_terminal(lua_State *L) {
+    lua_pushboolean(L, isatty(stream_argument(L)));
+    return 1;
+}
+
+static int width(lua_State *L) {
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
+        return 0;
+    lua_pushinteger(L, size.ws_col);
+    return 1;
+}
+
+static int files(lua_State *L) {
+    const char *pattern = luaL_checkstring(L, 1);
+    lua_newtable(L);
+    glob_t found;
+    if (glob(pattern, GLOB_MARK, NULL, &found) == 0) {
+        for (size_t i = 0; i < found.gl_pathc; i++) {
+            lua_pushstring(L, found.gl_pathv[i]);
+            lua_seti(L, -2, (lua_Integer)i + 1);
+        }
+    }
+    globfree(&found);
+    return 1;
+}
+
+static int change_folder(lua_State *L) {
+    const char *path = luaL_checkstring(L, 1);
+    return luaL_fileresult(L, chdir(path) == 0, path);
+}
+
+static int folder(lua_State *L) {
+    char path[PATH_MAX];
+    if (!getcwd(path, sizeof path))
+        return luaL_fileresult(L, false, NULL);
+    lua_pushstring(L, path);
+    return 1;
+}
+
+int luaopen_plateau_host(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"is_terminal", is_terminal}, {"width", width},           {"files", files}, {"change_folder", change_folder},
+        {"folder", folder},           {"editor", cli_new_editor}, {NULL, NULL}};
+    luaL_newlib(L, functions);
+    char path[PATH_MAX];
+    ssize_t length = readlink("/proc/self/exe", path, sizeof path);
+    if (length > 0) {
+        lua_pushlstring(L, path, (size_t)length);
+        lua_setfield(L, -2, "executable");
+    }
+    return 1;
+}
