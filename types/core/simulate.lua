@@ -1,0 +1,16 @@
+---@meta
+
+---@class plateau.core
+local core = {}
+
+---@param design table the fields of pl_covariate_design in include/plateau/simulate.h, and `threads`
+---@return plateau.Vector[]
+function core.simulate_covariates(design) end
+
+---@param incidence plateau.Vector log odds of being susceptible
+---@param latency plateau.Vector log hazard ratios
+---@param design table distribution, shape, rate, q, least_follow_up, follow_up and seed
+---@return plateau.Vector time
+---@return plateau.Vector event
+---@return plateau.Vector cured
+function core.simulate_outcomes(incidence, latency, design) end
