@@ -1,0 +1,141 @@
+-- plateau.fit: one usable model from a frame and a specification.
+
+local core = require "plateau.core"
+local designs = require "plateau.model.design"
+local engines = require "plateau.model.engines"
+local errors = require "plateau.base.errors"
+local fitted = require "plateau.model.fitted"
+local frame = require "plateau.data.frame"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local specs = require "plateau.model.spec"
+local tuning = require "plateau.model.tuning"
+
+local fit = { options = specs.options }
+
+---The path behind each penalized model. It refers to the patients' data, so it is kept apart from the model's fields.
+---@type table<plateau.Fit, { design: plateau.Design, tuned: plateau.Tuned }>
+local origins = setmetatable({}, { __mode = "k" })
+
+---@param design plateau.Design
+---@param part plateau.Part
+---@param coefficients table<integer, number>
+---@return plateau.FittedTerm[]
+---@return plateau.Vector predictor centred, in the training rows
+local function fitted_terms(design, part, coefficients)
+  local forced = #design.terms[part].forced
+  local terms, columns = {}, {}
+  for j, number in ipairs(list.unique(list.concat(list.range(forced), list.keys(coefficients)))) do
+    local term, column = designs.column(design, part, number)
+    terms[j] = options.merge(term, { forced = number <= forced, coefficient = coefficients[number] or 0 })
+    columns[j] = column
+  end
+  local means, sds = core.moments(columns, design.n)
+  for j, term in ipairs(terms) do
+    term.mean, term.sd = means[j], sds[j]
+  end
+  return terms, core.combine(columns, design.n, core.vector(list.map(terms, fitted.slope)), means)
+end
+
+---@param intercept number
+---@param predictor plateau.Vector
+---@return number
+local function mean_cure(intercept, predictor)
+  local sum = 0
+  for _, value in ipairs(predictor) do
+    sum = sum + 1 / (1 + math.exp(intercept + value))
+  end
+  return sum / #predictor
+end
+
+---@param d plateau.Frame with a declared outcome
+---@param given? table see `fit.options`
+---@return plateau.Fit
+function fit.run(d, given)
+  frame.check(d, "fit")
+  local spec = specs.check(given, "fit")
+  local design = designs.build(d, spec, "fit")
+  local mle = require "plateau.model.mle"
+  local tuned = not engines.is_parametric_mle(spec) and tuning.run(design, spec) or nil
+  local estimate = tuned and tuned.estimate or mle.estimate(design, spec)
+
+  local incidence, predictor = fitted_terms(design, "incidence", estimate.coefficients.incidence or {})
+  local latency = fitted_terms(design, "latency", estimate.coefficients.latency or {})
+  local penalized = spec.candidates and tuned or {}
+  local model = fitted.new {
+    model = spec.model,
+    cure = spec.cure,
+    method = spec.method,
+    spec = spec,
+    outcome = d.outcome,
+    n = design.n,
+    events = design.events,
+    dropped = design.dropped,
+    excluded = design.excluded,
+    loglik = estimate.loglik,
+    parameters = estimate.parameters,
+    terms = { incidence = incidence, latency = latency },
+    offered = { incidence = #design.terms.incidence.candidates, latency = #design.terms.latency.candidates },
+    intercept = estimate.intercept,
+    cure_fraction = estimate.intercept and mean_cure(estimate.intercept, predictor),
+    baseline = estimate.baseline,
+    cutoff = spec.cure and (spec.cutoff or mle.cutoff(design.problem.time, design.problem.event)) or nil,
+    recipe = design.recipe,
+    tuning = penalized.tuning,
+    chosen = penalized.chosen,
+    criterion = penalized.criterion,
+    inference = estimate.inference,
+    warnings = list.concat(estimate.warnings or {}, tuned and tuned.warnings or {}),
+  }
+  origins[model] = spec.candidates and { design = design, tuned = tuned } or nil
+  return model
+end
+
+---@type plateau.Option[]
+fit.path_options = {
+  { name = "points", type = "integer", min = 2, help = "Keep at most this many evenly spaced points; all by default." },
+}
+
+---The standardized coefficients along the path: one row a point, led by its step or lambda, and one column for each
+---term that is ever non-zero.
+---@param model plateau.Fit
+---@param part plateau.Part
+---@param given? { points: integer? }
+---@return plateau.Frame
+function fit.path(model, part, given)
+  fitted.check_part(part, "path")
+  local origin = origins[model]
+  if not origin then
+    local cause = model.tuning and "a saved model keeps only its chosen point; fit it again" or "it has no candidates"
+    errors.raise("path: this model has no path, since %s", cause)
+  end
+  local engine, path = origin.tuned.engine, origin.tuned.path
+  local last = #path.loglik
+  local count = math.min(last, options.check(fit.path_options, given, "path").points or last)
+  local points = list.map(list.range(count), function(row)
+    return 1 + (row - 1) * (last - 1) // math.max(1, count - 1)
+  end)
+  local zeros, series = core.combine({}, count, core.vector {}), {}
+  for row, point in ipairs(points) do
+    for number, value in pairs(engine.estimate(path, point).coefficients[part]) do
+      series[number] = series[number] or core.array(zeros)
+      series[number][row] = value
+    end
+  end
+
+  local names, columns = engine.points(path)
+  columns = list.map(columns, function(values)
+    return list.map(points, function(point)
+      return values[point]
+    end)
+  end)
+  names = list.concat(names)
+  local leading = list.positions(names)
+  for _, number in ipairs(list.keys(series)) do
+    local name = designs.column(origin.design, part, number).name
+    names[#names + 1], columns[#columns + 1] = leading[name] and part .. ":" .. name or name, series[number]
+  end
+  return frame.new(names, columns)
+end
+
+return fit

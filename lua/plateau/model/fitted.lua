@@ -1,0 +1,128 @@
+-- A fitted model. Its fields are plain data and hold no patient's values, so all of them can be saved.
+
+local baselines = require "plateau.model.baselines"
+local errors = require "plateau.base.errors"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local result = require "plateau.base.result"
+
+---@class plateau.FittedTerm: plateau.Term
+---@field forced boolean
+---@field coefficient number on the standardized scale
+---@field mean number in the training rows
+---@field sd number
+
+---@class plateau.Fit
+---@field model string
+---@field cure boolean
+---@field method "gmifs"|"em"|"mle"
+---@field spec plateau.Spec
+---@field outcome table the options of stset
+---@field n integer rows used
+---@field events integer
+---@field dropped integer rows left out for a missing variable
+---@field excluded integer rows left out by stset
+---@field loglik number
+---@field parameters integer
+---@field terms table<plateau.Part, plateau.FittedTerm[]> the forced-in terms, and the candidates that are not zero
+---@field offered table<plateau.Part, integer> how many candidates each part had
+---@field intercept? number at the training means; nil without cure
+---@field cure_fraction? number the mean predicted chance of cure in the training rows
+---@field baseline plateau.Baseline at the training means
+---@field shape? number
+---@field rate? number at covariates of zero
+---@field cutoff? number for cure_c and auc
+---@field recipe? table as learned
+---@field tuning? plateau.Frame one row for each step or lambda tried
+---@field chosen? table<string, number> the step or lambda of this model
+---@field criterion? string what chose it
+---@field inference? table
+---@field warnings string[]
+local Fit = result.class "fit"
+
+local fitted = { Fit = Fit }
+
+---@param part any
+---@param owner string
+function fitted.check_part(part, owner)
+  if part ~= "incidence" and part ~= "latency" then
+    errors.raise('%s: the part must be "incidence" or "latency", not %s', owner, tostring(part))
+  end
+end
+
+---@param term plateau.FittedTerm
+---@return number slope on the variable's own scale
+function fitted.slope(term)
+  return term.sd > 0 and term.coefficient / term.sd or 0
+end
+
+---A part's centred predictor for a patient whose covariates are all zero.
+---@param terms plateau.FittedTerm[]
+---@return number
+function fitted.predictor_at_zero(terms)
+  local sum = 0
+  for _, term in ipairs(terms) do
+    sum = sum - fitted.slope(term) * term.mean
+  end
+  return sum
+end
+
+---Makes a model of its fields, and adds the baseline's at covariates of zero.
+---@param fields table
+---@return plateau.Fit
+function fitted.new(fields)
+  local at_zero = baselines.of(fields.baseline).report(fields.baseline, fitted.predictor_at_zero(fields.terms.latency))
+  return setmetatable(options.merge(fields, at_zero), Fit)
+end
+
+---@type plateau.Option[]
+fitted.coef_options = {
+  {
+    name = "standardized",
+    type = "boolean",
+    default = false,
+    help = "Per standard deviation, intercept at the means.",
+  },
+}
+
+---The non-zero coefficients by name. A positive one is bad for the patient in both parts.
+---@param part plateau.Part
+---@param given? { standardized: boolean? }
+---@return table<string, number>
+function Fit:coef(part, given)
+  fitted.check_part(part, "coef")
+  local standardized = options.check(fitted.coef_options, given, "coef").standardized
+  local values = {}
+  for _, term in ipairs(self.terms[part]) do
+    if term.coefficient ~= 0 then
+      values[term.name] = standardized and term.coefficient or fitted.slope(term)
+    end
+  end
+  if part == "incidence" and self.intercept then
+    values._cons = self.intercept + (standardized and 0 or fitted.predictor_at_zero(self.terms.incidence))
+  end
+  return values
+end
+
+---The variables that prediction needs, after any recipe.
+---@return string[]
+function Fit:variables()
+  return list.unique(list.map(list.concat(self.terms.incidence, self.terms.latency), function(term)
+    return term.variable
+  end))
+end
+
+-- Methods that live in modules of their own, as functions whose first argument is the model.
+for method, home in pairs {
+  predict = { "predict", "run" },
+  score = { "score", "run" },
+  se = { "inference", "se" },
+  path = { "fit", "path" },
+  save = { "store", "save" },
+} do
+  Fit[method] = function(...)
+    return require("plateau.model." .. home[1])[home[2]](...)
+  end
+end
+
+return fitted

@@ -1,0 +1,111 @@
+-- How well a model ranks the patients of a cohort.
+
+local core = require "plateau.core"
+local errors = require "plateau.base.errors"
+local frame = require "plateau.data.frame"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local outcome = require "plateau.data.outcome"
+local predict = require "plateau.model.predict"
+local result = require "plateau.base.result"
+
+---A metric that the model or the cohort cannot give is nil.
+---@class plateau.Score
+---@field n integer rows scored
+---@field events integer
+---@field dropped integer rows without an outcome or a prediction
+---@field cutoff? number
+---@field harrell_c? number
+---@field cure_c? number
+---@field auc? number
+---@field auc_permuted? number the same AUC for predictions dealt to patients at random
+local Score = result.class "score"
+
+local score = {}
+
+---@type plateau.Option[]
+score.options = {
+  {
+    name = "cutoff",
+    type = "number",
+    above = 0,
+    help = "Those censored later count as cured; the model's by default.",
+  },
+}
+
+local PERMUTATIONS = 100
+
+---@param value number?
+---@return number?
+local function known(value)
+  return value == value and value or nil
+end
+
+---The paper's AUC takes unknown labels from the predictions, so chance scores above one half. This says how far.
+---@param cohort plateau.ScoredCohort
+---@return number
+local function permuted_auc(cohort)
+  local n, sum = #cohort.time, 0
+  for draw = 1, PERMUTATIONS do
+    local order = core.permutation(n, core.derive_seed(1, "permuted auc", draw))
+    local shuffled = core.take({ cohort.susceptible }, n, order)[1]
+    sum = sum
+      + core.metrics({ time = cohort.time, event = cohort.event, cutoff = cohort.cutoff, susceptible = shuffled }).auc
+  end
+  return sum / PERMUTATIONS
+end
+
+---@param model plateau.Fit
+---@param d plateau.Frame with a declared outcome
+---@param given? { cutoff: number? }
+---@return plateau.Score
+function score.run(model, d, given)
+  frame.check(d, "score")
+  local cutoff = options.check(score.options, given, "score").cutoff or model.cutoff
+  local observed = outcome.of(d, "score")
+  local time, event = core.array(observed.time), core.array(observed.event)
+  local susceptible, risk = predict.predictors(model, d)
+  local rows = list.filter(list.range(d:nrow()), function(row)
+    return known(time[row] + risk[row])
+  end)
+  local events = #list.filter(rows, function(row)
+    return event[row] == 1
+  end)
+  if events == 0 then
+    errors.raise("score: none of the %d rows with an outcome and a prediction has an event; check stset", #rows)
+  end
+  -- A fixed order makes the permutations, too, independent of the frame's.
+  table.sort(rows, function(a, b)
+    for _, key in ipairs { time, event, susceptible } do
+      if key[a] ~= key[b] then
+        return key[a] < key[b]
+      end
+    end
+    return false
+  end)
+
+  -- C-Mix has no latency covariates: its only ranking is the chance of being susceptible.
+  local has_latency = model.model ~= "cmix"
+  local vectors = list.map({ time, event, has_latency and risk or susceptible, susceptible }, core.vector)
+  local taken = core.take(vectors, d:nrow(), rows)
+  local cohort = {
+    time = taken[1],
+    event = taken[2],
+    risk = taken[3],
+    susceptible = model.cure and taken[4] or nil,
+    cutoff = cutoff,
+  }
+  local metrics = core.metrics(cohort)
+  return setmetatable({
+    n = #rows,
+    events = events,
+    dropped = d:nrow() - #rows,
+    cutoff = cutoff,
+    harrell_c = known(metrics.harrell_c),
+    cure_c = has_latency and known(metrics.cure_c) or nil,
+    auc = known(metrics.auc),
+    auc_permuted = known(metrics.auc) and permuted_auc(cohort),
+  }, Score)
+end
+
+return score

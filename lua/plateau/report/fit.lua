@@ -1,0 +1,47 @@
+-- A fitted model as text: what was fitted, its coefficients, and its warnings.
+
+local list = require "plateau.base.list"
+local text = require "plateau.report.text"
+
+local MODELS = {
+  weibull = "Weibull",
+  exponential = "Exponential",
+  lognormal = "Log-normal",
+  loglogistic = "Log-logistic",
+  gengamma = "Generalized gamma",
+  cox = "Cox",
+  cmix = "C-Mix",
+  scincrm = "SCinCRM",
+}
+
+---@param fit plateau.Fit
+---@return string
+local function heading(fit)
+  local method = fit.method == "gmifs" and "GMIFS"
+    or fit.method == "mle" and "maximum likelihood"
+    or fit.spec.penalty and "the " .. fit.spec.penalty .. " penalty"
+    or "penalized likelihood"
+  local sample = { text.count(fit.n, "patient"), text.count(fit.events, "event") }
+  if fit.dropped > 0 then
+    sample[#sample + 1] = text.count(fit.dropped, "row") .. " dropped for missing values"
+  end
+  if fit.excluded > 0 then
+    sample[#sample + 1] = text.count(fit.excluded, "row") .. " excluded by stset"
+  end
+  return ("%s %s, by %s\n%s"):format(
+    MODELS[fit.model],
+    fit.cure and "mixture cure model" or "model without cure",
+    method,
+    text.wrap(("%s; log-likelihood %s"):format(table.concat(sample, ", "), text.fixed(fit.loglik, 3)))
+  )
+end
+
+---@param fit plateau.Fit
+---@return string
+return function(fit)
+  local body = require(fit.tuning and "plateau.report.fit_penalized" or "plateau.report.fit_unpenalized")(fit)
+  local warnings = list.map(fit.warnings, function(warning)
+    return text.wrap("Warning: " .. warning, "  ")
+  end)
+  return table.concat(list.concat({ heading(fit), body }, warnings), "\n\n")
+end

@@ -1,0 +1,88 @@
+-- The tuning and coefficients of a penalized model. It has no p-values, which selection would invalidate.
+
+local list = require "plateau.base.list"
+local text = require "plateau.report.text"
+
+local MOST_SHOWN = 15
+
+local CRITERIA = {
+  loglik = "held-out log-likelihood",
+  cure_c = "held-out cure-weighted C",
+  harrell_c = "held-out Harrell's C",
+  aic = "AIC",
+  aicc = "corrected AIC",
+  bic = "BIC",
+  ebic = "extended BIC",
+}
+
+local PARTS = {
+  incidence = { title = "Incidence: odds of not being cured", ratio = "Odds ratio per SD" },
+  latency = { title = "Latency: hazard if not cured", ratio = "Hazard ratio per SD" },
+}
+
+---@param fit plateau.Fit
+---@return string
+local function choice(fit)
+  local point = list.map(list.keys(fit.chosen), function(name)
+    return name .. " " .. text.number(fit.chosen[name])
+  end)
+  local how = not fit.criterion and "as given" or "chosen by " .. (CRITERIA[fit.criterion] or fit.criterion)
+  if fit.tuning.columns.se then
+    local rule = fit.spec.rule == "1se" and ", one-standard-error rule" or ""
+    how = ("%s (%d folds%s, seed %d)"):format(how, fit.spec.folds, rule, fit.spec.seed)
+  end
+  return text.wrap(("At %s, %s."):format(table.concat(point, ", "), how))
+end
+
+---The forced-in terms, then the strongest candidates.
+---@param fit plateau.Fit
+---@param part plateau.Part
+---@return string
+local function coefficients(fit, part)
+  local forced, chosen = {}, {}
+  for _, term in ipairs(fit.terms[part]) do
+    table.insert(term.forced and forced or chosen, term)
+  end
+  table.sort(chosen, function(a, b)
+    local first, second = math.abs(a.coefficient), math.abs(b.coefficient)
+    return first > second or first == second and a.name < b.name
+  end)
+  local slopes = fit:coef(part)
+  local rows = list.map(list.concat(forced, table.move(chosen, 1, MOST_SHOWN, 1, {})), function(term)
+    local name = term.forced and term.name .. " (forced in)" or term.name
+    local slope = text.number(slopes[term.name] or 0)
+    return { name, slope, text.fixed(term.coefficient, 3), text.fixed(math.exp(term.coefficient), 3) }
+  end)
+  if #chosen > MOST_SHOWN then
+    rows[#rows + 1] = ('... and %d smaller; coef("%s") has all'):format(#chosen - MOST_SHOWN, part)
+  end
+  if slopes._cons then
+    rows[#rows + 1] = { "_cons", text.number(slopes._cons) }
+  end
+  local title = fit.cure and PARTS[part].title or "Hazard"
+  title = ("%s (%d of %s)"):format(title, #chosen, text.count(fit.offered[part], "candidate"))
+  return #rows == 0 and title
+    or title .. "\n" .. text.table({ "Term", "Coefficient", "Per SD", PARTS[part].ratio }, rows)
+end
+
+---@param fit plateau.Fit
+---@return string
+return function(fit)
+  local facts = {}
+  if fit.cure then
+    facts[1] = ("Mean predicted cure fraction %.3f; cutoff %s."):format(fit.cure_fraction, text.number(fit.cutoff, 3))
+  end
+  if fit.shape and fit.rate then
+    facts[#facts + 1] = ("Shape %s; rate %s at covariates of zero."):format(
+      text.number(fit.shape),
+      text.number(fit.rate)
+    )
+  end
+  facts[#facts + 1] = "A positive coefficient is bad for the patient. These terms are tuned to predict, and many may be "
+    .. "false: select gives lists with the false discovery rate controlled."
+  local sections = { choice(fit) }
+  sections[#sections + 1] = fit.cure and coefficients(fit, "incidence") or nil
+  sections[#sections + 1] = fit.model ~= "cmix" and coefficients(fit, "latency") or nil
+  sections[#sections + 1] = text.wrap(table.concat(facts, " "))
+  return table.concat(sections, "\n\n")
+end
