@@ -1,9 +1,9 @@
 -- A column is a vector with a type. Columns never change, so frames share them.
 
 local core = require "plateau.core"
+local date = require "plateau.data.date"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
-local options = require "plateau.base.options"
 
 ---@class plateau.Column
 ---@field type "number"|"text"|"date"
@@ -66,7 +66,11 @@ end
 ---@param values plateau.Vector
 ---@return plateau.Column
 function column.with_values(source, values)
-  return options.merge(source, { values = values })
+  local copy = { type = source.type, values = values }
+  if source.levels or source.label or source.value_labels then
+    copy.levels, copy.label, copy.value_labels = source.levels, source.label, source.value_labels
+  end
+  return copy
 end
 
 ---One cell: a string in a text column ("" if missing), otherwise a number (NaN if missing).
@@ -79,6 +83,100 @@ function column.get(source, row)
     return source.levels[value] or ""
   end
   return value
+end
+
+---A stored value as users know it: the text, the code's label, the date or the number. "" if it is missing.
+---@param source plateau.Column
+---@param value number
+---@return string
+function column.show(source, value)
+  if value ~= value then
+    return ""
+  elseif source.type == "text" then
+    return source.levels[value]
+  elseif source.type == "date" then
+    return date.format(value)
+  end
+  return source.value_labels and source.value_labels[value] or column.digits(value)
+end
+
+---A number in the fewest digits that tell it from every other.
+---@param value number
+---@return string
+function column.digits(value)
+  local short = ("%.15g"):format(value + 0.0)
+  return tonumber(short) == value and short or ("%.17g"):format(value)
+end
+
+---The finite decimal number that a text spells, if it does.
+---@param text string
+---@return number?
+function column.parse_number(text)
+  local value = not text:find "[xX]" and tonumber(text)
+  return value and math.abs(value) < math.huge and value + 0.0 or nil
+end
+
+---The distinct stored values that are not missing, in users' order: numbers by size and texts by their bytes.
+---@param source plateau.Column
+---@param rows? integer[] by default all
+---@return number[] values
+---@return table<number, integer> counts
+function column.distinct(source, rows)
+  local counts, values = {}, source.values
+  for i = 1, rows and #rows or #values do
+    local value = values[rows and rows[i] or i]
+    if value == value then
+      counts[value] = (counts[value] or 0) + 1
+    end
+  end
+  local distinct, levels = list.keys(counts), source.levels
+  if levels then
+    table.sort(distinct, function(a, b)
+      return levels[a] < levels[b]
+    end)
+  end
+  return distinct, counts
+end
+
+---A text column's cells as numbers.
+---@param source plateau.Column
+---@return plateau.Vector values missing where the text is no number
+---@return integer[] strays those rows
+function column.read_numbers(source)
+  local numbers = list.map(source.levels, function(level)
+    return column.parse_number(level) or MISSING
+  end)
+  local strays = {}
+  local values = list.map(source.values, function(code, row)
+    local value = numbers[code] or MISSING
+    if code == code and value ~= value then
+      strays[#strays + 1] = row
+    end
+    return value
+  end)
+  return core.vector(values), strays
+end
+
+local MOST_STRAY = 0.2
+
+---Whether a text column is a measurement with a few words in it, such as "<0.1" or "failed". Leading zeros mark
+---identifiers.
+---@param source plateau.Column
+---@return boolean
+function column.is_spoiled_number(source)
+  local has_word = false
+  for _, level in ipairs(source.levels) do
+    if level:find "^0%d" then
+      return false
+    end
+    has_word = has_word or not column.parse_number(level)
+  end
+  if not has_word then
+    return false
+  end
+  local values, strays = column.read_numbers(source)
+  local numbers = #core.complete_rows({ values }, #values)
+  return numbers > 0 and #strays <= math.max(1, MOST_STRAY * (numbers + #strays))
 end
 
 return column

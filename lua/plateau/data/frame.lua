@@ -12,6 +12,7 @@ local result = require "plateau.base.result"
 ---@field order string[] the names, in order
 ---@field columns table<string, plateau.Column>
 ---@field source? string the file that it came from, for messages
+---@field outcome? plateau.Outcome what `stset` declared
 ---@field notes? string[] what the step that made this frame has to tell the user, such as renamed columns
 local Frame = result.class "frame"
 
@@ -110,15 +111,30 @@ function Frame:column(name)
   end)
 end
 
+---"row 7 of 'wbc' in train.csv", for messages.
+---@param name string
+---@param row integer
+---@return string
+function Frame:cell(name, row)
+  return ("row %d of '%s'%s"):format(row, name, self.source and " in " .. self.source or "")
+end
+
+---@param names string[]
+---@return plateau.Vector[]
+function Frame:vectors(names)
+  local vectors, columns = {}, self.columns
+  for j = 1, #names do
+    vectors[j] = (columns[names[j]] or self:find(names[j])).values
+  end
+  return vectors
+end
+
 ---The given rows, in the given order.
 ---@param rows integer[]
 ---@return plateau.Frame
 function Frame:take(rows)
-  local vectors = list.map(self.order, function(name)
-    return self.columns[name].values
-  end)
   local columns = {}
-  for j, values in ipairs(core.take(vectors, self.size, rows)) do
+  for j, values in ipairs(core.take(self:vectors(self.order), self.size, rows)) do
     columns[self.order[j]] = column.with_values(self.columns[self.order[j]], values)
   end
   return self:derive { size = #rows, columns = columns }

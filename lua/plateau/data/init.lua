@@ -1,3 +1,7 @@
 -- Frames with all their methods.
 
-return require "plateau.data.frame"
+local frame = require "plateau.data.frame"
+
+frame.Frame.stset = require("plateau.data.outcome").stset
+
+return frame
