@@ -24,7 +24,10 @@ local PARTS = require("plateau.model.spec").PARTS
 ---@field problem plateau.Problem its columns follow `terms`
 ---@field order integer[] the problem's rows in an order that does not depend on the frame's
 ---@field recipe? table the recipe, as learned on all rows
----@field relearn? fun(training: integer[]): plateau.Problem, integer[] the problem under a recipe learned on these of its rows alone, and which rows it keeps
+---@field relearn? plateau.Relearn
+
+---Gives the problem under a recipe learned on some of its rows alone, and the rows that it keeps.
+---@alias plateau.Relearn fun(training: integer[]): plateau.Problem, integer[]
 
 local design = {}
 
@@ -107,14 +110,11 @@ end
 ---@param candidates table<plateau.Part, plateau.Term[]>
 ---@return plateau.Problem
 local function problem_on(d, rows, forced, candidates)
-  local function on_rows(columns)
-    return #rows == d:nrow() and columns or core.take(columns, d:nrow(), rows)
-  end
   local function columns_of(some)
-    return on_rows(terms.columns(d, some))
+    return terms.columns(d, some, rows)
   end
   local observed = outcome.of(d, "fit")
-  local time, event = table.unpack(on_rows { observed.time, observed.event })
+  local time, event = table.unpack(core.take({ observed.time, observed.event }, d:nrow(), rows))
   local fixed, penalized = for_parts(forced, columns_of), for_parts(candidates, columns_of)
   return {
     time = time,
@@ -220,10 +220,7 @@ end
 ---@return plateau.Design
 function design.build(d, spec, owner)
   owner = owner or "fit"
-  local time = outcome.of(d, owner).time
-  local observed = list.filter(list.range(d:nrow()), function(row)
-    return time[row] == time[row]
-  end)
+  local observed = outcome.of(d, owner).rows
   local forced, offered = expand(d, spec, owner)
   local rows = complete(d, observed, names_in(forced))
   local prepared, candidates, learned = d, offered, nil

@@ -73,10 +73,8 @@ return function(fit)
     facts[1] = ("Mean predicted cure fraction %.3f; cutoff %s."):format(fit.cure_fraction, text.number(fit.cutoff, 3))
   end
   if fit.shape and fit.rate then
-    facts[#facts + 1] = ("Shape %s; rate %s at covariates of zero."):format(
-      text.number(fit.shape),
-      text.number(fit.rate)
-    )
+    local shape, rate = text.number(fit.shape), text.number(fit.rate)
+    facts[#facts + 1] = ("Shape %s; rate %s at covariates of zero."):format(shape, rate)
   end
   facts[#facts + 1] = "A positive coefficient is bad for the patient. These terms are tuned to predict, and many may be "
     .. "false: select gives lists with the false discovery rate controlled."

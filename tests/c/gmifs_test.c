@@ -1,0 +1,131 @@
+#include "failing_memory.h"
+#include "gmifs/profile.h"
+#include "plateau/random.h"
+
+enum { N = 90, P = 300, STEPS = 1500 };
+
+static double time_of[N], event[N], held_out[N], values[P + 1][N];
+static const double *columns[P + 1];
+
+/* Correlated columns on unlike scales, with a constant one, a twin, and an outlier in a held-out row. */
+static pl_problem cohort(void) {
+    pl_rng rng;
+    pl_rng_open(&rng, 7, 0);
+    for (size_t i = 0; i < N; i++) {
+        double shared = pl_normal(&rng), z[P + 1];
+        for (size_t j = 0; j <= P; j++) {
+            z[j] = 0.5 * shared + pl_normal(&rng);
+            values[j][i] = j == 5 ? 0.1 : 100 + z[j] * (double)(1 + j % 7);
+            columns[j] = values[j];
+        }
+        values[9][i] = values[1][i];
+        bool susceptible = pl_uniform(&rng) < 1 / (1 + exp(-0.7 - z[1]));
+        double failure = susceptible ? -log(pl_uniform(&rng)) / exp(z[2]) : INFINITY, censoring = 9 * pl_uniform(&rng);
+        time_of[i] = fmin(failure, censoring);
+        event[i] = failure < censoring;
+        held_out[i] = i % 5 == 0;
+    }
+    values[3][0] = 1e5;
+    pl_part part = {{1, columns + P}, {P, columns}};
+    return (pl_problem){N, time_of, event, {part, part}, held_out, PL_BY_CURE_C, 5};
+}
+
+static pl_moments training_moments(const double *x) {
+    double kept[N];
+    size_t count = 0;
+    for (size_t i = 0; i < N; i++)
+        if (!held_out[i])
+            kept[count++] = x[i];
+    return pl_column_moments(count, kept);
+}
+
+/* Scores every column, and sets the nudge for the best. */
+static double dense_move(pl_profile_part *part, const pl_moments *moments) {
+    double best = 0;
+    size_t chosen = 0;
+    for (size_t j = 0; j < P; j++) {
+        double score = 0;
+        for (size_t i = 0; i < N && moments[j].sd > 0; i++)
+            score += (values[j][i] - moments[j].mean) / moments[j].sd * part->residual[i];
+        if (fabs(score) > fabs(best)) {
+            best = score;
+            chosen = j;
+        }
+    }
+    for (size_t i = 0; i < N; i++)
+        part->nudge[i] = copysign(0.005, best) * (values[chosen][i] - moments[chosen].mean) / moments[chosen].sd;
+    return copysign((double)chosen + 1, best);
+}
+
+static void screened_path_makes_the_moves_of_a_dense_one(void) {
+    pl_problem problem = cohort();
+    pl_gmifs_settings settings = {STEPS, 0.005, 0, false, true};
+    pl_context context = {.threads = 1};
+    pl_arena arena = {0};
+    pl_gmifs_path path;
+    pl_profile dense;
+    pl_moments moments[P];
+    for (size_t j = 0; j < P; j++)
+        moments[j] = training_moments(values[j]);
+    CHECK(pl_gmifs(&context, &arena, &settings, 1, &problem, &path) == PL_OK && path.points == STEPS + 1);
+    CHECK(pl_profile_open(&context, &arena, &problem, &settings, &dense) == PL_OK);
+    for (size_t step = 1; step <= STEPS; step++) {
+        for (int p = 0; p < PL_PARTS; p++)
+            CHECK(dense_move(&dense.part[p], moments) == path.move[p][step]);
+        CHECK(pl_profile_nudge(&dense));
+    }
+    CHECK_NEAR(dense.loglik, path.loglik[STEPS], 1e-8);
+    pl_arena_free(&arena);
+}
+
+static double shifted(pl_profile *profile, int part, size_t row, double shift, const double *watched) {
+    profile->part[part].candidates_sum[row] += shift;
+    pl_profile_evaluate(profile);
+    double value = *watched;
+    profile->part[part].candidates_sum[row] -= shift;
+    pl_profile_evaluate(profile);
+    return value;
+}
+
+static double slope(pl_profile *profile, int part, size_t row, const double *watched) {
+    return (shifted(profile, part, row, 1e-5, watched) - shifted(profile, part, row, -1e-5, watched)) / 2e-5;
+}
+
+static void derivatives_equal_finite_differences(void) {
+    pl_problem problem = cohort();
+    for (int variant = 0; variant < 4; variant++) {
+        pl_gmifs_settings settings = {.exponential = variant & 1, .cure = variant & 2};
+        pl_context context = {.threads = 1};
+        pl_arena arena = {0};
+        pl_profile profile;
+        CHECK(pl_profile_open(&context, &arena, &problem, &settings, &profile) == PL_OK);
+        for (size_t i = 0; i < N; i++)
+            for (int p = 0; p < PL_PARTS; p++) {
+                const pl_profile_part *part = &profile.part[p];
+                CHECK_NEAR(part->residual[i], slope(&profile, p, i, &profile.loglik), 1e-7);
+                CHECK_NEAR(-part->curvature[i], slope(&profile, p, i, &part->residual[i]), 1e-7);
+                CHECK_NEAR(-profile.cross_curvature[i], slope(&profile, 1 - p, i, &part->residual[i]), 1e-7);
+            }
+        pl_arena_free(&arena);
+    }
+}
+
+static pl_status two_short_paths(pl_context *context, pl_arena *arena, void *data) {
+    pl_problem problems[2] = {*(pl_problem *)data, *(pl_problem *)data};
+    problems[1].held_out = NULL;
+    problems[1].part[PL_LATENCY].candidates.count = 10;
+    pl_gmifs_path paths[2];
+    return pl_gmifs(context, arena, &(pl_gmifs_settings){5, 0.001, 0, false, true}, 2, problems, paths);
+}
+
+static void survives_each_allocation_failing(void) {
+    pl_problem problem = cohort();
+    check_each_allocation_failing(two_short_paths, &problem);
+}
+
+int main(void) {
+    RUN(screened_path_makes_the_moves_of_a_dense_one);
+    RUN(derivatives_equal_finite_differences);
+    RUN(survives_each_allocation_failing);
+    return 0;
+}
