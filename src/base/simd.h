@@ -16,6 +16,10 @@
 double exp(double);
 #pragma omp declare simd notinbranch
 double log(double);
+#pragma omp declare simd notinbranch
+float expf(float);
+#pragma omp declare simd notinbranch
+float logf(float);
 #if __GLIBC_PREREQ(2, 35)
 #pragma omp declare simd notinbranch
 double log1p(double);

@@ -61,8 +61,8 @@ local function coefficients(fit, part)
   end
   local title = fit.cure and PARTS[part].title or "Hazard"
   title = ("%s (%d of %s)"):format(title, #chosen, text.count(fit.offered[part], "candidate"))
-  return #rows == 0 and title
-    or title .. "\n" .. text.table({ "Term", "Coefficient", "Per SD", PARTS[part].ratio }, rows)
+  local header = { "Term", "Coefficient", "Per SD", PARTS[part].ratio }
+  return #rows == 0 and title or title .. "\n" .. text.table(header, rows)
 end
 
 ---@param fit plateau.Fit
