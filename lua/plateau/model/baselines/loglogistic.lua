@@ -1,0 +1,1 @@
+return require "plateau.model.baselines.accelerated"

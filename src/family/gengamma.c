@@ -1,0 +1,75 @@
+#include "family/gengamma.h"
+
+#include <gsl/gsl_sf_erf.h>
+#include <gsl/gsl_sf_gamma.h>
+#include <math.h>
+
+/* Below this |q| the incomplete gamma function is slow and noisy, and an expansion about the normal is exact to 1e-11.
+ */
+static const double NEARLY_NORMAL = 0.02;
+
+/* Keeps exp and its square finite. The likelihood there is far below any that a fit accepts. */
+static const double LARGEST_EXPONENT = 300;
+
+/* 2 (e^y - 1 - y) / y^2, which is 1 at y = 0. */
+static double bend(double y) {
+    if (fabs(y) < 0.01)
+        return 1 + y / 3 * (1 + y / 4 * (1 + y / 5 * (1 + y / 6 * (1 + y / 7))));
+    return 2 * (expm1(y) - y) / (y * y);
+}
+
+void pl_gengamma_density(size_t n, const double *u, double q, pl_log_terms terms) {
+    double stirling = fabs(q) < 1e-3 ? q * q / 12 : log(gsl_sf_gammastar(1 / (q * q)));
+    double constant = -0.5 * log(2 * M_PI) - stirling;
+    for (size_t i = 0; i < n; i++) {
+        double y = fmin(q * u[i], LARGEST_EXPONENT), half_bend = bend(y) / 2;
+        terms.value[i] = constant - u[i] * u[i] * half_bend;
+        terms.slope[i] = -u[i] * (1 + y * half_bend);
+        terms.curvature[i] = -exp(y);
+    }
+}
+
+/* Two terms of Temme's uniform expansion of the incomplete gamma function. */
+static double nearly_normal_log_survival(double u, double q) {
+    double y = fmin(q * u, LARGEST_EXPONENT), stretch = sqrt(bend(y)), eta = y * stretch, z = u * stretch;
+    double first, second;
+    if (fabs(eta) < 0.02) {
+        first = -1.0 / 3 + eta * (1.0 / 12 + eta * (-2.0 / 135 + eta * (1.0 / 864 + eta / 2835)));
+        second = -1.0 / 540 + eta * (-1.0 / 288 + eta / 378);
+    } else {
+        double r = 1 / expm1(y);
+        first = r - 1 / eta;
+        second = 1 / (eta * eta * eta) - r * (r * (r + 1) + 1.0 / 12);
+    }
+    double hazard = z < -37 ? 0 : gsl_sf_hazard(z);
+    double normal = z < 30 ? log(erfc(z / M_SQRT2) / 2) : -0.5 * (z * z + log(2 * M_PI)) - log(hazard);
+    return normal + log1p(fmax(hazard * q * (first + q * q * second), -1 + 1e-15));
+}
+
+static double log_survival(double u, double q) {
+    if (fabs(q) < NEARLY_NORMAL)
+        return nearly_normal_log_survival(u, q);
+    double a = 1 / (q * q), log_x = log(a) + fmin(q * u, LARGEST_EXPONENT), x = exp(log_x);
+    double leading = a * log_x - x - gsl_sf_lngamma(a); /* of either tail's expansion */
+    bool far = leading < -600;
+    if (x < a && (far || log_x < -40)) {
+        double lower = leading - log(a) - log1p(-x / (a + 1));
+        return q > 0 ? log(-expm1(lower)) : lower;
+    }
+    if (far)
+        return q > 0 ? leading - log(x - a + 1) : 0;
+    return log(q > 0 ? gsl_sf_gamma_inc_Q(a, x) : gsl_sf_gamma_inc_P(a, x));
+}
+
+void pl_gengamma_survival(size_t n, const double *u, double q, pl_log_terms terms) {
+    pl_gengamma_density(n, u, q, terms);
+    for (size_t i = 0; i < n; i++) {
+        double value = log_survival(u[i], q);
+        /* Far in the tail the two logarithms cancel, and the hazard is the density's own rate of decay. */
+        bool far = value < -1e6;
+        double hazard = far ? -terms.slope[i] : exp(terms.value[i] - value);
+        terms.curvature[i] = far ? terms.curvature[i] : -hazard * (terms.slope[i] + hazard);
+        terms.slope[i] = -hazard;
+        terms.value[i] = value;
+    }
+}
