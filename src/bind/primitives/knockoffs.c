@@ -1,0 +1,113 @@
+#include "plateau/knockoffs.h"
+#include "bind/bind.h"
+#include "plateau/random.h"
+
+#define SAMPLER "plateau.sampler"
+
+/* Its user value is a private list of the columns, which keeps them alive. */
+typedef struct {
+    pl_arena arena;
+    const pl_sampler *sampler;
+    size_t n, p, copies;
+} held_sampler;
+
+static int free_sampler(lua_State *L) {
+    held_sampler *held = luaL_checkudata(L, 1, SAMPLER);
+    held->sampler = NULL;
+    pl_arena_free(&held->arena);
+    return 0;
+}
+
+static held_sampler *push_sampler(lua_State *L, int columns, size_t p) {
+    held_sampler *held = lua_newuserdatauv(L, sizeof *held, 1);
+    *held = (held_sampler){.p = p};
+    if (luaL_newmetatable(L, SAMPLER))
+        luaL_setfuncs(L, (const luaL_Reg[]){{"__gc", free_sampler}, {NULL, NULL}}, 0);
+    lua_setmetatable(L, -2);
+    lua_createtable(L, (int)p, 0);
+    for (lua_Integer j = 1; j <= (lua_Integer)p; j++) {
+        lua_rawgeti(L, columns, j);
+        lua_rawseti(L, -2, j);
+    }
+    lua_setiuservalue(L, -2, 1);
+    return held;
+}
+
+static const uint64_t *hash_names(bind_call *call, int settings, size_t p) {
+    lua_State *L = call->L;
+    uint64_t *label = bind_field(L, settings, "names") == LUA_TTABLE ? BIND_NEW(call, uint64_t, p) : NULL;
+    for (size_t j = 0; label && j < p; j++) {
+        if (lua_rawgeti(L, -1, (lua_Integer)j + 1) != LUA_TSTRING)
+            luaL_error(L, "field 'names' must hold a name for each column");
+        size_t length;
+        const char *name = lua_tolstring(L, -1, &length);
+        for (size_t i = 0; i < length; i++)
+            label[j] = pl_derive_seed(label[j], (unsigned char)name[i]);
+        lua_pop(L, 1);
+    }
+    lua_pop(L, 1);
+    return label;
+}
+
+/* Reads the arguments (columns, forced, n, settings). */
+static pl_knockoff_data read_data(bind_call *call) {
+    size_t n = bind_size(call->L, 3);
+    pl_knockoff_data data = {n, bind_columns(call, 1, n), bind_columns(call, 2, n), NULL};
+    data.label = hash_names(call, 4, data.columns.count);
+    return data;
+}
+
+static void set_positions(lua_State *L, const char *name, size_t p, const bool *marked) {
+    lua_newtable(L);
+    for (size_t j = 0, count = 0; j < p; j++)
+        if (marked[j]) {
+            lua_pushinteger(L, (lua_Integer)j + 1);
+            lua_rawseti(L, -2, (lua_Integer)++count);
+        }
+    lua_setfield(L, -2, name);
+}
+
+static void push_facts(lua_State *L, const held_sampler *held) {
+    pl_knockoff_facts facts = pl_sampler_facts(held->sampler);
+    lua_newtable(L);
+    bind_set_integer(L, "factors", facts.factors);
+    bind_set_integer(L, "links", facts.links);
+    bind_set_number(L, "shrinkage", facts.shrinkage);
+    set_positions(L, "constant", held->p, facts.constant);
+    set_positions(L, "duplicates", held->p, facts.duplicate);
+}
+
+static int knockoff_sampler(lua_State *L) {
+    static const char *const kinds[] = {"gaussian", "shrinkage", "copula", "deep", NULL};
+    lua_settop(L, 4);
+    bind_call *call = bind_begin(L, "Modelling the candidates", bind_threads_field(L, 4));
+    pl_knockoff_data data = read_data(call);
+    pl_knockoff_settings settings = {.kind = (pl_knockoff_kind)bind_choice_field(L, 4, "knockoffs", kinds),
+                                     .copies = bind_size_field(L, 4, "copies", 1),
+                                     .seed = bind_seed_field(L, 4)};
+    held_sampler *held = push_sampler(L, 1, data.columns.count);
+    held->n = data.n;
+    held->copies = settings.copies;
+    bind_check(call, pl_sampler_fit(&call->context, &held->arena, &data, &settings, &held->sampler));
+    push_facts(L, held);
+    return 2;
+}
+
+static int draw_knockoffs(lua_State *L) {
+    lua_settop(L, 2);
+    const held_sampler *held = luaL_checkudata(L, 1, SAMPLER);
+    luaL_argcheck(L, held->sampler, 1, "the sampler is gone");
+    bind_call *call = bind_begin(L, "Drawing knockoffs", bind_threads_field(L, 2));
+    uint64_t seed = bind_seed_field(L, 2);
+    double *const **knockoff = BIND_NEW(call, double *const *, held->copies);
+    lua_createtable(L, (int)held->copies, 0);
+    for (size_t c = 0; c < held->copies; c++) {
+        knockoff[c] = bind_push_columns(call, held->p, held->n);
+        lua_rawseti(L, -2, (lua_Integer)c + 1);
+    }
+    bind_check(call, pl_sampler_draw(&call->context, held->sampler, seed, knockoff));
+    return 1;
+}
+
+const luaL_Reg bind_knockoffs[] = {
+    {"knockoff_sampler", knockoff_sampler}, {"draw_knockoffs", draw_knockoffs}, {NULL, NULL}};

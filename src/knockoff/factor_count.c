@@ -1,0 +1,118 @@
+/* Fits factors and a sparse precision to most rows of some columns, for more and more factors, and scores the other
+ * rows. Factors alone would be the wrong test: they would chase the small clusters that the precision fits better. */
+#include "knockoff/factors.h"
+#include "knockoff/precision.h"
+
+#include <cblas.h>
+#include <lapacke.h>
+#include <string.h>
+
+enum { MOST_COLUMNS = 1536, MOST_HELD_OUT = 256, ROWS_PER_FACTOR = 6, COLUMNS_PER_FACTOR = 10, PATIENCE = 2 };
+
+static const size_t COUNTS[] = {0, 1, 3, 6, 12, 24, 48};
+enum { CHOICES = sizeof COUNTS / sizeof *COUNTS };
+
+/* Added to each variance, so that one nearly collinear or nearly constant column cannot decide. */
+static const double VARIANCE_FLOOR = 0.01;
+
+typedef struct {
+    pl_floats training;
+    size_t freedom, held_out;
+    size_t stride;
+    float *known;     /* for each column, its held-out values and then its coordinates on the factors */
+    double *whitened; /* the same after B and the variances have been applied */
+    double *gram, *along;
+} trial;
+
+/* Returns the log-determinant of the covariance without factors. */
+static double whiten(const trial *job, const pl_precision *precision, size_t used) {
+    double log_determinant = 0;
+    for (size_t j = 0; j < precision->p; j++) {
+        const pl_regression *regression = &precision->regression[j];
+        double variance = regression->variance + VARIANCE_FLOOR, *out = job->whitened + j * job->stride;
+        double factor = 1 / sqrt(variance);
+        log_determinant += log(variance);
+        for (size_t i = 0; i < used; i++)
+            out[i] = factor * job->known[j * job->stride + i];
+        for (size_t k = 0; k < regression->count; k++) {
+            const float *parent = job->known + regression->parent[k].other * job->stride;
+            double slope = factor * regression->parent[k].slope;
+#pragma omp simd
+            for (size_t i = 0; i < used; i++)
+                out[i] -= slope * parent[i];
+        }
+    }
+    return log_determinant;
+}
+
+/* Minus twice the mean held-out log-likelihood under loadings * loadings' + P^-1, by Woodbury's identity. */
+static double deviance(const trial *job, const pl_precision *precision, size_t factors) {
+    int k = (int)factors, h = (int)job->held_out, p = (int)precision->p, stride = (int)job->stride;
+    double log_determinant = whiten(job, precision, job->held_out + factors), squares = 0;
+    for (size_t j = 0; j < precision->p; j++)
+        squares += cblas_ddot(h, job->whitened + j * job->stride, 1, job->whitened + j * job->stride, 1);
+    if (k > 0) {
+        const double *loadings = job->whitened + h;
+        double share = 1 / (double)job->freedom;
+        cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, k, p, share, loadings, stride, 0, job->gram, k);
+        for (int i = 0; i < k; i++)
+            job->gram[i * k + i] += 1;
+        if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', k, job->gram, k) != 0)
+            return INFINITY;
+        for (int i = 0; i < k; i++)
+            log_determinant += 2 * log(job->gram[i * k + i]);
+        cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, k, h, p, sqrt(share), loadings, stride, job->whitened,
+                    stride, 0, job->along, k);
+        cblas_dtrsm(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, k, h, 1, job->gram, k, job->along,
+                    k);
+        squares -= cblas_ddot(k * h, job->along, 1, job->along, 1);
+    }
+    return log_determinant + squares / h;
+}
+
+static pl_status try_counts(pl_context *context, pl_arena *scratch, const trial *job, size_t choices, size_t *count) {
+    pl_floats scores;
+    pl_status status = pl_principal_scores(context, scratch, &job->training, COUNTS[choices - 1], &scores);
+    double least = INFINITY;
+    for (size_t c = 0, best = 0, removed = 0; status == PL_OK && c < choices && c <= best + PATIENCE; c++) {
+        pl_floats next = {scores.n, COUNTS[c] - removed, scores.stride, pl_floats_column(&scores, removed)};
+        status = pl_remove_scores(context, &next, &job->training, job->known + job->held_out + removed, job->stride);
+        removed = COUNTS[c];
+        pl_precision precision;
+        if (status == PL_OK)
+            status = pl_precision_fit(context, scratch, &job->training, job->freedom - removed, &precision);
+        double found = status == PL_OK ? deviance(job, &precision, removed) : INFINITY;
+        if (found < least) {
+            least = found;
+            best = c;
+            *count = removed;
+        }
+    }
+    return status;
+}
+
+pl_status pl_count_factors(pl_context *context, const pl_floats *matrix, size_t freedom, size_t *count) {
+    size_t p = pl_smaller(matrix->p, MOST_COLUMNS), choices = 1;
+    while (choices < CHOICES && COUNTS[choices] <= pl_smaller(freedom / ROWS_PER_FACTOR, p / COLUMNS_PER_FACTOR))
+        choices++;
+    *count = 0;
+    if (choices == 1)
+        return PL_OK;
+    size_t most = COUNTS[choices - 1], held_out = pl_smaller(freedom / 5, MOST_HELD_OUT), n = matrix->n - held_out;
+    pl_arena scratch = {0};
+    trial job = {.training = pl_floats_new(&scratch, n, p),
+                 .freedom = freedom * n / matrix->n,
+                 .held_out = held_out,
+                 .stride = held_out + most,
+                 .known = PL_NEW(&scratch, float, (held_out + most) * p),
+                 .whitened = PL_NEW(&scratch, double, (held_out + most) * p),
+                 .gram = PL_NEW(&scratch, double, most *most),
+                 .along = PL_NEW(&scratch, double, most *held_out)};
+    for (size_t j = 0; !scratch.failed && j < p; j++) {
+        memcpy(pl_floats_column(&job.training, j), pl_floats_column(matrix, j), n * sizeof(float));
+        memcpy(job.known + j * job.stride, pl_floats_column(matrix, j) + n, held_out * sizeof(float));
+    }
+    pl_status status = scratch.failed ? pl_out_of_memory(context) : try_counts(context, &scratch, &job, choices, count);
+    pl_arena_free(&scratch);
+    return status;
+}

@@ -1,0 +1,21 @@
+/* The few directions that many columns share. */
+#ifndef PLATEAU_KNOCKOFF_FACTORS_H
+#define PLATEAU_KNOCKOFF_FACTORS_H
+
+#include "knockoff/layout.h"
+
+/* The scores of the leading `count` principal components, largest first, as orthonormal columns.
+ * count is at most half the rows. */
+pl_status pl_principal_scores(pl_context *context, pl_arena *arena, const pl_floats *matrix, size_t count,
+                              pl_floats *scores);
+
+/* Removes orthonormal scores from each column. If loading is not NULL, column j's coordinates go to
+ * loading[j * stride] and on. */
+pl_status pl_remove_scores(pl_context *context, const pl_floats *scores, const pl_floats *matrix, float *loading,
+                           size_t stride);
+
+/* The number of factors that, with a sparse precision for the rest, gives held-out rows the highest likelihood.
+ * The columns are standardized residuals with this many degrees of freedom, and both rows and columns are shuffled. */
+pl_status pl_count_factors(pl_context *context, const pl_floats *matrix, size_t freedom, size_t *count);
+
+#endif

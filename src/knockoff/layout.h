@@ -1,0 +1,60 @@
+/* The data as every construction sees it: rows and columns in an order that the user's order and units cannot change,
+ * and each column reduced to its standardized residual from the columns conditioned on. */
+#ifndef PLATEAU_KNOCKOFF_LAYOUT_H
+#define PLATEAU_KNOCKOFF_LAYOUT_H
+
+#include "knockoff/ranges.h"
+#include "plateau/knockoffs.h"
+
+enum { PL_RANGE_WIDTH = 64 }; /* columns that are loaded and projected together */
+
+typedef struct {
+    size_t n, p;           /* p leaves out the constant columns */
+    size_t *row;           /* the data's row at each place */
+    size_t *position;      /* the data's column at each place */
+    const double **column; /* by place, with rows in the data's order */
+    double *scale;         /* the standard deviation of each column's residual from the forced-in columns */
+    bool *constant;        /* by position */
+    size_t rank;
+    double *basis; /* n x rank, orthonormal: the intercept, the forced-in columns and then any factors */
+} pl_layout;
+
+/* Columns in single precision, each padded with zeros to a multiple of 16 values. */
+typedef struct {
+    size_t n, p, stride;
+    float *value;
+} pl_floats;
+
+typedef struct {
+    double key;
+    size_t index;
+} pl_keyed;
+
+/* Sorts by key, and equal keys by index. */
+void pl_sort_keyed(size_t count, pl_keyed *items);
+
+pl_status pl_layout_make(pl_context *context, pl_arena *arena, const pl_knockoff_data *data, uint64_t seed,
+                         pl_layout *layout);
+
+/* Conditions on more columns, which are already in the layout's row order. False if memory ran out. */
+bool pl_layout_condition(pl_arena *arena, pl_layout *layout, const pl_floats *more);
+
+/* Removes the basis from the range's n x count block. False if memory ran out. */
+bool pl_layout_project(const pl_layout *layout, const pl_range *range, double *block);
+
+/* The range's standardized residuals as an n x count block in its scratch space, or NULL. */
+double *pl_layout_load(const pl_layout *layout, const pl_range *range);
+
+/* Zeros; value is NULL if memory ran out. */
+pl_floats pl_floats_new(pl_arena *arena, size_t n, size_t p);
+
+/* All the standardized residuals. */
+pl_status pl_layout_floats(pl_context *context, pl_arena *arena, const pl_layout *layout, pl_floats *residuals);
+
+static inline float *pl_floats_column(const pl_floats *matrix, size_t j) {
+    return matrix->value + j * matrix->stride;
+}
+
+float pl_floats_dot(const pl_floats *matrix, size_t j, size_t k);
+
+#endif

@@ -1,0 +1,176 @@
+#include "knockoff/neighbours.h"
+
+#include "base/simd.h"
+#include "knockoff/tiles.h"
+
+#include <gsl/gsl_cdf.h>
+
+enum {
+    LARGEST_LEVEL = 63,
+    QUERIES_PER_TASK = 64 * PL_QUERIES, /* they stay in the second-level cache while the panels stream past */
+    CHANCE_HITS = 100,                  /* unrelated columns that may pass the screen, for each column */
+    MOST_COLUMNS_IN_FULL = 50000,
+    FEWEST_SCREENED_ROWS = 128,
+    MOST_ROWS = 1 << 17 /* more would overflow the sums, and tell no more about who the neighbours are */
+};
+
+typedef struct {
+    const pl_floats *matrix;
+    size_t n, stride, quads;
+    int8_t *level;        /* the columns, rounded */
+    uint8_t *panels;      /* their screened rows again, as the kernel wants them */
+    int32_t *sum;         /* of the screened levels */
+    float *weight;        /* 1 / length of a rounded column, or 0 */
+    float *screen_weight; /* the same for its screened rows */
+    float chance;         /* the screened correlation that unrelated columns seldom reach */
+    float margin;         /* how far a screened correlation may fall short of the full one */
+    pl_tile_kernel *kernel;
+    pl_neighbours *neighbours;
+} search;
+
+size_t pl_screening_rows(size_t n, size_t p) {
+    if (p <= MOST_COLUMNS_IN_FULL)
+        return n;
+    size_t rows = pl_round_up(n * MOST_COLUMNS_IN_FULL / p, PL_QUAD);
+    return pl_smaller(n, rows > FEWEST_SCREENED_ROWS ? rows : FEWEST_SCREENED_ROWS);
+}
+
+PL_INLINE int32_t dot_levels(size_t count, const int8_t *a, const int8_t *b) {
+    int32_t sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+PL_INLINE float inverse_length(size_t count, const int8_t *level) {
+    int32_t squares = dot_levels(count, level, level);
+    return squares > 0 ? 1 / sqrtf((float)squares) : 0;
+}
+
+PL_INLINE void round_column(size_t n, const float *x, int8_t *level) {
+    float largest = 1e-20f;
+#pragma omp simd reduction(max : largest)
+    for (size_t i = 0; i < n; i++)
+        largest = fabsf(x[i]) > largest ? fabsf(x[i]) : largest;
+    float factor = LARGEST_LEVEL / largest;
+#pragma omp simd
+    for (size_t i = 0; i < n; i++)
+        level[i] = (int8_t)((int32_t)(x[i] * factor + (PL_PANEL_BIAS + 0.5f)) - PL_PANEL_BIAS);
+}
+
+PL_VECTORIZED static pl_status round_columns(const pl_range *range, const void *data) {
+    const search *job = data;
+    for (size_t j = range->first; j < range->first + range->count; j++) {
+        int8_t *level = job->level + j * job->stride;
+        round_column(job->n, pl_floats_column(job->matrix, j), level);
+        job->weight[j] = inverse_length(job->stride, level);
+        job->screen_weight[j] = inverse_length(job->quads * PL_QUAD, level);
+        uint8_t *slot = job->panels + (j / PL_PANEL * PL_PANEL * job->quads + j % PL_PANEL) * PL_QUAD;
+        int32_t sum = 0;
+#pragma omp simd reduction(+ : sum)
+        for (size_t i = 0; i < job->quads * PL_QUAD; i++)
+            sum += level[i];
+        job->sum[j] = sum;
+        for (size_t quad = 0; quad < job->quads; quad++, slot += PL_PANEL * PL_QUAD, level += PL_QUAD)
+            for (size_t i = 0; i < PL_QUAD; i++)
+                slot[i] = (uint8_t)(level[i] + PL_PANEL_BIAS);
+    }
+    return PL_OK;
+}
+
+PL_INLINE void offer(pl_neighbours *list, size_t index, float strength) {
+    if (list->count == PL_NEIGHBOURS && strength <= list->strength[PL_NEIGHBOURS - 1])
+        return;
+    size_t place = list->count < PL_NEIGHBOURS ? list->count++ : PL_NEIGHBOURS - 1;
+    for (; place > 0 && list->strength[place - 1] < strength; place--) {
+        list->strength[place] = list->strength[place - 1];
+        list->index[place] = list->index[place - 1];
+    }
+    list->strength[place] = strength;
+    list->index[place] = (uint32_t)index;
+}
+
+/* What a tile's weighted dot product must reach to matter to column j. */
+PL_INLINE float limit_for(const search *job, size_t j) {
+    if (j >= job->matrix->p || job->screen_weight[j] == 0)
+        return INFINITY;
+    const pl_neighbours *list = &job->neighbours[j];
+    float needed = list->count == PL_NEIGHBOURS ? list->strength[PL_NEIGHBOURS - 1] - job->margin : 0;
+    return (needed > job->chance ? needed : job->chance) / job->screen_weight[j];
+}
+
+PL_INLINE void examine_hits(const search *job, size_t j, size_t panel, uint64_t hits) {
+    for (; hits; hits &= hits - 1) {
+        size_t k = panel + (size_t)__builtin_ctzll(hits);
+        if (k >= j)
+            return;
+        int32_t dot = dot_levels(job->stride, job->level + j * job->stride, job->level + k * job->stride);
+        offer(&job->neighbours[j], k, fabsf((float)dot) * job->weight[j] * job->weight[k]);
+    }
+}
+
+/* The ranges run from the last columns, which have the most to search, so that the threads finish together. */
+PL_VECTORIZED static pl_status search_range(const pl_range *range, const void *data) {
+    const search *job = data;
+    size_t end = pl_round_up(job->matrix->p, PL_QUERIES) - range->first, first = end - range->count;
+    float limit[QUERIES_PER_TASK];
+    for (size_t j = first; j < end; j++)
+        limit[j - first] = limit_for(job, j);
+    for (size_t panel = 0; panel < pl_smaller(end, job->matrix->p); panel += PL_PANEL) {
+        pl_tile tile = {.quads = job->quads,
+                        .panel = job->panels + panel * job->quads * PL_QUAD,
+                        .weight = job->screen_weight + panel,
+                        .stride = job->stride};
+        for (size_t j = first; j < end; j += PL_QUERIES) {
+            if (j + PL_QUERIES <= panel)
+                continue;
+            uint64_t hits[PL_QUERIES];
+            tile.query = job->level + j * job->stride;
+            tile.sum = job->sum + j;
+            tile.limit = limit + (j - first);
+            job->kernel(&tile, hits);
+            for (size_t q = 0; q < PL_QUERIES; q++)
+                if (hits[q]) {
+                    examine_hits(job, j + q, panel, hits[q]);
+                    limit[j + q - first] = limit_for(job, j + q);
+                }
+        }
+        if (panel % (64 * PL_PANEL) == 0 && pl_progress(range->context, (double)panel / (double)end) != PL_OK)
+            return PL_CANCELLED;
+    }
+    return PL_OK;
+}
+
+pl_status pl_find_neighbours(pl_context *context, const pl_floats *matrix, size_t screened, pl_neighbours *neighbours) {
+    size_t p = matrix->p, padded = p + PL_PANEL, n = pl_smaller(matrix->n, MOST_ROWS);
+    screened = pl_smaller(screened, n);
+    float spread = 1 / sqrtf((float)screened);
+    pl_tile_kernel *kernel[PL_MOST_TILE_KERNELS];
+    pl_tile_kernels(kernel);
+    pl_arena scratch = {0};
+    search job = {.matrix = matrix,
+                  .n = n,
+                  .stride = pl_round_up(n, 64),
+                  .quads = pl_round_up(screened, PL_QUAD) / PL_QUAD,
+                  .chance = p > CHANCE_HITS ? spread * (float)gsl_cdf_ugaussian_Qinv(CHANCE_HITS / 2. / (double)p) : 0,
+                  .margin = screened < n ? spread : 0,
+                  .kernel = kernel[0],
+                  .neighbours = neighbours};
+    job.level = PL_NEW(&scratch, int8_t, padded * job.stride);
+    job.panels = PL_NEW(&scratch, uint8_t, padded * job.quads * PL_QUAD);
+    job.sum = PL_NEW(&scratch, int32_t, padded);
+    job.weight = PL_NEW(&scratch, float, padded);
+    job.screen_weight = PL_NEW(&scratch, float, padded);
+    for (size_t j = 0; j < p; j++)
+        neighbours[j].count = 0;
+    pl_stage stage = {.job = context};
+    pl_context *rounding = pl_stage_until(&stage, 0.05);
+    pl_status status =
+        scratch.failed ? pl_out_of_memory(rounding) : pl_for_ranges(rounding, p, 8 * PL_PANEL, round_columns, &job);
+    if (status == PL_OK)
+        status =
+            pl_for_ranges(pl_stage_until(&stage, 1), pl_round_up(p, PL_QUERIES), QUERIES_PER_TASK, search_range, &job);
+    pl_arena_free(&scratch);
+    return pl_stage_end(&stage, status);
+}

@@ -1,0 +1,21 @@
+/* Each column's most correlated earlier columns, without a matrix of all pairs. */
+#ifndef PLATEAU_KNOCKOFF_NEIGHBOURS_H
+#define PLATEAU_KNOCKOFF_NEIGHBOURS_H
+
+#include "knockoff/layout.h"
+
+enum { PL_NEIGHBOURS = 40 };
+
+typedef struct {
+    uint32_t count;
+    uint32_t index[PL_NEIGHBOURS];
+    float strength[PL_NEIGHBOURS]; /* the absolute correlation, to about two decimals, largest first */
+} pl_neighbours;
+
+/* The rows on which to compare all pairs: every row, unless there are so many columns that this would take long. */
+size_t pl_screening_rows(size_t n, size_t p);
+
+/* Fills one list for each centred column. Pairs that look like chance on the first `screened` rows are left out. */
+pl_status pl_find_neighbours(pl_context *context, const pl_floats *matrix, size_t screened, pl_neighbours *neighbours);
+
+#endif

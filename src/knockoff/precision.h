@@ -1,0 +1,48 @@
+/* A sparse precision matrix P = B' diag(1 / variance) B, from regressing each column on a few earlier ones. B has ones
+ * on its diagonal and minus the slopes below it. */
+#ifndef PLATEAU_KNOCKOFF_PRECISION_H
+#define PLATEAU_KNOCKOFF_PRECISION_H
+
+#include "base/simd.h"
+#include "knockoff/layout.h"
+
+enum {
+    PL_MOST_PARENTS = 8,
+    PL_LANES = 32 /* vectors that P multiplies at once */
+};
+
+typedef float pl_lanes[PL_LANES];
+
+PL_INLINE void pl_lanes_add(float *restrict sum, float factor, const float *restrict x) {
+#pragma omp simd simdlen(PL_LANES)
+    for (size_t i = 0; i < PL_LANES; i++)
+        sum[i] += factor * x[i];
+}
+
+typedef struct {
+    uint32_t other;
+    float slope;
+} pl_link;
+
+typedef struct {
+    uint32_t count;
+    pl_link parent[PL_MOST_PARENTS];
+    float variance;    /* of what the parents leave */
+    bool copies_first; /* the first parent leaves nothing */
+} pl_regression;
+
+typedef struct {
+    size_t p;
+    pl_regression *regression;
+    size_t *first_child; /* p + 1 offsets into child */
+    pl_link *child;      /* the same links, listed by parent */
+} pl_precision;
+
+/* From centred columns with this many degrees of freedom. */
+pl_status pl_precision_fit(pl_context *context, pl_arena *arena, const pl_floats *matrix, size_t freedom,
+                           pl_precision *precision);
+
+/* out = W P W in, where W = diag(weight). Each array has p entries. */
+void pl_precision_multiply(const pl_precision *precision, const float *weight, pl_lanes *in, pl_lanes *out);
+
+#endif

@@ -1,0 +1,135 @@
+/* With T = diag(t) proportional to S^-1, entropy is greatest when t[j] * (T - P)^-1[j][j] is the same for all j. That
+ * inverse is out of reach, but it is the covariance of a Gibbs sampler that needs only the sparse P. So a few chains
+ * run, and each t[j] follows the variance that they show. A hub thus lowers s for its neighbours and for nobody else.
+ */
+#include "knockoff/separation.h"
+
+#include "knockoff/noise.h"
+
+#include <cblas.h>
+#include <lapacke.h>
+#include <string.h>
+
+enum { SETTLING_SWEEPS = 16, AVERAGING_SWEEPS = 24, LANCZOS_STEPS = 24 };
+
+typedef struct {
+    const pl_precision *precision;
+    pl_lanes *state;
+    pl_lanes *innovation; /* diag(1 / variance) B state */
+    pl_lanes *noise;
+    float *diagonal; /* of P */
+    float *t;
+    float least_t; /* keeps s at or below 1, where a knockoff is uncorrelated with its column */
+    float stretch; /* t[j] over the smallest value that would keep T - P positive */
+} chains;
+
+/* Starts from a diagonal that dominates P, by Cauchy-Schwarz on each row of B. */
+static void start_chains(const chains *job) {
+    for (size_t j = 0; j < job->precision->p; j++) {
+        const pl_regression *regression = &job->precision->regression[j];
+        float length = 1;
+        for (size_t k = 0; k < regression->count; k++)
+            length += fabsf(regression->parent[k].slope);
+        job->diagonal[j] += 1 / regression->variance;
+        job->t[j] += job->stretch * length / regression->variance;
+        for (size_t k = 0; k < regression->count; k++) {
+            pl_link link = regression->parent[k];
+            job->diagonal[link.other] += link.slope * link.slope / regression->variance;
+            job->t[link.other] += job->stretch * length * fabsf(link.slope) / regression->variance;
+        }
+    }
+}
+
+PL_VECTORIZED static void sweep(const chains *job, float rate) {
+    const pl_precision *precision = job->precision;
+    for (size_t j = 0; j < precision->p; j++) {
+        const pl_link *first = precision->child + precision->first_child[j];
+        const pl_link *end = precision->child + precision->first_child[j + 1];
+        pl_lanes pull = {0}, change = {0};
+        pl_lanes_add(pull, 1, job->innovation[j]);
+        pl_lanes_add(pull, -job->diagonal[j], job->state[j]);
+        for (const pl_link *link = first; link < end; link++)
+            pl_lanes_add(pull, -link->slope, job->innovation[link->other]);
+        float squares = 0;
+#pragma omp simd reduction(+ : squares)
+        for (size_t i = 0; i < PL_LANES; i++)
+            squares += pull[i] * pull[i];
+
+        /* What the other columns take from (T - P)[j][j] when they are integrated out. */
+        float own = job->t[j] - job->diagonal[j], taken = own * squares / (own * PL_LANES + squares);
+        float wanted = job->stretch * (job->diagonal[j] + taken);
+        job->t[j] += rate * ((wanted > job->least_t ? wanted : job->least_t) - job->t[j]);
+
+        float variance = 1 / (job->t[j] - job->diagonal[j]);
+        pl_lanes_add(change, variance, pull);
+        pl_lanes_add(change, sqrtf(variance), job->noise[j]);
+        pl_lanes_add(change, -1, job->state[j]);
+        pl_lanes_add(job->state[j], 1, change);
+        pl_lanes_add(job->innovation[j], 1 / precision->regression[j].variance, change);
+        for (const pl_link *link = first; link < end; link++)
+            pl_lanes_add(job->innovation[link->other], -link->slope / precision->regression[link->other].variance,
+                         change);
+    }
+}
+
+/* The largest eigenvalue of W P W by the Lanczos method, in the chains' memory. */
+static pl_status largest_eigenvalue(pl_context *context, const chains *job, const float *weight, double *largest) {
+    int size = (int)(job->precision->p * PL_LANES), steps = 0;
+    pl_lanes *current = job->noise, *previous = job->state, *next = job->innovation;
+    double diagonal[LANCZOS_STEPS], beside[LANCZOS_STEPS], length = sqrt(cblas_sdot(size, *current, 1, *current, 1));
+    for (; steps < LANCZOS_STEPS && length > 1e-4; steps++) {
+        cblas_sscal(size, (float)(1 / length), *current, 1);
+        pl_precision_multiply(job->precision, weight, current, next);
+        diagonal[steps] = cblas_sdot(size, *current, 1, *next, 1);
+        cblas_saxpy(size, (float)-diagonal[steps], *current, 1, *next, 1);
+        cblas_saxpy(size, steps > 0 ? (float)-length : 0, *previous, 1, *next, 1);
+        length = beside[steps] = sqrt(cblas_sdot(size, *next, 1, *next, 1));
+        pl_lanes *spare = previous;
+        previous = current;
+        current = next;
+        next = spare;
+        if (pl_progress(context, 1) != PL_OK)
+            return PL_CANCELLED;
+    }
+    if (steps == 0 || LAPACKE_dsterf_work(steps, diagonal, beside) != 0 || !isfinite(diagonal[steps - 1]))
+        return pl_fail(context, PL_NUMERICAL, "the covariance of the knockoffs could not be bounded");
+    *largest = diagonal[steps - 1];
+    return PL_OK;
+}
+
+static pl_status run_chains(pl_context *context, const chains *job, uint64_t seed) {
+    start_chains(job);
+    for (int done = 0; done < SETTLING_SWEEPS + AVERAGING_SWEEPS; done++) {
+        pl_noise(seed, (uint64_t)done, job->precision->p * PL_LANES, *job->noise);
+        sweep(job, done < SETTLING_SWEEPS ? 0.5f : 2 / (float)(done - SETTLING_SWEEPS + 5));
+        if (pl_progress(context, (double)done / (SETTLING_SWEEPS + AVERAGING_SWEEPS)) != PL_OK)
+            return PL_CANCELLED;
+    }
+    return PL_OK;
+}
+
+pl_status pl_entropy_separation(pl_context *context, const pl_precision *precision, size_t copies, uint64_t seed,
+                                double *s) {
+    size_t p = precision->p;
+    double limit = PL_SEPARATION_REACH * (1 + 1 / (double)copies), largest = 1;
+    pl_arena scratch = {0};
+    chains job = {.precision = precision,
+                  .state = PL_NEW(&scratch, pl_lanes, p),
+                  .innovation = PL_NEW(&scratch, pl_lanes, p),
+                  .noise = PL_NEW(&scratch, pl_lanes, p),
+                  .diagonal = PL_NEW(&scratch, float, p),
+                  .t = PL_NEW(&scratch, float, p),
+                  .least_t = (float)limit,
+                  .stretch = (float)fmax(limit, 1.05)};
+    float *weight = PL_NEW(&scratch, float, p);
+    pl_status status = scratch.failed ? pl_out_of_memory(context) : run_chains(context, &job, seed);
+    for (size_t j = 0; status == PL_OK && j < p; j++)
+        weight[j] = 1 / sqrtf(job.t[j]);
+    /* The chains only estimate, so validity rests on this check. */
+    if (status == PL_OK)
+        status = largest_eigenvalue(context, &job, weight, &largest);
+    for (size_t j = 0; status == PL_OK && j < p; j++)
+        s[j] = limit / job.t[j] / fmax(largest, 1);
+    pl_arena_free(&scratch);
+    return status;
+}

@@ -1,0 +1,127 @@
+#include "knockoff/factors.h"
+#include "knockoff/gaussian.h"
+#include "knockoff/noise.h"
+#include "knockoff/separation.h"
+
+#include <string.h>
+
+/* The polynomial for sqrt(1 - x) holds up to here, a little past the estimate of the largest eigenvalue. */
+static const double SPAN = PL_SEPARATION_REACH + 0.02;
+static const double ROOT_TOLERANCE = 3e-5;
+
+static void expand_root(pl_sparse_model *model) {
+    enum { NODES = 4 * PL_MOST_ROOT_TERMS };
+    for (model->terms = 0; model->terms < PL_MOST_ROOT_TERMS; model->terms++) {
+        double sum = 0;
+        for (int node = 0; node < NODES; node++) {
+            double angle = M_PI * (node + 0.5) / NODES;
+            sum += sqrt(1 - SPAN * (1 + cos(angle)) / 2) * cos((double)model->terms * angle);
+        }
+        double coefficient = sum * (model->terms > 0 ? 2 : 1) / NODES;
+        if (fabs(coefficient) < ROOT_TOLERANCE)
+            return;
+        model->root[model->terms] = (float)coefficient;
+    }
+}
+
+static pl_status remove_factors(pl_stage *stage, pl_arena *arena, pl_layout *layout, const pl_floats *residuals,
+                                size_t count) {
+    pl_floats scores;
+    pl_status status = pl_principal_scores(pl_stage_until(stage, 0.2), arena, residuals, count, &scores);
+    if (status == PL_OK)
+        status = pl_remove_scores(pl_stage_until(stage, 0.25), &scores, residuals, NULL, 0);
+    if (status == PL_OK && !pl_layout_condition(arena, layout, &scores))
+        status = pl_out_of_memory(&stage->context);
+    return status;
+}
+
+pl_status pl_sparse_fit(pl_context *context, pl_arena *arena, pl_layout *layout, size_t copies, uint64_t seed,
+                        pl_sparse_model *model) {
+    size_t p = layout->p;
+    *model = (pl_sparse_model){.copies = copies, .s = PL_NEW(arena, double, p), .weight = PL_NEW(arena, float, p)};
+    if (arena->failed)
+        return pl_out_of_memory(context);
+    pl_arena scratch = {0};
+    pl_stage stage = {.job = context};
+    pl_floats residuals;
+    pl_status status = pl_layout_floats(pl_stage_until(&stage, 0.05), &scratch, layout, &residuals);
+    if (status == PL_OK)
+        status = pl_count_factors(pl_stage_until(&stage, 0.05), &residuals, layout->n - layout->rank, &model->factors);
+    if (status == PL_OK && model->factors > 0)
+        status = remove_factors(&stage, arena, layout, &residuals, model->factors);
+    if (status == PL_OK)
+        status = pl_precision_fit(pl_stage_until(&stage, 0.9), arena, &residuals, layout->n - layout->rank,
+                                  &model->precision);
+    pl_arena_free(&scratch);
+    if (status == PL_OK)
+        status = pl_entropy_separation(pl_stage_until(&stage, 1), &model->precision, copies, seed, model->s);
+    for (size_t j = 0; j < p; j++)
+        model->weight[j] = (float)sqrt(model->s[j] / (1 + 1 / (double)copies));
+    expand_root(model);
+    return pl_stage_end(&stage, status);
+}
+
+/* With W = diag(weight) and K = W P W, the shift's covariance is c^2 W (I - K) W. Clenshaw's recurrence applies the
+ * square root of I - K. */
+PL_VECTORIZED void pl_sparse_colour(const pl_sparse_model *model, pl_lanes *noise, pl_lanes *work[3]) {
+    size_t p = model->precision.p;
+    pl_lanes *latest = work[0], *before = work[1], *product = work[2];
+    memset(latest, 0, p * sizeof *latest);
+    memset(before, 0, p * sizeof *before);
+    for (size_t term = model->terms; term-- > 0;) {
+        float twice = term > 0 ? 2 : 1, root = model->root[term], slope = twice * (float)(2 / SPAN);
+        pl_precision_multiply(&model->precision, model->weight, latest, product);
+        for (size_t j = 0; j < p; j++)
+#pragma omp simd
+            for (size_t i = 0; i < PL_LANES; i++)
+                before[j][i] = root * noise[j][i] + slope * product[j][i] - twice * latest[j][i] - before[j][i];
+        pl_lanes *spare = before;
+        before = latest;
+        latest = spare;
+    }
+    float c = 1 + 1 / (float)model->copies;
+    for (size_t j = 0; j < p; j++)
+#pragma omp simd
+        for (size_t i = 0; i < PL_LANES; i++)
+            noise[j][i] = c * model->weight[j] * latest[j][i];
+}
+
+typedef struct {
+    const pl_sparse_model *model;
+    uint64_t seed;
+    double *const *column;
+} shifting;
+
+/* Rows are independent, so a range of them goes through every step while it is in the cache. */
+PL_VECTORIZED static pl_status shift_rows(const pl_range *rows, const void *data) {
+    const shifting *job = data;
+    const pl_sparse_model *model = job->model;
+    size_t p = model->precision.p;
+    pl_lanes *noise = PL_NEW(rows->scratch, pl_lanes, 4 * p);
+    if (!noise)
+        return PL_NO_MEMORY;
+    pl_lanes *work[3] = {noise + p, noise + 2 * p, noise + 3 * p}, *x = work[0], *pull = work[1];
+    pl_noise(job->seed, rows->first, p * PL_LANES, *noise);
+    pl_sparse_colour(model, noise, work);
+    for (size_t j = 0; j < p; j++) {
+        const double *residual = job->column[j] + rows->first;
+        float factor = 1 / model->weight[j];
+#pragma omp simd
+        for (size_t i = 0; i < rows->count; i++)
+            x[j][i] = factor * (float)residual[i];
+    }
+    pl_precision_multiply(&model->precision, model->weight, x, pull);
+    for (size_t j = 0; j < p; j++) {
+        double *shift = job->column[j] + rows->first;
+        float factor = (float)model->s[j] / model->weight[j];
+#pragma omp simd
+        for (size_t i = 0; i < rows->count; i++)
+            shift[i] = noise[j][i] - factor * pull[j][i];
+    }
+    return PL_OK;
+}
+
+pl_status pl_sparse_shift(pl_context *context, const pl_sparse_model *model, size_t n, uint64_t seed,
+                          double *const *column) {
+    return pl_for_ranges(context, n, PL_LANES, shift_rows, &(shifting){model, seed, column});
+}
