@@ -1,6 +1,7 @@
 #include "gmifs/candidates.h"
 
 #include "base/simd.h"
+#include "gmifs/products.h"
 
 /* Vectors of this length have 16-bit elements and a product that fits 32 bits, whatever their directions. */
 static const double ROUNDED_LENGTH = 32000;
@@ -74,45 +75,24 @@ bool pl_candidates_open(pl_candidates *self, pl_arena *arena, const pl_rounded_c
 
 PL_VECTORIZED double pl_exact_score(const pl_candidates *self, size_t column, const double *residual) {
     const double *x = self->columns->exact.column[column];
-    double mean = self->mean[column], sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(32)
-    for (size_t i = 0; i < self->columns->n; i++)
+    const double mean = self->mean[column];
+    const size_t n = self->columns->n, whole = n - n % PL_STRIDE;
+    double sum = pl_centred_dot(whole, x, mean, residual);
+    for (size_t i = whole; i < n; i++)
         sum += (x[i] - mean) * residual[i];
     return sum * self->scale[column];
 }
 
-PL_VECTORIZED double pl_rough_scores(const pl_candidates *self, const double *residual, size_t count,
-                                     const uint32_t *list, int16_t *work, double *score) {
+PL_VECTORIZED pl_rough_scale pl_rough_scores(const pl_candidates *self, const double *residual, size_t count,
+                                             const uint32_t *list, int16_t *work, int32_t *product) {
     const size_t padded = pl_padded(self->columns->n);
-    double squares = 0;
-#pragma omp simd reduction(+ : squares)
-    for (size_t i = 0; i < padded; i++)
-        squares += residual[i] * residual[i];
-    const double length = sqrt(squares), factor = length > 0 ? ROUNDED_LENGTH / length : 0;
+    const double length = sqrt(pl_dot(padded, residual, residual)), factor = length > 0 ? ROUNDED_LENGTH / length : 0;
 #pragma omp simd
     for (size_t i = 0; i < padded; i++)
         work[i] = nearest(residual[i] * factor);
-
-    /* Four columns at a time share the loads of the residuals; the last group repeats a column. */
-    const double unit = length / (ROUNDED_LENGTH * ROUNDED_LENGTH);
-    for (size_t k = 0; k < count; k += 4) {
-        const int16_t *x[4];
-        for (size_t c = 0; c < 4; c++)
-            x[c] = self->columns->rounded + padded * list[k + c < count ? k + c : k];
-        int32_t a = 0, b = 0, c = 0, d = 0;
-#pragma omp simd reduction(+ : a, b, c, d)
-        for (size_t i = 0; i < padded; i++) {
-            a += x[0][i] * work[i];
-            b += x[1][i] * work[i];
-            c += x[2][i] * work[i];
-            d += x[3][i] * work[i];
-        }
-        const int32_t product[4] = {a, b, c, d};
-        for (size_t m = 0; m < 4 && k + m < count; m++)
-            score[k + m] = product[m] * unit * self->stretch[list[k + m]];
-    }
+    pl_products_version(0)(padded, self->columns->rounded, work, count, list, product);
 
     /* Rounding moves each of the two vectors by at most this share of its length. */
     double moved = 0.5 * sqrt((double)self->columns->n) / ROUNDED_LENGTH;
-    return length * moved * (2 + moved);
+    return (pl_rough_scale){length / (ROUNDED_LENGTH * ROUNDED_LENGTH), length * moved * (2 + moved), length};
 }

@@ -2,16 +2,12 @@
 #ifndef PLATEAU_GMIFS_CANDIDATES_H
 #define PLATEAU_GMIFS_CANDIDATES_H
 
+#include "gmifs/padded.h"
 #include "plateau/arena.h"
 #include "plateau/columns.h"
 #include "plateau/context.h"
 
 #include <stdint.h>
-
-/* Work vectors are padded with zeros to a whole number of the widest vector instructions. */
-static inline size_t pl_padded(size_t n) {
-    return (n + 31) / 32 * 32;
-}
 
 /* Columns centred over all rows, scaled to one length and rounded. All folds share them. */
 typedef struct {
@@ -42,9 +38,15 @@ pl_moments pl_training_moments(size_t n, const double *x, const double *training
 /* Residuals must be zero outside the training rows. */
 double pl_exact_score(const pl_candidates *self, size_t column, const double *residual);
 
-/* Scores the listed columns from their rounded copies. Residuals must also sum to zero and be padded; work has room for
- * as many. Returns the slack: score[k] is within slack * stretch[list[k]] of the exact score. */
-double pl_rough_scores(const pl_candidates *self, const double *residual, size_t count, const uint32_t *list,
-                       int16_t *work, double *score);
+/* A rounded product times unit * stretch is within slack * stretch of the exact score. */
+typedef struct {
+    double unit, slack;
+    double length; /* of the residuals */
+} pl_rough_scale;
+
+/* Multiplies the listed rounded columns by the residuals, as pl_products does. Residuals must also sum to zero and be
+ * padded; work has room for as many. */
+pl_rough_scale pl_rough_scores(const pl_candidates *self, const double *residual, size_t count, const uint32_t *list,
+                               int16_t *work, int32_t *product);
 
 #endif

@@ -78,14 +78,6 @@ PL_INLINE void evaluate_without_cure(pl_profile *self) {
     }
 }
 
-PL_INLINE double dot(size_t padded, const double *a, const double *b) {
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < padded; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
 PL_VECTORIZED void pl_profile_evaluate(pl_profile *self) {
     predict(&self->part[PL_INCIDENCE], self->part[PL_INCIDENCE].width, self->padded);
     predict(&self->part[PL_LATENCY], self->part[PL_LATENCY].width + self->exponential, self->padded);
@@ -93,7 +85,7 @@ PL_VECTORIZED void pl_profile_evaluate(pl_profile *self) {
         evaluate_with_cure(self);
     else
         evaluate_without_cure(self);
-    self->loglik = dot(self->padded, self->training, self->row_loglik) + self->events * log(pl_profile_shape(self)) -
+    self->loglik = pl_dot(self->padded, self->training, self->row_loglik) + self->events * log(pl_profile_shape(self)) -
                    self->training_log_times;
 }
 
@@ -102,7 +94,7 @@ PL_VECTORIZED static double newton_step(pl_profile *self) {
     size_t k = 0;
     for (const pl_profile_part *part = self->part; part < self->part + PL_PARTS; part++)
         for (size_t c = 0; c < part->width; c++)
-            self->gradient[k++] = dot(self->padded, part->design + c * self->padded, part->residual);
+            self->gradient[k++] = pl_dot(self->padded, part->design + c * self->padded, part->residual);
     if (!self->exponential)
         self->gradient[k - 1] += self->events / pl_profile_shape(self);
     double promise = 0;

@@ -1,6 +1,7 @@
 #include "gmifs/shortlist.h"
 
 #include "base/simd.h"
+#include "gmifs/products.h"
 
 #include <string.h>
 
@@ -20,33 +21,38 @@ struct pl_shortlist {
     const double *training;
     size_t padded;
     list lists[LISTS];
-    double *base;     /* exact scores of the shortest list when it was drawn */
-    double *residual; /* the current ones, centred */
-    double *change, *score, *most;
+    double *base, *stretch; /* of the shortest list's columns: exact scores when it was drawn, and their stretch */
+    double *residual;       /* the current ones, centred */
+    double *change;
+    double *most; /* upper bounds on the absolute scores last taken */
+    int32_t *product;
     int16_t *work;
 };
 
 typedef struct {
     long column;  /* as pl_shortlist_best returns it */
     double least; /* its absolute score is at least this */
+    bool certain; /* no column outside the shortest list can match it */
 } leader;
 
 pl_shortlist *pl_shortlist_new(pl_arena *arena, const pl_candidates *candidates, const double *training) {
-    size_t p = candidates->columns->exact.count, padded = pl_padded(candidates->columns->n);
+    const size_t p = candidates->columns->exact.count, room = p + PL_PRODUCTS_AT_ONCE;
+    const size_t padded = pl_padded(candidates->columns->n);
     pl_shortlist *self = PL_NEW(arena, pl_shortlist, 1);
     if (!self)
         return NULL;
     *self = (pl_shortlist){.candidates = candidates,
                            .training = training,
                            .padded = padded,
-                           .base = PL_NEW(arena, double, p),
+                           .base = PL_NEW(arena, double, room),
+                           .stretch = PL_NEW(arena, double, room),
                            .residual = PL_NEW(arena, double, padded),
                            .change = PL_NEW(arena, double, padded),
-                           .score = PL_NEW(arena, double, p),
-                           .most = PL_NEW(arena, double, p),
+                           .most = PL_NEW(arena, double, room),
+                           .product = PL_NEW(arena, int32_t, room),
                            .work = PL_NEW(arena, int16_t, padded)};
     for (size_t level = 0; level < LISTS; level++)
-        self->lists[level] = (list){0, PL_NEW(arena, uint32_t, p), PL_NEW(arena, double, padded), INFINITY};
+        self->lists[level] = (list){0, PL_NEW(arena, uint32_t, room), PL_NEW(arena, double, padded), INFINITY};
     if (arena->failed)
         return NULL;
     for (size_t j = 0; j < p; j++)
@@ -57,62 +63,56 @@ pl_shortlist *pl_shortlist_new(pl_arena *arena, const pl_candidates *candidates,
 
 /* Centring changes no score, and lets columns centred over all rows stand for those centred over the training rows. */
 PL_INLINE void centre(pl_shortlist *self, const double *residual) {
-    double sum = 0, radius = self->candidates->radius, *centred = self->residual;
-    const double *training = self->training;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < self->padded; i++)
-        sum += residual[i];
-    double mean = sum / (radius * radius + 1);
+    const double *training = self->training, radius = self->candidates->radius;
+    const double mean = pl_dot(self->padded, residual, training) / (radius * radius + 1);
+    double *centred = self->residual;
 #pragma omp simd
     for (size_t i = 0; i < self->padded; i++)
         centred[i] = residual[i] - mean * training[i];
 }
 
-PL_INLINE bool outsider_could_win(const pl_shortlist *self, const list *kept, double best) {
-    double squares = 0;
-#pragma omp simd reduction(+ : squares)
+PL_INLINE void take_change(pl_shortlist *self, const list *kept) {
+    const double *now = self->residual, *then = kept->drawn_at;
+    double *change = self->change;
+#pragma omp simd
     for (size_t i = 0; i < self->padded; i++)
-        squares += (self->residual[i] - kept->drawn_at[i]) * (self->residual[i] - kept->drawn_at[i]);
-    return kept->left_out + self->candidates->radius * sqrt(squares) >= best;
-}
-
-/* Turns rough scores into upper bounds in `most`, and returns a score that the best of them must reach. */
-PL_INLINE double bound_scores(pl_shortlist *self, const list *scored, double slack) {
-    const double *stretch = self->candidates->stretch, *score = self->score;
-    double reached = 0, *most = self->most;
-#pragma omp simd reduction(max : reached)
-    for (size_t k = 0; k < scored->count; k++) {
-        double error = slack * stretch[scored->column[k]], least = fabs(score[k]) - error;
-        most[k] = fabs(score[k]) + error;
-        reached = least > reached ? least : reached;
-    }
-    return reached;
+        change[i] = now[i] - then[i];
 }
 
 /* Draws this list and all shorter ones again. */
 PL_INLINE void redraw(pl_shortlist *self, size_t first) {
     const list *source = &self->lists[first - 1];
-    double slack =
-        pl_rough_scores(self->candidates, self->residual, source->count, source->column, self->work, self->score);
-    double best = bound_scores(self, source, slack), *most = self->most;
+    const double *stretch = self->candidates->stretch;
+    pl_rough_scale rough =
+        pl_rough_scores(self->candidates, self->residual, source->count, source->column, self->work, self->product);
+    double best = 0, *most = self->most;
+    for (size_t k = 0; k < source->count; k++) {
+        double size = fabs((double)self->product[k]) * rough.unit,
+               least = (size - rough.slack) * stretch[source->column[k]];
+        most[k] = (size + rough.slack) * stretch[source->column[k]];
+        if (__builtin_expect(least > best, 0))
+            best = least;
+    }
     for (size_t level = first; level < LISTS; level++) {
         const list *longer = &self->lists[level - 1];
         list *drawn = &self->lists[level];
+        const double threshold = SHARE[level] * best;
         size_t count = 0;
-        drawn->left_out = SHARE[level] * best;
         for (size_t k = 0; k < longer->count; k++) {
             double bound = most[k];
             drawn->column[count] = longer->column[k];
             most[count] = bound;
-            count += bound >= drawn->left_out;
+            count += bound >= threshold;
         }
         drawn->count = count;
-        drawn->left_out = count < longer->count ? drawn->left_out : -INFINITY;
+        drawn->left_out = count < longer->count ? threshold : -INFINITY;
         memcpy(drawn->drawn_at, self->residual, self->padded * sizeof(double));
     }
     const list *shortest = &self->lists[SHORTEST];
-    for (size_t k = 0; k < shortest->count; k++)
+    for (size_t k = 0; k < shortest->count; k++) {
         self->base[k] = pl_exact_score(self->candidates, shortest->column[k], self->residual);
+        self->stretch[k] = stretch[shortest->column[k]];
+    }
 }
 
 static long signed_column(uint32_t column, double score) {
@@ -123,42 +123,65 @@ static long signed_column(uint32_t column, double score) {
  */
 PL_INLINE leader lead_of_shortest(pl_shortlist *self) {
     const list *shortest = &self->lists[SHORTEST];
-    double *change = self->change, *score = self->score;
-#pragma omp simd
-    for (size_t i = 0; i < self->padded; i++)
-        change[i] = self->residual[i] - shortest->drawn_at[i];
-    double slack = pl_rough_scores(self->candidates, change, shortest->count, shortest->column, self->work, score);
-#pragma omp simd
-    for (size_t k = 0; k < shortest->count; k++)
-        score[k] += self->base[k];
-    double reached = bound_scores(self, shortest, slack);
+    take_change(self, shortest);
+    pl_rough_scale rough =
+        pl_rough_scores(self->candidates, self->change, shortest->count, shortest->column, self->work, self->product);
+    const double *base = self->base, *stretch = self->stretch;
+    const int32_t *product = self->product;
+    double reached = 0, *most = self->most;
+#pragma omp simd reduction(max : reached)
+    for (size_t k = 0; k < shortest->count; k++) {
+        double size = fabs(base[k] + product[k] * rough.unit * stretch[k]), least = size - rough.slack * stretch[k];
+        most[k] = size + rough.slack * stretch[k];
+        reached = least > reached ? least : reached;
+    }
 
+    const double outside = shortest->left_out + self->candidates->radius * rough.length;
     size_t contenders = 0, places = 0;
 #pragma omp simd reduction(+ : contenders, places)
     for (size_t k = 0; k < shortest->count; k++) {
-        contenders += self->most[k] >= reached;
-        places += self->most[k] >= reached ? k : 0;
+        contenders += most[k] >= reached;
+        places += most[k] >= reached ? k : 0;
     }
-    if (contenders == 1 && reached > 0)
-        return (leader){signed_column(shortest->column[places], score[places]), reached};
+    if (contenders == 1 && reached > 0) {
+        double score = base[places] + product[places] * rough.unit * stretch[places];
+        return (leader){signed_column(shortest->column[places], score), reached, reached > outside};
+    }
 
-    leader best = {0, 0};
+    leader best = {0, 0, false};
     for (size_t k = 0; k < shortest->count; k++)
-        if (self->most[k] >= reached) {
+        if (most[k] >= reached) {
             double exact = pl_exact_score(self->candidates, shortest->column[k], self->residual);
             if (fabs(exact) > best.least)
-                best = (leader){signed_column(shortest->column[k], exact), fabs(exact)};
+                best = (leader){signed_column(shortest->column[k], exact), fabs(exact), fabs(exact) > outside};
         }
     return best;
+}
+
+/* Redraws from the longest list whose outsiders may have come near the lead. The shortest list then answers for the
+ * outsiders of all, so that an ordinary step checks one bound. */
+PL_INLINE void refresh(pl_shortlist *self, double lead) {
+    double outside = -INFINITY;
+    size_t level = 1;
+    for (; level < SHORTEST; level++) {
+        take_change(self, &self->lists[level]);
+        double distance = sqrt(pl_dot(self->padded, self->change, self->change));
+        double bound = self->lists[level].left_out + self->candidates->radius * distance;
+        if (bound >= SHARE[SHORTEST] * lead)
+            break;
+        outside = fmax(outside, bound);
+    }
+    redraw(self, level);
+    for (; level <= SHORTEST; level++)
+        outside = fmax(outside, self->lists[level].left_out);
+    self->lists[SHORTEST].left_out = outside;
 }
 
 PL_VECTORIZED long pl_shortlist_best(pl_shortlist *self, const double *residual) {
     centre(self, residual);
     leader best = lead_of_shortest(self);
-    for (size_t level = 1; level < LISTS; level++)
-        if (outsider_could_win(self, &self->lists[level], best.least)) {
-            redraw(self, level);
-            return lead_of_shortest(self).column;
-        }
-    return best.column;
+    if (best.certain)
+        return best.column;
+    refresh(self, best.least);
+    return lead_of_shortest(self).column;
 }

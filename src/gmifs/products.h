@@ -1,0 +1,18 @@
+/* Products of 16-bit vectors: the innermost loop of GMIFS. Compilers do not find the instructions for it unaided. */
+#ifndef PLATEAU_GMIFS_PRODUCTS_H
+#define PLATEAU_GMIFS_PRODUCTS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { PL_PRODUCTS_AT_ONCE = 8 };
+
+/* product[k] = column list[k] of the matrix times the vector, exactly if it fits 32 bits. The length is a multiple of
+ * 32. Both list and product run on to a multiple of PL_PRODUCTS_AT_ONCE, the list with any valid columns. */
+typedef void pl_products(size_t length, const int16_t *matrix, const int16_t *vector, size_t count,
+                         const uint32_t *list, int32_t *product);
+
+/* The versions that this processor can run, the fastest first; NULL after the last. */
+pl_products *pl_products_version(size_t rank);
+
+#endif
