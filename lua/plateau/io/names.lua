@@ -1,0 +1,42 @@
+-- Makes a file's column names usable: none blank, and no two alike.
+
+local list = require "plateau.base.list"
+
+local names = {}
+
+local MOST_SHOWN = 5
+
+---The first few items, for a note.
+---@param items string[]
+---@return string
+function names.few(items)
+  local shown = table.concat(items, ", ", 1, math.min(#items, MOST_SHOWN))
+  return #items > MOST_SHOWN and ("%s and %d more"):format(shown, #items - MOST_SHOWN) or shown
+end
+
+---A blank name becomes v and its position. The second TP53 becomes TP53_2. Both are noted.
+---@param given string[]
+---@param notes string[]
+---@return string[]
+function names.distinct(given, notes)
+  local taken, copies, named, renamed = list.positions(given), {}, {}, {}
+  local result = list.map(given, function(name, j)
+    if name ~= "" and taken[name] == j then
+      return name
+    end
+    local stem = name ~= "" and name or "v" .. j
+    local new = stem
+    while taken[new] do
+      copies[stem] = (copies[stem] or 1) + 1
+      new = stem .. "_" .. copies[stem]
+    end
+    taken[new] = j
+    table.insert(name == "" and named or renamed, new)
+    return new
+  end)
+  notes[#notes + 1] = #named > 0 and ("Variables without a name became %s."):format(names.few(named)) or nil
+  notes[#notes + 1] = #renamed > 0 and ("Repeated names became %s."):format(names.few(renamed)) or nil
+  return result
+end
+
+return names

@@ -1,0 +1,73 @@
+-- How people and programs spell missing values and numbers.
+
+local core = require "plateau.core"
+local list = require "plateau.base.list"
+
+local spellings = {}
+
+---Missing in any column.
+-- stylua: ignore
+spellings.MISSING = {
+  "NA", ".", "NaN", "nan", "-nan", "N/A", "n/a", "<NA>", "NaT", "\\N", "'--",
+  "#N/A", "#NA", "#NULL!", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NV",
+  "[Not Available]", "[Not Applicable]", "[Not Evaluated]", "[Unknown]", "[Discrepancy]",
+}
+
+---Missing among numbers, dates or TRUE and FALSE, but possibly meant among words: a null genotype, a negative test.
+-- stylua: ignore
+spellings.GAPS = {
+  "-", "--", "---", "\u{2013}", "\u{2014}", "?", "na", "Na", "NAN", "n.a.", "N.A.", "null", "Null", "NULL", "None",
+  "missing", "Missing", "._",
+}
+for letter in ("abcdefghijklmnopqrstuvwxyz"):gmatch "." do -- Stata's and SAS's kinds of missing
+  list.append(spellings.GAPS, { "." .. letter, "." .. letter:upper() })
+end
+
+spellings.is_gap = list.positions(spellings.GAPS)
+spellings.is_missing = list.positions(spellings.MISSING)
+
+local LONGEST_NUMBER = 64
+local GROUP_SPACES = { "\u{A0}", "\u{202F}", "\u{2009}", "\u{2019}", "'" }
+
+---A number as people type it: perhaps with thousands grouped, or a typographic minus.
+---@param text string
+---@param mark "."|","
+---@return number?
+function spellings.number(text, mark)
+  local value = core.read_decimal(text, mark)
+  if value or #text > LONGEST_NUMBER or not text:find "^[-+%d\xE2]" then
+    return value
+  end
+  text = text:gsub("^\u{2212}", "-")
+  for _, space in ipairs(GROUP_SPACES) do
+    text = text:gsub(space, " ")
+  end
+  local first, separator, rest = text:match "^([-+]?[1-9]%d?%d?)([., ])(%d.*)$"
+  if first and separator ~= mark then
+    local groups, fraction = (separator .. rest):match("^([^" .. mark .. "]*)(.*)$")
+    if groups:gsub("[" .. separator .. "]%d%d%d", "") == "" then
+      text = first .. groups:gsub("%D", "") .. fraction
+    end
+  end
+  return core.read_decimal(text, mark)
+end
+
+---The decimal mark that the text must have if it is a number. "either" is for the likes of 1,234.
+---@param text string
+---@return "."|","|"either"|nil
+function spellings.mark_of(text)
+  if not text:find "[.,]%d" then
+    return nil
+  end
+  local point, comma = spellings.number(text, "."), spellings.number(text, ",")
+  return point and comma and "either" or point and "." or comma and "," or nil
+end
+
+---Undoes the ways of keeping a spreadsheet from interpreting text: '=1+2 and ="007".
+---@param text string
+---@return string
+function spellings.unguard(text)
+  return text:match "^'('*[-=+@].*)$" or text:match '^="([^"]+)"$' or text
+end
+
+return spellings

@@ -1,0 +1,179 @@
+/* Reading delimited text. */
+#include "plateau/delimited.h"
+#include "bind/tables.h"
+#include "plateau/decimal.h"
+
+#include <string.h>
+
+static int load_source(lua_State *L) {
+    lua_settop(L, 2);
+    pl_source source = bind_source(L, 1);
+    size_t most = lua_isnil(L, 2) ? SIZE_MAX : bind_size(L, 2);
+    bind_call *call = bind_begin(L, NULL, 1);
+    pl_bytes loaded;
+    bind_check(call, pl_source_load(&call->context, &call->arena, &source, most, &loaded));
+    lua_pushlstring(L, loaded.bytes, loaded.size);
+    return 1;
+}
+
+static int recode_source(lua_State *L) {
+    pl_source source = bind_source(L, 1);
+    luaL_argcheck(L, source.content.bytes, 1, "the source has no content");
+    const char *encoding = luaL_checkstring(L, 2);
+    bind_call *call = bind_begin(L, NULL, 1);
+    pl_bytes recoded;
+    bind_check(call, pl_source_recode(&call->context, &call->arena, &source, encoding, &recoded));
+    lua_pushlstring(L, recoded.bytes, recoded.size);
+    return 1;
+}
+
+static int read_decimal(lua_State *L) {
+    size_t length;
+    const char *text = luaL_checklstring(L, 1, &length);
+    double value;
+    if (!pl_decimal_read(text, length, *luaL_optstring(L, 2, "."), &value))
+        return 0;
+    lua_pushnumber(L, value);
+    return 1;
+}
+
+static pl_dialect dialect_at(lua_State *L, int index) {
+    const char *delimiter = bind_string_field(L, index, "delimiter");
+    luaL_argcheck(L, delimiter && strlen(delimiter) == 1 && !strchr("\r\n\"", *delimiter), index, "bad delimiter");
+    return (pl_dialect){*delimiter, bind_boolean_field(L, index, "plain_quotes"), bind_size_field(L, index, "skip", 0)};
+}
+
+static void set_boolean(lua_State *L, const char *name, bool value) {
+    lua_pushboolean(L, value);
+    lua_setfield(L, -2, name);
+}
+
+static void push_record(lua_State *L, const pl_record *record) {
+    lua_createtable(L, 0, 8);
+    bind_set_integer(L, "line", record->line);
+    bind_set_integer(L, "last_line", record->last_line);
+    bind_set_integer(L, "width", record->width);
+    bind_set_integer(L, "filled", record->filled);
+    bind_set_integer(L, "extent", record->extent);
+    set_boolean(L, "quoted", record->quoted);
+    set_boolean(L, "misquoted", record->misquoted);
+    lua_createtable(L, (int)record->kept, 0);
+    for (size_t j = 0; j < record->kept; j++) {
+        lua_pushstring(L, record->cell[j]);
+        lua_rawseti(L, -2, (lua_Integer)j + 1);
+    }
+    lua_setfield(L, -2, "cells");
+}
+
+static int peek_records(lua_State *L) {
+    pl_source source = bind_source(L, 1);
+    pl_dialect dialect = dialect_at(L, 2);
+    pl_peek_limits limits = {.records = bind_size_field(L, 2, "records", 1),
+                             .bytes = bind_size_field(L, 2, "bytes", SIZE_MAX),
+                             .cells = bind_size_field(L, 2, "cells", SIZE_MAX),
+                             .until = bind_string_field(L, 2, "ending")};
+    bind_call *call = bind_begin(L, NULL, 1);
+    pl_record *records;
+    size_t count;
+    bind_check(call, pl_delimited_peek(&call->context, &call->arena, &source, &dialect, &limits, &records, &count));
+    lua_createtable(L, (int)count, 0);
+    for (size_t i = 0; i < count; i++) {
+        push_record(L, &records[i]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+static pl_words words_field(bind_call *call, int index, const char *name) {
+    lua_State *L = call->L;
+    size_t count = bind_field(L, index, name) == LUA_TTABLE ? lua_rawlen(L, -1) : 0;
+    const char **words = BIND_NEW(call, const char *, count);
+    for (size_t k = 0; k < count; k++) {
+        luaL_argcheck(L, lua_rawgeti(L, -1, (lua_Integer)k + 1) == LUA_TSTRING, index, "words must be strings");
+        words[k] = lua_tostring(L, -1);
+        lua_pop(L, 1);
+    }
+    lua_pop(L, 1);
+    return (pl_words){count, words};
+}
+
+static void assign_role(bind_call *call, int index, const char *name, size_t width, pl_cell_role *roles,
+                        pl_cell_role role) {
+    size_t count = 0;
+    const size_t *columns = bind_field(call->L, index, name) ? bind_indices(call, -1, width, &count) : NULL;
+    for (size_t k = 0; k < count; k++)
+        roles[columns[k]] = role;
+    lua_pop(call->L, 1);
+}
+
+static pl_layout layout_at(bind_call *call, int index) {
+    lua_State *L = call->L;
+    const char *mark = bind_string_field(L, index, "mark");
+    pl_layout layout = {.dialect = dialect_at(L, index),
+                        .mark = *(mark ? mark : "."),
+                        .width = bind_size_field(L, index, "width", 0),
+                        .required = bind_size_field(L, index, "required", 0),
+                        .transposed = bind_boolean_field(L, index, "transposed"),
+                        .missing = words_field(call, index, "missing"),
+                        .gaps = words_field(call, index, "gaps"),
+                        .most_rows = bind_size_field(L, index, "rows", SIZE_MAX),
+                        .until = bind_string_field(L, index, "ending")};
+    luaL_argcheck(L, layout.width > 0 && layout.width <= PL_MOST_COLUMNS + 1, index, "the width is out of range");
+    if (bind_field(L, index, "codes") != LUA_TNIL) {
+        layout.code_count = bind_check_vector(L, -1)->length;
+        layout.code = bind_check_vector(L, -1)->value;
+    }
+    lua_pop(L, 1);
+    pl_cell_role *roles = BIND_NEW(call, pl_cell_role, layout.width);
+    assign_role(call, index, "text", layout.width, roles, PL_CELLS_TEXT);
+    assign_role(call, index, "ignored", layout.width, roles, PL_CELLS_IGNORED);
+    layout.role = roles;
+    return layout;
+}
+
+/* Sets `columns` from the typed cells of each row, and `names` from its text cell. */
+static void set_transposed(bind_call *call, const pl_layout *layout, const pl_table *table) {
+    lua_State *L = call->L;
+    size_t *typed = BIND_NEW(call, size_t, table->width), count = 0, named = 0;
+    for (size_t j = 0; j < table->width; j++) {
+        if (layout->role[j] == PL_CELLS_TYPED)
+            typed[count++] = j;
+        named = layout->role[j] == PL_CELLS_TEXT ? j : named;
+    }
+    bind_push_table_rows(call, table, count, typed);
+    lua_setfield(L, -2, "columns");
+    lua_createtable(L, (int)table->rows, 0);
+    for (size_t i = 0; i < table->rows; i++) {
+        const char *name = pl_table_text(table, table->row[i][named]);
+        lua_pushstring(L, name ? name : "");
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    lua_setfield(L, -2, "names");
+}
+
+static int read_delimited(lua_State *L) {
+    lua_settop(L, 2);
+    pl_source source = bind_source(L, 1);
+    bind_call *call = bind_begin(L, "Reading", 1);
+    pl_layout layout = layout_at(call, 2);
+    pl_delimited result;
+    bind_check(call, pl_delimited_read(&call->context, &call->arena, &source, &layout, &result));
+    lua_newtable(L);
+    if (layout.transposed) {
+        set_transposed(call, &layout, &result.table);
+    } else {
+        bind_push_table_columns(call, &result.table);
+        lua_setfield(L, -2, "columns");
+    }
+    double *lines = bind_push_vector(L, result.table.rows);
+    for (size_t i = 0; i < result.table.rows; i++)
+        lines[i] = (double)result.line[i];
+    lua_setfield(L, -2, "lines");
+    bind_set_integer(L, "comments", result.comments);
+    set_boolean(L, "unfinished", result.unfinished);
+    return 1;
+}
+
+const luaL_Reg bind_delimited[] = {{"load_source", load_source},       {"recode_source", recode_source},
+                                   {"read_decimal", read_decimal},     {"peek_records", peek_records},
+                                   {"read_delimited", read_delimited}, {NULL, NULL}};

@@ -1,0 +1,22 @@
+/* What the primitives that read and write files share. */
+#ifndef PLATEAU_BIND_TABLES_H
+#define PLATEAU_BIND_TABLES_H
+
+#include "bind/bind.h"
+#include "plateau/output.h"
+#include "plateau/source.h"
+#include "plateau/table.h"
+
+/* A plateau.Source (see types/core/delimited.lua). */
+pl_source bind_source(lua_State *L, int index);
+
+/* A plateau.Target (see types/core/files.lua). */
+pl_target bind_target(lua_State *L, int index);
+
+/* Pushes an array with a plateau.Column for each column of the table. */
+void bind_push_table_columns(bind_call *call, const pl_table *table);
+
+/* Pushes an array with a plateau.Column for each row of the table, made of the cells at these positions. */
+void bind_push_table_rows(bind_call *call, const pl_table *table, size_t count, const size_t *positions);
+
+#endif
