@@ -26,5 +26,6 @@ function core.mle(jobs, threads) end
 ---@param family string
 ---@param u number
 ---@param q? number
----@return number
+---@return number value
+---@return number slope in u
 function core.latency_log_survival(family, u, q) end

@@ -14,6 +14,7 @@ local core = require "plateau.core"
 ---@field covariance number[][] on the estimate's scale: standardized, with the intercept and the rate at the means
 ---@field boundary? boolean the cure fraction is zero
 ---@field null? { loglik: number, parameters: integer } the same model without covariates
+---@field total_time? number of all rows, to tell cohorts apart
 ---@field replicates? integer bootstrap samples that were fitted
 ---@field failures? integer and that were not
 
@@ -27,25 +28,55 @@ function covariance.identified(variance)
   return variance < 1e4
 end
 
----The variance of a function of the parameters, by the delta method.
+---The derivatives of a function of the parameters, by their positions; an absent one is zero.
+---@alias plateau.Gradient table<integer, number>
+
+---Where a parameter stands, or nil if it was not estimated.
 ---@param inference plateau.Inference
----@param slope fun(parameter: plateau.Parameter): number? the function's derivative; nil is zero
----@return number
-function covariance.variance(inference, slope)
-  local positions, slopes, sum = {}, {}, 0
+---@param wanted plateau.Parameter
+---@return integer?
+function covariance.position(inference, wanted)
   for j, parameter in ipairs(inference.parameters) do
-    local value = slope(parameter) or 0
-    if value ~= 0 then
-      positions[#positions + 1], slopes[#slopes + 1] = j, value
+    if parameter.part == wanted.part and parameter.column == wanted.column and parameter.name == wanted.name then
+      return j
     end
   end
-  for a, j in ipairs(positions) do
-    local row = inference.covariance[j]
-    for b, k in ipairs(positions) do
-      sum = sum + slopes[a] * slopes[b] * row[k]
+end
+
+---The standard error of a function of the parameters, by the delta method. It is infinite if the data do not determine
+---the function: if its variance is far more than its identified parameters could give.
+---@param inference plateau.Inference
+---@param gradient plateau.Gradient
+---@return number
+function covariance.se(inference, gradient)
+  local matrix, variance, explained = inference.covariance, 0, 0
+  for j, row in ipairs(matrix) do
+    local slope = gradient[j] or 0
+    if slope ~= 0 then
+      local sum = 0
+      for k = 1, #row do
+        sum = sum + row[k] * (gradient[k] or 0)
+      end
+      variance = variance + slope * sum
+      explained = explained + (covariance.identified(row[j]) and math.abs(slope) * math.sqrt(row[j]) or 0)
     end
   end
-  return math.max(sum, 0)
+  return covariance.identified(variance - explained ^ 2) and math.sqrt(math.max(variance, 0)) or math.huge
+end
+
+---The gradient of a part's linear predictor.
+---@param inference plateau.Inference
+---@param part plateau.Part
+---@param standardized fun(column: integer): number the patient's value of each term
+---@return plateau.Gradient
+function covariance.of_predictor(inference, part, standardized)
+  local gradient = {}
+  for j, parameter in ipairs(inference.parameters) do
+    if parameter.part == part then
+      gradient[j] = parameter.column == 0 and 1 or standardized(parameter.column)
+    end
+  end
+  return gradient
 end
 
 ---@type plateau.Option

@@ -195,6 +195,7 @@ function mle.estimate(design, spec)
   end
 
   local inference = inference_of(result, parameters)
+  inference.total_time = core.moments({ problem.time }, #problem.time)[1] * #problem.time
   if null ~= result and mle.succeeded(null) then
     inference.null = { loglik = null.loglik, parameters = mle.parameter_count(null) }
   end

@@ -2,8 +2,11 @@
 
 local baselines = require "plateau.model.baselines"
 local core = require "plateau.core"
+local covariance = require "plateau.model.covariance"
 local fitted = require "plateau.model.fitted"
 local frame = require "plateau.data.frame"
+local inference = require "plateau.model.inference"
+local intervals = require "plateau.model.intervals"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local terms = require "plateau.data.terms"
@@ -16,18 +19,50 @@ predict.options = {
     name = "times",
     type = "numbers",
     min = 0,
+    below = math.huge,
     help = "Also predict survival, and cure given survival, at these times.",
   },
+  { name = "intervals", type = "boolean", help = "Add confidence limits; by default if the model is unpenalized." },
+  covariance.level,
 }
 
+---In a row that lacks any of the model's variables, both predictors are NaN.
+---@class plateau.Predictors
+---@field log_odds number[] of being susceptible; infinite if no one is cured
+---@field risk number[]
+---@field columns table<plateau.Part, plateau.Vector[]> the terms' values
+
+---@param model plateau.Fit
 ---@param d plateau.Frame
----@param some plateau.FittedTerm[]
----@return plateau.Vector
-local function centred_predictor(d, some)
-  local means = list.map(some, function(term)
-    return term.mean
-  end)
-  return core.combine(terms.columns(d, some), d:nrow(), core.vector(list.map(some, fitted.slope)), core.vector(means))
+---@return plateau.Predictors
+local function linear_predictors(model, d)
+  if model.recipe then
+    d = require("plateau.data.recipe").apply(model.recipe, d, model:variables())
+  end
+  local found, centred = { log_odds = {}, risk = {}, columns = {} }, {}
+  for _, part in ipairs { "incidence", "latency" } do
+    local some = model.terms[part]
+    local means = list.map(some, function(term)
+      return term.mean
+    end)
+    found.columns[part] = terms.columns(d, some)
+    centred[part] =
+      core.combine(found.columns[part], d:nrow(), core.vector(list.map(some, fitted.slope)), core.vector(means))
+  end
+  local boundary = model.inference and model.inference.boundary
+  local intercept = model.cure and not boundary and model.intercept or math.huge
+  for row = 1, d:nrow() do
+    local missing = 0 * (centred.incidence[row] + centred.latency[row])
+    found.log_odds[row] = missing + intercept + centred.incidence[row]
+    found.risk[row] = missing + centred.latency[row]
+  end
+  return found
+end
+
+---@param log_odds number
+---@return number
+local function logistic(log_odds)
+  return 1 / (1 + math.exp(-log_odds))
 end
 
 ---Each row's chance of being susceptible and its latency risk. A row that lacks any of the model's variables has NaN.
@@ -36,52 +71,63 @@ end
 ---@return number[] susceptible
 ---@return number[] risk
 function predict.predictors(model, d)
-  if model.recipe then
-    d = require("plateau.data.recipe").apply(model.recipe, d, model:variables())
-  end
-  local incidence, latency = centred_predictor(d, model.terms.incidence), centred_predictor(d, model.terms.latency)
-  local susceptible, risk = {}, {}
-  for row = 1, d:nrow() do
-    local missing = 0 * (incidence[row] + latency[row])
-    susceptible[row] = missing + (model.cure and 1 / (1 + math.exp(-model.intercept - incidence[row])) or 1)
-    risk[row] = missing + latency[row]
-  end
-  return susceptible, risk
+  local found = linear_predictors(model, d)
+  return list.map(found.log_odds, logistic), found.risk
 end
 
 ---@param model plateau.Fit
 ---@param d plateau.Frame
----@param given? { times: number[]|number? }
+---@param given? table see `predict.options`
 ---@return plateau.Frame
 function predict.run(model, d, given)
   frame.check(d, "predict")
-  local times = options.check(predict.options, given, "predict").times or {}
-  local susceptible, risk = predict.predictors(model, d)
+  local settings = options.check(predict.options, given, "predict")
+  local known = (settings.intervals or given and given.level) and inference.required(model, "predict")
+    or model.inference
+  local found = linear_predictors(model, d)
+  local limits = known and settings.intervals ~= false and intervals.new(model, found, settings.level) or {}
+
   local names, columns = {}, {}
-  local function add(name, value_of)
-    names[#names + 1], columns[#columns + 1] = name, list.map(susceptible, value_of)
+  local function add(name, value_of, limits_of, time)
+    local values = list.map(found.risk, function(risk, row)
+      return risk == risk and value_of(row) or risk
+    end)
+    names[#names + 1], columns[#columns + 1] = name, values
+    if limits_of then
+      local lower, upper = list.concat(values), list.concat(values)
+      for row, value in ipairs(values) do
+        if value == value then
+          lower[row], upper[row] = limits_of(row, time)
+        end
+      end
+      list.append(names, { name .. "_lower", name .. "_upper" })
+      list.append(columns, { lower, upper })
+    end
+    return values
   end
+  local function susceptible(row)
+    return logistic(found.log_odds[row])
+  end
+  local function cured(row)
+    return logistic(-found.log_odds[row])
+  end
+
   if model.cure then
-    add("susceptible", function(pi)
-      return pi
-    end)
-    add("cured", function(pi)
-      return 1 - pi
-    end)
+    add("susceptible", susceptible)
+    add("cured", cured, limits.cured)
   end
-  add("risk", function(_, row)
-    return risk[row]
+  add("risk", function(row)
+    return found.risk[row]
   end)
   local latency = baselines.of(model.baseline).survival
-  for _, time in ipairs(list.unique(times)) do
-    add(("survival_%.14g"):format(time), function(pi, row)
-      return 1 - pi + pi * latency(model.baseline, risk[row], time)
-    end)
-    local survival = columns[#columns]
+  for _, time in ipairs(list.unique(settings.times or {})) do
+    local survival = add(("survival_%.14g"):format(time), function(row)
+      return math.min(1, cured(row) + susceptible(row) * latency(model.baseline, found.risk[row], time))
+    end, limits.survival, time)
     if model.cure then
-      add(("cured_%.14g"):format(time), function(pi, row)
-        return (1 - pi) / survival[row]
-      end)
+      add(("cured_%.14g"):format(time), function(row)
+        return cured(row) > 0 and cured(row) / survival[row] or 0
+      end, limits.cured_given_survival, time)
     end
   end
   return frame.new(names, columns)

@@ -7,7 +7,7 @@ local list = require "plateau.base.list"
 local survival = {}
 
 ---Each array has one entry for each distinct time, of an event or a censoring, in increasing order.
----@class plateau.Curve
+---@class plateau.SurvivalCurve
 ---@field time number[]
 ---@field at_risk number[] just before that time
 ---@field events number[]
@@ -47,7 +47,7 @@ end
 ---@param time plateau.Vector|number[]
 ---@param event plateau.Vector|number[]
 ---@param level? number in percent; 95 by default
----@return plateau.Curve
+---@return plateau.SurvivalCurve
 function survival.curve(time, event, level)
   local found = core.kaplan_meier(as_vector(time), as_vector(event))
   local curve = { n = #time, total_events = 0, lower = {}, upper = {} }
@@ -71,7 +71,7 @@ function survival.curve(time, event, level)
 end
 
 ---The curve at a time. Past the end of follow-up it is unknown (NaN), unless it has reached zero.
----@param curve plateau.Curve
+---@param curve plateau.SurvivalCurve
 ---@param t number
 ---@return { time: number, at_risk: number, survival: number, lower: number, upper: number }
 function survival.at(curve, t)

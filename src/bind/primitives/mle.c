@@ -61,13 +61,14 @@ static int latency_log_survival(lua_State *L) {
     const pl_latency *family = family_named(L, luaL_checkstring(L, 1));
     double u = luaL_checknumber(L, 2), q = family->special_cases > 0 ? luaL_checknumber(L, 3) : 0;
     luaL_argcheck(L, fabs(q) <= PL_MLE_LARGEST_Q + 1, 3, "q is out of range");
-    double value = u < 0 ? 0 : -u, slope, curvature;
+    double value = u < 0 ? 0 : -u, slope = 0, curvature;
     if (isfinite(u)) {
         bind_begin(L, NULL, 1);
         family->survival(1, &u, q, (pl_log_terms){&value, &slope, &curvature});
     }
     lua_pushnumber(L, value);
-    return 1;
+    lua_pushnumber(L, slope);
+    return 2;
 }
 
 const luaL_Reg bind_mle[] = {{"mle", mle}, {"latency_log_survival", latency_log_survival}, {NULL, NULL}};

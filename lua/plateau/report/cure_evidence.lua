@@ -1,0 +1,107 @@
+-- The wording and tables of `curetest`, which the terminal and the HTML report share.
+
+local estimates = require "plateau.report.estimates"
+local list = require "plateau.base.list"
+local text = require "plateau.report.text"
+
+local evidence = {}
+
+local FAMILIES = { weibull = "Weibull", loglogistic = "log-logistic", lognormal = "log-normal" }
+
+---@param family string
+---@return string
+local function named(family)
+  return FAMILIES[family] or family
+end
+
+---@param fraction plateau.CureFraction
+---@return string
+function evidence.fraction(fraction)
+  if fraction.value == 0 then
+    return "0 (boundary)"
+  end
+  return estimates.interval(fraction.value, fraction.lower, fraction.upper)
+end
+
+---@param test plateau.Curetest
+---@return string headline
+---@return string reason
+function evidence.verdict(test)
+  local p = estimates.p(test.best.p)
+  if test.verdict == "no cure" then
+    local reason = test.events == test.n and "Every patient had the event."
+      or test.best.p < 0.05 and "The cure fraction is below 2.5%, too small to model."
+      or ("A %s model in which no one is cured fits about as well (%s)."):format(named(test.best.noncure), p)
+    return "The data do not support a cure model.",
+      reason .. " Either few are cured or follow-up is too short to show it: use cure = false."
+  end
+  local better = ("A cure model fits better than any model without cure (%s)"):format(p)
+  if test.verdict == "supported" then
+    return "The data support a cure model.", better .. ", and follow-up is long enough to show the plateau."
+  end
+  local late = (", but the fitted tail is still falling when follow-up ends (r = %.2f), so the cure fraction %s."):format(
+    test.receus.uncured_share,
+    test.supported and "depends somewhat on the latency model" or "rests on extrapolation"
+  )
+  return test.supported and "The data support a cure model, though follow-up is only just long enough."
+    or "The data do not support a cure model: follow-up is too short.",
+    better .. late
+end
+
+---@param test plateau.Curetest
+---@return string[] header
+---@return string[][] rows
+function evidence.tests(test)
+  local rows, late, receus = {}, test.follow_up, test.receus
+  local function add(question, name, statistic, p)
+    rows[#rows + 1] = p and { question, name, statistic, type(p) == "number" and text.p_value(p) or p } or nil
+  end
+  local plateau = "plateau " .. text.fixed(test.plateau.value, 3)
+  add(
+    "Is anyone cured?",
+    "* Best cure model against best without",
+    "LR " .. text.fixed(test.best.statistic, 2),
+    test.best.p
+  )
+  if test.boundary then
+    add("", "Weibull with cure against without", "LR " .. text.fixed(test.boundary.statistic, 2), test.boundary.p)
+  end
+  add("", "Maller-Zhou, simulated Weibull null", plateau, test.simulated.weibull)
+  add("", "Maller-Zhou, simulated exponential null", plateau, test.simulated.exponential)
+  local statistic = receus.cure and ("r %.3f, cure %.3f"):format(receus.uncured_share, receus.cure_fraction)
+  local decision = receus.accepted and "accepts" or "rejects"
+  add("Is follow-up enough?", "* RECeUS, " .. named(receus.family), statistic or "no cure by AIC", decision)
+  add("", "Maller-Resnick-Shemehsavar", "N " .. late.N, late.p)
+  add("", "Maller-Zhou alpha_n (lenient)", "N " .. late.N, late.alpha_n)
+  return { "Question", "Test", "Statistic", "p" }, rows
+end
+
+---@param test plateau.Curetest
+---@return string[] header
+---@return string[][] rows
+function evidence.families(test)
+  return { "Latency", "AIC with cure", "AIC without", ("Cure fraction (%g%% interval)"):format(test.level), "r" },
+    list.map(test.families, function(fit)
+      local with, without = text.fixed(fit.aic_cure, 2), text.fixed(fit.aic_noncure, 2)
+      local fraction = evidence.fraction(fit.cure_fraction)
+      return { named(fit.family), with, without, fraction, text.fixed(fit.uncured_share, 3) }
+    end)
+end
+
+---@param test plateau.Curetest
+---@return string
+function evidence.key(test)
+  local key = "The verdict rests on the tests marked *. A small p favours a cure model. RECeUS accepts a cure fraction "
+    .. "above 0.025 with r below 0.05; r is the survival of the susceptible over everyone's when follow-up ends. "
+    .. "The last event is at %s; %s followed beyond it, up to %s. Simulated tests use %s (seed %d)."
+  local late = test.follow_up
+  return key:format(
+    text.number(late.last_event),
+    text.count(late.beyond, "patient is", "patients are"),
+    text.number(late.longest),
+    text.count(test.replicates, "cohort"),
+    test.seed
+  )
+end
+
+return evidence

@@ -1,0 +1,22 @@
+local evidence = require "plateau.report.cure_evidence"
+local list = require "plateau.base.list"
+local text = require "plateau.report.text"
+
+---@param test plateau.Curetest
+---@return string
+return function(test)
+  local lines = {
+    ("Tests for cure: %s, %s"):format(text.count(test.n, "patient"), text.count(test.events, "event")),
+    "",
+    "Cure fraction, Kaplan-Meier plateau: " .. evidence.fraction(test.plateau),
+    test.cure_fraction and "Cure fraction, Weibull model:        " .. evidence.fraction(test.cure_fraction),
+  }
+  local header, rows = evidence.tests(test)
+  return table.concat({
+    table.concat(lines, "\n"),
+    text.table(header, rows, "lll"),
+    text.table(evidence.families(test)),
+    text.wrap(table.concat(list.concat({ evidence.key(test) }, test.notes), " ")),
+    text.wrap("Verdict: " .. table.concat({ evidence.verdict(test) }, " "), "  "),
+  }, "\n\n")
+end

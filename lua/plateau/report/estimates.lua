@@ -1,0 +1,90 @@
+-- The wording of an unpenalized model's results, which the terminal and the HTML report share.
+
+local inference = require "plateau.model.inference"
+local list = require "plateau.base.list"
+local text = require "plateau.report.text"
+
+local estimates = {}
+
+---"0.319 (0.268, 0.374)", or the value alone if it has no interval.
+---@param value number?
+---@param lower number?
+---@param upper number?
+---@return string
+function estimates.interval(value, lower, upper)
+  local limits = lower and lower == lower and (" (%s, %s)"):format(text.fixed(lower, 3), text.fixed(upper, 3))
+  return text.fixed(value, 3) .. (limits or "")
+end
+
+---"p = 0.012", "p < 1e-300".
+---@param p number
+---@return string
+function estimates.p(p)
+  return p == 0 and "p < 1e-300" or "p = " .. text.p_value(p)
+end
+
+---@param line plateau.Estimated
+---@return string[] the ratio and its limits; for q, which is no logarithm, its own
+function estimates.ratio_cells(line)
+  local prefix = line.ratio and "ratio_" or ""
+  return {
+    text.number(line.ratio or line.coefficient),
+    text.number(line[prefix .. "lower"]),
+    text.number(line[prefix .. "upper"]),
+  }
+end
+
+---@param fit plateau.Fit
+---@param part plateau.Part|"baseline"
+---@return string title
+---@return string ratio the heading of its ratios
+function estimates.part(fit, part)
+  if part == "baseline" then
+    return "Baseline, at covariates of zero", "Value"
+  elseif part == "incidence" then
+    return "Incidence: odds of not being cured. A positive coefficient means fewer cures.", "Odds ratio"
+  end
+  local kind = inference.ratio_kind(fit, "latency")
+  local title = "Latency: %s%s. A positive coefficient means earlier events."
+  return title:format(kind == "time" and "time to the event" or "hazard", fit.cure and " if not cured" or ""),
+    kind == "time" and "Time ratio" or "Haz. ratio"
+end
+
+---@param fit plateau.Fit
+---@return string
+function estimates.fit_statistics(fit)
+  local parts, test, known = {}, inference.overall_test(fit), fit.inference or {}
+  if test then
+    parts[1] = ("LR chi2(%d) = %.2f against no covariates, %s."):format(test.df, test.chi2, estimates.p(test.p))
+  end
+  if known.method == "likelihood" then
+    local aic, bic = inference.information(fit)
+    parts[#parts + 1] = ("AIC %.2f, BIC %.2f, with %s."):format(aic, bic, text.count(fit.parameters, "parameter"))
+  elseif known.method == "bootstrap" then
+    local failed = (known.failures or 0) > 0 and ("; %d more failed"):format(known.failures) or ""
+    local samples = text.count(known.replicates, "bootstrap sample")
+    parts[#parts + 1] = ("Standard errors from %s (seed %d%s)."):format(samples, fit.spec.seed, failed)
+  else
+    parts[#parts + 1] = "No standard errors were computed."
+  end
+  return table.concat(parts, " ")
+end
+
+---@param fit plateau.Fit with cure
+---@return string[]
+function estimates.cure_fractions(fit)
+  if fit.inference and fit.inference.boundary then
+    return { "Cure fraction: 0, at its boundary" }
+  end
+  local lines = list.map(inference.cure_fractions(fit), function(fraction)
+    local value = estimates.interval(fraction.value, fraction.lower, fraction.upper)
+    local whose, note = fraction.label and " " .. fraction.label or "", fraction.lower and " (95% interval)" or ""
+    return ("Cure fraction%s%s: %s"):format(whose, note, value)
+  end)
+  if fit.terms.incidence[1] then
+    table.insert(lines, 1, ("Cure fraction, averaged over the patients: %.3f"):format(fit.cure_fraction))
+  end
+  return lines
+end
+
+return estimates

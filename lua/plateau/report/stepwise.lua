@@ -1,0 +1,34 @@
+local list = require "plateau.base.list"
+local text = require "plateau.report.text"
+
+---@param screened plateau.Stepwise
+---@return string
+return function(screened)
+  local settings = screened.settings
+  local dropped = screened.dropped > 0 and (" (%d dropped for missing values)"):format(screened.dropped) or ""
+  local heading = ("Stepwise screening of %s on %s%s: terms enter at p < %g and leave at p >= %g"):format(
+    text.count(#screened.condition_on, "variable"),
+    text.count(screened.n, "patient"),
+    dropped,
+    settings.enter,
+    settings.remove
+  )
+  local rows = list.map(screened.steps, function(step, k)
+    local chi2, loglik = text.fixed(step.chi2, 2), text.fixed(step.loglik, 3)
+    return { k, step.action, step.part, step.term, chi2, step.df, text.p_value(step.p), loglik }
+  end)
+  local header = { "Step", "Action", "Part", "Term", "LR chi2", "df", "p", "Log-likelihood" }
+  local sections = {
+    text.wrap(heading),
+    #rows > 0 and text.table(header, rows, "rlll") or "No term entered.",
+    tostring(screened.model),
+  }
+  if #rows > 0 then
+    sections[#sections + 1] =
+      text.wrap "These data chose the terms, so their p-values are too small and their intervals too narrow."
+  end
+  for _, warning in ipairs(screened.warnings) do
+    sections[#sections + 1] = text.wrap("Warning: " .. warning, "  ")
+  end
+  return table.concat(sections, "\n\n")
+end

@@ -1,0 +1,143 @@
+-- plateau.lrtest: the likelihood-ratio test of one unpenalized model within another.
+
+local core = require "plateau.core"
+local covariance = require "plateau.model.covariance"
+local errors = require "plateau.base.errors"
+local inference = require "plateau.model.inference"
+local list = require "plateau.base.list"
+local result = require "plateau.base.result"
+
+---@class plateau.Lrtest
+---@field chi2 number
+---@field df integer
+---@field p number
+---@field boundary boolean it tests a cure fraction of zero, so the law is half zero and half chi-square(1)
+---@field models { loglik: number, parameters: integer, aic: number, bic: number }[] the smaller first
+---@field tested string[] what only the larger model has
+---@field warnings string[]
+local Lrtest = result.class "lrtest"
+
+local lrtest = {}
+
+---@type plateau.Option[]
+lrtest.options = {}
+
+local WIDER = { exponential = { weibull = true, gengamma = true }, weibull = { gengamma = true } }
+WIDER.lognormal = WIDER.weibull
+
+---@param a number?
+---@param b number?
+---@return boolean
+local function differ(a, b)
+  return a ~= nil and b ~= nil and math.abs(a - b) > 1e-9 * math.max(math.abs(a), math.abs(b))
+end
+
+---@param small plateau.Fit
+---@param large plateau.Fit
+local function check_same_rows(small, large)
+  if small.n ~= large.n then
+    local message = "lrtest: the models use %d and %d rows; fit both on the rows that have every variable"
+    errors.raise(message, small.n, large.n)
+  elseif
+    small.events ~= large.events or differ((small.inference or {}).total_time, (large.inference or {}).total_time)
+  then
+    errors.raise "lrtest: the models have different patients, outcomes or time units; fit both on the same data"
+  end
+end
+
+---The terms that only the larger model has. A factor holds its variable in any form.
+---@param small plateau.Fit
+---@param large plateau.Fit
+---@param part plateau.Part
+---@return string[]
+local function extra_terms(small, large, part)
+  local extra, unmatched = {}, {}
+  for _, term in ipairs(small.terms[part]) do
+    unmatched[term.variable] = term
+  end
+  local in_small = list.positions(list.keys(unmatched))
+  for _, term in ipairs(large.terms[part]) do
+    local counterpart = unmatched[term.variable]
+    if not in_small[term.variable] or counterpart and term.levels and not counterpart.levels then
+      extra[#extra + 1] = ("%s%s in %s"):format(term.variable, counterpart and " as a factor" or "", part)
+    end
+    if counterpart and (term.levels or not counterpart.levels or #counterpart.levels == 2) then
+      unmatched[term.variable] = nil
+    end
+  end
+  local stray = list.keys(unmatched)[1]
+  if stray then
+    errors.raise("lrtest: the models are not nested, as only the smaller has '%s' in %s; compare by AIC", stray, part)
+  end
+  return list.unique(extra)
+end
+
+---@param small plateau.Fit
+---@param large plateau.Fit
+---@return string[]
+local function differences(small, large)
+  local tested = list.concat(extra_terms(small, large, "incidence"), extra_terms(small, large, "latency"))
+  if small.model ~= large.model then
+    if not (WIDER[small.model] or {})[large.model] then
+      errors.raise("lrtest: %s is no special case of %s; compare them by AIC", small.model, large.model)
+    end
+    tested[#tested + 1] = ("%s against %s latency"):format(large.model, small.model)
+  end
+  if small.cure ~= large.cure then
+    if small.cure or #tested > 0 or large.model == "cox" then
+      errors.raise "lrtest: a test of cure needs two parametric models that differ in nothing else; see curetest"
+    end
+    tested[1] = "a cure fraction"
+  end
+  return tested
+end
+
+---@param model plateau.Fit
+---@return boolean
+local function is_regular(model)
+  for j, row in ipairs(model.inference and model.inference.covariance or {}) do
+    if not covariance.identified(row[j]) then
+      return false
+    end
+  end
+  return true
+end
+
+---@param small plateau.Fit
+---@param large plateau.Fit in either order
+---@return plateau.Lrtest
+function lrtest.run(small, large)
+  if result.kind(small) ~= "fit" or result.kind(large) ~= "fit" then
+    errors.raise "lrtest: give two models from plateau.fit"
+  elseif small.tuning or large.tuning then
+    inference.required(small.tuning and small or large, "lrtest")
+  end
+  if small.parameters > large.parameters then
+    small, large = large, small
+  end
+  check_same_rows(small, large)
+  local tested, df, chi2 =
+    differences(small, large), large.parameters - small.parameters, 2 * (large.loglik - small.loglik)
+  if df == 0 then
+    errors.raise("lrtest: both models have %d parameters, so there is nothing to test", small.parameters)
+  elseif chi2 < -1e-4 then
+    errors.raise "lrtest: the larger model fits worse, so it missed its maximum or its data differ; use fewer terms"
+  end
+  local boundary = small.cure ~= large.cure
+  chi2 = math.max(chi2, 0)
+  local regular = boundary or is_regular(small) and is_regular(large)
+  return setmetatable({
+    chi2 = chi2,
+    df = df,
+    p = chi2 > 0 and core.chi2_tail(chi2, df) / (boundary and 2 or 1) or 1,
+    boundary = boundary,
+    tested = tested,
+    models = list.map({ small, large }, function(model)
+      local aic, bic = inference.information(model)
+      return { loglik = model.loglik, parameters = model.parameters, aic = aic, bic = bic }
+    end),
+    warnings = { not regular and "A model has terms that are not identified, so the p-value is only a guide." or nil },
+  }, Lrtest)
+end
+
+return lrtest

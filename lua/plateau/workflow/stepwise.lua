@@ -1,0 +1,275 @@
+-- plateau.stepwise: screens clinical covariates over both parts by likelihood ratio.
+
+local core = require "plateau.core"
+local designs = require "plateau.model.design"
+local errors = require "plateau.base.errors"
+local fit = require "plateau.model.fit"
+local frame = require "plateau.data.frame"
+local list = require "plateau.base.list"
+local mle = require "plateau.model.mle"
+local options = require "plateau.base.options"
+local result = require "plateau.base.result"
+local specs = require "plateau.model.spec"
+local varlist = require "plateau.data.varlist"
+
+---@class plateau.Step
+---@field action "add"|"remove"
+---@field part plateau.Part
+---@field term string the variable
+---@field chi2 number
+---@field df integer
+---@field p number
+---@field loglik number after the step
+
+---@class plateau.Stepwise
+---@field incidence string[] the survivors, as `fit` and `select` take them
+---@field latency string[]
+---@field condition_on string[] every variable that was offered, for `select`
+---@field steps plateau.Step[]
+---@field trace plateau.Frame the steps
+---@field n integer the rows complete on every variable
+---@field dropped integer
+---@field loglik number
+---@field model plateau.Fit the final model on those rows
+---@field settings table
+---@field warnings string[]
+local Stepwise = result.class "stepwise"
+
+local stepwise = {}
+
+---@type plateau.Option[]
+stepwise.options = {
+  { name = "terms", type = "varlist", required = true, help = "The variables offered to both parts." },
+  { name = "incidence", type = "varlist", help = "Variables locked into the incidence part." },
+  { name = "latency", type = "varlist", help = "Variables locked into the latency part." },
+  { name = "enter", type = "number", default = 0.05, above = 0, max = 1, help = "A term enters if p is below this." },
+  {
+    name = "remove",
+    type = "number",
+    above = 0,
+    max = 1,
+    help = "A term leaves if p reaches this; by default `enter`.",
+  },
+  {
+    name = "model",
+    type = "string",
+    choices = { "weibull", "exponential", "lognormal", "loglogistic", "gengamma" },
+    default = "weibull",
+    help = "The latency model.",
+  },
+  { name = "cure", type = "boolean", default = true, help = "Whether some patients can be cured." },
+  options.threads,
+}
+
+local MOST_VARIABLES = 200
+
+---A variable in one part. A factor moves whole.
+---@class plateau.Move
+---@field part plateau.Part
+---@field name string
+---@field spelling string with its factor prefix
+---@field columns plateau.Vector[]
+---@field locked boolean
+
+---@param variable plateau.Variable
+---@return string
+local function spelling(variable)
+  return (variable.base and ("ib(%s)."):format(variable.base) or variable.factor and "i." or "") .. variable.name
+end
+
+---Every variable's columns on the rows that have them all, and the moves that they allow.
+---@param d plateau.Frame
+---@param settings table
+---@return plateau.Design
+---@return plateau.Move[]
+---@return string[] everything that was offered or locked
+local function prepare(d, settings)
+  local offered, lists = list.map(varlist.expand(d, settings.terms), spelling), {}
+  if #offered == 0 or #offered > MOST_VARIABLES then
+    local message = "stepwise: screens 1 to %d variables, not %d; give genes to select as candidates"
+    errors.raise(message, MOST_VARIABLES, #offered)
+  end
+  local locked = { incidence = varlist.expand(d, settings.incidence), latency = varlist.expand(d, settings.latency) }
+  for _, part in ipairs(specs.PARTS) do
+    local open = settings.cure or part == "latency"
+    lists[part] = (open or locked[part][1]) and list.concat(list.map(locked[part], spelling), offered) or nil
+  end
+  local spec = specs.check(options.merge(lists, { model = settings.model, cure = settings.cure }), "stepwise")
+  local design, moves = designs.build(d, spec, "stepwise"), {}
+  for _, part in ipairs(specs.PARTS) do
+    local by_name = {}
+    for k, variable in ipairs(varlist.expand(d, lists[part])) do
+      local name = variable.name
+      by_name[name] =
+        { part = part, name = name, spelling = spelling(variable), columns = {}, locked = k <= #locked[part] }
+      moves[#moves + 1] = by_name[name]
+    end
+    for j, term in ipairs(design.terms[part].forced) do
+      table.insert(by_name[term.variable].columns, design.problem[part].forced[j])
+    end
+  end
+  return design, moves, list.unique(list.concat(lists.incidence or {}, lists.latency))
+end
+
+---A model is a string with "1" at the position of each move that is in it.
+---@param model string
+---@param position integer
+---@return string
+local function toggled(model, position)
+  return model:sub(1, position - 1) .. (model:sub(position, position) == "1" and "0" or "1") .. model:sub(position + 1)
+end
+
+---A function that fits a batch of models, each only once.
+---@param design plateau.Design
+---@param moves plateau.Move[]
+---@param settings table
+---@return fun(models: string[]): table<string, { loglik: number, parameters: integer }|false>
+local function fitter(design, moves, settings)
+  local known = {}
+  return function(models)
+    local new = list.filter(models, function(model)
+      return known[model] == nil
+    end)
+    local jobs = list.map(new, function(model)
+      local problem = { time = design.problem.time, event = design.problem.event }
+      problem.incidence, problem.latency = { forced = {} }, { forced = {} }
+      for position in model:gmatch "()1" do
+        list.append(problem[moves[position].part].forced, moves[position].columns)
+      end
+      return { problem = problem, family = settings.model, cure = settings.cure }
+    end)
+    for k, found in ipairs(core.mle(jobs, settings.threads)) do
+      known[new[k]] = mle.succeeded(found) and { loglik = found.loglik, parameters = mle.parameter_count(found) }
+    end
+    return known
+  end
+end
+
+---Whether one step's term has more evidence. Names break ties, so the order of the variables does not matter.
+---@param a plateau.Step
+---@param b plateau.Step
+---@return boolean
+local function stronger(a, b)
+  if math.abs(a.p - b.p) > 1e-7 * a.p then
+    return a.p < b.p
+  elseif math.abs(a.chi2 - b.chi2) > 1e-6 then
+    return a.chi2 > b.chi2
+  end
+  return a.part .. a.term < b.part .. b.term
+end
+
+---@class plateau.Search
+---@field moves plateau.Move[]
+---@field fit_all function see `fitter`
+---@field model string
+---@field steps plateau.Step[]
+---@field failed table<string, boolean> the terms whose models had no maximum
+
+---Takes the strongest addition or the weakest removal, if it passes the level.
+---@param search plateau.Search
+---@param action "add"|"remove"
+---@param level number
+---@return boolean moved
+local function try_step(search, action, level)
+  local adding, current = action == "add", search.model
+  local positions = list.filter(list.range(#current), function(position)
+    return not search.moves[position].locked and current:sub(position, position) == (adding and "0" or "1")
+  end)
+  local models = list.map(positions, function(position)
+    return toggled(current, position)
+  end)
+  local fits, best, best_model = search.fit_all(models), nil, nil
+  for k, model in ipairs(models) do
+    local move, small, large =
+      search.moves[positions[k]], fits[adding and current or model], fits[adding and model or current]
+    if fits[model] then
+      local chi2, df = math.max(0, 2 * (large.loglik - small.loglik)), large.parameters - small.parameters
+      local p = df > 0 and core.chi2_tail(chi2, df) or 1
+      local step = { action = action, part = move.part, term = move.name, chi2 = chi2, df = df, p = p }
+      step.loglik = fits[model].loglik
+      if not best or stronger(step, best) == adding then
+        best, best_model = step, model
+      end
+    else
+      search.failed[("%s in %s"):format(move.name, move.part)] = true
+    end
+  end
+  if not best or (best.p < level) ~= adding then
+    return false
+  end
+  search.model, search.steps[#search.steps + 1] = best_model, best
+  return true
+end
+
+---@param d plateau.Frame with a declared outcome
+---@param given table see `stepwise.options`
+---@return plateau.Stepwise
+function stepwise.run(d, given)
+  frame.check(d, "stepwise")
+  local settings = options.check(stepwise.options, given, "stepwise")
+  settings.remove = settings.remove or settings.enter
+  if settings.remove < settings.enter then
+    errors.raise "stepwise: 'remove' must be at least 'enter', or a term could leave as soon as it entered"
+  end
+  local design, moves, offered = prepare(d, settings)
+  local start = table.concat(list.map(moves, function(move)
+    return move.locked and "1" or "0"
+  end))
+  local search = { moves = moves, fit_all = fitter(design, moves, settings), model = start, steps = {}, failed = {} }
+  -- If the first model has no maximum, the final fit below says why.
+  local seen = { [start] = not search.fit_all({ start })[start] }
+  while not seen[search.model] do
+    seen[search.model] = true
+    local moved = try_step(search, "add", settings.enter)
+    while moved do
+      moved = try_step(search, "remove", settings.remove)
+    end
+  end
+
+  local kept = { incidence = {}, latency = {} }
+  for position in search.model:gmatch "()1" do
+    table.insert(kept[moves[position].part], moves[position].spelling)
+  end
+  local failed = table.concat(list.keys(search.failed), ", ")
+  local screened = setmetatable({
+    incidence = kept.incidence,
+    latency = kept.latency,
+    condition_on = offered,
+    steps = search.steps,
+    trace = frame.from_records({ "action", "part", "term", "chi2", "df", "p", "loglik" }, search.steps),
+    n = design.n,
+    dropped = design.dropped,
+    settings = settings,
+    warnings = { failed ~= "" and ("Some models with %s had no maximum and were passed over."):format(failed) or nil },
+  }, Stepwise)
+  screened.model = screened:fit(d:take(design.rows), { model = settings.model, threads = settings.threads })
+  screened.loglik = screened.model.loglik
+  return screened
+end
+
+---A specification with the survivors forced in.
+---@param given? table more options
+---@return table
+function Stepwise:spec(given)
+  local cure = self.settings.cure
+  return options.merge({ incidence = cure and self.incidence or nil, latency = self.latency, cure = cure }, given or {})
+end
+
+---plateau.fit with the survivors forced in.
+---@param d plateau.Frame
+---@param given? table
+---@return plateau.Fit
+function Stepwise:fit(d, given)
+  return fit.run(d, self:spec(given))
+end
+
+---plateau.select with the survivors forced in, and knockoffs conditioned on everything that was offered.
+---@param d plateau.Frame
+---@param given table
+---@return table
+function Stepwise:select(d, given)
+  local spec = options.merge({ condition_on = self.condition_on }, self:spec(given))
+  return require("plateau.workflow.select").run(d, spec)
+end
+
+return stepwise
