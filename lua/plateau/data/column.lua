@@ -100,6 +100,17 @@ function column.show(source, value)
   return source.value_labels and source.value_labels[value] or column.digits(value)
 end
 
+---The same cells as text.
+---@param source plateau.Column
+---@return plateau.Column
+function column.as_text(source)
+  local result = column.texts(list.map(source.values, function(value)
+    return column.show(source, value)
+  end))
+  result.label = source.label
+  return result
+end
+
 ---A number in the fewest digits that tell it from every other.
 ---@param value number
 ---@return string
@@ -155,6 +166,21 @@ function column.read_numbers(source)
     return value
   end)
   return core.vector(values), strays
+end
+
+---Whether a column is text with no number in it. That can only be a factor, so it needs no `i.`.
+---@param source plateau.Column
+---@return boolean
+function column.is_words(source)
+  if source.type ~= "text" then
+    return false
+  end
+  for _, level in ipairs(source.levels) do
+    if column.parse_number(level) then
+      return false
+    end
+  end
+  return true
 end
 
 local MOST_STRAY = 0.2

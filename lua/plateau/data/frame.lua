@@ -12,6 +12,8 @@ local result = require "plateau.base.result"
 ---@field order string[] the names, in order
 ---@field columns table<string, plateau.Column>
 ---@field source? string the file that it came from, for messages
+---@field rearranged? boolean its rows are no longer the file's
+---@field unmatched? { left: string[], right: string[] } the keys that the merge which made this frame could not match
 ---@field outcome? plateau.Outcome what `stset` declared
 ---@field notes? string[] what the step that made this frame has to tell the user, such as renamed columns
 local Frame = result.class "frame"
@@ -73,7 +75,7 @@ end
 ---@return plateau.Frame
 function Frame:derive(changes)
   local copy = options.merge(self, changes)
-  copy.notes = changes.notes
+  copy.notes, copy.unmatched = changes.notes, changes.unmatched
   return setmetatable(copy, Frame)
 end
 
@@ -116,7 +118,7 @@ end
 ---@param row integer
 ---@return string
 function Frame:cell(name, row)
-  return ("row %d of '%s'%s"):format(row, name, self.source and " in " .. self.source or "")
+  return ("row %d of '%s'%s"):format(row, name, self.source and not self.rearranged and " in " .. self.source or "")
 end
 
 ---@param names string[]
@@ -129,6 +131,20 @@ function Frame:vectors(names)
   return vectors
 end
 
+---The frame with these columns, each in its namesake's place or else at the end.
+---@param names string[]
+---@param sources plateau.Column[] of the frame's length
+---@param notes? string[]
+---@return plateau.Frame
+function Frame:with(names, sources, notes)
+  local order, columns = list.concat(self.order), options.merge(self.columns)
+  for j, name in ipairs(names) do
+    order[#order + 1] = not columns[name] and name or nil
+    columns[name] = sources[j]
+  end
+  return self:derive { order = order, columns = columns, notes = notes }
+end
+
 ---The given rows, in the given order.
 ---@param rows integer[]
 ---@return plateau.Frame
@@ -137,7 +153,7 @@ function Frame:take(rows)
   for j, values in ipairs(core.take(self:vectors(self.order), self.size, rows)) do
     columns[self.order[j]] = column.with_values(self.columns[self.order[j]], values)
   end
-  return self:derive { size = #rows, columns = columns }
+  return self:derive { size = #rows, columns = columns, rearranged = true }
 end
 
 return frame

@@ -18,18 +18,6 @@ local terms = {}
 local MISSING = 0 / 0
 local MOST_LEVELS = 100
 
----Text with no number in it can only be a factor, so it needs no `i.`.
----@param source plateau.Column
----@return boolean
-local function is_words(source)
-  for _, level in ipairs(source.levels) do
-    if column.parse_number(level) then
-      return false
-    end
-  end
-  return true
-end
-
 ---@param source plateau.Column
 ---@param variable plateau.Variable
 ---@param rows? integer[]
@@ -64,7 +52,7 @@ function terms.learn(d, variables, rows)
     local variable = variables[j]
     local name = variable.name
     local source = columns[name] or d:find(name)
-    if variable.factor or source.type == "text" and is_words(source) then
+    if variable.factor or column.is_words(source) then
       local levels = learn_levels(source, variable, rows)
       for k = 2, #levels do
         result[#result + 1] = { name = name .. "=" .. levels[k], variable = name, level = levels[k], levels = levels }

@@ -19,6 +19,7 @@ local text = require "plateau.report.text"
 local varlist = {}
 
 local LONGEST_PATTERN = 1000
+local MOST_SINGLES = 100
 
 ---@param word string
 ---@return string
@@ -127,7 +128,10 @@ end
 ---A test for names. The pieces between stars are found from left to right, so nothing backtracks.
 ---@param glob string with `*` for any characters and `?` for one
 ---@return fun(name: string): boolean
-local function matcher(glob)
+function varlist.matcher(glob)
+  if #glob > LONGEST_PATTERN or select(2, glob:gsub("%?", "")) > MOST_SINGLES then
+    errors.raise("%s is too long for a wildcard", brief(glob))
+  end
   local pieces = {}
   for piece in (glob:gsub("%*+", "*") .. "*"):gmatch "([^*]*)%*" do
     pieces[#pieces + 1] = piece:gsub("[%p\0]", "%%%0"):gsub("%%%?", "[^\x80-\xBF][\x80-\xBF]*")
@@ -179,8 +183,6 @@ local function range(d, word)
   return table.move(d.order, first, last, 1, {})
 end
 
-local MOST_SINGLES = 100
-
 ---The names that a wildcard or a range covers; nil for any other word.
 ---@param d plateau.Frame
 ---@param word plateau.VarlistWord
@@ -188,12 +190,12 @@ local MOST_SINGLES = 100
 local function covered(d, word)
   if word.exact or d.columns[word.text] then
     return nil
-  elseif #word.text > LONGEST_PATTERN or select(2, word.text:gsub("%?", "")) > MOST_SINGLES then
+  elseif #word.text > LONGEST_PATTERN then
     errors.raise("%s is too long for a wildcard or a range; separate variables with spaces", brief(word.text))
   elseif word.text == "_all" then
     return d.order
   elseif word.text:find "[*?]" then
-    return list.filter(d.order, matcher(word.text))
+    return list.filter(d.order, varlist.matcher(word.text))
   end
   return range(d, word.text)
 end
@@ -265,6 +267,19 @@ function varlist.names(d, source)
   return list.map(varlist.expand(d, source, { with_outcome = true }), function(variable)
     return variable.name
   end)
+end
+
+---As `varlist.names`, for a step that needs at least one.
+---@param d plateau.Frame
+---@param source string|string[]|nil
+---@param owner string
+---@return string[]
+function varlist.required(d, source, owner)
+  local names = varlist.names(d, source or {})
+  if #names == 0 then
+    errors.raise("%s: name at least one variable", owner)
+  end
+  return names
 end
 
 return varlist

@@ -2,23 +2,133 @@
 #include "plateau/filters.h"
 #include "bind/bind.h"
 
+#include <string.h>
+
+/* Pushes the cell's column and row, if there is one, and returns the count of values pushed. */
+static int push_cell(lua_State *L, pl_cell cell) {
+    if (!cell.found)
+        return 0;
+    lua_pushinteger(L, (lua_Integer)cell.column + 1);
+    lua_pushinteger(L, (lua_Integer)cell.row + 1);
+    return 2;
+}
+
+/* Every primitive here takes columns and their length first. */
+typedef struct {
+    bind_call *call;
+    size_t n;
+    pl_columns columns;
+} table_call;
+
+static table_call begin(lua_State *L, int arguments, const char *label) {
+    lua_settop(L, arguments);
+    size_t n = bind_size(L, 2);
+    bind_call *call = bind_begin(L, label, 1);
+    return (table_call){call, n, bind_columns(call, 1, n)};
+}
+
+static pl_rows rows_at(table_call self, int index) {
+    pl_rows rows;
+    rows.row = bind_indices(self.call, index, self.n, &rows.count);
+    return rows;
+}
+
 static int complete_rows(lua_State *L) {
-    lua_settop(L, 2);
-    size_t n = bind_size(L, 2), count = 0;
-    bind_call *call = bind_begin(L, NULL, 1);
-    pl_columns columns = bind_columns(call, 1, n);
-    bool *incomplete = BIND_NEW(call, bool, n);
-    pl_cell infinite = pl_find_gaps(n, columns, incomplete);
-    size_t *rows = BIND_NEW(call, size_t, n);
-    for (size_t i = 0; i < n; i++)
+    table_call self = begin(L, 2, NULL);
+    bool *incomplete = BIND_NEW(self.call, bool, self.n);
+    pl_cell infinite = pl_find_gaps(self.n, self.columns, incomplete);
+    size_t *rows = BIND_NEW(self.call, size_t, self.n), count = 0;
+    for (size_t i = 0; i < self.n; i++)
         if (!incomplete[i])
             rows[count++] = i;
     bind_push_indices(L, count, rows);
-    if (!infinite.found)
-        return 1;
-    lua_pushinteger(L, (lua_Integer)infinite.column + 1);
-    lua_pushinteger(L, (lua_Integer)infinite.row + 1);
-    return 3;
+    return 1 + push_cell(L, infinite);
 }
 
-const luaL_Reg bind_filters[] = {{"complete_rows", complete_rows}, {NULL, NULL}};
+static double *new_field(lua_State *L, const char *name, size_t length) {
+    double *values = bind_push_vector(L, length);
+    lua_setfield(L, -2, name);
+    return values;
+}
+
+static int summarize(lua_State *L) {
+    table_call self = begin(L, 3, "Summarizing");
+    size_t p = self.columns.count;
+    pl_summary *found = BIND_NEW(self.call, pl_summary, p);
+    bind_check(self.call, pl_summarize(&self.call->context, self.columns, rows_at(self, 3), found));
+    lua_newtable(L);
+    double *present = new_field(L, "present", p), *zeros = new_field(L, "zeros", p);
+    double *mean = new_field(L, "mean", p), *sd = new_field(L, "sd", p);
+    double *min = new_field(L, "min", p), *max = new_field(L, "max", p);
+    for (size_t j = 0; j < p; j++) {
+        present[j] = (double)found[j].present;
+        zeros[j] = found[j].zeros;
+        mean[j] = found[j].mean;
+        sd[j] = found[j].sd;
+        min[j] = found[j].min;
+        max[j] = found[j].max;
+    }
+    return 1;
+}
+
+static int column_quantiles(lua_State *L) {
+    table_call self = begin(L, 4, "Sorting");
+    pl_rows rows = rows_at(self, 3);
+    const bind_vector *shares = bind_check_vector(L, 4);
+    double **out = bind_push_columns(self.call, self.columns.count, shares->length);
+    bind_check(self.call, pl_quantiles(&self.call->context, self.columns, rows, shares->length, shares->value, out));
+    return 1;
+}
+
+static int row_totals(lua_State *L) {
+    table_call self = begin(L, 2, NULL);
+    pl_add_rows(self.n, self.columns, bind_push_vector(L, self.n));
+    return 1;
+}
+
+static int log2_columns(lua_State *L) {
+    table_call self = begin(L, 4, "Transforming");
+    double offset = luaL_checknumber(L, 3);
+    const double *scale = lua_isnil(L, 4) ? NULL : bind_values(L, 4, self.n);
+    double **out = bind_push_columns(self.call, self.columns.count, self.n);
+    pl_cell bad;
+    bind_check(self.call, pl_log2(&self.call->context, self.n, self.columns, offset, scale, out, &bad));
+    return 1 + push_cell(L, bad);
+}
+
+static int fill_missing(lua_State *L) {
+    table_call self = begin(L, 3, NULL);
+    const double *fills = bind_values(L, 3, self.columns.count);
+    pl_fill(self.n, self.columns, fills, bind_push_columns(self.call, self.columns.count, self.n));
+    return 1;
+}
+
+static int normal_scores(lua_State *L) {
+    table_call self = begin(L, 4, "Transforming");
+    const bind_vector *shares = bind_check_vector(L, 3);
+    pl_columns quantiles = bind_columns(self.call, 4, shares->length);
+    luaL_argcheck(L, shares->length > 0 && quantiles.count == self.columns.count, 4, "each column needs quantiles");
+    double **out = bind_push_columns(self.call, self.columns.count, self.n);
+    pl_context *context = &self.call->context;
+    bind_check(self.call,
+               pl_normal_scores(context, self.n, self.columns, shares->length, shares->value, quantiles, out));
+    return 1;
+}
+
+static int stack(lua_State *L) {
+    table_call self = begin(L, 4, NULL);
+    size_t more = bind_size(L, 4);
+    pl_columns below = bind_columns(self.call, 3, more);
+    luaL_argcheck(L, below.count == self.columns.count, 3, "the lists differ in length");
+    double **out = bind_push_columns(self.call, below.count, self.n + more);
+    for (size_t j = 0; j < below.count; j++) {
+        memcpy(out[j], self.columns.column[j], self.n * sizeof(double));
+        memcpy(out[j] + self.n, below.column[j], more * sizeof(double));
+    }
+    return 1;
+}
+
+const luaL_Reg bind_filters[] = {
+    {"complete_rows", complete_rows}, {"summarize", summarize}, {"column_quantiles", column_quantiles},
+    {"row_totals", row_totals},       {"log2", log2_columns},   {"fill_missing", fill_missing},
+    {"normal_scores", normal_scores}, {"stack", stack},         {NULL, NULL}};

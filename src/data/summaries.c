@@ -1,0 +1,105 @@
+#include "plateau/filters.h"
+
+#include "base/simd.h"
+#include "plateau/arena.h"
+
+#include <gsl/gsl_sort_double.h>
+
+enum { COLUMNS_BETWEEN_POLLS = 64 };
+
+/* Zero times x is zero unless x is missing or infinite. */
+PL_VECTORIZED static bool all_finite(size_t n, const double *x) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < n; i++)
+        sum += x[i] * 0;
+    return sum == 0;
+}
+
+pl_cell pl_find_gaps(size_t n, pl_columns columns, bool *incomplete) {
+    pl_cell infinite = {0};
+    for (size_t j = 0; j < columns.count; j++) {
+        const double *x = columns.column[j];
+        if (all_finite(n, x))
+            continue;
+        for (size_t i = 0; i < n; i++)
+            if (isnan(x[i]))
+                incomplete[i] = true;
+            else if (isinf(x[i]) && !infinite.found)
+                infinite = (pl_cell){true, j, i};
+    }
+    return infinite;
+}
+
+/* Works on the m values of column j that are not missing, and may reorder them. */
+typedef void column_visitor(void *data, size_t j, size_t m, double *values);
+
+static pl_status visit_columns(pl_context *context, pl_columns columns, pl_rows rows, column_visitor *visit,
+                               void *data) {
+    pl_arena scratch = {0};
+    double *values = PL_NEW(&scratch, double, rows.count);
+    pl_status status = values ? PL_OK : pl_out_of_memory(context);
+    for (size_t j = 0; j < columns.count && status == PL_OK; j++) {
+        size_t m = 0;
+        for (size_t i = 0; i < rows.count; i++) {
+            values[m] = columns.column[j][rows.row[i]];
+            m += !isnan(values[m]);
+        }
+        visit(data, j, m, values);
+        if (j % COLUMNS_BETWEEN_POLLS == 0)
+            status = pl_progress(context, (double)j / (double)columns.count);
+    }
+    pl_arena_free(&scratch);
+    return status;
+}
+
+PL_VECTORIZED static pl_summary summary_of(size_t m, const double *values) {
+    double min = values[0], max = values[0], zeros = 0;
+#pragma omp simd reduction(min : min) reduction(max : max) reduction(+ : zeros)
+    for (size_t i = 0; i < m; i++) {
+        min = values[i] < min ? values[i] : min;
+        max = values[i] > max ? values[i] : max;
+        zeros += values[i] == 0 ? 1.0 : 0.0;
+    }
+    pl_moments moments = pl_column_moments(m, values);
+    return (pl_summary){m, moments.mean, moments.sd, min, max, zeros / (double)m};
+}
+
+static void store_summary(void *summaries, size_t j, size_t m, double *values) {
+    ((pl_summary *)summaries)[j] = m > 0 ? summary_of(m, values) : (pl_summary){0, NAN, NAN, NAN, NAN, NAN};
+}
+
+pl_status pl_summarize(pl_context *context, pl_columns columns, pl_rows rows, pl_summary *summaries) {
+    return visit_columns(context, columns, rows, store_summary, summaries);
+}
+
+typedef struct {
+    size_t count;
+    const double *shares;
+    double *const *quantiles;
+} quantile_request;
+
+static double quantile_of(size_t m, const double *sorted, double share) {
+    double place = fmin(fmax(share * (double)m - 0.5, 0), (double)(m - 1));
+    size_t below = (size_t)place;
+    double beyond = place - (double)below;
+    return beyond > 0 ? sorted[below] + beyond * (sorted[below + 1] - sorted[below]) : sorted[below];
+}
+
+static void store_quantiles(void *data, size_t j, size_t m, double *values) {
+    const quantile_request *request = data;
+    gsl_sort(values, 1, m);
+    for (size_t k = 0; k < request->count; k++)
+        request->quantiles[j][k] = m > 0 ? quantile_of(m, values, request->shares[k]) : NAN;
+}
+
+pl_status pl_quantiles(pl_context *context, pl_columns columns, pl_rows rows, size_t count, const double *shares,
+                       double *const *quantiles) {
+    return visit_columns(context, columns, rows, store_quantiles, &(quantile_request){count, shares, quantiles});
+}
+
+void pl_add_rows(size_t n, pl_columns columns, double *totals) {
+    for (size_t j = 0; j < columns.count; j++)
+        for (size_t i = 0; i < n; i++)
+            totals[i] += isnan(columns.column[j][i]) ? 0 : columns.column[j][i];
+}
