@@ -1,0 +1,312 @@
+-- Two frames as one: `append` adds rows, and `merge` adds variables by a key.
+
+local column = require "plateau.data.column"
+local core = require "plateau.core"
+local errors = require "plateau.base.errors"
+local frame = require "plateau.data.frame"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local sequence = require "plateau.data.sequence"
+local text = require "plateau.report.text"
+local varlist = require "plateau.data.varlist"
+
+local combine = {}
+
+---@param size integer
+---@param value number
+---@return plateau.Vector
+local function repeated(size, value)
+  return core.combine({}, size, core.vector {}, nil, value)
+end
+
+---@param source plateau.Column
+---@return boolean
+local function is_empty(source)
+  return #core.complete_rows({ source.values }, #source.values) == 0
+end
+
+---The type and labels that suit two columns, and the lower one's values in those terms.
+---@param above plateau.Column
+---@param below plateau.Column
+---@param name string
+---@param owner string
+---@return plateau.Column
+---@return plateau.Vector
+local function reconciled(above, below, name, owner)
+  if above.type ~= below.type then
+    if not is_empty(above) and not is_empty(below) then
+      local message = "%s: '%s' is of type %s here and %s in the other data; destring or decode one"
+      errors.raise(message, owner, name, above.type, below.type)
+    end
+    return is_empty(below) and above or below, below.values
+  elseif above.levels then
+    local levels = list.unique(list.concat(above.levels, below.levels))
+    local code = list.positions(levels)
+    local values = list.map(below.values, function(value)
+      return code[below.levels[value]] or value
+    end)
+    return options.merge(above, { levels = levels }), core.vector(values)
+  elseif below.value_labels then
+    local labels = options.merge(below.value_labels, above.value_labels or {})
+    for code, label in pairs(below.value_labels) do
+      if labels[code] ~= label then
+        errors.raise("%s: the two sets of data label the codes of '%s' differently; decode it in both", owner, name)
+      end
+    end
+    return options.merge(above, { value_labels = labels }), below.values
+  end
+  return above, below.values
+end
+
+---Each variable of one frame above its namesake in the other, with missing values where it has none.
+---@param d plateau.Frame
+---@param other plateau.Frame
+---@param names string[]
+---@param owner string
+---@return plateau.Frame
+local function stacked(d, other, names, owner)
+  local gap_above, gap_below = repeated(d.size, 0 / 0), repeated(other.size, 0 / 0)
+  local models, upper, lower, columns = {}, {}, {}, {}
+  for j, name in ipairs(names) do
+    local above, below = d.columns[name], other.columns[name]
+    models[j], upper[j], lower[j] =
+      above or below, above and above.values or gap_above, below and below.values or gap_below
+    if above and below then
+      models[j], lower[j] = reconciled(above, below, name, owner)
+    end
+  end
+  for j, values in ipairs(core.stack(upper, d.size, lower, other.size)) do
+    columns[names[j]] = column.with_values(models[j], values)
+  end
+  return d:derive { size = d.size + other.size, order = names, columns = columns, rearranged = true }
+end
+
+---@param outcome plateau.Outcome
+---@return string
+local function spelled(outcome)
+  return table.concat(
+    list.concat({ outcome.time, outcome.event, outcome.scale + 0.0 }, outcome.event_values or {}),
+    " "
+  )
+end
+
+---@type plateau.Option[]
+combine.append_options = {
+  { name = "generate", type = "string", help = "A new variable that is 0 in these rows and 1 in the added ones." },
+}
+
+---@param d plateau.Frame
+---@param other plateau.Frame
+---@param given? table see `combine.append_options`
+---@return plateau.Frame
+function combine.append(d, other, given)
+  frame.check(other, "append")
+  local marker = options.check(combine.append_options, given, "append").generate
+  if d.outcome and other.outcome and spelled(d.outcome) ~= spelled(other.outcome) then
+    errors.raise "append: the two sets of data declare different outcomes; give them the same names, codes and unit"
+  end
+  local result = stacked(d, other, list.unique(list.concat(d.order, other.order)), "append")
+  if marker then
+    result = result:generate(marker, ("_n > %d"):format(d.size))
+  end
+  local notes = { ("%s added, %d in all."):format(text.count(other.size, "row"), result.size) }
+  for k, names in ipairs { sequence.without(d.order, other.order), sequence.without(other.order, d.order) } do
+    local where = k == 1 and "added" or "first"
+    notes[#notes + 1] = names[1] and ("Missing in the %s rows: %s."):format(where, text.some(names))
+  end
+  return result:derive { notes = notes, outcome = d.outcome or other.outcome }
+end
+
+---@type plateau.Option[]
+combine.merge_options = {
+  { name = "on", type = "varlist", required = true, help = "The key: the variables that identify a row." },
+  { name = "other_on", type = "varlist", help = "The key's names in the other data, if they differ." },
+  {
+    name = "keep",
+    type = "string",
+    choices = { "matched", "left", "all" },
+    default = "matched",
+    help = "The rows to keep: those in both sets, all of the first set, or all of both.",
+  },
+  { name = "suffix", type = "string", help = "Added to the other data's variables whose names are taken." },
+}
+
+---@class plateau.Keys
+---@field of (string|false)[] each row's key as a listing shows it; false if part of it is missing
+---@field rows table<string, integer[]>
+
+---@param d plateau.Frame
+---@param names string[]
+---@param other plateau.Frame labelled codes meet its plain numbers as numbers, and anything else as labels
+---@return plateau.Keys
+local function keys_of(d, names, other)
+  local keys, as_code = { of = {}, rows = {} }, {}
+  for _, name in ipairs(names) do
+    local ours, theirs = d.columns[name], other.columns[name]
+    as_code[name] = ours.value_labels and theirs.type == "number" and not theirs.value_labels
+  end
+  for row = 1, d.size do
+    local parts = list.map(names, function(name)
+      local source = d.columns[name]
+      return column.show(as_code[name] and { type = "number" } or source, source.values[row])
+    end)
+    local key = not list.positions(parts)[""] and table.concat(parts, "\0")
+    keys.of[row] = key
+    if key then
+      keys.rows[key] = keys.rows[key] or {}
+      table.insert(keys.rows[key], row)
+    end
+  end
+  return keys
+end
+
+---@param keys plateau.Keys
+---@param rows integer[]
+---@return string[]
+local function shown_keys(keys, rows)
+  return list.map(rows, function(row)
+    return keys.of[row] and keys.of[row]:gsub("\0", "/") or ("(no key in row %d)"):format(row)
+  end)
+end
+
+---@param keys plateau.Keys
+---@param other plateau.Keys
+---@return integer[] unmatched the rows with no partner
+---@return integer[] repeated the first row of each key that has several partners
+local function survey(keys, other)
+  local unmatched, several = {}, {}
+  for row, key in ipairs(keys.of) do
+    local partners = other.rows[key]
+    if not partners then
+      unmatched[#unmatched + 1] = row
+    elseif #partners > 1 and #keys.rows[key] > 1 then
+      local message = "merge: the key %s is in %d rows here and %d in the other data; drop repeats or extend the key"
+      errors.raise(message, text.plain(shown_keys(keys, { row })[1]), #keys.rows[key], #partners)
+    elseif #partners > 1 then
+      several[#several + 1] = row
+    end
+  end
+  return unmatched, several
+end
+
+---These variables in these rows, where a row past the last is missing.
+---@param d plateau.Frame
+---@param names string[]
+---@param rows integer[]
+---@return plateau.Column[]
+local function gathered(d, names, rows)
+  local blank = list.positions(rows)[d.size + 1] and frame.new({}, {}):derive { size = 1 }
+  local taken = (blank and stacked(d, blank, names, "merge") or d:derive { order = names }):take(rows)
+  return list.map(names, function(name)
+    return taken.columns[name]
+  end)
+end
+
+---The other frame with its key named as ours. A key that must hold both sides' numbers and text becomes text.
+---@param d plateau.Frame
+---@param other plateau.Frame
+---@param settings table
+---@return plateau.Frame d
+---@return plateau.Frame other
+---@return string[] key
+local function aligned(d, other, settings)
+  local key = varlist.required(d, settings.on, "merge")
+  local other_key, renamed = varlist.required(other, settings.other_on or key, "merge"), {}
+  if #key ~= #other_key then
+    errors.raise("merge: on names %d variables and other_on %d", #key, #other_key)
+  end
+  for _, name in ipairs(sequence.without(other.order, other_key)) do
+    renamed[name] = settings.suffix and d.columns[name] and name .. settings.suffix or nil
+  end
+  for k, name in ipairs(key) do
+    renamed[other_key[k]] = name
+    local ours, theirs = d.columns[name], other.columns[other_key[k]]
+    if settings.keep == "all" and ours.type ~= theirs.type then
+      d, other = d:decode { name }, other:decode { other_key[k] }
+    end
+  end
+  return d, other:rename(renamed), key
+end
+
+---Variables that both frames have must agree wherever both know them; each then fills the other's gaps.
+---@param d plateau.Frame
+---@param other plateau.Frame
+---@param name string
+---@param left integer[]
+---@param right integer[]
+---@return plateau.Column
+local function shared_column(d, other, name, left, right)
+  local both = stacked(d, other, { name }, "merge").columns[name]
+  local values = list.map(left, function(row, i)
+    local ours, theirs = row <= d.size and both.values[row] or 0 / 0, both.values[d.size + right[i]] or 0 / 0
+    if ours == ours and theirs == theirs and ours ~= theirs then
+      local message = "merge: both sets of data have '%s', and they differ in row %d; drop one or give a suffix"
+      errors.raise(message, name, row)
+    end
+    return ours == ours and ours or theirs
+  end)
+  return column.with_values(both, core.vector(values))
+end
+
+---@param ours plateau.Keys
+---@param theirs plateau.Keys
+---@param keep string
+---@return integer[] left each result row's row in the first frame, or one past its last
+---@return integer[] right
+local function pair_rows(ours, theirs, keep)
+  local left, right = {}, {}
+  for row, key in ipairs(ours.of) do
+    for _, partner in ipairs(theirs.rows[key] or keep ~= "matched" and { #theirs.of + 1 } or {}) do
+      left[#left + 1], right[#right + 1] = row, partner
+    end
+  end
+  for row, key in ipairs(keep == "all" and theirs.of or {}) do
+    if not ours.rows[key] then
+      left[#left + 1], right[#right + 1] = #ours.of + 1, row
+    end
+  end
+  return left, right
+end
+
+---Rows keep the first frame's order. The result's `unmatched` lists each side's keys that found no partner.
+---@param d plateau.Frame
+---@param other plateau.Frame
+---@param given table see `combine.merge_options`
+---@return plateau.Frame
+function combine.merge(d, other, given)
+  frame.check(other, "merge")
+  local settings = options.check(combine.merge_options, given, "merge")
+  local key
+  d, other, key = aligned(d, other, settings)
+  local ours, theirs = keys_of(d, key, other), keys_of(other, key, d)
+  local lone, several = survey(ours, theirs)
+  local unmatched = { left = shown_keys(ours, lone), right = shown_keys(theirs, (survey(theirs, ours))) }
+  if #lone == d.size then
+    local message = "merge: no key matches; these data have %s, and the other data %s"
+    errors.raise(message, text.some(unmatched.left, 3), text.some(unmatched.right, 3))
+  end
+
+  local left, right = pair_rows(ours, theirs, settings.keep)
+  local added = sequence.without(other.order, d.order)
+  local shared = sequence.without(other.order, settings.keep == "all" and added or list.concat(added, key))
+  local result = d:derive({ size = #left, rearranged = d.rearranged or #left ~= d.size or #lone > 0 })
+    :with(list.concat(d.order, added), list.concat(gathered(d, d.order, left), gathered(other, added, right)))
+    :with(
+      shared,
+      list.map(shared, function(name)
+        return shared_column(d, other, name, left, right)
+      end)
+    )
+
+  local notes = { ("%d of %s matched on %s."):format(d.size - #lone, text.count(d.size, "row"), text.some(key)) }
+  local function note(keys, format, kept)
+    notes[#notes + 1] = keys[1]
+      and format:format(text.count(#keys, "row"), kept and "kept" or "dropped", text.some(keys))
+  end
+  note(unmatched.left, "%s only in the first data, %s: %s.", settings.keep ~= "matched")
+  note(unmatched.right, "%s only in the other data, %s: %s.", settings.keep == "all")
+  note(shown_keys(ours, several), "%s with several partners, %s once for each: %s.", true)
+  return result:derive { notes = notes, unmatched = unmatched, outcome = d.outcome or other.outcome }
+end
+
+return combine

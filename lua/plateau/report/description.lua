@@ -1,0 +1,35 @@
+-- A frame's variables, with their types and gaps.
+
+local list = require "plateau.base.list"
+local text = require "plateau.report.text"
+
+local MOST_SHOWN = 100
+
+---@param variable table
+---@return string[]
+local function line(variable)
+  local stray, levels = variable.stray, variable.levels
+  local values = stray and ("numbers, but '%s' in row %d"):format(stray.text, stray.row)
+    or levels and ("%d: %s"):format(#levels, text.some(levels, 3))
+  local kind = variable.type == "number" and levels and "labelled" or variable.type
+  return { variable.name, kind, tostring(variable.missing), values or "", variable.label or "" }
+end
+
+---@param described table
+---@return string
+return function(described)
+  local variables, outcome = described.variables, described.outcome
+  local size = text.count(described.size, "row") .. ", " .. text.count(#variables, "variable")
+  local rows = list.map(table.move(variables, 1, MOST_SHOWN, 1, {}), line)
+  local header = { "Variable", "Type", "Missing", "Values" }
+  for i = 1, #rows do
+    header[5] = variables[i].label and "Label" or header[5]
+  end
+  local lines = { text.plain(described.source and size .. ", from " .. described.source or size) }
+  lines[2] = outcome and text.plain(("Outcome: time %s, event %s"):format(outcome.time, outcome.event))
+  lines[#lines + 1] = text.table(header, rows, "llrll")
+  if #variables > #rows then
+    lines[#lines + 1] = ("... and %s; name them to see them"):format(text.count(#variables - #rows, "more variable"))
+  end
+  return table.concat(lines, "\n")
+end
