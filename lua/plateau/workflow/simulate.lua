@@ -1,5 +1,6 @@
 -- Cohorts with a known truth. The defaults are the design of Fu et al. (2022).
 
+local Truth = require "plateau.workflow.simulate.truth"
 local core = require "plateau.core"
 local covariates = require "plateau.workflow.simulate.covariates"
 local effects = require "plateau.workflow.simulate.effects"
@@ -7,7 +8,6 @@ local errors = require "plateau.base.errors"
 local frame = require "plateau.data"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
-local result = require "plateau.base.result"
 
 local M = {}
 
@@ -141,20 +141,6 @@ M.options = {
 ---Options that describe drawn covariates, and so cannot apply to the user's.
 local DRAWN_ONLY =
   { "n", "p", "block_size", "correlation", "blocks", "factors", "factor_share", "margin", "confounded", "confounding" }
-
----@class plateau.Truth
----@field signals table<plateau.Part, string[]> the candidates that have an effect
----@field coefficients table<plateau.Part, table<string, number>> of signals and forced-in terms, on the original scale
----@field intercept number of incidence, at the covariates' means
----@field forced string|string[] the forced-in variables, as a spec names them
----@field candidates string[]
----@field cured number[] 1 or 0 for each row, as drawn
----@field blocks? { size: integer, correlation: number, equal: boolean, sd: number } when they are the whole covariance
----@field distribution string
----@field shape number
----@field rate number
----@field seed integer
-local Truth = result.class "truth"
 
 ---The options with their defaults, or an error if they do not go together.
 ---@param given? table

@@ -1,0 +1,172 @@
+-- What a figure is made of, and the geometry of its panels: ranges, ticks and room for the legend.
+
+---@class plateau.Axis
+---@field label? string
+---@field min? number
+---@field max? number
+---@field log? boolean
+---@field ticks? { [1]: number, [2]: string }[] in place of the automatic ones
+
+---A row with a missing or infinite value leaves a gap.
+---@class plateau.Series
+---@field style "line"|"points"|"joined"|"band"|"spikes"|"x_interval"|"y_interval"|"marks"|"box"
+---@field x number[]
+---@field y? number[] a band has none
+---@field low? number[] for bands, intervals and boxes
+---@field high? number[]
+---@field label? string for the legend
+---@field group? integer chooses colour, dashes and symbol; grey without one
+---@field dashed? boolean overrides the group's dashes
+---@field thin? boolean
+
+---@class plateau.Panel
+---@field title? string
+---@field x plateau.Axis
+---@field y plateau.Axis
+---@field series plateau.Series[]
+---@field rules? { x: number?, y: number? }[] dotted lines across the panel
+---@field remark? string text in the lower left corner
+---@field below? { title: string, x: number[], rows: { label: string, group: integer?, cells: string[] }[] } a table under the x axis
+---@field right? { y: number, text: string, group: integer? }[] text right of the panel, moved apart if it would overlap
+---@field height? number in inches, in place of the figure's
+
+---@class plateau.Figure
+---@field title? string
+---@field panels plateau.Panel[]
+---@field columns? integer all panels are in one row by default
+---@field width? number of one panel, in inches; also `height`
+---@field height? number
+---@field shared_legend? boolean one legend under all panels
+
+local axes = {}
+
+---The range of the data, a little wider, within any limits that the axis sets. It is never empty.
+---@param panel plateau.Panel
+---@param name "x"|"y"
+---@return number
+---@return number
+function axes.range(panel, name)
+  local axis, low, high = panel[name], math.huge, -math.huge
+  local function cover(values)
+    for _, value in ipairs(values or {}) do
+      value = axis.log and math.log(value) or value
+      if math.abs(value) < math.huge then
+        low, high = math.min(low, value), math.max(high, value)
+      end
+    end
+  end
+  for _, series in ipairs(panel.series) do
+    cover(series[name])
+    if (name == "x") == (series.style == "x_interval") then
+      cover(series.low)
+      cover(series.high)
+    end
+  end
+  for _, rule in ipairs(panel.rules or {}) do
+    cover { rule[name] }
+  end
+  cover { axis.min }
+  cover { axis.max }
+  if low > high then
+    low, high = 0, 1
+  end
+  local pad = high - low > 1e-6 * math.abs(high) and 0.04 * (high - low) or math.max(0.1 * math.abs(high), 0.5)
+  local back = axis.log and math.exp or tonumber
+  return axis.min or back(low - pad), axis.max or back(high + pad)
+end
+
+---Round ticks for a log axis that spans too little for powers of ten alone.
+---@param low number
+---@param high number
+---@return table[]?
+function axes.log_ticks(low, high)
+  low, high = math.min(low, high), math.max(low, high)
+  local span, ticks = high / low, {}
+  if span > 3000 then
+    return nil
+  end
+  local multiples = span > 300 and { 1, 3 } or span > 8 and { 1, 2, 5 } or { 1, 1.5, 2, 3, 5, 7 }
+  for power = math.floor(math.log(low, 10)), math.floor(math.log(high, 10)) do
+    for _, multiple in ipairs(span > 2.5 and multiples or { 1, 1.1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9 }) do
+      ticks[#ticks + 1] = { multiple * 10 ^ power, ("%g"):format(multiple * 10 ^ power) }
+    end
+  end
+  return ticks
+end
+
+---A round distance that gives a span three to seven ticks; gnuplot's own choice crowds a small panel.
+---@param span number
+---@return number
+function axes.step(span)
+  local rough = span / 7
+  local unit = 10 ^ math.floor(math.log(rough, 10))
+  return unit * (rough > 5 * unit and 10 or rough > 2 * unit and 5 or rough > unit and 2 or 1)
+end
+
+---Places as near as possible to the wanted ones, in the same order, at least `gap` apart and between 0 and 1.
+---@param wanted number[] increasing
+---@param gap number
+---@return number[]
+function axes.spread(wanted, gap)
+  local runs, places = {}, {}
+  local function start(run)
+    return math.max(0, math.min(run.sum / run.count - gap * (run.count - 1) / 2, 1 - gap * (run.count - 1)))
+  end
+  for _, place in ipairs(wanted) do
+    local run = { sum = place, count = 1 }
+    while runs[1] and start(runs[#runs]) + gap * runs[#runs].count > start(run) do
+      local before = table.remove(runs)
+      run = { sum = before.sum + run.sum, count = before.count + run.count }
+    end
+    runs[#runs + 1] = run
+  end
+  for _, run in ipairs(runs) do
+    for k = 0, run.count - 1 do
+      places[#places + 1] = start(run) + k * gap
+    end
+  end
+  return places
+end
+
+local CORNERS = { "top right", "bottom right", "top left", "bottom left" }
+
+---The corner where a legend hides the least, as gnuplot names it.
+---@param panel plateau.Panel
+---@return string
+function axes.emptiest_corner(panel)
+  local function share_of(name)
+    local scale = panel[name].log and math.log or tonumber
+    local low, high = axes.range(panel, name)
+    return function(value)
+      return (scale(value) - scale(low)) / (scale(high) - scale(low))
+    end
+  end
+  local across, up, entries, hidden = share_of "x", share_of "y", 0, { 0, 0, 0, panel.remark and math.huge or 0 }
+  for _, series in ipairs(panel.series) do
+    entries = entries + (series.label and 1 or 0)
+  end
+  local function note(x, y)
+    if math.abs(x - 0.5) > 0.1 and math.min(y, 1 - y) < 0.05 + 0.07 * entries then
+      local corner = (x > 0.5 and 1 or 3) + (y > 0.5 and 0 or 1)
+      hidden[corner] = hidden[corner] + 1
+    end
+  end
+  for _, series in ipairs(panel.series) do
+    for i = 1, #(series.y or {}) do
+      if series.x[i] then
+        local x, y = across(series.x[i]), up(series.y[i])
+        note(x, y)
+        if series.style == "line" and i > 1 then
+          note((x + across(series.x[i - 1])) / 2, (y + up(series.y[i - 1])) / 2)
+        end
+      end
+    end
+  end
+  local best = 1
+  for corner = 2, #CORNERS do
+    best = hidden[corner] < hidden[best] and corner or best
+  end
+  return CORNERS[best]
+end
+
+return axes

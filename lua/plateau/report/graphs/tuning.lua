@@ -1,0 +1,86 @@
+-- The tuning curve of a model or a selection.
+
+local list = require "plateau.base.list"
+
+local tuning = {}
+
+local MOST_POINTS = 400
+local LABELS = {
+  loglik = "Held-out log-likelihood per patient",
+  cure_c = "Held-out cure-weighted C",
+  harrell_c = "Held-out Harrell's C",
+  aic = "AIC",
+  aicc = "Corrected AIC",
+  bic = "BIC",
+  ebic = "Extended BIC",
+}
+
+---The horizontal axis of a path, which runs from the sparsest model to the densest.
+---@param points plateau.Frame led by the step or the lambda
+---@param chosen table<string, number>?
+---@return plateau.Axis
+---@return number[] positions
+---@return number? mark the chosen point's
+function tuning.axis(points, chosen)
+  local name = points:names()[1]
+  local values = points:column(name) --[[@as number[] ]]
+  local first, last = values[1], values[#values]
+  if name == "step" then
+    return { label = "Step" }, values, chosen and chosen.step
+  end
+  local falls = last > 0 and last < first
+  for k = 2, #values do
+    falls = falls and values[k] < values[k - 1]
+  end
+  if falls then
+    return { label = "Penalty (" .. name .. ")", log = true, min = first * 1.05, max = last / 1.05 },
+      values,
+      chosen and chosen[name]
+  end
+  -- A grid of several penalties has no one scale, so its points are numbered.
+  local matches = list.range(#values)
+  for key, value in pairs(chosen or {}) do
+    local column = points:column(key)
+    matches = list.filter(matches, function(row)
+      return column[row] == value
+    end)
+  end
+  return { label = "Point of the grid" }, list.range(#values), chosen and matches[1]
+end
+
+---@param subject { tuning: plateau.Frame?, criterion: string? }
+---@return boolean
+function tuning.exists(subject)
+  return subject.tuning ~= nil and subject.criterion ~= nil
+end
+
+---@param subject { tuning: plateau.Frame, criterion: string, chosen: table? }
+---@return plateau.Figure
+function tuning.figure(subject)
+  local tried = subject.tuning
+  local axis, positions, mark = tuning.axis(tried, subject.chosen)
+  local scores = tried:column(tried.columns.score and "score" or subject.criterion)
+  local errors = tried.columns.se and tried:column "se"
+  local line =
+    { style = "line", x = {}, y = {}, group = 1, label = errors and "Mean of the folds, ± 1 standard error" or nil }
+  local band = { style = "band", x = errors and line.x or {}, low = {}, high = {}, group = 1 }
+  local best = { style = "points", x = {}, y = {}, group = 2, label = "Chosen" }
+  for row, x in ipairs(positions) do
+    if x == mark or row == tried.size or (row - 1) % math.ceil(tried.size / MOST_POINTS) == 0 then
+      local k, error = #line.x + 1, errors and errors[row] or 0
+      line.x[k], line.y[k], band.low[k], band.high[k] = x, scores[row], scores[row] - error, scores[row] + error
+    end
+    if x == mark then
+      best.x[1], best.y[1] = x, scores[row]
+    end
+  end
+  local panel = {
+    x = axis,
+    y = { label = LABELS[subject.criterion] },
+    series = { band, line, best },
+    rules = { mark and { x = mark } },
+  }
+  return { panels = { panel } }
+end
+
+return tuning
