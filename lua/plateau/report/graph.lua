@@ -1,4 +1,4 @@
--- plateau.graph: a result's pictures, drawn by gnuplot. report/graphs/<kind>.lua describes those of each kind of result.
+-- plateau.graph: a result's pictures, drawn by gnuplot. report/graphs/<kind>.lua describes each kind's.
 
 local files = require "plateau.io.files"
 local errors = require "plateau.base.errors"
@@ -60,7 +60,7 @@ end
 local function figure_of(subject, settings)
   local grapher, name = grapher_of(subject), result.kind(subject) or type(subject)
   if not grapher then
-    errors.raise("graph: a %s has no picture; give the result of km, fit, select, compare, validate or study", name)
+    errors.raise("graph: a %s has no picture; give a result of km, fit, select, compare, validate or study", name)
   end
   local kinds = grapher.kinds(subject, settings)
   if settings.kind == "km" and name == "fit" and not settings.data then

@@ -6,17 +6,23 @@ local text = require "plateau.report.text"
 
 local MOST_FAILURES = 5
 
+---@param count integer
+---@return string
+local function counted(count)
+  return text.count(count, "task"):match "%S+"
+end
+
 ---@param study plateau.Study
 ---@return string[] sentences
 local function progress(study)
   local lines = {
-    ("%s (seed %d): %d of %s done, %d failed, %d missing; %s CPU seconds."):format(
+    ("%s (seed %d): %s of %s done, %s failed, %s missing; %s CPU seconds."):format(
       study.title,
       study.seed,
-      study.done,
+      counted(study.done),
       text.count(study.total, "task"),
-      study.failed,
-      study.missing,
+      counted(study.failed),
+      counted(study.missing),
       text.fixed(study.seconds, 1)
     ),
   }
@@ -36,7 +42,7 @@ local function progress(study)
   end
   if slurm and slurm.jobs[1] then
     add(
-      "In Slurm's queue (job %s): %d running, %d waiting. Follow them with --status, and gather the results with --collect.",
+      "In Slurm's queue (job %s): %d running, %d waiting. Follow them with --status, then --collect.",
       text.some(slurm.jobs),
       slurm.running,
       slurm.waiting
@@ -98,12 +104,14 @@ end
 ---@param study plateau.Study
 ---@return string
 return function(study)
-  local parts = { table.concat(
-    list.map(progress(study), function(line)
-      return text.wrap(line, "  ")
-    end),
-    "\n"
-  ) }
+  local parts = {
+    table.concat(
+      list.map(progress(study), function(line)
+        return text.wrap(line, "  ")
+      end),
+      "\n"
+    ),
+  }
   for _, scenario in ipairs(metrics.scenarios(study)) do
     for _, family in ipairs(metrics.families(scenario.groups)) do
       for first = 1, #family.metrics, 4 do

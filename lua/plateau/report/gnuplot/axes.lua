@@ -19,6 +19,12 @@
 ---@field dashed? boolean overrides the group's dashes
 ---@field thin? boolean
 
+---A table under the horizontal axis.
+---@class plateau.TableBelow
+---@field title string
+---@field x number[] where its columns stand
+---@field rows { label: string, group: integer?, cells: string[] }[]
+
 ---@class plateau.Panel
 ---@field title? string
 ---@field x plateau.Axis
@@ -26,7 +32,7 @@
 ---@field series plateau.Series[]
 ---@field rules? { x: number?, y: number? }[] dotted lines across the panel
 ---@field remark? string text in the lower left corner
----@field below? { title: string, x: number[], rows: { label: string, group: integer?, cells: string[] }[] } a table under the x axis
+---@field below? plateau.TableBelow
 ---@field right? { y: number, text: string, group: integer? }[] text right of the panel, moved apart if it would overlap
 ---@field height? number in inches, in place of the figure's
 
@@ -141,24 +147,24 @@ function axes.emptiest_corner(panel)
       return (scale(value) - scale(low)) / (scale(high) - scale(low))
     end
   end
-  local across, up, entries, hidden = share_of "x", share_of "y", 0, { 0, 0, 0, panel.remark and math.huge or 0 }
+  local across, up, tall, wide = share_of "x", share_of "y", 0.05, 0
   for _, series in ipairs(panel.series) do
-    entries = entries + (series.label and 1 or 0)
+    tall, wide = tall + (series.label and 0.07 or 0), math.max(wide, 0.15 + 0.02 * #(series.label or ""))
   end
+  local hidden = { 0, 0, 0, panel.remark and math.huge or 0 }
   local function note(x, y)
-    if math.abs(x - 0.5) > 0.1 and math.min(y, 1 - y) < 0.05 + 0.07 * entries then
-      local corner = (x > 0.5 and 1 or 3) + (y > 0.5 and 0 or 1)
-      hidden[corner] = hidden[corner] + 1
+    for corner, name in ipairs(CORNERS) do
+      local inside = (name:find "left" and x or 1 - x) < wide and (name:find "bottom" and y or 1 - y) < tall
+      hidden[corner] = hidden[corner] + (inside and 1 or 0)
     end
   end
   for _, series in ipairs(panel.series) do
-    for i = 1, #(series.y or {}) do
-      if series.x[i] then
-        local x, y = across(series.x[i]), up(series.y[i])
-        note(x, y)
-        if series.style == "line" and i > 1 then
-          note((x + across(series.x[i - 1])) / 2, (y + up(series.y[i - 1])) / 2)
-        end
+    local heights = series.y or series.high or {}
+    for i = 1, math.min(#series.x, #heights) do
+      local x, y = across(series.x[i]), up(heights[i])
+      note(x, y)
+      if series.style == "line" and i > 1 then
+        note((x + across(series.x[i - 1])) / 2, (y + up(heights[i - 1])) / 2)
       end
     end
   end

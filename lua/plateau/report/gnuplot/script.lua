@@ -2,13 +2,14 @@
 
 local axes = require "plateau.report.gnuplot.axes"
 local list = require "plateau.base.list"
+local options = require "plateau.base.options"
 local text = require "plateau.report.text"
 
 local script = {}
 
 ---The palette of Okabe and Ito, which stays distinct under the common kinds of colour blindness, without its yellow.
 local COLOURS = { "0072B2", "D55E00", "009E73", "CC79A7", "E69F00", "56B4E9", "000000" }
-local GREY = "999999"
+local GREY = "A8A8A8"
 local SYMBOLS = { 7, 5, 9, 13, 11, 6, 4, 8 }
 local DASHES = { "solid", "(8,4)", "(2,3)", "(8,3,2,3)", "(14,4)", "(4,4)" }
 local LETTERS = "*o+x#@%&"
@@ -143,8 +144,14 @@ function Writer:axis(panel, name)
   self:add("set %stics out nomirror scale %s", name, self.format == "text" and 0 or 0.6)
   local ticks, longest = axis.ticks or axis.log and axes.log_ticks(low, high), 0
   if not ticks then
-    self:add(axis.log and "" or "set %stics %s", name, number(axes.step(math.abs(high - low))))
-    return 5
+    if axis.log then
+      return 6
+    end
+    local step, largest = axes.step(math.abs(high - low)), math.max(math.abs(low), math.abs(high))
+    local decimals = math.max(0, -math.floor(math.log(step, 10) + 1e-9))
+    local format = (decimals > 5 or largest >= 1e7) and "%g" or "%." .. decimals .. "f"
+    self:add("set %stics %s format '%s'", name, number(step), format)
+    return #format:format(-largest)
   end
   local marks = list.map(ticks, function(tick)
     longest = math.max(longest, math.min(text.length(tick[2]), LONGEST_NAME))
@@ -160,7 +167,7 @@ end
 ---@return number
 ---@return number
 function Writer:table_below(below)
-  local top, step, widest = self.format == "text" and 3 or 4, self.format == "text" and 1 or 1.1, 0
+  local top, step, widest = self.format == "text" and 3 or 4.2, self.format == "text" and 1 or 1.1, 0
   self:add("set label %s at graph 0, 0 left offset -1, %s", self:quote(below.title), -top)
   for k, row in ipairs(below.rows) do
     local look = self.format == "text" and "" or "textcolor " .. colour(row.group or #COLOURS)
@@ -217,7 +224,7 @@ function Writer:annotate(panel)
     self:add("set arrow from " .. line .. " nohead back %s", number(rule.x or rule.y), number(rule.x or rule.y), dotted)
   end
   if panel.remark then
-    self:add("set label %s at graph 0, 0 left offset 1, 0.9 front", self:quote(panel.remark))
+    self:add("set label %s at graph 0, 0 left offset 2, 1 front", self:quote(panel.remark))
   end
 end
 
@@ -225,7 +232,7 @@ end
 ---@param labelled boolean whether it has its own legend
 ---@param height number in inches
 function Writer:panel(panel, labelled, height)
-  self:add "unset label; unset arrow; unset logscale; set xtics autofreq; set ytics autofreq"
+  self:add "unset label; unset arrow; unset logscale; set xtics autofreq; set ytics autofreq; set format '%g'"
   self:add "set border 3 linewidth 1; set errorbars small; set clip two"
   self:add("set title %s font ':Bold'", self:quote(panel.title or ""))
   self:axis(panel, "x")
@@ -238,7 +245,7 @@ function Writer:panel(panel, labelled, height)
   self:annotate(panel)
   local top = panel.title and 2.4 or 1
   if self.format == "text" then
-    self:add("set ylabel ''; set label %s at graph 0, 1 left offset 0, 1", self:quote(panel.y.label or ""))
+    self:add("set ylabel ''; set label %s at graph 0, 1 left offset 0, 1 front", self:quote(panel.y.label or ""))
     self:add "set title offset 0, 1"
     left, bottom, right, top = math.ceil(left), math.ceil(bottom), math.ceil(right), panel.title and 3 or 2
   end
@@ -274,7 +281,7 @@ end
 local function terminal(format, width, height, dpi)
   if format == "png" then
     local scale = dpi / 96
-    return ("pngcairo size %.0f, %.0f font 'DejaVu Sans,9' fontscale %g linewidth %g pointscale %g"):format(
+    return ("pngcairo size %.0f, %.0f font 'DejaVu Sans,9' fontscale %g linewidth %g pointscale %g dashlength 1.8"):format(
       width * dpi,
       height * dpi,
       scale,
@@ -282,7 +289,7 @@ local function terminal(format, width, height, dpi)
       scale
     )
   elseif format == "pdf" then
-    return ("pdfcairo size %gin, %gin font 'DejaVu Sans,9' fontscale 0.75 linewidth 0.75 pointscale 0.75"):format(
+    return ("pdfcairo size %gin, %gin font 'DejaVu Sans,9' fontscale 0.75 linewidth 0.9 pointscale 0.75 dashlength 1.8"):format(
       width,
       height
     )
@@ -293,14 +300,18 @@ local function terminal(format, width, height, dpi)
   )
 end
 
----In a terminal the panels follow one another. One whose rows are named gets a line for each.
+---In a terminal the panels follow one another. One with named rows, at -1, -2 and so on, gets a line for each.
 ---@param figure plateau.Figure
 function Writer:stack(figure)
   self:add(figure.title and "set print '-'; print %s" or "", self:quote(figure.title or ""))
   for _, panel in ipairs(figure.panels) do
-    local lines = panel.y.ticks and #panel.y.ticks + 8 or 24 + (panel.below and #panel.below.rows + 1 or 0)
+    if panel.y.ticks then
+      panel = options.merge(panel, { y = options.merge(panel.y, { min = -#panel.y.ticks - 1, max = 0 }) })
+    end
+    local lines = panel.y.ticks and #panel.y.ticks + (panel.title and 9 or 8)
+      or 24 + (panel.below and #panel.below.rows + 1 or 0)
     self:add("set terminal dumb size %d, %d mono nofeed noenhanced", math.max(40, math.min(text.width, 120) - 1), lines)
-    self:panel(panel, true, 0.9 + 0.14 * (lines - 7))
+    self:panel(panel, true, 0.9 + 0.14 * (lines - 8))
   end
 end
 
@@ -328,7 +339,8 @@ function Writer:arrange(figure, settings)
     self:panel(panel, not figure.shared_legend, share * height)
   end
   if #entries > 0 then
-    self:add "unset label; unset arrow; unset logscale; unset border; unset tics; unset title; unset xlabel; unset ylabel"
+    self:add "unset label; unset arrow; unset logscale; unset border; unset tics"
+    self:add "unset title; unset xlabel; unset ylabel"
     self:add(
       "set size 1, %g; set origin 0, 0; set margins 0, 0, 0, 0; set xrange [0:1]; set yrange [0:1]",
       strip / natural

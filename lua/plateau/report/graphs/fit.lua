@@ -18,7 +18,7 @@ local fit = {}
 local TITLES = { incidence = "Incidence", latency = "Latency" }
 local RATIOS =
   { odds = "Odds ratio of not being cured", hazard = "Hazard ratio if not cured", time = "Time ratio if not cured" }
-local MOST_ROWS, MOST_NAMED_PATHS, PATH_POINTS, CURVE_POINTS = 25, 10, 200, 120
+local MOST_ROWS, MOST_NAMED_PATHS, PATH_POINTS, CURVE_POINTS = 25, 7, 200, 120
 
 ---@param model plateau.Fit
 ---@param part plateau.Part

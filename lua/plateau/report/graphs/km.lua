@@ -90,7 +90,7 @@ function km.panel(groups, settings)
   return {
     title = settings.title,
     x = { label = settings.time_name or "Time", min = 0, max = 1.02 * longest, ticks = ticks },
-    y = { label = "Event-free survival", min = 0, max = 1.02 },
+    y = { label = "Survival probability", min = 0, max = 1.02 },
     series = list.concat(bands, lines),
     remark = km.remark(settings.logrank),
     below = #rows <= MOST_TABLE_ROWS and { title = "Number at risk", x = times, rows = rows } or nil,

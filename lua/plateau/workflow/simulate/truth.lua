@@ -57,7 +57,7 @@ function Truth:accuracy(fit, d, rows)
   end
   rows = rows or list.range(d.size)
   local scored = d:take(rows)
-  local observed, susceptible = outcome.of(scored, "accuracy"), fit:predict(scored):column "susceptible"
+  local observed, susceptible = outcome.of(scored, "accuracy"), require("plateau.model.predict").predictors(fit, scored)
   local plateau = require("plateau.model.survival").curve(observed.time, observed.event).plateau
   local sorted = list.concat(susceptible)
   table.sort(sorted)
@@ -114,10 +114,11 @@ local function distances(truth, fit, part, d)
 end
 
 ---The relative model error and the estimation error of the candidates' coefficients, as multiples of the oracle's:
----the Weibull cure model fitted to the same rows with the true signals alone.
+---the Weibull cure model fitted to the same rows with the true signals alone. A part without signals or candidates
+---has neither.
 ---@param fit plateau.Fit
 ---@param d plateau.Frame the rows that it was fitted to
----@return table<string, number> metrics incidence_rme, incidence_err, latency_rme, latency_err, for the parts that have signals and were given candidates
+---@return table<string, number> metrics incidence_rme, incidence_err, latency_rme, latency_err
 function Truth:errors(fit, d)
   frame.check(d, "errors")
   local spec, metrics = {}, {}
