@@ -16,7 +16,7 @@ typedef enum {
     PL_KNOCKOFFS_DEEP       /* the copula, corrected by a trained network */
 } pl_knockoff_kind;
 
-enum { PL_MOST_KNOCKOFF_COPIES = 100 };
+enum { PL_MOST_KNOCKOFF_COPIES = 100, PL_LARGEST_GROUP = 50 };
 
 typedef struct {
     size_t n;
@@ -30,6 +30,9 @@ typedef struct {
 typedef struct {
     pl_knockoff_kind kind;
     size_t copies; /* jointly exchangeable with the columns and each other */
+    /* If positive, columns whose mean absolute correlation reaches this form groups, and only whole groups are
+     * exchangeable with their knockoffs. */
+    double group_correlation;
     uint64_t seed;
 } pl_knockoff_settings;
 
@@ -39,7 +42,8 @@ typedef struct {
     size_t links;          /* regression coefficients in the sparse precision */
     double shrinkage;      /* the intensity, for PL_KNOCKOFFS_SHRINKAGE */
     const bool *constant;  /* given the forced-in columns; such a column is its own knockoff */
-    const bool *duplicate; /* a linear function of one other column, so that its knockoff is all but a copy */
+    const bool *duplicate; /* a linear function of one other column */
+    const size_t *group;   /* each column's, numbered from 0 in order of appearance; NULL without groups */
 } pl_knockoff_facts;
 
 typedef struct pl_sampler pl_sampler;
@@ -54,5 +58,25 @@ pl_knockoff_facts pl_sampler_facts(const pl_sampler *sampler);
 /* Writes copy c of column j, on the column's own scale, to the n values at knockoff[c][j]. */
 pl_status pl_sampler_draw(pl_context *context, const pl_sampler *sampler, uint64_t seed,
                           double *const *const *knockoff);
+
+/* Ways in which a column may stand out from a poor knockoff. */
+typedef enum {
+    PL_SWAP_MARGIN,      /* it is further from normal, by skewness and kurtosis */
+    PL_SWAP_CORRELATION, /* it is more correlated with the other columns */
+    PL_SWAP_TAILS,       /* it is more extreme in the rows where other columns are */
+    PL_SWAP_FEATURES
+} pl_swap_feature;
+
+/* With valid knockoffs, each comparison is the toss of a fair coin. Ties are not counted. */
+typedef struct {
+    size_t compared, column_higher;
+    double p_value; /* two-sided and exact */
+} pl_swap_test;
+
+/* Writes each column's correlation with its knockoff (1 if either is constant), and compares up to a few hundred pairs
+ * by each feature. With groups, which may be NULL, one column of each is compared, and only with other groups. */
+pl_status pl_knockoff_diagnose(pl_context *context, const pl_knockoff_data *data, pl_columns knockoffs,
+                               const size_t *group, uint64_t seed, double *correlation,
+                               pl_swap_test test[PL_SWAP_FEATURES]);
 
 #endif

@@ -21,11 +21,39 @@ typedef struct {
 pl_status pl_sparse_fit(pl_context *context, pl_arena *arena, pl_layout *layout, size_t copies, uint64_t seed,
                         pl_sparse_model *model);
 
-/* Overwrites noise, PL_LANES rows of standard normals, with their shifts at x = 0. Each array has p entries. */
-void pl_sparse_colour(const pl_sparse_model *model, pl_lanes *noise, pl_lanes *work[3]);
+/* The construction of the paper: a correlation matrix shrunk towards the identity, and s by SDP or ASDP. */
+typedef struct {
+    size_t copies, p, rank;
+    double intensity;
+    double *s;
+    double *u, *core, *carry, *triangle; /* see shrinkage.c */
+} pl_shrinkage_model;
 
-/* Replaces the n residuals in each of the p columns by their shifts. */
-pl_status pl_sparse_shift(pl_context *context, const pl_sparse_model *model, size_t n, uint64_t seed,
-                          double *const *column);
+pl_status pl_shrinkage_fit(pl_context *context, pl_arena *arena, const pl_layout *layout, size_t copies,
+                           pl_shrinkage_model *model);
+
+/* These replace at most PL_LANES rows of residuals, in each of the p columns, by their shifts. They use up the p
+ * entries of noise, which are standard normal. */
+pl_status pl_sparse_shift_rows(const pl_range *rows, const pl_sparse_model *model, pl_lanes *noise,
+                               double *const *column);
+pl_status pl_shrinkage_shift_rows(const pl_range *rows, const pl_shrinkage_model *model, pl_lanes *noise,
+                                  double *const *column);
+
+/* Either model, with the columns that it was fitted to. */
+typedef struct {
+    pl_columns columns;
+    pl_layout layout;
+    size_t copies;
+    const double *s;
+    pl_sparse_model sparse;
+    pl_shrinkage_model shrinkage;
+} pl_gaussian;
+
+/* As pl_sampler_draw. */
+pl_status pl_gaussian_draw(pl_context *context, const pl_gaussian *model, uint64_t seed,
+                           double *const *const *knockoff);
+
+/* Writes what each column's knockoff is on average. */
+pl_status pl_gaussian_expect(pl_context *context, const pl_gaussian *model, double *const *mean);
 
 #endif

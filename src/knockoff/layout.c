@@ -21,10 +21,14 @@ void pl_sort_keyed(size_t count, pl_keyed *items) {
     qsort(items, count, sizeof *items, compare_keyed);
 }
 
-static void order_columns(const pl_knockoff_data *data, uint64_t seed, pl_keyed *keyed, pl_layout *layout) {
-    for (size_t j = 0; j < layout->p; j++)
+void pl_shuffle_columns(const pl_knockoff_data *data, uint64_t seed, pl_keyed *keyed) {
+    for (size_t j = 0; j < data->columns.count; j++)
         keyed[j] = (pl_keyed){(double)(pl_derive_seed(seed, data->label ? data->label[j] : j) >> 11), j};
-    pl_sort_keyed(layout->p, keyed);
+    pl_sort_keyed(data->columns.count, keyed);
+}
+
+static void order_columns(const pl_knockoff_data *data, uint64_t seed, pl_keyed *keyed, pl_layout *layout) {
+    pl_shuffle_columns(data, seed, keyed);
     for (size_t j = 0; j < layout->p; j++) {
         layout->position[j] = keyed[j].index;
         layout->column[j] = data->columns.column[keyed[j].index];
@@ -110,9 +114,9 @@ bool pl_layout_condition(pl_arena *arena, pl_layout *layout, const pl_floats *mo
     return true;
 }
 
-bool pl_layout_project(const pl_layout *layout, const pl_range *range, double *block) {
-    int n = (int)layout->n, rank = (int)layout->rank, count = (int)range->count;
-    double *along = PL_NEW(range->scratch, double, layout->rank * range->count);
+bool pl_layout_project(const pl_layout *layout, pl_arena *scratch, size_t columns, double *block) {
+    int n = (int)layout->n, rank = (int)layout->rank, count = (int)columns;
+    double *along = PL_NEW(scratch, double, layout->rank *columns);
     if (!along)
         return false;
     cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, rank, count, n, 1, layout->basis, n, block, n, 0, along, rank);
@@ -133,7 +137,7 @@ static pl_status measure_scales(const pl_range *range, const void *data) {
             return pl_fail(range->context, PL_BAD_INPUT, "column %zu has a missing or huge value",
                            layout->position[range->first + j] + 1);
     }
-    if (layout->rank > 1 && !pl_layout_project(layout, range, block))
+    if (layout->rank > 1 && !pl_layout_project(layout, range->scratch, range->count, block))
         return PL_NO_MEMORY;
     for (size_t j = 0; j < range->count; j++) {
         double left = sqrt(cblas_ddot((int)n, block + j * n, 1, block + j * n, 1) / (double)(n - layout->rank));
@@ -180,18 +184,25 @@ pl_status pl_layout_make(pl_context *context, pl_arena *arena, const pl_knockoff
     return status;
 }
 
-double *pl_layout_load(const pl_layout *layout, const pl_range *range) {
+double *pl_layout_load_some(const pl_layout *layout, pl_arena *scratch, size_t count, const size_t *place) {
     size_t n = layout->n;
-    double *block = PL_NEW(range->scratch, double, n * range->count);
+    double *block = PL_NEW(scratch, double, n *count);
     if (!block)
         return NULL;
-    for (size_t j = 0; j < range->count; j++) {
-        const double *x = layout->column[range->first + j];
-        double origin = x[layout->row[0]], factor = 1 / layout->scale[range->first + j];
+    for (size_t j = 0; j < count; j++) {
+        const double *x = layout->column[place[j]];
+        double origin = x[layout->row[0]], factor = 1 / layout->scale[place[j]];
         for (size_t i = 0; i < n; i++)
             block[j * n + i] = (x[layout->row[i]] - origin) * factor;
     }
-    return pl_layout_project(layout, range, block) ? block : NULL;
+    return pl_layout_project(layout, scratch, count, block) ? block : NULL;
+}
+
+double *pl_layout_load(const pl_layout *layout, const pl_range *range) {
+    size_t place[PL_RANGE_WIDTH];
+    for (size_t j = 0; j < range->count; j++)
+        place[j] = range->first + j;
+    return pl_layout_load_some(layout, range->scratch, range->count, place);
 }
 
 pl_floats pl_floats_new(pl_arena *arena, size_t n, size_t p) {

@@ -6,6 +6,8 @@
 #include "knockoff/ranges.h"
 #include "plateau/knockoffs.h"
 
+#include <math.h>
+
 enum { PL_RANGE_WIDTH = 64 }; /* columns that are loaded and projected together */
 
 typedef struct {
@@ -33,17 +35,27 @@ typedef struct {
 /* Sorts by key, and equal keys by index. */
 void pl_sort_keyed(size_t count, pl_keyed *items);
 
+/* Fills keyed with the columns' positions in an order that depends only on their labels and the seed. */
+void pl_shuffle_columns(const pl_knockoff_data *data, uint64_t seed, pl_keyed *keyed);
+
 pl_status pl_layout_make(pl_context *context, pl_arena *arena, const pl_knockoff_data *data, uint64_t seed,
                          pl_layout *layout);
 
 /* Conditions on more columns, which are already in the layout's row order. False if memory ran out. */
 bool pl_layout_condition(pl_arena *arena, pl_layout *layout, const pl_floats *more);
 
-/* Removes the basis from the range's n x count block. False if memory ran out. */
-bool pl_layout_project(const pl_layout *layout, const pl_range *range, double *block);
+/* Removes the basis from an n x columns block. False if memory ran out. */
+bool pl_layout_project(const pl_layout *layout, pl_arena *scratch, size_t columns, double *block);
 
-/* The range's standardized residuals as an n x count block in its scratch space, or NULL. */
+/* The range's standardized residuals as an n x count block in its scratch space, or NULL.
+ * It has at most PL_RANGE_WIDTH columns. */
 double *pl_layout_load(const pl_layout *layout, const pl_range *range);
+
+/* The same for the columns at these places. */
+double *pl_layout_load_some(const pl_layout *layout, pl_arena *scratch, size_t count, const size_t *place);
+
+/* Marks, by position, the columns whose residuals are multiples of another's. */
+pl_status pl_mark_duplicates(pl_context *context, const pl_layout *layout, bool *duplicate);
 
 /* Zeros; value is NULL if memory ran out. */
 pl_floats pl_floats_new(pl_arena *arena, size_t n, size_t p);

@@ -6,10 +6,12 @@
 
 enum { PL_NEIGHBOURS = 40 };
 
+#define PL_STRENGTH_ERROR 0.02
+
 typedef struct {
     uint32_t count;
     uint32_t index[PL_NEIGHBOURS];
-    float strength[PL_NEIGHBOURS]; /* the absolute correlation, to about two decimals, largest first */
+    float strength[PL_NEIGHBOURS]; /* the absolute correlation, to within PL_STRENGTH_ERROR, largest first */
 } pl_neighbours;
 
 /* The rows on which to compare all pairs: every row, unless there are so many columns that this would take long. */

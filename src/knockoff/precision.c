@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-/* Shares of a column's sum of squares: what single precision can tell from nothing, and the least that a regression is
- * taken to leave, which keeps P finite when columns are collinear. */
-static const double ROUNDING = 1e-5, LEAST_LEFT = 1e-4;
+/* The least share of a column's sum of squares that a regression is taken to leave. It keeps P finite when columns are
+ * collinear, and is well above the rounding error of single precision. */
+static const double LEAST_LEFT = 1e-4;
 static const double LEAST_VARIANCE = 1e-10;
 
 typedef struct {
@@ -71,7 +71,7 @@ static void regress(const regressions *job, size_t j, pl_regression *result) {
     double total = job->squares[j];
     selection state;
     state.left = total;
-    if (list->count > 0 && list->strength[0] + 0.02 > sqrt(job->needed)) {
+    if (list->count > 0 && list->strength[0] + PL_STRENGTH_ERROR > sqrt(job->needed)) {
         for (size_t k = 0; k < list->count; k++) {
             state.cross[k] = pl_floats_dot(job->matrix, j, list->index[k]);
             state.squares[k] = job->squares[list->index[k]];
@@ -84,7 +84,6 @@ static void regress(const regressions *job, size_t j, pl_regression *result) {
         }
         solve_slopes(list, &state, result);
     }
-    result->copies_first = result->count == 1 && state.left < ROUNDING * total;
     double variance = fmax(state.left, LEAST_LEFT * total) / (double)(job->freedom - result->count);
     result->variance = (float)fmax(variance, LEAST_VARIANCE);
 }

@@ -27,8 +27,7 @@ typedef struct {
 typedef struct {
     uint32_t count;
     pl_link parent[PL_MOST_PARENTS];
-    float variance;    /* of what the parents leave */
-    bool copies_first; /* the first parent leaves nothing */
+    float variance; /* of what the parents leave */
 } pl_regression;
 
 typedef struct {

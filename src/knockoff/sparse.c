@@ -1,9 +1,6 @@
 #include "knockoff/factors.h"
 #include "knockoff/gaussian.h"
-#include "knockoff/noise.h"
 #include "knockoff/separation.h"
-
-#include <string.h>
 
 /* The polynomial for sqrt(1 - x) holds up to here, a little past the estimate of the largest eigenvalue. */
 static const double SPAN = PL_SEPARATION_REACH + 0.02;
@@ -62,12 +59,10 @@ pl_status pl_sparse_fit(pl_context *context, pl_arena *arena, pl_layout *layout,
 }
 
 /* With W = diag(weight) and K = W P W, the shift's covariance is c^2 W (I - K) W. Clenshaw's recurrence applies the
- * square root of I - K. */
-PL_VECTORIZED void pl_sparse_colour(const pl_sparse_model *model, pl_lanes *noise, pl_lanes *work[3]) {
+ * square root of I - K. The work arrays start as zeros. */
+PL_VECTORIZED static void colour(const pl_sparse_model *model, pl_lanes *noise, pl_lanes *work[3]) {
     size_t p = model->precision.p;
     pl_lanes *latest = work[0], *before = work[1], *product = work[2];
-    memset(latest, 0, p * sizeof *latest);
-    memset(before, 0, p * sizeof *before);
     for (size_t term = model->terms; term-- > 0;) {
         float twice = term > 0 ? 2 : 1, root = model->root[term], slope = twice * (float)(2 / SPAN);
         pl_precision_multiply(&model->precision, model->weight, latest, product);
@@ -86,25 +81,16 @@ PL_VECTORIZED void pl_sparse_colour(const pl_sparse_model *model, pl_lanes *nois
             noise[j][i] = c * model->weight[j] * latest[j][i];
 }
 
-typedef struct {
-    const pl_sparse_model *model;
-    uint64_t seed;
-    double *const *column;
-} shifting;
-
-/* Rows are independent, so a range of them goes through every step while it is in the cache. */
-PL_VECTORIZED static pl_status shift_rows(const pl_range *rows, const void *data) {
-    const shifting *job = data;
-    const pl_sparse_model *model = job->model;
+PL_VECTORIZED pl_status pl_sparse_shift_rows(const pl_range *rows, const pl_sparse_model *model, pl_lanes *noise,
+                                             double *const *column) {
     size_t p = model->precision.p;
-    pl_lanes *noise = PL_NEW(rows->scratch, pl_lanes, 4 * p);
-    if (!noise)
+    pl_lanes *x = PL_NEW(rows->scratch, pl_lanes, 3 * p);
+    if (!x)
         return PL_NO_MEMORY;
-    pl_lanes *work[3] = {noise + p, noise + 2 * p, noise + 3 * p}, *x = work[0], *pull = work[1];
-    pl_noise(job->seed, rows->first, p * PL_LANES, *noise);
-    pl_sparse_colour(model, noise, work);
+    pl_lanes *pull = x + p;
+    colour(model, noise, (pl_lanes *[]){x, pull, pull + p});
     for (size_t j = 0; j < p; j++) {
-        const double *residual = job->column[j] + rows->first;
+        const double *residual = column[j] + rows->first;
         float factor = 1 / model->weight[j];
 #pragma omp simd
         for (size_t i = 0; i < rows->count; i++)
@@ -112,16 +98,11 @@ PL_VECTORIZED static pl_status shift_rows(const pl_range *rows, const void *data
     }
     pl_precision_multiply(&model->precision, model->weight, x, pull);
     for (size_t j = 0; j < p; j++) {
-        double *shift = job->column[j] + rows->first;
+        double *shift = column[j] + rows->first;
         float factor = (float)model->s[j] / model->weight[j];
 #pragma omp simd
         for (size_t i = 0; i < rows->count; i++)
             shift[i] = noise[j][i] - factor * pull[j][i];
     }
     return PL_OK;
-}
-
-pl_status pl_sparse_shift(pl_context *context, const pl_sparse_model *model, size_t n, uint64_t seed,
-                          double *const *column) {
-    return pl_for_ranges(context, n, PL_LANES, shift_rows, &(shifting){model, seed, column});
 }

@@ -6,6 +6,7 @@ local core = {}
 ---@class plateau.KnockoffSettings
 ---@field knockoffs? "gaussian"|"shrinkage"|"copula"|"deep"
 ---@field copies? integer jointly exchangeable; 1 by default
+---@field groups? number candidates whose mean absolute correlation reaches this form a group
 ---@field names? string[] with them, the order of the columns does not matter
 ---@field seed integer
 ---@field threads? integer
@@ -16,6 +17,21 @@ local core = {}
 ---@field shrinkage number
 ---@field constant integer[] positions of the columns that are their own knockoffs
 ---@field duplicates integer[] positions of the columns that copy another
+---@field groups? integer[] each column's group, numbered in order of appearance
+---@field machine? plateau.MachineFacts
+
+---@alias plateau.MachineLoss { mmd_full: number, mmd_partial: number, moments: number, correlation: number }
+
+---@class plateau.MachineFacts
+---@field steps integer of training behind the weights that were kept; 0 if none improved on the copula
+---@field held_out integer rows
+---@field before plateau.MachineLoss on the held-out rows
+---@field after plateau.MachineLoss
+
+---@class plateau.SwapTest
+---@field compared integer pairs that were not tied
+---@field higher integer pairs in which the real column scored higher
+---@field p number
 
 ---See include/plateau/knockoffs.h.
 ---@param columns plateau.Vector[]
@@ -30,3 +46,12 @@ function core.knockoff_sampler(columns, forced, n, settings) end
 ---@param settings { seed: integer, threads: integer? }
 ---@return plateau.Vector[][] copies
 function core.draw_knockoffs(sampler, settings) end
+
+---@param columns plateau.Vector[]
+---@param forced plateau.Vector[]?
+---@param n integer
+---@param settings { seed: integer, names: string[]?, groups: integer[]?, threads: integer? }
+---@param knockoffs plateau.Vector[]
+---@return plateau.Vector correlation
+---@return plateau.SwapTest[] by margin, correlation and tails
+function core.diagnose_knockoffs(columns, forced, n, settings, knockoffs) end

@@ -75,6 +75,10 @@ static void push_facts(lua_State *L, const held_sampler *held) {
     bind_set_number(L, "shrinkage", facts.shrinkage);
     set_positions(L, "constant", held->p, facts.constant);
     set_positions(L, "duplicates", held->p, facts.duplicate);
+    if (facts.group) {
+        bind_push_indices(L, held->p, facts.group);
+        lua_setfield(L, -2, "groups");
+    }
 }
 
 static int knockoff_sampler(lua_State *L) {
@@ -84,6 +88,7 @@ static int knockoff_sampler(lua_State *L) {
     pl_knockoff_data data = read_data(call);
     pl_knockoff_settings settings = {.kind = (pl_knockoff_kind)bind_choice_field(L, 4, "knockoffs", kinds),
                                      .copies = bind_size_field(L, 4, "copies", 1),
+                                     .group_correlation = bind_number_field(L, 4, "groups", 0),
                                      .seed = bind_seed_field(L, 4)};
     held_sampler *held = push_sampler(L, 1, data.columns.count);
     held->n = data.n;
@@ -109,5 +114,37 @@ static int draw_knockoffs(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg bind_knockoffs[] = {
-    {"knockoff_sampler", knockoff_sampler}, {"draw_knockoffs", draw_knockoffs}, {NULL, NULL}};
+static const size_t *read_groups(bind_call *call, int settings, size_t p) {
+    size_t count = p;
+    const size_t *group =
+        bind_field(call->L, settings, "groups") == LUA_TTABLE ? bind_indices(call, -1, p, &count) : NULL;
+    luaL_argcheck(call->L, count == p, settings, "each column needs a group");
+    lua_pop(call->L, 1);
+    return group;
+}
+
+static int diagnose_knockoffs(lua_State *L) {
+    lua_settop(L, 5);
+    bind_call *call = bind_begin(L, "Checking knockoffs", bind_threads_field(L, 4));
+    pl_knockoff_data data = read_data(call);
+    pl_columns knockoffs = bind_columns(call, 5, data.n);
+    const size_t *group = read_groups(call, 4, data.columns.count);
+    uint64_t seed = bind_seed_field(L, 4);
+    double *correlation = bind_push_vector(L, data.columns.count);
+    pl_swap_test test[PL_SWAP_FEATURES];
+    bind_check(call, pl_knockoff_diagnose(&call->context, &data, knockoffs, group, seed, correlation, test));
+    lua_newtable(L);
+    for (int feature = 0; feature < PL_SWAP_FEATURES; feature++) {
+        lua_newtable(L);
+        bind_set_integer(L, "compared", test[feature].compared);
+        bind_set_integer(L, "higher", test[feature].column_higher);
+        bind_set_number(L, "p", test[feature].p_value);
+        lua_rawseti(L, -2, feature + 1);
+    }
+    return 2;
+}
+
+const luaL_Reg bind_knockoffs[] = {{"knockoff_sampler", knockoff_sampler},
+                                   {"draw_knockoffs", draw_knockoffs},
+                                   {"diagnose_knockoffs", diagnose_knockoffs},
+                                   {NULL, NULL}};
