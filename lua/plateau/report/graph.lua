@@ -60,7 +60,8 @@ end
 local function figure_of(subject, settings)
   local grapher, name = grapher_of(subject), result.kind(subject) or type(subject)
   if not grapher then
-    errors.raise("graph: a %s has no picture; give a result of km, fit, select, compare, validate or study", name)
+    local sources = "km, fit, select, compare, validate or study"
+    errors.raise("graph: a %s has no picture; give a result of %s", name, sources)
   end
   local kinds = grapher.kinds(subject, settings)
   if settings.kind == "km" and name == "fit" and not settings.data then

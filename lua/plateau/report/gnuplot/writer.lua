@@ -1,0 +1,260 @@
+-- Gnuplot commands for one panel. Every picture gets its look here, and users' text its quotes.
+
+local axes = require "plateau.report.gnuplot.axes"
+local list = require "plateau.base.list"
+local text = require "plateau.report.text"
+
+---The palette of Okabe and Ito, which stays distinct under the common kinds of colour blindness, without its yellow.
+local COLOURS = { "0072B2", "D55E00", "009E73", "CC79A7", "E69F00", "56B4E9", "000000" }
+local GREY = "A8A8A8"
+local SYMBOLS = { 7, 5, 9, 13, 11, 6, 4, 8 }
+local DASHES = { "solid", "(8,4)", "(2,3)", "(8,3,2,3)", "(14,4)", "(4,4)" }
+local LETTERS = "*o+x#@%&"
+local LONGEST_TEXT, LONGEST_NAME = 90, 32
+
+---@class plateau.ScriptWriter
+---@field format string
+---@field lines string[]
+---@field blocks integer
+local Writer = {}
+Writer.__index = Writer
+
+---Gnuplot's SVG does not escape markup everywhere, so these private-use characters stand in for it until it is done.
+Writer.STAND_INS = { ["&"] = "\u{E000}", ["<"] = "\u{E001}", [">"] = "\u{E002}", ['"'] = "\u{E003}" }
+
+---@param format string png, svg, pdf or text
+---@return plateau.ScriptWriter
+function Writer.new(format)
+  return setmetatable({ format = format, lines = { "set encoding utf8" }, blocks = 0 }, Writer)
+end
+
+---@param format string
+---@param ... any
+function Writer:add(format, ...)
+  self.lines[#self.lines + 1] = format:format(...)
+end
+
+---Single quotes keep backticks, macros and backslashes as text.
+---@param value string
+---@param most? integer
+---@return string
+function Writer:quote(value, most)
+  value = text.plain(value)
+  value = (utf8.len(value) and value or value:gsub("[\128-\255]", "?")):gsub("\xEF\xBF[\xBE\xBF]", "?")
+  value = text.shorten(value, most or LONGEST_TEXT)
+  if self.format == "svg" then
+    value = value:gsub('[&<>"]', Writer.STAND_INS)
+  end
+  -- Gnuplot would take a doubled quote at the very start for an empty string.
+  return "'" .. value:gsub("^'", " '"):gsub("'", "''") .. "'"
+end
+
+---@param value number?
+---@return string
+local function number(value)
+  return value and math.abs(value) < math.huge and ("%.9g"):format(value) or "NaN"
+end
+
+---@generic T
+---@param choices T[]
+---@param group integer
+---@return T
+local function in_turn(choices, group)
+  return choices[(group - 1) % #choices + 1]
+end
+
+---@param group integer?
+---@return string
+local function colour(group)
+  return "rgb '#" .. (group and in_turn(COLOURS, group) or GREY) .. "'"
+end
+
+---@param series plateau.Series
+---@return string name
+function Writer:data(series)
+  self.blocks = self.blocks + 1
+  self:add("$d%d << END", self.blocks)
+  local y, low, high = series.y or {}, series.low or {}, series.high or {}
+  for i, x in ipairs(series.x) do
+    self:add("%s %s %s %s", number(x), number(y[i]), number(low[i]), number(high[i]))
+  end
+  self:add "END"
+  return "$d" .. self.blocks
+end
+
+---How each style is drawn: in a picture, and in text if at all.
+local STYLES = {
+  line = { "1:2 with lines", "1:2 with lines" },
+  points = { "1:2 with points", "1:2 with points" },
+  joined = { "1:2 with linespoints", "1:2 with linespoints" },
+  band = { "1:3:4 with filledcurves fillstyle transparent solid 0.15 noborder" },
+  spikes = { "1:2 with impulses", "1:2 with impulses" },
+  x_interval = { "1:2:3:4 with xerrorbars", "1:2:3:4 with xerrorbars" },
+  y_interval = { "1:2:3:4 with yerrorbars" },
+  marks = { "1:2 with points" },
+  box = {
+    "3:1:3:4:($1-0.28):($1+0.28) with boxxyerror fillstyle transparent solid 0.25",
+    "3:1:3:4:($1-0.28):($1+0.28) with boxxyerror",
+  },
+}
+
+---@param series plateau.Series
+---@return string
+function Writer:look(series)
+  local style, group = series.style, series.group
+  local has_symbols = style == "points" or style == "joined" or style:find "interval"
+  if self.format == "text" then
+    local at = group and (group - 1) % #LETTERS + 1
+    local letter = has_symbols and (" pointtype '%s'"):format(at and LETTERS:sub(at, at) or ".") or ""
+    return ("linetype %d"):format((style == "joined" or not group) and 0 or group) .. letter
+  elseif style == "band" then
+    return "linecolor " .. colour(group)
+  end
+  local dashes = series.dashed and DASHES[2]
+    or series.dashed == nil and (style == "line" or style == "joined") and in_turn(DASHES, group or 1)
+    or "solid"
+  local look = ("linecolor %s linewidth %s dashtype %s"):format(colour(group), series.thin and 0.9 or 1.7, dashes)
+  if style == "marks" then
+    return look .. " pointtype 1 pointsize 0.55"
+  end
+  return has_symbols
+      and ("%s pointtype %d pointsize %s"):format(look, in_turn(SYMBOLS, group or 1), series.thin and 0.4 or 0.75)
+    or look
+end
+
+---@param all plateau.Series[]
+---@param labelled boolean
+function Writer:plot(all, labelled)
+  local clauses = { "NaN notitle" }
+  for _, series in ipairs(all) do
+    local style = STYLES[series.style][self.format == "text" and 2 or 1]
+    if style and #series.x > 0 then
+      local title = labelled and series.label and "title " .. self:quote(series.label, 2 * LONGEST_NAME) or "notitle"
+      clauses[#clauses + 1] = ("%s using %s %s %s"):format(self:data(series), style, self:look(series), title)
+    end
+  end
+  self:add("plot %s", table.concat(clauses, ", "))
+end
+
+---@param panel plateau.Panel
+---@param name "x"|"y"
+---@return integer longest tick label
+function Writer:axis(panel, name)
+  local axis, low, high = panel[name], axes.range(panel, name)
+  self:add("set %srange [%s:%s]", name, number(low), number(high))
+  self:add(axis.log and "set logscale %s; unset m%stics" or "", name, name)
+  self:add("set %slabel %s", name, self:quote(axis.label or ""))
+  self:add("set %stics out nomirror scale %s", name, self.format == "text" and 0 or 0.6)
+  local ticks, longest = axis.ticks or axis.log and axes.log_ticks(low, high), 0
+  if not ticks then
+    if axis.log then
+      return 6
+    end
+    local step, largest = axes.step(math.abs(high - low)), math.max(math.abs(low), math.abs(high))
+    local decimals = math.max(0, -math.floor(math.log(step, 10) + 1e-9))
+    local format = (decimals > 5 or largest >= 1e7) and "%g" or "%." .. decimals .. "f"
+    self:add("set %stics %s format '%s'", name, number(step), format)
+    return #format:format(-largest)
+  end
+  local marks = list.map(ticks, function(tick)
+    longest = math.max(longest, math.min(text.length(tick[2]), LONGEST_NAME))
+    -- A tick's label is read as a format.
+    return self:quote(tick[2], LONGEST_NAME):gsub("%%", "%%%%") .. " " .. number(tick[1])
+  end)
+  self:add(#marks > 0 and "set %stics (%s)" or "unset %stics", name, table.concat(marks, ", "))
+  return longest
+end
+
+---Writes the table under the axis, and returns the lines and the left margin that it needs.
+---@param below table
+---@return number
+---@return number
+function Writer:table_below(below)
+  local top, step, widest = self.format == "text" and 3 or 4.2, self.format == "text" and 1 or 1.1, 0
+  self:add("set label %s at graph 0, 0 left offset -1, %s", self:quote(below.title), -top)
+  for k, row in ipairs(below.rows) do
+    local look = self.format == "text" and "" or "textcolor " .. colour(row.group or #COLOURS)
+    self:add(
+      "set label %s at graph 0, 0 right offset -3, %s %s",
+      self:quote(row.label, LONGEST_NAME),
+      -top - k * step,
+      look
+    )
+    for j, cell in ipairs(row.cells) do
+      self:add(
+        "set label %s at first %s, graph 0 center offset 0, %s",
+        self:quote(cell),
+        number(below.x[j]),
+        -top - k * step
+      )
+    end
+    widest = math.max(widest, math.min(text.length(row.label), LONGEST_NAME))
+  end
+  return top + #below.rows * step + 1, widest + 5
+end
+
+---Writes the text right of the panel, and returns the margin that it needs.
+---@param panel plateau.Panel
+---@param height number of the panel, in inches
+---@return number
+function Writer:column_beside(panel, height)
+  local entries, widest, low, high = list.concat(panel.right or {}), 0, axes.range(panel, "y")
+  table.sort(entries, function(a, b)
+    return a.y < b.y or a.y == b.y and a.text < b.text
+  end)
+  local wanted = list.map(entries, function(entry)
+    return (entry.y - low) / (high - low)
+  end)
+  for k, place in ipairs(axes.spread(wanted, 0.14 / math.max(0.5, height - 0.9))) do
+    local entry = entries[k]
+    local look = self.format ~= "text" and entry.group and "textcolor " .. colour(entry.group) or ""
+    self:add(
+      "set label %s at graph 1, %s left offset 1, 0 font ',8' %s",
+      self:quote(entry.text, LONGEST_NAME),
+      number(place),
+      look
+    )
+    widest = math.max(widest, math.min(text.length(entry.text), LONGEST_NAME))
+  end
+  return widest
+end
+
+---@param panel plateau.Panel
+function Writer:annotate(panel)
+  local dotted = self.format == "text" and "linetype 0" or "linecolor rgb '#555555' linewidth 1 dashtype (2,3)"
+  for _, rule in ipairs(panel.rules or {}) do
+    local line = rule.x and "first %s, graph 0 to first %s, graph 1" or "graph 0, first %s to graph 1, first %s"
+    self:add("set arrow from " .. line .. " nohead back %s", number(rule.x or rule.y), number(rule.x or rule.y), dotted)
+  end
+  if panel.remark then
+    self:add("set label %s at graph 0, 0 left offset 2, 1 front", self:quote(panel.remark))
+  end
+end
+
+---@param panel plateau.Panel
+---@param labelled boolean whether it has its own legend
+---@param height number in inches
+function Writer:panel(panel, labelled, height)
+  self:add "unset label; unset arrow; unset logscale; set xtics autofreq; set ytics autofreq; set format '%%g'"
+  self:add "set border 3 linewidth 1; set errorbars small; set clip two"
+  self:add("set title %s font ':Bold'", self:quote(panel.title or ""))
+  self:axis(panel, "x")
+  local left, bottom, right = self:axis(panel, "y") + (panel.y.label and 4.5 or 2.5), 3.6, 2.5
+  if panel.below then
+    local lines, width = self:table_below(panel.below)
+    bottom, left = lines, math.max(left, width)
+  end
+  right = right + self:column_beside(panel, height)
+  self:annotate(panel)
+  local top = panel.title and 2.4 or 1
+  if self.format == "text" then
+    self:add("set ylabel ''; set label %s at graph 0, 1 left offset 0, 1 front", self:quote(panel.y.label or ""))
+    self:add "set title offset 0, 1"
+    left, bottom, right, top = math.ceil(left), math.ceil(bottom), math.ceil(right), panel.title and 3 or 2
+  end
+  self:add("set margins %s, %s, %s, %s", left, right, bottom, top)
+  self:add("set key inside %s vertical Left reverse samplen 2.5 spacing 1.1", axes.emptiest_corner(panel))
+  self:plot(panel.series, labelled)
+end
+
+return Writer
