@@ -4,6 +4,7 @@ local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
+local weights = require "plateau.model.weights"
 
 local folds = {}
 
@@ -30,19 +31,59 @@ function folds.assign(design, count, seed)
   return fold_of
 end
 
+---Fold 1 for a share of the events and of the censored rows, and 2 for the rest. The last event stays in training,
+---where it marks the end of a Cox baseline.
+---@param design plateau.Design
+---@param share number
+---@param seed integer
+---@return integer[]
+local function split(design, share, seed)
+  local wanted = {
+    [0] = math.floor(share * (design.n - design.events) + 0.5),
+    [1] = math.floor(share * design.events + 0.5),
+  }
+  if wanted[1] == 0 or design.events - wanted[1] < 2 then
+    errors.raise("%d events are too few to hold out %.0f%% of them; give steps or lambda", design.events, 100 * share)
+  end
+  local fold_of = {}
+  for _, place in ipairs(core.permutation(design.n, core.derive_seed(seed, "folds"))) do
+    local row = design.order[place]
+    local event = design.problem.event[row]
+    local held = place < design.n and wanted[event] > 0
+    fold_of[row], wanted[event] = held and 1 or 2, wanted[event] - (held and 1 or 0)
+  end
+  return fold_of
+end
+
+---The problem of all rows, with any penalty weights.
+---@param design plateau.Design
+---@param spec plateau.Spec
+---@return plateau.Problem
+function folds.whole(design, spec)
+  local terms = design.terms
+  return weights.attach(
+    design.problem,
+    { incidence = terms.incidence.candidates, latency = terms.latency.candidates },
+    spec
+  )
+end
+
 ---One problem a fold, with that fold held out. A recipe is learned again without it.
 ---@param design plateau.Design
 ---@param spec plateau.Spec
 ---@param cutoff number?
 ---@return plateau.Problem[]
 function folds.problems(design, spec, cutoff)
-  local fold_of = folds.assign(design, spec.folds, spec.seed)
-  return list.map(list.range(spec.folds), function(fold)
-    local problem, rows = design.problem, list.range(design.n)
+  local fold_of = spec.holdout and split(design, spec.holdout, spec.seed) or folds.assign(design, spec.folds, spec.seed)
+  local whole = folds.whole(design, spec)
+  return list.map(list.range(spec.holdout and 1 or spec.folds), function(fold)
+    local problem, rows = whole, list.range(design.n)
     if design.relearn then
-      problem, rows = design.relearn(list.filter(rows, function(row)
+      local candidates
+      problem, rows, candidates = design.relearn(list.filter(rows, function(row)
         return fold_of[row] ~= fold
       end))
+      problem = weights.attach(problem, candidates, spec)
     end
     local held_out = core.vector(list.map(rows, function(row)
       return fold_of[row] == fold and 1 or 0

@@ -1,12 +1,15 @@
 -- Fits a whole path and chooses a point on it: by cross-validation, by an information criterion, or as given.
 
+local cautions = require "plateau.model.cautions"
 local core = require "plateau.core"
 local engines = require "plateau.model.engines"
 local errors = require "plateau.base.errors"
 local folds = require "plateau.model.folds"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
+local options = require "plateau.base.options"
 local specs = require "plateau.model.spec"
+local weights = require "plateau.model.weights"
 
 ---@class plateau.Tuned
 ---@field estimate plateau.Estimate
@@ -23,12 +26,14 @@ local specs = require "plateau.model.spec"
 ---@class plateau.Curve
 ---@field merit number[]
 ---@field se? number[]
+---@field folds? integer
 ---@field names string[]
 ---@field columns (number[]|plateau.Vector)[] for the tuning frame
 
 local tuning = {}
 
 local MOST_EXTENSIONS = 3
+local EVENTS_PER_COEFFICIENT = 10 -- with this many, an unpenalized fit is sound
 
 ---A path that ended early carries its last value.
 ---@param values plateau.Vector
@@ -48,7 +53,7 @@ end
 ---@return plateau.Curve
 local function held_out_curve(paths, points, criterion)
   local mean, se = {}, {}
-  local curve = { merit = mean, se = se, names = { "score", "se" }, columns = { mean, se } }
+  local curve = { merit = mean, se = se, folds = #paths, names = { "score", "se" }, columns = { mean, se } }
   local scores = list.map(paths, function(path)
     return carried(path.score --[[@as plateau.Vector]], points)
   end)
@@ -59,6 +64,9 @@ local function held_out_curve(paths, points, criterion)
     curve.names[2 + fold], curve.columns[2 + fold] = "fold" .. fold, values
   end
   local count = #scores
+  if count == 1 then
+    return { merit = scores[1], names = { "score" }, columns = scores }
+  end
   for k = 1, points do
     local sum, squares = 0, 0
     for fold = 1, count do
@@ -98,24 +106,24 @@ local function information_curve(design, path, criterion)
   return { merit = merit, names = { criterion }, columns = { values } }
 end
 
----Points run from sparse to dense, and ties go to the sparser.
+---Ties go to the sparser point.
 ---@param curve plateau.Curve
+---@param path plateau.Path
 ---@param rule string
 ---@return integer chosen
 ---@return integer best
-local function choose(curve, rule)
+local function choose(curve, path, rule)
   local merit, best = curve.merit, 1
   for k = 2, #merit do
     best = merit[k] > merit[best] + 1e-12 and k or best
   end
-  if rule == "1se" and curve.se then
-    for k = 1, best do
-      if merit[k] >= merit[best] - curve.se[best] then
-        return k, best
-      end
-    end
+  -- C-Mix's standard deviation has the number of folds as its divisor.
+  local slack = rule == "best" and 1e-12 or curve.se[best] * (rule == "1sd" and math.sqrt(curve.folds - 1) or 1)
+  local chosen, size = best, path.nested == false and path.parameters or list.range(#merit)
+  for k = 1, #merit do
+    chosen = merit[k] >= merit[best] - slack and size[k] < size[chosen] and k or chosen
   end
-  return best, best
+  return chosen, best
 end
 
 ---@param engine plateau.Engine
@@ -145,41 +153,96 @@ end
 
 ---@param design plateau.Design
 ---@param spec plateau.Spec
----@return plateau.Tuned
-function tuning.run(design, spec)
-  local engine = engines.choose(spec)
-  local grid = engine.grid(design.problem, spec)
-  if spec.steps or spec.lambda or not spec.candidates then
-    local path = engine.paths({ design.problem }, grid, spec)[1]
-    return outcome(engine, path, #path.loglik)
+---@return boolean
+local function has_few_candidates(design, spec)
+  local count = 0
+  for _, part in ipairs(specs.PARTS) do
+    count = count + #design.terms[part].forced + #design.terms[part].candidates
   end
+  return count * EVENTS_PER_COEFFICIENT <= math.min(design.events, spec.cure and design.n - design.events or design.n)
+end
 
-  local held_out, cutoff = specs.is_held_out(spec.criterion), nil
-  if spec.criterion == "cure_c" then
-    cutoff = spec.cutoff or require("plateau.model.mle").cutoff(design.problem.time, design.problem.event)
-  end
-  -- The fit on all rows joins the folds' batch, which keeps every thread busy.
-  local problems = list.concat({ design.problem }, held_out and folds.problems(design, spec, cutoff) or {})
+---The adaptive lasso's weights come from an unpenalized fit, or else a tuned lasso. Each fold makes that fit on its own
+---rows, or its held-out rows would have helped to choose its candidates.
+---@param design plateau.Design
+---@param problems plateau.Problem[]
+---@param spec plateau.Spec
+---@return plateau.Problem[]
+local function adapted(design, problems, spec)
+  local engine = engines.choose(spec)
+  local lasso = options.merge(spec, { penalty = "lasso", alpha = 1, criterion = "loglik", rule = "best" })
+  lasso.lambda, lasso.grid, lasso.separate_lambdas, lasso.lambdas = nil, nil, false, 50
+  lasso.lambda = has_few_candidates(design, spec) and 0 or tuning.run(design, lasso).chosen.lambda
+  return list.map(engine.paths(problems, engine.grid(problems[1], lasso), lasso), function(path, k)
+    return weights.adapt(problems[k] --[[@as plateau.PenalizedJob]], engine.estimate(path, #path.loglik))
+  end)
+end
+
+---@param design plateau.Design
+---@param problems plateau.Problem[] all rows, then the folds
+---@param spec plateau.Spec
+---@return plateau.Tuned
+local function search(design, problems, spec)
+  local engine = engines.choose(spec)
+  local grid = engine.grid(problems[1], spec)
   local path, curve, point, at_end
   for _ = 0, MOST_EXTENSIONS do
     local paths = engine.paths(problems, grid, spec)
     path = table.remove(paths, 1)
-    curve = held_out and held_out_curve(paths, #path.loglik, spec.criterion)
+    curve = #paths > 0 and held_out_curve(paths, #path.loglik, spec.criterion)
       or information_curve(design, path, spec.criterion)
     local best
-    point, best = choose(curve, spec.rule)
-    at_end = best == #path.loglik and best > 1
+    point, best = choose(curve, path, spec.rule)
+    at_end = best == #path.loglik and best > 1 and path.whole ~= false
     grid = at_end and engine.extend and engine.extend(grid)
     if not grid then
       break
     end
   end
-
   local tuned = outcome(engine, path, point, curve)
-  tuned.criterion, tuned.cutoff = spec.criterion, cutoff
+  tuned.criterion = spec.criterion
   if at_end and spec.method == "gmifs" and #path.loglik > spec.max_steps then
     tuned.warnings[1] = "Tuning chose the last step, so a longer path may fit better: raise max_steps."
   end
+  return tuned
+end
+
+---@param design plateau.Design
+---@param problem plateau.Problem
+---@param spec plateau.Spec
+---@return plateau.Tuned
+local function as_given(design, problem, spec)
+  local engine = engines.choose(spec)
+  local path = engine.paths({ problem }, engine.grid(problem, spec), spec)[1]
+  local tuned = outcome(engine, path, #path.loglik)
+  if not spec.candidates then
+    local point = (path --[[@as plateau.LambdaPath]]).points[1]
+    tuned.estimate.inference, tuned.warnings[1] = require("plateau.model.bootstrap").inference(design, spec, point)
+  end
+  return tuned
+end
+
+---@param design plateau.Design
+---@param spec plateau.Spec
+---@return plateau.Tuned
+function tuning.run(design, spec)
+  local given, cutoff = spec.steps or spec.lambda or not spec.candidates, nil
+  if spec.weights then
+    weights.check_names(design, spec)
+  end
+  if spec.criterion == "cure_c" then
+    cutoff = spec.cutoff or require("plateau.model.mle").cutoff(design.problem.time, design.problem.event)
+  end
+  -- The fit on all rows joins the folds' batch, which keeps every thread busy.
+  local problems = { folds.whole(design, spec) }
+  if not given and specs.is_held_out(spec.criterion) then
+    list.append(problems, folds.problems(design, spec, cutoff))
+  end
+  if spec.penalty == "adaptive" then
+    problems = adapted(design, problems, spec)
+  end
+  local tuned = given and as_given(design, problems[1], spec) or search(design, problems, spec)
+  tuned.cutoff, tuned.warnings = cutoff, list.concat(cautions.about(design, spec, tuned.estimate), tuned.warnings)
   return tuned
 end
 

@@ -5,6 +5,8 @@
 ---@field loglik plateau.Vector of the training rows
 ---@field parameters plateau.Vector how many are not zero
 ---@field score? plateau.Vector of the held-out rows
+---@field nested? boolean false if the points are not in order of sparsity, as on a grid of two lambdas
+---@field whole? boolean false if the path ended before its grid
 
 ---@class plateau.Estimate
 ---@field coefficients table<plateau.Part, table<integer, number>> standardized and non-zero, forced-in columns first
@@ -12,6 +14,7 @@
 ---@field baseline plateau.Baseline at the means
 ---@field loglik number
 ---@field parameters integer
+---@field unidentified? table<plateau.Part, table<integer, number>> those of the coefficients that the data leave open
 ---@field warnings? string[]
 ---@field inference? table
 
@@ -34,7 +37,7 @@ end
 ---@param spec plateau.Spec
 ---@return boolean
 function engines.is_parametric_mle(spec)
-  return spec.method == "mle" and spec.model ~= "cox" and spec.model ~= "cmix" and spec.model ~= "scincrm"
+  return spec.method == "mle" and spec.model ~= "cox"
 end
 
 return engines

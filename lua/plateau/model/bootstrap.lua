@@ -1,0 +1,156 @@
+-- Standard errors of the unpenalized Cox models: by the bootstrap (Cai et al. 2012), or from the profile likelihood.
+
+local core = require "plateau.core"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local penalized = require "plateau.model.engines.penalized"
+
+local PARTS = require("plateau.model.spec").PARTS
+
+local bootstrap = {}
+
+-- Samples are copies of the data, so only this many exist at once.
+local BATCH = 32
+
+---Events and censored rows are drawn separately, so that every sample keeps both counts.
+---@param design plateau.Design
+---@param seed integer
+---@return plateau.Problem
+local function resample(design, seed)
+  local n, problem, censored = design.n, design.problem, design.n - design.events
+  local rows = list.map(core.uniform(n, seed), function(draw, place)
+    -- The design's order has the censored rows first.
+    local before, size = place <= censored and 0 or censored, place <= censored and censored or design.events
+    return design.order[before + math.ceil(draw * size)]
+  end)
+  local outcome = core.take({ problem.time, problem.event }, n, rows)
+  local sample = { time = outcome[1], event = outcome[2] }
+  for _, part in ipairs(PARTS) do
+    sample[part] = { forced = core.take(problem[part].forced, n, rows), candidates = {} }
+  end
+  return sample
+end
+
+---@param problem plateau.Problem
+---@return table<plateau.Part, { means: plateau.Vector, sds: plateau.Vector }>
+local function moments_of(problem)
+  local moments = {}
+  for _, part in ipairs(PARTS) do
+    local means, sds = core.moments(problem[part].forced, #problem.time)
+    moments[part] = { means = means, sds = sds }
+  end
+  return moments
+end
+
+---A sample's estimates, standardized as the whole data's are; nil if the sample cannot give them all.
+---@param point plateau.PenalizedPoint|false
+---@param own table the sample's moments
+---@param whole table the data's
+---@param parameters plateau.Parameter[]
+---@return number[]?
+local function replicate(point, own, whole, parameters)
+  if not (point and point.converged) or next(point.unidentified.incidence) or next(point.unidentified.latency) then
+    return nil
+  end
+  local values = {}
+  for k, parameter in ipairs(parameters) do
+    local part, j =
+      parameter.part, --[[@as plateau.Part]]
+      parameter.column --[[@as integer]]
+    if j == 0 then
+      values[k] = point.intercept
+    elseif own[part].sds[j] == 0 then
+      return nil
+    else
+      local slope = (point.coefficients[part][j] or 0) / own[part].sds[j]
+      values[k] = slope * whole[part].sds[j]
+      if part == "incidence" then
+        values[1] = values[1] + slope * (whole[part].means[j] - own[part].means[j])
+      end
+    end
+  end
+  return values
+end
+
+---Draws until enough samples have been fitted, or as many have failed.
+---@param design plateau.Design
+---@param spec plateau.Spec
+---@param parameters plateau.Parameter[]
+---@return number[][] replicates
+---@return integer failures
+local function draw(design, spec, parameters)
+  local wanted, whole, zero = spec.bootstrap, moments_of(design.problem), core.vector { 0 }
+  local replicates, drawn = {}, 0
+  while #replicates < wanted and drawn - #replicates < wanted do
+    local jobs = list.map(list.range(math.min(BATCH, wanted - #replicates)), function(k)
+      local job = penalized.job(resample(design, core.derive_seed(spec.seed, "bootstrap", drawn + k)), spec)
+      return options.merge(job, { lambda = { incidence = zero, latency = zero } })
+    end)
+    for k, path in ipairs(core.penalized_paths(jobs, { threads = spec.threads })) do
+      replicates[#replicates + 1] = replicate(path.points[1], moments_of(jobs[k]), whole, parameters)
+    end
+    drawn = drawn + #jobs
+  end
+  return replicates, drawn - #replicates
+end
+
+---@param size integer
+---@param entry fun(j: integer, k: integer): number
+---@return number[][]
+local function square(size, entry)
+  return list.map(list.range(size), function(j)
+    return list.map(list.range(size), function(k)
+      return entry(j, k)
+    end)
+  end)
+end
+
+---@param replicates number[][]
+---@return number[][]
+local function sample_covariance(replicates)
+  local count = #replicates
+  local means = list.map(replicates[1], function(_, j)
+    local sum = 0
+    for _, values in ipairs(replicates) do
+      sum = sum + values[j]
+    end
+    return sum / count
+  end)
+  return square(#means, function(j, k)
+    local sum = 0
+    for _, values in ipairs(replicates) do
+      sum = sum + (values[j] - means[j]) * (values[k] - means[k])
+    end
+    return sum / (count - 1)
+  end)
+end
+
+---@param design plateau.Design
+---@param spec plateau.Spec
+---@param point plateau.PenalizedPoint the fit to all rows, with its covariance
+---@return plateau.Inference
+---@return string? warning
+function bootstrap.inference(design, spec, point)
+  local parameters = list.concat(spec.cure and { { part = "incidence", column = 0 } } or {}, point.covered)
+  local inference = {
+    method = "likelihood",
+    parameters = parameters,
+    covariance = square(#parameters, function(j, k)
+      return point.covariance[(j - 1) * #parameters + k]
+    end),
+  }
+  if spec.bootstrap == 0 or next(point.unidentified.incidence) or next(point.unidentified.latency) then
+    return inference
+  end
+  local replicates, failures = draw(design, spec, parameters)
+  local failed = ("%d of %d bootstrap samples could not identify every term"):format(failures, failures + #replicates)
+  if #replicates < spec.bootstrap then
+    return inference, failed .. ", so the standard errors come from the likelihood instead."
+  end
+  inference.method, inference.covariance = "bootstrap", sample_covariance(replicates)
+  inference.replicates, inference.failures = #replicates, failures
+  local many = failures > #replicates / 10
+  return inference, many and failed .. " and were drawn again, so the standard errors may be too small." or nil
+end
+
+return bootstrap

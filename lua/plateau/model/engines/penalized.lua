@@ -1,0 +1,201 @@
+-- Penalized likelihood along a grid of lambdas: Weibull, exponential and Cox latency, C-Mix and SCinCRM.
+
+local core = require "plateau.core"
+local errors = require "plateau.base.errors"
+local lambdas = require "plateau.model.lambdas"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+
+---@class plateau.LambdaPath: plateau.Path
+---@field points plateau.PenalizedPoint[]
+---@field labels table<string, number[]> each point's lambdas and sign penalty
+---@field event_times? plateau.Vector
+---@field spec plateau.Spec
+
+local penalized = { extend = lambdas.extend }
+
+local BASELINES =
+  { weibull = "weibull", exponential = "exponential", cmix = "exponential", cox = "cox", scincrm = "cox" }
+local SIGN_PENALTIES = { 0, 0.001, 0.01, 0.05, 0.1 }
+
+-- Of the optimality conditions. A fold only has to place one point of a curve.
+local TOLERANCE = 1e-8
+local FOLD_TOLERANCE = 1e-6
+
+---@param spec plateau.Spec
+---@return boolean
+local function is_concave(spec)
+  return spec.penalty == "mcp" or spec.penalty == "scad"
+end
+
+---A concave penalty soon stops shrinking, and the fit then follows the noise. Tuning need not look that far.
+---@param problem plateau.Problem
+---@param spec plateau.Spec
+---@return integer?
+local function most_candidates(problem, spec)
+  if spec.lambda or not is_concave(spec) then
+    return nil
+  end
+  local events, held_out = 0, problem.held_out
+  for row, event in ipairs(problem.event) do
+    events = events + (event == 1 and not (held_out and held_out[row] == 1) and 1 or 0)
+  end
+  return math.max(1, events // (spec.model == "scincrm" and 4 or 2))
+end
+
+---What the solver needs to fit this model to a problem, short of the lambdas.
+---@param problem plateau.Problem
+---@param spec plateau.Spec
+---@return plateau.PenalizedJob
+function penalized.job(problem, spec)
+  return options.merge(problem, {
+    baseline = BASELINES[spec.model],
+    cure = spec.cure,
+    penalty = is_concave(spec) and spec.penalty or "enet",
+    alpha = spec.alpha,
+    gamma = spec.gamma,
+    most_candidates = most_candidates(problem, spec),
+    tolerance = problem.held_out and FOLD_TOLERANCE or TOLERANCE,
+    covariance = not spec.candidates,
+    scores_only = problem.held_out and not spec.lambda,
+  })
+end
+
+---@param problem plateau.Problem
+---@param spec plateau.Spec
+---@return plateau.Lambdas
+function penalized.grid(problem, spec)
+  local path = core.penalized_paths({ penalized.job(problem, spec) }, { threads = 1 })[1]
+  return lambdas.choose(path.largest_lambda, spec)
+end
+
+---The points of all sign penalties, one after another. A fit that saturated, or did not converge, has `false`.
+---@param paths plateau.PenalizedPath[]
+---@return (plateau.PenalizedPoint|false)[]
+local function joined(paths)
+  local points = {}
+  for _, path in ipairs(paths) do
+    for k, point in ipairs(path.points) do
+      points[#points + 1] = point and (point.converged or k == 1) and point
+    end
+  end
+  return points
+end
+
+---@param kept integer[] positions among the joined points
+---@param grid plateau.Lambdas
+---@param signs number[]
+---@return table<string, number[]>
+local function labels_of(kept, grid, signs)
+  local size, labels = #grid.latency, { incidence = {}, latency = {}, sign_penalty = {} }
+  for k, position in ipairs(kept) do
+    local place = (position - 1) % size + 1
+    labels.incidence[k], labels.latency[k] = grid.incidence[place], grid.latency[place]
+    labels.sign_penalty[k] = signs[(position - 1) // size + 1]
+  end
+  labels.incidence = grid.separate and labels.incidence or nil
+  return labels
+end
+
+---A fold stands where it stopped at any point that it did not reach.
+---@param points (plateau.PenalizedPoint|false)[]
+---@param kept integer[]
+---@param spec plateau.Spec
+---@return table
+local function path_of(points, kept, spec)
+  for k = 2, #points do
+    points[k] = points[k] or points[k - 1]
+  end
+  if not points[1] then
+    errors.raise "a fold saturates at the largest lambda; use the lasso, or give lambda"
+  end
+  local besides = (spec.cure and 1 or 0) + ({ weibull = 2, exponential = 1, cox = 0 })[BASELINES[spec.model]]
+  local path, loglik, parameters, score = { points = {}, spec = spec }, {}, {}, {}
+  for k, position in ipairs(kept) do
+    local point = points[position] --[[@as plateau.PenalizedPoint]]
+    path.points[k], loglik[k], parameters[k], score[k] = point, point.loglik, point.count + besides, point.score
+  end
+  path.loglik, path.parameters, path.score = core.vector(loglik), core.vector(parameters), core.vector(score)
+  return path
+end
+
+---@param grid plateau.Lambdas
+---@param last integer? the last point that was reached
+local function refuse_unreached(grid, last)
+  local reached = last and grid.latency[last]
+  local where = not last and "at every lambda tried"
+    or grid.separate and ("below lambda = { incidence = %.3g, latency = %.3g }"):format(grid.incidence[last], reached)
+    or ("below lambda = %.3g"):format(reached)
+  errors.raise("the fit saturates %s, where coefficients grow without limit; use a larger lambda, or tune it", where)
+end
+
+---Every path has the points that the first problem's fit reached.
+---@param problems plateau.Problem[]
+---@param grid plateau.Lambdas
+---@param spec plateau.Spec
+---@return plateau.LambdaPath[]
+function penalized.paths(problems, grid, spec)
+  local signs = spec.model == "scincrm" and not spec.sign_penalty and SIGN_PENALTIES or { spec.sign_penalty or 0 }
+  local lambda = { incidence = core.vector(grid.incidence), latency = core.vector(grid.latency) }
+  local jobs = {}
+  for _, problem in ipairs(problems) do
+    local job = penalized.job(problem, spec)
+    for _, sign in ipairs(signs) do
+      jobs[#jobs + 1] = options.merge(job, { lambda = lambda, run_length = grid.run_length, sign_penalty = sign })
+    end
+  end
+  local found = core.penalized_paths(jobs, { threads = spec.threads })
+  local points = list.map(problems, function(_, k)
+    return joined(table.move(found, (k - 1) * #signs + 1, k * #signs, 1, {}))
+  end)
+
+  local kept = list.filter(list.range(#points[1]), function(position)
+    return points[1][position]
+  end)
+  if #kept == 0 or spec.lambda and #kept < #points[1] then
+    refuse_unreached(grid, kept[#kept])
+  end
+  local labels = labels_of(kept, grid, signs)
+  return list.map(points, function(some, k)
+    local path = path_of(some, kept, spec)
+    path.labels, path.event_times = labels, found[(k - 1) * #signs + 1].event_times
+    path.nested, path.whole = grid.run_length == #some, #kept == #some
+    return path
+  end)
+end
+
+---@param path plateau.LambdaPath
+---@return string[]
+---@return number[][]
+function penalized.points(path)
+  local labels = path.labels
+  local names = labels.incidence and { "lambda_incidence", "lambda_latency" } or { "lambda" }
+  local columns = labels.incidence and { labels.incidence, labels.latency } or { labels.latency }
+  if path.spec.model == "scincrm" then
+    names[#names + 1], columns[#columns + 1] = "sign_penalty", labels.sign_penalty
+  end
+  return names, columns
+end
+
+---@param path plateau.LambdaPath
+---@param position integer
+---@return plateau.Estimate
+function penalized.estimate(path, position)
+  local point = path.points[position]
+  return {
+    coefficients = point.coefficients,
+    intercept = point.intercept,
+    baseline = path.event_times and {
+      family = "cox",
+      times = core.array(path.event_times),
+      hazard = core.array(point.baseline),
+      zero_tail = path.spec.cure,
+    } or { family = "weibull", shape = point.baseline[1], rate = point.baseline[2] },
+    loglik = point.loglik,
+    parameters = math.floor(path.parameters[position]),
+    unidentified = point.unidentified,
+    warnings = not point.converged and { "The fit did not converge, so its estimates are unreliable." } or nil,
+  }
+end
+
+return penalized

@@ -1,0 +1,72 @@
+#include "solve/held_out.h"
+
+#include <math.h>
+
+pl_status pl_held_out_open(pl_held_out *held, pl_context *context, pl_arena *arena, const pl_penalized_job *job) {
+    const pl_problem *problem = &job->problem;
+    *held = (pl_held_out){.row = PL_NEW(arena, size_t, problem->n),
+                          .predictors = pl_predictors_new(arena, problem->n),
+                          .everyones_predictors = pl_predictors_new(arena, problem->n)};
+    pl_status status = pl_sample_open(&held->everyone, context, arena, job, true);
+    double *time = PL_NEW(arena, double, problem->n), *event = PL_NEW(arena, double, problem->n);
+    if (status != PL_OK)
+        return status;
+    if (arena->failed)
+        return pl_out_of_memory(context);
+    for (size_t k = 0; k < problem->n; k++) {
+        size_t i = held->everyone.row[k];
+        if (problem->held_out[i] != 0) {
+            time[held->count] = problem->time[i];
+            event[held->count] = problem->event[i];
+            held->row[held->count++] = i;
+        }
+    }
+    held->ranking = pl_ranking_new(arena, held->count, time, event, problem->cutoff);
+    return held->ranking ? PL_OK : pl_out_of_memory(context);
+}
+
+static void predict(pl_held_out *held, const pl_active *active) {
+    const pl_term *intercept = &active->terms->intercept;
+    for (size_t i = 0; i < held->count; i++) {
+        held->predictors.part[PL_INCIDENCE][i] = intercept->value;
+        held->predictors.part[PL_LATENCY][i] = 0;
+    }
+    for (size_t j = 0; j < active->count; j++) {
+        const pl_term *term = active->term[j];
+        if (term == intercept)
+            continue;
+        double slope = term->value / term->moments.sd, mean = term->moments.mean;
+        double *predictor = held->predictors.part[term->part];
+        for (size_t i = 0; i < held->count; i++)
+            predictor[i] += slope * (term->source[held->row[i]] - mean);
+    }
+}
+
+static double mean_loglik(pl_held_out *held, const pl_descent *descent) {
+    const pl_sample *everyone = &held->everyone;
+    const double *is_held = descent->active.job->problem.held_out;
+    for (int part = 0; part < PL_PARTS; part++) {
+        const double *unseen = held->predictors.part[part], *seen = descent->predictors.part[part];
+        for (size_t k = 0; k < everyone->n; k++)
+            held->everyones_predictors.part[part][k] = is_held[everyone->row[k]] != 0 ? *unseen++ : *seen++;
+    }
+    double loglik = everyone->baseline->update ? pl_family_evaluate(everyone->family, held->everyones_predictors)
+                                               : pl_family_evaluate_at(everyone->family, held->everyones_predictors,
+                                                                       pl_family_theta(descent->active.family));
+    if (isfinite(loglik))
+        pl_family_accept(everyone->family);
+    return (loglik - descent->loglik) / (double)held->count;
+}
+
+double pl_held_out_score(pl_held_out *held, const pl_descent *descent) {
+    const pl_penalized_job *job = descent->active.job;
+    predict(held, &descent->active);
+    if (job->problem.criterion == PL_BY_LOGLIK)
+        return mean_loglik(held, descent);
+    double *susceptible = held->predictors.part[PL_INCIDENCE];
+    for (size_t i = 0; i < held->count; i++)
+        susceptible[i] = job->cure ? 1 / (1 + exp(-susceptible[i])) : 1;
+    bool has_latency = descent->active.terms->part[PL_LATENCY].count > 0;
+    return pl_concordance(held->ranking, has_latency ? held->predictors.part[PL_LATENCY] : susceptible,
+                          job->problem.criterion == PL_BY_CURE_C ? susceptible : NULL);
+}

@@ -1,0 +1,16 @@
+/* The solver's loops over columns. Every vector has a length that is a multiple of PL_LANES. */
+#ifndef PLATEAU_SOLVE_KERNELS_H
+#define PLATEAU_SOLVE_KERNELS_H
+
+#include <stddef.h>
+
+/* products[j] = columns[j] . vector */
+void pl_dots(size_t length, size_t count, const double *const *columns, const double *vector, double *products);
+
+/* sum += weights[j] * columns[j], over j */
+void pl_add_columns(size_t length, size_t count, const double *const *columns, const double *weights, double *sum);
+
+/* rows[j] += a[j] * b + b[j] * a, for each of count rows */
+void pl_add_symmetric(size_t length, size_t count, double *const *rows, const double *a, const double *b);
+
+#endif

@@ -1,0 +1,183 @@
+/* Walks a job's grid and records each point. */
+#include "plateau/penalized.h"
+
+#include "solve/held_out.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Diagonal entries of the inverse Hessian: n times a standardized coefficient's variance. */
+#define SUSPECT 1e3
+#define UNIDENTIFIED 1e5
+
+typedef struct {
+    const pl_penalized_job *job;
+    pl_arena *results;
+    pl_penalized_path *path;
+    pl_sample training;
+    pl_terms terms;
+    pl_descent descent;
+    pl_held_out held;
+} path_walk;
+
+/* Whether nothing but the data holds a coefficient, and they hardly do. */
+static bool is_loose(const pl_active *active, size_t j, double limit) {
+    return j < active->inverse.size && active->inverse.row[j][j] > limit &&
+           pl_active_penalty(active, active->term[j], active->sign[j]).slope == 0;
+}
+
+/* Makes the inverse Hessian exact if it is to be reported, or casts doubt on a coefficient. */
+static pl_status settle_inverse(pl_descent *descent) {
+    bool wanted = descent->active.job->covariance;
+    for (size_t j = 0; j < descent->active.count; j++)
+        wanted |= is_loose(&descent->active, j, SUSPECT);
+    return wanted ? pl_active_renew(&descent->active, descent->context, descent->done) : PL_OK;
+}
+
+static double *copy_covariance(pl_arena *arena, const pl_active *active) {
+    size_t count = active->inverse.size;
+    double *covariance = PL_NEW(arena, double, count *count);
+    for (size_t j = 0; covariance && j < count; j++)
+        for (size_t k = 0; k < count; k++)
+            covariance[j * count + k] = active->inverse.row[j][k] / (double)active->terms->n;
+    return covariance;
+}
+
+static pl_status record(path_walk *walk, pl_penalized_point *point, bool converged) {
+    pl_descent *descent = &walk->descent;
+    const pl_active *active = &descent->active;
+    const pl_baseline *baseline = walk->training.baseline;
+    bool scored = walk->job->problem.held_out != NULL;
+    pl_status status = scored && !walk->job->covariance ? PL_OK : settle_inverse(descent);
+    if (status != PL_OK)
+        return status;
+    *point = (pl_penalized_point){.reached = true,
+                                  .converged = converged,
+                                  .loglik = descent->loglik,
+                                  .score = scored ? pl_held_out_score(&walk->held, descent) : NAN,
+                                  .coefficient = PL_NEW(walk->results, pl_coefficient, active->count),
+                                  .baseline = PL_NEW(walk->results, double, baseline->reported)};
+    if (walk->job->covariance)
+        point->covariance = copy_covariance(walk->results, active);
+    if (walk->results->failed)
+        return pl_out_of_memory(descent->context);
+    baseline->report(baseline, pl_family_theta(active->family), point->baseline);
+    for (size_t j = 0; j < active->count; j++) {
+        const pl_term *term = active->term[j];
+        pl_coefficient coefficient = {term->part, term->column, term->value, is_loose(active, j, UNIDENTIFIED)};
+        if (term == &walk->terms.intercept)
+            point->intercept = coefficient;
+        else if (term->value != 0 || term->weight == 0)
+            point->coefficient[point->count++] = coefficient;
+    }
+    return PL_OK;
+}
+
+static pl_status walk_run(path_walk *walk, size_t first, size_t end) {
+    const pl_penalized_job *job = walk->job;
+    pl_ending ending = PL_CONVERGED;
+    pl_status status = PL_OK;
+    for (size_t k = first; k < end && status == PL_OK && ending == PL_CONVERGED; k++) {
+        size_t after = k + 1 < end ? k + 1 : k;
+        const double lambda[] = {job->lambda[PL_INCIDENCE][k], job->lambda[PL_LATENCY][k]};
+        const double next[] = {job->lambda[PL_INCIDENCE][after], job->lambda[PL_LATENCY][after]};
+        walk->descent.done = (double)k / (double)job->points;
+        status = pl_descent_solve(&walk->descent, lambda, next, &ending);
+        if (status == PL_OK && ending != PL_SATURATED)
+            status = record(walk, &walk->path->point[k], ending == PL_CONVERGED);
+    }
+    return status;
+}
+
+static pl_status walk_grid(path_walk *walk) {
+    const pl_penalized_job *job = walk->job;
+    pl_status status = PL_OK;
+    for (size_t first = 0; first < job->points && status == PL_OK; first += job->run_length) {
+        if (first > 0) {
+            const pl_penalized_point *start = &walk->path->point[first - job->run_length];
+            if (!start->converged)
+                break;
+            status = pl_descent_return(&walk->descent, start);
+        }
+        if (status == PL_OK)
+            status = walk_run(walk, first, first + job->run_length);
+    }
+    return status;
+}
+
+static pl_status check_job(pl_context *context, const pl_penalized_job *job) {
+    const pl_part *part = job->problem.part;
+    if (!job->cure && part[PL_INCIDENCE].forced.count + part[PL_INCIDENCE].candidates.count > 0)
+        return pl_fail(context, PL_BAD_INPUT, "a model without cure has no incidence covariates");
+    if (job->sign_penalty > 0 && part[PL_INCIDENCE].candidates.count != part[PL_LATENCY].candidates.count)
+        return pl_fail(context, PL_BAD_INPUT, "the sign penalty needs the same candidates in both parts");
+    if (job->points > 0 && (job->run_length == 0 || job->points % job->run_length != 0))
+        return pl_fail(context, PL_BAD_INPUT, "the points must fall into runs of one length");
+    const pl_penalty *penalty = &job->penalty;
+    double least_gamma = penalty->kind == PL_SCAD ? 2 : 1;
+    bool valid = penalty->alpha > 0 && penalty->alpha <= 1 && job->sign_penalty >= 0 && isfinite(job->sign_penalty) &&
+                 job->tolerance > 0 && (penalty->kind == PL_ELASTIC_NET || penalty->gamma > least_gamma);
+    for (int k = 0; k < PL_PARTS; k++) {
+        for (size_t j = 0; job->weight[k] && j < part[k].candidates.count; j++)
+            valid &= job->weight[k][j] >= 0;
+        for (size_t j = 0; j < job->points; j++)
+            valid &= job->lambda[k][j] >= 0 && isfinite(job->lambda[k][j]);
+    }
+    return valid ? PL_OK : pl_fail(context, PL_BAD_INPUT, "a setting of the penalty is out of range");
+}
+
+static pl_status open_walk(path_walk *walk, pl_context *context, pl_arena *scratch) {
+    const pl_penalized_job *job = walk->job;
+    pl_status status = check_job(context, job);
+    if (status == PL_OK)
+        status = pl_sample_open(&walk->training, context, scratch, job, false);
+    if (status == PL_OK && job->problem.held_out)
+        status = pl_held_out_open(&walk->held, context, scratch, job);
+    if (status == PL_OK)
+        status = pl_terms_open(&walk->terms, context, scratch, job, walk->training.n, walk->training.row);
+    if (status == PL_OK)
+        status = pl_descent_open(&walk->descent, context, job, &walk->terms, walk->training.family);
+    return status;
+}
+
+static pl_status open_path(path_walk *walk, pl_context *context) {
+    const pl_baseline *baseline = walk->training.baseline;
+    pl_penalized_path *path = walk->path;
+    *path = (pl_penalized_path){.point = PL_NEW(walk->results, pl_penalized_point, walk->job->points),
+                                .baseline_size = baseline->reported};
+    if (baseline->event_time)
+        path->event_time = PL_NEW(walk->results, double, baseline->reported);
+    if (!path->point || (baseline->event_time && !path->event_time))
+        return pl_out_of_memory(context);
+    if (baseline->event_time)
+        memcpy(path->event_time, baseline->event_time, baseline->reported * sizeof *path->event_time);
+    pl_predictors residual = pl_family_residuals(walk->training.family);
+    for (int part = 0; part < PL_PARTS && walk->job->points == 0; part++)
+        path->largest_lambda[part] =
+            pl_terms_largest_score(&walk->terms, part, residual.part[part]) / walk->job->penalty.alpha;
+    return PL_OK;
+}
+
+typedef struct {
+    pl_arena *arena;
+    const pl_penalized_job *jobs;
+    pl_penalized_path *paths;
+} job_batch;
+
+static pl_status run_job(pl_context *context, void *data, size_t index) {
+    const job_batch *batch = data;
+    path_walk walk = {.job = &batch->jobs[index], .results = batch->arena, .path = &batch->paths[index]};
+    pl_arena scratch = {0};
+    pl_status status = open_walk(&walk, context, &scratch);
+    if (status == PL_OK)
+        status = open_path(&walk, context);
+    if (status == PL_OK)
+        status = walk_grid(&walk);
+    pl_arena_free(&scratch);
+    return status;
+}
+
+pl_status pl_penalized_paths(pl_context *context, pl_arena *arena, size_t count, const pl_penalized_job *jobs,
+                             pl_penalized_path *paths) {
+    return pl_parallel(context, count, run_job, &(job_batch){arena, jobs, paths});
+}

@@ -1,0 +1,178 @@
+#include "solve/terms.h"
+
+#include "base/simd.h"
+#include "solve/kernels.h"
+
+#include <string.h>
+
+/* Coarse vectors are scaled to this length before rounding, so that no partial sum of a product overflows 32 bits. */
+#define COARSE_LENGTH 32000.0
+
+/* After a long jump in lambda, most candidates pass their threshold though few will enter. Only those within this share
+ * of the leader are watched then. */
+#define LEADING_SHARE 0.7
+
+enum { COARSE_LANES = 32, POLL_CELLS = 1 << 20 };
+
+static size_t coarse_stride(size_t n) {
+    return (n + COARSE_LANES - 1) / COARSE_LANES * COARSE_LANES;
+}
+
+static void gather(const pl_terms *terms, const double *source, double *x) {
+    for (size_t i = 0; i < terms->n; i++)
+        x[i] = source[terms->row[i]];
+}
+
+static void standardize(const pl_terms *terms, const pl_term *term, double *x) {
+    double mean = term->moments.mean, scale = 1 / term->moments.sd;
+    for (size_t i = 0; i < terms->n; i++)
+        x[i] = (term->source[terms->row[i]] - mean) * scale;
+}
+
+PL_VECTORIZED static void coarsen(size_t n, const double *x, double centre, double scale, int16_t *coarse) {
+#pragma omp simd
+    for (size_t i = 0; i < n; i++) {
+        double scaled = (x[i] - centre) * scale;
+        coarse[i] = (int16_t)(int32_t)(scaled + copysign(0.5, scaled));
+    }
+}
+
+static bool same_columns(pl_columns a, pl_columns b) {
+    return a.count == b.count && (a.count == 0 || memcmp(a.column, b.column, a.count * sizeof *a.column) == 0);
+}
+
+/* Finds a term's moments and, for a candidate, its coarse column. */
+static void measure(pl_terms *terms, pl_term_list *list, pl_term *term) {
+    size_t n = terms->n;
+    gather(terms, term->source, terms->scratch);
+    term->moments = pl_column_moments(n, terms->scratch);
+    if (term->column >= list->forced && term->moments.sd > 0)
+        coarsen(n, terms->scratch, term->moments.mean, COARSE_LENGTH / (term->moments.sd * sqrt((double)n - 1)),
+                list->coarse + (term->column - list->forced) * coarse_stride(n));
+}
+
+static pl_status open_part(pl_terms *terms, pl_context *context, const pl_penalized_job *job, int part) {
+    const pl_part *given = &job->problem.part[part];
+    size_t forced = given->forced.count, candidates = given->candidates.count;
+    bool shared = part == PL_LATENCY && same_columns(given->candidates, job->problem.part[PL_INCIDENCE].candidates);
+    pl_term_list *list = &terms->part[part];
+    *list = (pl_term_list){forced, forced + candidates, PL_NEW(terms->arena, pl_term, forced + candidates),
+                           shared ? terms->part[PL_INCIDENCE].coarse
+                                  : PL_NEW(terms->arena, int16_t, candidates * coarse_stride(terms->n)),
+                           PL_NEW(terms->arena, float, candidates)};
+    if (terms->arena->failed)
+        return pl_out_of_memory(context);
+    for (size_t j = 0; j < list->count; j++) {
+        pl_term *term = &list->term[j];
+        *term = (pl_term){part, j, j < forced ? given->forced.column[j] : given->candidates.column[j - forced],
+                          .weight = j < forced          ? 0
+                                    : job->weight[part] ? job->weight[part][j - forced]
+                                                        : 1};
+        if (shared && j >= forced)
+            term->moments = pl_terms_partner(terms, term)->moments;
+        else
+            measure(terms, list, term);
+        if (!isfinite(term->moments.mean) || !isfinite(term->moments.sd))
+            return pl_fail(context, PL_BAD_INPUT, "a covariate has missing, infinite or overflowing values");
+        if (term->moments.sd == 0)
+            term->weight = INFINITY;
+        if (j % (POLL_CELLS / terms->n + 1) == 0 && pl_progress(context, 0) != PL_OK)
+            return PL_CANCELLED;
+    }
+    return PL_OK;
+}
+
+pl_status pl_terms_open(pl_terms *terms, pl_context *context, pl_arena *arena, const pl_penalized_job *job, size_t n,
+                        const size_t *row) {
+    const pl_part *part = job->problem.part;
+    double *ones = PL_NEW(arena, double, pl_padded(n));
+    *terms = (pl_terms){.arena = arena, .n = n, .row = row, .intercept = {.part = PL_INCIDENCE, .x = ones}};
+    terms->watch = PL_NEW(arena, pl_term *, part[PL_INCIDENCE].candidates.count + part[PL_LATENCY].candidates.count);
+    terms->scratch = PL_NEW(arena, double, pl_padded(n));
+    terms->coarse_residual = PL_NEW(arena, int16_t, coarse_stride(n));
+    if (arena->failed)
+        return pl_out_of_memory(context);
+    for (size_t i = 0; i < n; i++)
+        ones[i] = 1;
+    pl_status status = open_part(terms, context, job, PL_INCIDENCE);
+    return status == PL_OK ? open_part(terms, context, job, PL_LATENCY) : status;
+}
+
+bool pl_terms_load(pl_terms *terms, pl_term *term) {
+    if (term->x)
+        return true;
+    double *x = PL_NEW(terms->arena, double, pl_padded(terms->n));
+    if (x)
+        standardize(terms, term, x);
+    term->x = x;
+    return x != NULL;
+}
+
+static bool is_penalized(const pl_term *term) {
+    return term->weight > 0 && term->weight < INFINITY;
+}
+
+double pl_terms_largest_score(pl_terms *terms, int part, const double *residual) {
+    const pl_term_list *list = &terms->part[part];
+    const double *x = terms->scratch;
+    double largest = 0;
+    for (const pl_term *term = list->term; term < list->term + list->count; term++) {
+        if (!is_penalized(term))
+            continue;
+        double score;
+        standardize(terms, term, terms->scratch);
+        pl_dots(pl_padded(terms->n), 1, &x, residual, &score);
+        largest = fmax(largest, fabs(score) / ((double)terms->n * term->weight));
+    }
+    return largest;
+}
+
+PL_VECTORIZED static void coarse_scores(size_t blocks, size_t count, const int16_t *columns, const int16_t *residual,
+                                        float *scores) {
+    size_t stride = blocks * COARSE_LANES;
+    for (size_t j = 0; j < count; j++) {
+        const int16_t *column = columns + j * stride;
+        int32_t sum = 0;
+        for (size_t i = 0; i < stride; i++)
+            sum += column[i] * residual[i];
+        scores[j] = fabsf((float)sum);
+    }
+}
+
+static bool watch_part(pl_terms *terms, int part, const double *residual, const pl_watch_rule *rule) {
+    pl_term_list *list = &terms->part[part];
+    size_t n = terms->n, count = list->count - list->forced;
+    pl_term *candidate = list->term + list->forced;
+    double squares;
+    pl_dots(pl_padded(n), 1, &residual, residual, &squares);
+    double length = sqrt(squares) + 1e-100;
+    coarsen(n, residual, 0, COARSE_LENGTH / length, terms->coarse_residual);
+    coarse_scores(coarse_stride(n) / COARSE_LANES, count, list->coarse, terms->coarse_residual, list->estimate);
+
+    /* Rounding moves each vector by at most sqrt(n) / 2, which bounds the error of their product. */
+    double error = 1.01 * (COARSE_LENGTH * sqrt((double)n) + (double)n / 4);
+    double unit = length * sqrt((double)n - 1) / ((double)n * COARSE_LENGTH * COARSE_LENGTH);
+    double threshold = rule->threshold[part] / unit, tolerance = rule->tolerance / unit, lead = 0;
+    for (size_t j = 0; j < count; j++) {
+        double limit = threshold * candidate[j].weight + tolerance;
+        if (list->estimate[j] - error > lead * limit && is_penalized(&candidate[j]) && !candidate[j].active)
+            lead = (list->estimate[j] - error) / limit;
+    }
+    double share = fmax(rule->margin[part], LEADING_SHARE * lead);
+    for (size_t j = 0; j < count; j++) {
+        pl_term *term = &candidate[j];
+        bool near = list->estimate[j] + error >= share * (threshold * term->weight + tolerance);
+        if ((near || term->active || (rule->partners && pl_terms_partner(terms, term)->active)) && is_penalized(term)) {
+            if (!pl_terms_load(terms, term))
+                return false;
+            terms->watch[terms->watched++] = term;
+        }
+    }
+    return true;
+}
+
+bool pl_terms_watch(pl_terms *terms, pl_predictors residual, const pl_watch_rule *rule) {
+    terms->watched = 0;
+    return watch_part(terms, PL_INCIDENCE, residual.part[PL_INCIDENCE], rule) &&
+           watch_part(terms, PL_LATENCY, residual.part[PL_LATENCY], rule);
+}
