@@ -22,7 +22,8 @@ typedef enum {
 } pl_mle_outcome;
 
 /* Parameters come in this order: the incidence intercept, the incidence columns, log(rate), log(shape), the latency
- * columns and q. They are standardized, so the intercept and the rate hold at the means. */
+ * columns and q. They are standardized, so the intercept and the rate hold at the means. After
+ * PL_MLE_UNBOUNDED or PL_MLE_STALLED, only `estimated` has meaning, and the covariance is zero. */
 typedef struct {
     pl_mle_outcome outcome;
     double loglik;

@@ -57,7 +57,7 @@ static double log_survival(double u, double q) {
         return q > 0 ? log(-expm1(lower)) : lower;
     }
     if (far)
-        return q > 0 ? leading - log(x - a + 1) : 0;
+        return q > 0 ? leading - log(x - a + 1 + (a - 1) / (x - a + 3)) : 0;
     return log(q > 0 ? gsl_sf_gamma_inc_Q(a, x) : gsl_sf_gamma_inc_P(a, x));
 }
 

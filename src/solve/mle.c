@@ -129,9 +129,7 @@ static void report(search *self, bool cure, const optima *best, pl_mle *fit) {
     fit->outcome = boundary ? PL_MLE_NO_CURE : point->outcome;
     fit->loglik = point->loglik;
     fit->loglik_without_cure = plain_fits ? best->without_cure.loglik : NAN;
-    if (point->outcome != PL_MLE_MAXIMUM)
-        return;
-    if (!mle_covariance(model, &self->newton, point->theta, fit->covariance))
+    if (point->outcome == PL_MLE_MAXIMUM && !mle_covariance(model, &self->newton, point->theta, fit->covariance))
         fit->outcome = PL_MLE_STALLED;
     model->cure = cure;
     for (size_t j = 0; j < model->count; j++) {
@@ -140,6 +138,8 @@ static void report(search *self, bool cure, const optima *best, pl_mle *fit) {
         if (boundary && j < model->location && fit->estimated[j])
             fit->covariance[j * (model->count + 1)] = 1e8;
     }
+    if (point->outcome != PL_MLE_MAXIMUM)
+        return;
     if (boundary)
         fit->estimate[0] = ALL_SUSCEPTIBLE;
     to_rate_and_shape(model, fit);

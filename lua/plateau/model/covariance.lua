@@ -14,7 +14,7 @@ local core = require "plateau.core"
 ---@field covariance number[][] on the estimate's scale: standardized, with the intercept and the rate at the means
 ---@field boundary? boolean the cure fraction is zero
 ---@field null? { loglik: number, parameters: integer } the same model without covariates
----@field total_time? number of all rows, to tell cohorts apart
+---@field mean_time? number of all rows, to tell cohorts apart
 ---@field replicates? integer bootstrap samples that were fitted
 ---@field failures? integer and that were not
 
@@ -26,6 +26,14 @@ local covariance = {}
 ---@return boolean
 function covariance.identified(variance)
   return variance < 1e4
+end
+
+---Whether a standardized estimate is finite but tells nothing, as under near separation or near collinearity.
+---@param value number
+---@param variance number
+---@return boolean
+function covariance.unstable(value, variance)
+  return variance > 9 and value ^ 2 < 9 * variance
 end
 
 ---The derivatives of a function of the parameters, by their positions; an absent one is zero.

@@ -24,7 +24,9 @@ local inference = {}
 ---@field ratio? number odds, hazard or time ratio; for log_shape and log_rate, the shape and the rate
 ---@field ratio_lower? number
 ---@field ratio_upper? number
+---@field unstable? boolean it has numbers, but they tell nothing, so it has no ratio
 
+local INTERCEPT = { part = "incidence", column = 0 }
 local ACCELERATED = { lognormal = true, loglogistic = true, gengamma = true }
 
 ---What a part's ratios measure.
@@ -95,6 +97,29 @@ local function to_time_ratio(model, line, gradient, reach)
     math.exp(value), math.exp(value - reach * se), math.exp(value + reach * se)
 end
 
+---@param line plateau.Estimated
+---@param known plateau.Inference
+---@param position integer
+---@param standardized number
+local function mark_unstable(line, known, position, standardized)
+  if line.se and covariance.unstable(standardized, known.covariance[position][position]) then
+    line.unstable, line.ratio, line.ratio_lower, line.ratio_upper = true, nil, nil, nil
+  end
+end
+
+---@param model plateau.Fit
+---@param reach number
+---@return plateau.Estimated
+local function intercept_line(model, reach)
+  local known = model.inference
+  local se = known and covariance.se(known, at_zero(model, "incidence"))
+  local line = fill({ part = "incidence", term = "_cons" }, model:coef("incidence")._cons, se, reach)
+  if known then
+    mark_unstable(line, known, covariance.position(known, INTERCEPT) --[[@as integer]], model.intercept)
+  end
+  return line
+end
+
 ---@param model plateau.Fit
 ---@param part plateau.Part
 ---@param column integer
@@ -112,6 +137,7 @@ local function term_line(model, part, column, reach)
     if line.se and inference.ratio_kind(model, part) == "time" then
       to_time_ratio(model, line, { [position] = 1 / term.sd }, reach)
     end
+    mark_unstable(line, known, position, term.coefficient)
   end
   return line
 end
@@ -160,8 +186,7 @@ function inference.lines(model, level)
       lines[#lines + 1] = term_line(model, part, column, reach)
     end
     if part == "incidence" and model.cure then
-      local se = model.inference and covariance.se(model.inference, at_zero(model, part))
-      lines[#lines + 1] = fill({ part = part, term = "_cons" }, model:coef(part)._cons, se, reach)
+      lines[#lines + 1] = intercept_line(model, reach)
     end
   end
   return list.append(lines, baseline_lines(model, reach))
@@ -236,10 +261,10 @@ function inference.cure_fractions(model)
   local some, known = model.terms.incidence, model.inference
   local levels = some[1] and some[1].levels
   if not levels or #some ~= #levels - 1 then
-    local se = known and covariance.se(known, { [covariance.position(known, { part = "incidence", column = 0 })] = 1 })
+    local se = known and covariance.se(known, { [covariance.position(known, INTERCEPT)] = 1 })
     local fraction = inference.cure_fraction(model.intercept, se)
     fraction.label = some[1] and "at the covariates' means"
-    return { fraction }
+    return (fraction.lower or not some[1]) and { fraction } or {}
   end
   return list.map(levels, function(level, k)
     local log_odds = model:coef("incidence")._cons + (k > 1 and fitted.slope(some[k - 1]) or 0)

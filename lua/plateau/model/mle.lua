@@ -1,7 +1,7 @@
--- Maximum likelihood for a parametric model without candidates, and what to tell the user when the data cannot give it.
+-- Maximum likelihood for a parametric model without candidates.
 
 local core = require "plateau.core"
-local covariance = require "plateau.model.covariance"
+local diagnosis = require "plateau.model.diagnosis"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 
@@ -38,21 +38,6 @@ function mle.baseline(job, result)
     q = (job.family == "gengamma" or job.family == "gamma") and values[#values] or nil,
   },
     job.cure and values[1] or nil
-end
-
----The likelihood-ratio test of no cure in a model without incidence covariates, whose null law is an equal mixture of
----zero and chi-square(1). With covariates there is no such law, and chi-square on all their degrees is a rough guide.
----@param result plateau.MleResult
----@param incidence_terms? integer
----@return number? p
----@return number? statistic
-function mle.boundary_test(result, incidence_terms)
-  if not result.loglik_without_cure then
-    return nil
-  end
-  local statistic = math.max(0, 2 * (result.loglik - result.loglik_without_cure))
-  local df = 1 + (incidence_terms or 0)
-  return statistic > 0 and core.chi2_tail(statistic, df) / (df == 1 and 2 or 1) or 1, statistic
 end
 
 ---What each position of a result stands for.
@@ -92,59 +77,16 @@ local function inference_of(result, parameters)
   }
 end
 
----@param warnings string[]
----@param names string[]
----@param format string takes the names, then the part
----@param part string
-local function warn_about(warnings, names, format, part)
-  if #names > 0 then
-    warnings[#warnings + 1] = format:format(table.concat(names, ", "), part)
-  end
-end
-
----@param result plateau.MleResult
----@param parameters plateau.Parameter[]
----@param terms table
----@return string[]
-local function term_warnings(result, parameters, terms)
-  local warnings = {}
-  for _, part in ipairs(PARTS) do
-    local omitted, unidentified = {}, {}
-    for j, parameter in ipairs(parameters) do
-      if parameter.part == part and parameter.column > 0 then
-        local name = terms[part].forced[parameter.column].name
-        if not result.estimated[j] then
-          omitted[#omitted + 1] = name
-        elseif not covariance.identified(result.covariance[(j - 1) * #parameters + j]) then
-          unidentified[#unidentified + 1] = name
-        end
-      end
-    end
-    warn_about(warnings, omitted, "Omitted %s from %s: constant, or collinear with earlier terms.", part)
-    if part == "latency" or result.outcome ~= "no_cure" then
-      local cause = part == "incidence" and "some patients are fitted as certainly cured or certainly not (separation)"
-        or "a group has no events, or too few, to show when its susceptible fail"
-      local format = "The data do not identify %s in %s: " .. cause .. ". Drop terms or merge levels."
-      warn_about(warnings, unidentified, format, part)
-    end
-  end
-  return warnings
-end
-
----@param result plateau.MleResult
----@param null plateau.MleResult
----@param incidence_terms integer
----@return string?
-local function boundary_warning(result, null, incidence_terms)
-  if result.outcome == "no_cure" then
-    return "The cure fraction is at its boundary of zero: the data show no plateau, so the incidence part is not "
-      .. "identified. The latency estimates are those of cure = false."
-  end
-  local p = mle.boundary_test(result, incidence_terms) or 0
-  if null.outcome == "no_cure" or p >= 0.05 and (mle.boundary_test(null) or 0) >= 0.05 then
-    return "The cure fraction cannot be told from its boundary of zero: the data show no clear plateau, so the "
-      .. "incidence estimates are unreliable. Run curetest, and compare with cure = false."
-  end
+---@param design table
+---@param family string
+---@param spec table
+---@return plateau.Maximized
+local function maximize(design, family, spec)
+  local problem, cure, parameters = design.problem, spec.cure ~= false, all_parameters(design.terms)
+  local job = { problem = problem, family = family, cure = cure }
+  local empty = { problem = { time = problem.time, event = problem.event }, family = family, cure = cure }
+  local results = core.mle(#parameters > #all_parameters {} and { job, empty } or { job }, spec.threads)
+  return { job = job, result = results[1], null = results[#results], parameters = parameters }
 end
 
 ---@param job plateau.MleJob
@@ -170,32 +112,21 @@ end
 ---@param spec table `model`, `cure` and `threads`
 ---@return table estimate
 function mle.estimate(design, spec)
-  local problem, family, cure = design.problem, spec.model or "weibull", spec.cure ~= false
-  local parameters = all_parameters(design.terms)
-  local job = { problem = problem, family = family, cure = cure }
-  local empty = { problem = { time = problem.time, event = problem.event }, family = family, cure = cure }
-  local results = core.mle(#parameters > 4 and { job, empty } or { job }, spec.threads)
-  local result, null = results[1], results[#results]
+  local found = maximize(design, spec.model or "weibull", spec)
+  local job, result, null, parameters = found.job, found.result, found.null, found.parameters
   if not mle.succeeded(result) then
     refuse_failure(job, result)
   end
 
-  local coefficients, incidence_terms = { incidence = {}, latency = {} }, 0
+  local coefficients = { incidence = {}, latency = {} }
   for j, parameter in ipairs(parameters) do
     if parameter.part and parameter.column > 0 and result.estimated[j] then
       coefficients[parameter.part][parameter.column] = result.estimate[j] ~= 0 and result.estimate[j] or nil
-      incidence_terms = incidence_terms + (parameter.part == "incidence" and 1 or 0)
     end
   end
   local baseline, intercept = mle.baseline(job, result)
-  local warnings = list.concat { cure and boundary_warning(result, null, incidence_terms) or nil }
-  list.append(warnings, term_warnings(result, parameters, design.terms))
-  if baseline.q and not result.estimated[#parameters] then
-    warnings[#warnings + 1] = ("The data do not identify Q, which was held at its limit of %g."):format(baseline.q)
-  end
-
   local inference = inference_of(result, parameters)
-  inference.total_time = core.moments({ problem.time }, #problem.time)[1] * #problem.time
+  inference.mean_time = core.moments({ job.problem.time }, #job.problem.time)[1]
   if null ~= result and mle.succeeded(null) then
     inference.null = { loglik = null.loglik, parameters = mle.parameter_count(null) }
   end
@@ -205,9 +136,24 @@ function mle.estimate(design, spec)
     baseline = baseline,
     loglik = result.loglik,
     parameters = mle.parameter_count(result),
-    warnings = warnings,
+    warnings = diagnosis.warnings(found, design.terms, true),
     inference = inference,
   }
+end
+
+---What the Weibull fit of the forced-in terms alone says about a model with candidates. It raises nothing.
+---@param design table
+---@param spec table `cure` and `threads`
+---@return string[] warnings
+---@return table<plateau.Part, integer[]> omitted the forced-in columns that are constant or collinear
+function mle.cautions(design, spec)
+  local found, omitted = maximize(design, "weibull", spec), { incidence = {}, latency = {} }
+  for j, parameter in ipairs(found.parameters) do
+    if parameter.part and parameter.column > 0 and not found.result.estimated[j] then
+      table.insert(omitted[parameter.part], parameter.column)
+    end
+  end
+  return diagnosis.warnings(found, design.terms, false), omitted
 end
 
 ---The time at which the covariate-free Weibull cure fit makes an event-free patient 95% likely to be cured, kept

@@ -39,10 +39,9 @@ function evidence.verdict(test)
   if test.verdict == "supported" then
     return "The data support a cure model.", better .. ", and follow-up is long enough to show the plateau."
   end
-  local late = (", but the fitted tail is still falling when follow-up ends (r = %.2f), so the cure fraction %s."):format(
-    test.receus.uncured_share,
-    test.supported and "depends somewhat on the latency model" or "rests on extrapolation"
-  )
+  local effect = test.supported and "depends somewhat on the latency model" or "rests on extrapolation"
+  local tail = ", but the fitted tail is still falling when follow-up ends (r = %.2f), so the cure fraction %s."
+  local late = tail:format(test.receus.uncured_share, effect)
   return test.supported and "The data support a cure model, though follow-up is only just long enough."
     or "The data do not support a cure model: follow-up is too short.",
     better .. late

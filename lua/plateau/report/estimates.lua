@@ -23,15 +23,20 @@ function estimates.p(p)
   return p == 0 and "p < 1e-300" or "p = " .. text.p_value(p)
 end
 
+---The ratio and its limits, with as many digits as tell them apart. q is no logarithm, so it stands for itself.
 ---@param line plateau.Estimated
----@return string[] the ratio and its limits; for q, which is no logarithm, its own
+---@return string[]
 function estimates.ratio_cells(line)
-  local prefix = line.ratio and "ratio_" or ""
-  return {
-    text.number(line.ratio or line.coefficient),
-    text.number(line[prefix .. "lower"]),
-    text.number(line[prefix .. "upper"]),
-  }
+  if line.unstable then
+    return { "(unstable)", "", "" }
+  end
+  local values = line.ratio and { line.ratio, line.ratio_lower, line.ratio_upper }
+    or { line.coefficient, line.lower, line.upper }
+  local width = values[2] and math.abs(values[3] / values[2] - 1) or 1
+  local digits = width < 0.01 and math.min(9, 2 - math.floor(math.log(width + 1e-12, 10))) or 4
+  return list.map({ 1, 2, 3 }, function(k)
+    return values[k] and (("%#." .. digits .. "g"):format(values[k]):gsub("%.$", "")) or "."
+  end)
 end
 
 ---@param fit plateau.Fit

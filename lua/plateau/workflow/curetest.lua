@@ -2,6 +2,7 @@
 
 local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
+local diagnosis = require "plateau.model.diagnosis"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
 local inference = require "plateau.model.inference"
@@ -76,7 +77,7 @@ local function family_fit(job, found, longest, level)
   local fraction = inference.cure_fraction(se and intercept or math.huge, se, level)
   local u = baseline.shape * math.log(baseline.rate * longest)
   local latency = math.exp((core.latency_log_survival(job.family, u, baseline.q)))
-  local p, statistic = mle.boundary_test(found)
+  local p, statistic = diagnosis.boundary_test(found)
   local parameters = mle.parameter_count(found)
   return {
     family = job.family,

@@ -39,7 +39,7 @@ local function check_same_rows(small, large)
     local message = "lrtest: the models use %d and %d rows; fit both on the rows that have every variable"
     errors.raise(message, small.n, large.n)
   elseif
-    small.events ~= large.events or differ((small.inference or {}).total_time, (large.inference or {}).total_time)
+    small.events ~= large.events or differ((small.inference or {}).mean_time, (large.inference or {}).mean_time)
   then
     errors.raise "lrtest: the models have different patients, outcomes or time units; fit both on the same data"
   end

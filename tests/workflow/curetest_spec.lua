@@ -1,0 +1,66 @@
+local cohorts = require "support.cohorts"
+local core = require "plateau.core"
+local plateau = require "plateau"
+local support = require "support"
+
+local near, it_shared = support.near, support.needs_shared(it, pending)
+
+local function figures(test)
+  return { test.best.statistic, test.cure_fraction, test.follow_up.N, test.receus.uncured_share }
+end
+
+describe("curetest", function()
+  it_shared("matches the references on the AML data", function()
+    local reference, test = support.reference "describe", plateau.curetest(cohorts.aml())
+    local expected = reference.boundary_lr
+    near({ value = expected.cure_fraction, lower = expected.lower, upper = expected.upper }, test.cure_fraction, 1e-5)
+    near(expected.loglik_cure, test.boundary.loglik_cure, 1e-6)
+    near(expected.loglik_noncure, test.boundary.loglik_noncure, 1e-6)
+    assert.equal(reference.sufficient_followup.N, test.follow_up.N)
+    near(reference.sufficient_followup.alpha_n, test.follow_up.alpha_n, 1e-14)
+    assert.matches("Verdict: The data support a cure model.", tostring(test), 1, true)
+  end)
+
+  it_shared("does not move with the time unit", function()
+    local years, days = plateau.curetest(cohorts.colon()), plateau.curetest(cohorts.colon(1))
+    near(figures(years), figures(days), 1e-6)
+    near(years.simulated, days.simulated, 0)
+  end)
+
+  it("barely moves when two event times are made equal", function()
+    local columns, events = cohorts.draw {}, {}
+    local before = plateau.curetest(cohorts.of(columns))
+    for i, event in ipairs(columns.d) do
+      events[#events + 1] = event == 1 and i or nil
+    end
+    table.sort(events, function(a, b)
+      return columns.t[a] < columns.t[b]
+    end)
+    columns.t[events[50]] = columns.t[events[51]]
+    near(figures(before), figures(plateau.curetest(cohorts.of(columns))), 0.05)
+  end)
+
+  it("is not fooled by a falling hazard, as the exponential null is", function()
+    local test = plateau.curetest(cohorts.of(cohorts.draw { intercept = 50, shape = 0.5, follow_up = 3, n = 600 }))
+    assert.is_true(test.simulated.exponential < 0.05)
+    assert.equal("no cure", test.verdict)
+    assert.matches("do not support a cure model", tostring(test), 1, true)
+  end)
+
+  it("does not support a cure that follow-up cannot show", function()
+    assert.is_false(plateau.curetest(cohorts.of(cohorts.draw { follow_up = 1.5, n = 3000 })).supported)
+  end)
+
+  it("simulates the plateau's null law", function()
+    -- Both fail at rate 1 and are followed to time 1, so the curve ends at 1/2 or above unless both fail.
+    local null = { shape = 1, rate = 1, replicates = 20000, seed = 1 }
+    near(1 - (1 - math.exp(-1)) ^ 2, core.plateau_test(core.vector { 0.5, 1 }, core.vector { 1, 0 }, null), 0.012)
+  end)
+
+  it("names the cause without events or without censoring", function()
+    assert.matches("Every%s+patient%s+had", tostring(plateau.curetest(cohorts.of { t = { 1, 2, 4 }, d = { 1, 1, 1 } })))
+    support.raises(function()
+      plateau.curetest(cohorts.of { t = { 1, 2 }, d = { 0, 0 } })
+    end, "none of the 2 rows has an event")
+  end)
+end)
