@@ -107,10 +107,13 @@ static void record_point(walker *self, pl_gmifs_path *path) {
         path->score[k] = self->problem->criterion == PL_BY_LOGLIK ? held_out_loglik(self) : held_out_concordance(self);
 }
 
-/* Picks one part's move and sets its nudge. */
+/* Picks one part's move and sets its nudge. Residuals vanish when no one is cured, and then no candidate has a claim.
+ */
 PL_VECTORIZED static long choose_move(walker *self, int p, double epsilon) {
     double *nudge = self->profile.part[p].nudge;
-    long move = self->shortlist[p] ? pl_shortlist_best(self->shortlist[p], self->profile.part[p].residual) : 0;
+    const double *residual = self->profile.part[p].residual;
+    bool informed = self->shortlist[p] && pl_dot(self->profile.padded, residual, residual) > 1e-10;
+    long move = informed ? pl_shortlist_best(self->shortlist[p], residual) : 0;
     if (move == 0) {
         memset(nudge, 0, self->profile.padded * sizeof *nudge);
         return 0;

@@ -1,9 +1,9 @@
 -- What many specs need: the shared data, scratch files and a few assertions.
 local assert = require "luassert"
 
-local support = {}
+local shell = require "support.shell"
 
-local SHARED = os.getenv "PLATEAU_SHARED" or "../shared"
+local support = { shared = shell.shared, quote = shell.quote, run = shell.run }
 
 function support.read_file(path)
   local file <close> = assert(io.open(path, "rb"))
@@ -14,10 +14,6 @@ function support.write_file(path, content)
   local file <close> = assert(io.open(path, "wb"))
   assert(file:write(content))
   return path
-end
-
-function support.shared(path)
-  return SHARED .. "/" .. path
 end
 
 function support.reference(name)
@@ -35,20 +31,9 @@ function support.needs_shared(it, pending)
       return pending(name .. " (needs PLATEAU_SHARED)")
     end
     it(name, function()
-      error("the shared data are not in " .. SHARED .. "; set PLATEAU_SHARED")
+      error("the shared data are not in " .. support.shared "" .. "; set PLATEAU_SHARED")
     end)
   end
-end
-
-function support.quote(word)
-  return "'" .. word:gsub("'", "'\\''") .. "'"
-end
-
--- Runs a shell command, and returns what it printed on both streams and its exit status.
-function support.run(command)
-  local pipe = assert(io.popen("(" .. command .. ") 2>&1"))
-  local output = pipe:read "a"
-  return output, select(3, pipe:close())
 end
 
 local scratch, scratch_count = nil, 0

@@ -1,0 +1,58 @@
+-- Times one job of plateau: plateau jobs.lua JOB FILE THREADS. Prints CPU seconds, wall seconds and peak megabytes.
+-- A quick job is repeated for two seconds, and its median taken.
+local plateau = require "plateau"
+
+local job, path, threads = arg[1], arg[2], tonumber(arg[3])
+
+local function load()
+  local d = plateau.read(path)
+  if d.columns.cryr then
+    return d:stset { time = "cryr", event = "relapse.death" }, "ENSG*"
+  elseif d.columns.status then
+    return d:stset { time = "time", event = "status", scale = 365.25 }
+  end
+  return d:stset { time = "time", event = "event" }, "x*"
+end
+
+local function on_candidates(action, spec)
+  return function(d, candidates)
+    spec.candidates, spec.threads = candidates, threads
+    return plateau[action](d, spec)
+  end
+end
+
+local JOBS = {
+  select_gmifs = on_candidates("select", { statistic = "coefficient", knockoffs = "gaussian" }),
+  select_default = on_candidates("select", {}),
+  weibull = on_candidates("fit", { method = "em" }),
+  cox = on_candidates("fit", { model = "cox" }),
+  lasso_cox = on_candidates("fit", { model = "cox", cure = false, criterion = "harrell_c" }),
+  scincrm = on_candidates("fit", { model = "scincrm" }),
+  colon = function(d)
+    return plateau.fit(d, { incidence = "i.rx node4 age", latency = "node4 obstruct", threads = threads })
+  end,
+}
+
+local function wall_clock()
+  local date <close> = assert(io.popen "date +%s.%N")
+  return date:read "n"
+end
+
+local function peak_megabytes()
+  local status <close> = assert(io.open "/proc/self/status")
+  return status:read("a"):match "VmHWM:%s*(%d+)" * 1024 / 1e6
+end
+
+local name, with_reading = job:gsub("^read_", "")
+local loaded = with_reading == 0 and { load() }
+local runs, peak = {}, nil
+local started, wall_started = os.clock(), wall_clock()
+repeat
+  local before = os.clock()
+  JOBS[name](table.unpack(loaded or { load() }))
+  runs[#runs + 1] = os.clock() - before
+  peak = peak or peak_megabytes()
+until os.clock() - started > 2
+local wall = (wall_clock() - wall_started) / #runs
+table.sort(runs)
+print(runs[(#runs + 1) // 2], wall, peak)

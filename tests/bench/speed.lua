@@ -1,0 +1,128 @@
+-- plateau beside its peers, one job at a time, as Markdown tables: plateau speed.lua FOLDER [peers] [threads] [scaling]
+-- FOLDER keeps the simulated inputs. RSCRIPT names the R to use, and HDCURE_RSCRIPT another for the cure packages.
+local plateau = require "plateau"
+local support = require "tests.support.shell"
+
+local folder = arg[1]
+local AML, COLON = support.shared "data/aml/train.csv", support.shared "data/trials/colon.csv"
+
+-- Ten factors and correlated blocks, rounded as expression tables are.
+local function simulated(n, p)
+  local path = ("%s/%dx%d.csv"):format(folder, n, p)
+  local existing <close> = io.open(path)
+  if not existing then
+    local d = plateau.simulate { n = n, p = p, factors = 10, correlation = 0.5, amplitude = 1.4, forced = 0 }
+    local file <close> = assert(io.open(path .. ".part", "w"))
+    local names = d:names()
+    local vectors, cells = d:vectors(names), {}
+    assert(file:write(table.concat(names, ","), "\n"))
+    for row = 1, n do
+      for j, values in ipairs(vectors) do
+        cells[j] = (j <= 2 and "%.10g" or "%.4f"):format(values[row])
+      end
+      assert(file:write(table.concat(cells, ","), "\n"))
+    end
+    assert(file:flush() and os.rename(path .. ".part", path))
+  end
+  return path
+end
+
+local function run(...)
+  local words = { ... }
+  for i, word in ipairs(words) do
+    words[i] = support.quote(tostring(word))
+  end
+  collectgarbage()
+  return support.run(table.concat(words, " "))
+end
+
+local function ours(job, path, threads)
+  local output, status = run(arg[-1], "tests/bench/jobs.lua", job, path, threads or 1)
+  assert(status == 0, output)
+  local cpu, wall, megabytes = output:match "(%S+)\t(%S+)\t(%S+)"
+  return { cpu = tonumber(cpu), wall = tonumber(wall), megabytes = tonumber(megabytes) }
+end
+
+local peer_times = {}
+local function peer(job, path)
+  local rscript = not job:find "^glmnet" and os.getenv "HDCURE_RSCRIPT" or os.getenv "RSCRIPT" or "Rscript"
+  if not peer_times[job .. path] then
+    local output, status = run("env", "OPENBLAS_NUM_THREADS=1", rscript, "tests/bench/peers.R", job, path)
+    assert(status == 0 or status == 127, output)
+    peer_times[job .. path] = { output:match "([%d.]+) ([%d.]+) \n$" }
+  end
+  return table.unpack(peer_times[job .. path])
+end
+
+local function row(...)
+  print("| " .. table.concat({ ... }, " | ") .. " |")
+  io.stdout:flush()
+end
+
+local function header(...)
+  print()
+  row(...)
+  print(("|---"):rep(select("#", ...)) .. "|")
+end
+
+local function figure(value)
+  return (value >= 100 and "%.0f" or "%.3g"):format(value)
+end
+
+local sections = {}
+
+function sections.peers()
+  local wide, wider = simulated(452, 20000), simulated(452, 40000)
+  local select_aml, select_wide = "`select` by tuned GMIFS, AML", "`select` by tuned GMIFS, 452 x 20,000, with reading"
+  header("Job", "CPU seconds", "Peer", "Peer's seconds", "Times faster")
+  for _, case in ipairs {
+    { select_aml, "select_gmifs", AML, "hdcuremodels_select", "`cv_curegmifs(fdr_control = TRUE)`" },
+    { select_aml, "select_gmifs", AML, "glmnet_default", "`cv.glmnet`" },
+    { "`select` by default, AML", "select_default", AML, "glmnet_default", "`cv.glmnet`" },
+    { select_wide, "read_select_gmifs", wide, "glmnet_default", "`cv.glmnet` on 452 x 40,000", wider },
+    { "`select` by default, the same", "read_select_default", wide, "glmnet_default", "the same", wider },
+    { "Tuned Weibull EM, AML", "weibull", AML, "hdcuremodels_weibull", '`cv_cureem(model = "weibull")`' },
+    { "Tuned Cox cure, AML", "cox", AML, "hdcuremodels_cox", "`cv_cureem`" },
+    { "Tuned lasso Cox without cure, AML", "lasso_cox", AML, "glmnet_grid", "`cv.glmnet`, same grid" },
+    { "The same, 452 x 20,000", "lasso_cox", wide, "glmnet_grid", "`cv.glmnet`, same grid" },
+    { "Tuned SCinCRM, 452 x 20,000", "scincrm", wide, "glmnet_default", "`cv.glmnet`" },
+    { "Weibull cure with standard errors, colon", "colon", COLON, "flexsurvcure_colon", "`flexsurvcure`" },
+  } do
+    local title, job, path, peer_job, call, peer_path = table.unpack(case)
+    local seconds, version = peer(peer_job, peer_path or path)
+    local cpu = ours(job, path).cpu
+    local name = ("%s %s %s"):format(peer_job:match "%a+", version or "(not installed)", call)
+    row(title, figure(cpu), name, seconds and figure(tonumber(seconds)) or "", seconds and figure(seconds / cpu) or "")
+  end
+end
+
+function sections.threads()
+  header("Job", "Wall seconds, 1 thread", "2 threads", "Gain")
+  for _, case in ipairs {
+    { "`select` by tuned GMIFS, AML", "select_gmifs", AML },
+    { "`select` by tuned GMIFS, 452 x 20,000", "select_gmifs", simulated(452, 20000) },
+    { "`select` by default, 452 x 20,000", "select_default", simulated(452, 20000) },
+    { "Tuned Weibull EM, AML", "weibull", AML },
+  } do
+    local one, two = ours(case[2], case[3], 1).wall, ours(case[2], case[3], 2).wall
+    row(case[1], figure(one), figure(two), figure(one / two))
+  end
+end
+
+function sections.scaling()
+  header("`select` with reading", "Size", "CPU seconds", "Growth", "Peak MB", "Times the input matrix")
+  for _, job in ipairs { "gmifs", "default" } do
+    local first
+    for _, size in ipairs { { 452, 20000 }, { 452, 40000 }, { 452, 200000 }, { 4520, 20000 } } do
+      local n, p = table.unpack(size)
+      local used = ours("read_select_" .. job, simulated(n, p))
+      first = first or used.cpu
+      local share = used.megabytes / (8e-6 * n * p)
+      row(job, n .. " x " .. p, figure(used.cpu), figure(used.cpu / first), figure(used.megabytes), figure(share))
+    end
+  end
+end
+
+for _, name in ipairs(#arg > 1 and { table.unpack(arg, 2) } or { "peers", "threads", "scaling" }) do
+  assert(sections[name], "the sections are peers, threads and scaling")()
+end
