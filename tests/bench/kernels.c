@@ -1,4 +1,5 @@
 /* How close GMIFS's kernels come to what this processor can do, as a Markdown table. */
+#include "base/simd.h"
 #include "gmifs/products.h"
 #include "gmifs/profile.h"
 #include "plateau/random.h"

@@ -76,8 +76,8 @@ return function(fit)
     local shape, rate = text.number(fit.shape), text.number(fit.rate)
     facts[#facts + 1] = ("Shape %s; rate %s at covariates of zero."):format(shape, rate)
   end
-  facts[#facts + 1] = "A positive coefficient is bad for the patient. These terms are tuned to predict, and many may be "
-    .. "false: select gives lists with the false discovery rate controlled."
+  facts[#facts + 1] = "A positive coefficient is bad for the patient. These terms are tuned to predict, and many "
+    .. "may be false: select gives lists with the false discovery rate controlled."
   local sections = { choice(fit) }
   sections[#sections + 1] = fit.cure and coefficients(fit, "incidence") or nil
   sections[#sections + 1] = fit.model ~= "cmix" and coefficients(fit, "latency") or nil
