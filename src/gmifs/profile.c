@@ -50,8 +50,8 @@ PL_INLINE void evaluate_with_cure(pl_profile *self) {
 #pragma omp simd
     for (size_t i = 0; i < self->padded; i++) {
         double odds = odds_of_cure[i], H = hazard[i], d = event[i];
-        double pi = 1 / (1 + odds), unseen = d > 0 ? 1 : odds + survival[i];
-        double q = (d > 0 ? 1 : survival[i]) / unseen, v = q * (1 - q);
+        double unseen = d > 0 ? 1 : odds + survival[i], reciprocal = 1 / ((1 + odds) * unseen);
+        double pi = unseen * reciprocal, q = d > 0 ? 1 : survival[i] * (1 + odds) * reciprocal, v = q * (1 - q);
         incidence->residual[i] = training[i] * (q - pi);
         latency->residual[i] = training[i] * (d - q * H);
         incidence->curvature[i] = training[i] * (pi * pi * odds - v);

@@ -224,6 +224,22 @@ describe("a design", function()
   end)
 end)
 
+describe("a recipe in a fit", function()
+  it("is learned again without each held-out fold", function()
+    local spec = with { recipe = { rank_normal = true, top = 8 }, criterion = "harrell_c" }
+    local fit = plateau.fit(d, spec)
+    assert.same({ incidence = 8, latency = 8 }, fit.offered)
+    local fold_of = folds.assign(designs.build(d, specs.check(spec, "fit")), 5, 1)
+    local rows = { [true] = {}, [false] = {} }
+    for row, fold in ipairs(fold_of) do
+      table.insert(rows[fold == 3], row)
+    end
+    spec.criterion, spec.max_steps, spec.steps = nil, nil, 300
+    local alone = plateau.fit(d:take(rows[false]), spec)
+    support.near(alone:score(d:take(rows[true])).harrell_c, fit.tuning:column("fold3")[301], 1e-9)
+  end)
+end)
+
 describe("predictions", function()
   local fit = plateau.fit(d, SPEC)
   local function first_row(frame)

@@ -5,6 +5,7 @@ local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
+local sequence = require "plateau.data.sequence"
 local terms = require "plateau.data.terms"
 local varlist = require "plateau.data.varlist"
 
@@ -26,8 +27,8 @@ local PARTS = require("plateau.model.spec").PARTS
 ---@field recipe? table the recipe, as learned on all rows
 ---@field relearn? plateau.Relearn
 
----Gives the problem under a recipe learned on some of its rows alone, and the rows that it keeps.
----@alias plateau.Relearn fun(training: integer[]): plateau.Problem, integer[]
+---Gives the problem under a recipe learned on some of its rows alone, the rows that it keeps, and its candidates.
+---@alias plateau.Relearn fun(training: integer[]): plateau.Problem, integer[], table<plateau.Part, plateau.Term[]>
 
 local design = {}
 
@@ -124,7 +125,7 @@ local function problem_on(d, rows, forced, candidates)
   }
 end
 
----Learns the recipe on some rows and replays it on all.
+---Learns the recipe on some rows and replays it on all. Factors pass it by.
 ---@param d plateau.Frame
 ---@param training integer[]
 ---@param candidates table
@@ -133,9 +134,13 @@ end
 ---@return table candidates those that survive
 ---@return table learned
 local function prepare(d, training, candidates, steps)
-  local recipe = require "plateau.data.recipe"
-  local offered = names_in(candidates)
-  local learned, _, names = recipe.learn(steps, #training == d:nrow() and d or d:take(training), offered)
+  local numeric = for_parts(candidates, function(variables)
+    return list.filter(variables, function(variable)
+      return not variable.factor
+    end)
+  end)
+  local offered = names_in(numeric)
+  local learned, prepared, names = require("plateau.data.recipe").learn(steps, d, offered, training)
   local known = list.positions(offered)
   local surviving = for_parts(candidates, function(variables)
     local own = list.positions(names_of(variables))
@@ -143,11 +148,12 @@ local function prepare(d, training, candidates, steps)
     local kept = list.filter(names, function(name)
       return own[name] or #variables > 0 and not known[name]
     end)
-    return list.map(kept, function(name)
+    local made = list.map(kept, function(name)
       return variables[own[name]] or { name = name }
     end)
+    return list.append(made, among(variables, known, false))
   end)
-  return recipe.apply(learned, d), surviving, learned
+  return prepared, surviving, learned
 end
 
 ---Rows by event, then time, then the variables that come first by name. Folds are dealt from this order, so they do not
@@ -171,16 +177,7 @@ local function canonical_order(problem, by_part)
       end
     end
   end
-  local order = list.range(#problem.time)
-  table.sort(order, function(a, b)
-    for _, key in ipairs(keys) do
-      if key[a] ~= key[b] then
-        return key[a] < key[b]
-      end
-    end
-    return a < b
-  end)
-  return order
+  return sequence.sorted(list.range(#problem.time), keys)
 end
 
 ---@param built plateau.Design
@@ -266,7 +263,8 @@ function design.build(d, spec, owner)
     local positions = list.map(kept, function(row)
       return position[row]
     end)
-    return problem_on(again, kept, fixed, learn_terms(again, surviving)), positions
+    local own = learn_terms(again, surviving)
+    return problem_on(again, kept, fixed, own), positions, own
   end
   built.relearn = spec.recipe and built.relearn or nil
   return built

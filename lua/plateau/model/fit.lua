@@ -66,7 +66,7 @@ function fit.run(d, given)
     model = spec.model,
     cure = spec.cure,
     method = spec.method,
-    spec = spec,
+    spec = options.merge(spec),
     outcome = d.outcome,
     n = design.n,
     events = design.events,
@@ -80,13 +80,15 @@ function fit.run(d, given)
     cure_fraction = estimate.intercept and mean_cure(estimate.intercept, predictor),
     baseline = estimate.baseline,
     cutoff = spec.cure and (spec.cutoff or mle.cutoff(design.problem.time, design.problem.event)) or nil,
-    recipe = design.recipe,
     tuning = penalized.tuning,
     chosen = penalized.chosen,
     criterion = penalized.criterion,
     inference = estimate.inference,
     warnings = list.concat(estimate.warnings or {}, tuned and tuned.warnings or {}),
   }
+  -- The model keeps only what it takes to make its own variables; the steps as given may hold a whole probe map.
+  model.spec.recipe = nil
+  model.recipe = design.recipe and require("plateau.data.recipe").prune(design.recipe, model:variables())
   origins[model] = spec.candidates and { design = design, tuned = tuned } or nil
   return model
 end

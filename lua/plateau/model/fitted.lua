@@ -36,7 +36,7 @@ local result = require "plateau.base.result"
 ---@field tuning? plateau.Frame one row for each step or lambda tried
 ---@field chosen? table<string, number> the step or lambda of this model
 ---@field criterion? string what chose it
----@field inference? table
+---@field inference? plateau.Inference
 ---@field warnings string[]
 local Fit = result.class "fit"
 
@@ -117,6 +117,7 @@ for method, home in pairs {
   predict = { "predict", "run" },
   score = { "score", "run" },
   se = { "inference", "se" },
+  estimates = { "inference", "table" },
   path = { "fit", "path" },
   save = { "store", "save" },
 } do

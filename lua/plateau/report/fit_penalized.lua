@@ -79,6 +79,9 @@ return function(fit)
   facts[#facts + 1] = "A positive coefficient is bad for the patient. These terms are tuned to predict, and many "
     .. "may be false: select gives lists with the false discovery rate controlled."
   local sections = { choice(fit) }
+  if fit.recipe then
+    sections[1] = text.wrap(require("plateau.data.recipe").describe(fit.recipe)) .. "\n" .. sections[1]
+  end
   sections[#sections + 1] = fit.cure and coefficients(fit, "incidence") or nil
   sections[#sections + 1] = fit.model ~= "cmix" and coefficients(fit, "latency") or nil
   sections[#sections + 1] = text.wrap(table.concat(facts, " "))

@@ -8,10 +8,6 @@ local PARTS = require("plateau.model.spec").PARTS
 local EPSILON = 0.001
 local TOLERANCE = 1e-5
 
-local NO_CURE_LOG_ODDS = 10
-local NO_CURE =
-  "The cure fraction is at its boundary of zero, so the incidence part is not identified. Use cure = false."
-
 local gmifs = {}
 
 ---@param _ plateau.Problem
@@ -95,7 +91,6 @@ function gmifs.estimate(path, point)
     baseline = { family = "weibull", shape = path.shape[point], rate = path.rate[point] },
     loglik = path.loglik[point],
     parameters = math.floor(path.parameters[point]),
-    warnings = path.intercept and path.intercept[point] > NO_CURE_LOG_ODDS and { NO_CURE } or nil,
   }
 end
 
