@@ -208,6 +208,35 @@ describe("a design", function()
     assert.is_nil(fit:coef("latency").x3)
   end)
 
+  it("omits and names a forced-in term that repeats another", function()
+    local z1 = d:column "z1"
+    local twins = changed {
+      z2 = function(_, row)
+        return 2 * z1[row] + 1
+      end,
+    }
+    local fit = plateau.fit(twins, { incidence = "z1 z2", candidates = "x*", steps = 200 })
+    local alone = plateau.fit(twins, { incidence = "z1", candidates = "x*", steps = 200 })
+    support.near(alone:coef "incidence", fit:coef "incidence", 1e-6)
+    assert.matches("Omitted z2 from incidence", tostring(fit))
+  end)
+
+  it("names a forced-in mutation that only patients with events carry", function()
+    local event = d:column "event"
+    local carriers = changed {
+      z1 = function(_, row)
+        return row % 4 == 0 and event[row] or 0
+      end,
+    }
+    assert.matches("do not identify z1 in incidence", tostring(plateau.fit(carriers, SPEC)))
+  end)
+
+  it("warns when the data have no plateau", function()
+    local uncured = plateau.simulate { n = 200, p = 10, block_size = 10, signals = 1, intercept = 30, follow_up = 1 }
+    local fit = plateau.fit(uncured, { candidates = "x*", steps = 300 })
+    assert.matches("boundary", tostring(fit))
+  end)
+
   it("names an outcome that cannot be fitted", function()
     local function events(count)
       return changed {

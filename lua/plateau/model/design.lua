@@ -1,8 +1,10 @@
 -- From a frame and a specification to the columns that a solver takes.
 
 local core = require "plateau.core"
+local engines = require "plateau.model.engines"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
+local mle = require "plateau.model.mle"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local sequence = require "plateau.data.sequence"
@@ -24,6 +26,7 @@ local PARTS = require("plateau.model.spec").PARTS
 ---@field terms table<plateau.Part, plateau.DesignTerms>
 ---@field problem plateau.Problem its columns follow `terms`
 ---@field order integer[] the problem's rows in an order that does not depend on the frame's
+---@field warnings string[] on the forced-in terms and the plateau, unless maximum likelihood will give its own
 ---@field recipe? table the recipe, as learned on all rows
 ---@field relearn? plateau.Relearn
 
@@ -211,6 +214,18 @@ local function refuse_too_few(d, rows, names, owner)
   errors.raise("%s: fewer than %d rows have an outcome and every variable%s", owner, FEWEST_ROWS, cause or "")
 end
 
+---Sets forced-in columns that repeat earlier ones to zero, so that no solver splits an effect between them.
+---@param problem plateau.Problem
+---@param omitted table<plateau.Part, integer[]>
+local function blank_omitted(problem, omitted)
+  for _, part in ipairs(PARTS) do
+    problem[part].forced = list.concat(problem[part].forced)
+    for _, j in ipairs(omitted[part]) do
+      problem[part].forced[j] = core.combine({}, #problem.time, core.vector {})
+    end
+  end
+end
+
 ---@param d plateau.Frame
 ---@param spec plateau.Spec
 ---@param owner? string the function, for messages
@@ -247,12 +262,18 @@ function design.build(d, spec, owner)
     },
     problem = problem_on(prepared, rows, fixed, penalized),
     recipe = learned,
+    warnings = {},
   }
   for _, event in ipairs(built.problem.event) do
     built.events = built.events + (event == 1 and 1 or 0)
   end
   check_outcome(built, spec, owner)
   built.order = canonical_order(built.problem, built.terms)
+  local omitted
+  if not engines.is_parametric_mle(spec) then
+    built.warnings, omitted = mle.cautions(built, spec)
+    blank_omitted(built.problem, omitted)
+  end
 
   function built.relearn(training)
     local frame_rows = list.map(training, function(i)
@@ -264,7 +285,9 @@ function design.build(d, spec, owner)
       return position[row]
     end)
     local own = learn_terms(again, surviving)
-    return problem_on(again, kept, fixed, own), positions, own
+    local problem = problem_on(again, kept, fixed, own)
+    blank_omitted(problem, omitted)
+    return problem, positions, own
   end
   built.relearn = spec.recipe and built.relearn or nil
   return built

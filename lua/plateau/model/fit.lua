@@ -7,6 +7,7 @@ local errors = require "plateau.base.errors"
 local fitted = require "plateau.model.fitted"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
+local mle = require "plateau.model.mle"
 local options = require "plateau.base.options"
 local specs = require "plateau.model.spec"
 local tuning = require "plateau.model.tuning"
@@ -55,7 +56,6 @@ function fit.run(d, given)
   frame.check(d, "fit")
   local spec = specs.check(given, "fit")
   local design = designs.build(d, spec, "fit")
-  local mle = require "plateau.model.mle"
   local tuned = not engines.is_parametric_mle(spec) and tuning.run(design, spec) or nil
   local estimate = tuned and tuned.estimate or mle.estimate(design, spec)
 
@@ -84,7 +84,7 @@ function fit.run(d, given)
     chosen = penalized.chosen,
     criterion = penalized.criterion,
     inference = estimate.inference,
-    warnings = list.concat(estimate.warnings or {}, tuned and tuned.warnings or {}),
+    warnings = list.unique(list.concat(design.warnings, estimate.warnings or {}, tuned and tuned.warnings or {})),
   }
   -- The model keeps only what it takes to make its own variables; the steps as given may hold a whole probe map.
   model.spec.recipe = nil
