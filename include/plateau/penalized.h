@@ -70,8 +70,10 @@ typedef struct {
 typedef struct {
     pl_penalized_point *point;
     size_t baseline_size;
-    double *event_time;              /* Cox: the training rows' distinct event times, ascending */
-    double largest_lambda[PL_PARTS]; /* for a job without points: the smallest lambda that keeps the candidates out */
+    double *event_time; /* Cox: the training rows' distinct event times, ascending */
+    /* For a job without points, at the fit without candidates: */
+    double largest_lambda[PL_PARTS]; /* the smallest lambda that keeps them out */
+    double noise[PL_PARTS];          /* the root mean square residual, to which a useless one's score is proportional */
 } pl_penalized_path;
 
 /* Runs the jobs on the context's threads, with the results in the arena.

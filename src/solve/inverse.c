@@ -57,9 +57,7 @@ bool pl_inverse_renew(pl_inverse *inverse, size_t size, const double *extra) {
 }
 
 static double dot(size_t size, const double *a, const double *b) {
-    double product;
-    pl_dots(pl_padded(size), 1, &a, b, &product);
-    return product;
+    return pl_dot(pl_padded(size), a, b);
 }
 
 static double *multiply(const pl_inverse *inverse, const double *vector, double *product) {

@@ -7,6 +7,12 @@
 /* products[j] = columns[j] . vector */
 void pl_dots(size_t length, size_t count, const double *const *columns, const double *vector, double *products);
 
+static inline double pl_dot(size_t length, const double *a, const double *b) {
+    double product;
+    pl_dots(length, 1, &a, b, &product);
+    return product;
+}
+
 /* sum += weights[j] * columns[j], over j */
 void pl_add_columns(size_t length, size_t count, const double *const *columns, const double *weights, double *sum);
 

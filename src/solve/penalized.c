@@ -2,6 +2,7 @@
 #include "plateau/penalized.h"
 
 #include "solve/held_out.h"
+#include "solve/kernels.h"
 
 #include <math.h>
 #include <string.h>
@@ -140,6 +141,16 @@ static pl_status open_walk(path_walk *walk, pl_context *context, pl_arena *scrat
     return status;
 }
 
+static void size_up_scores(path_walk *walk) {
+    size_t n = walk->training.n;
+    for (int part = 0; part < PL_PARTS; part++) {
+        const double *residual = pl_family_residuals(walk->training.family).part[part];
+        double largest = pl_terms_largest_score(&walk->terms, part, residual);
+        walk->path->largest_lambda[part] = largest / walk->job->penalty.alpha;
+        walk->path->noise[part] = sqrt(pl_dot(pl_padded(n), residual, residual) / (double)n);
+    }
+}
+
 static pl_status open_path(path_walk *walk, pl_context *context) {
     const pl_baseline *baseline = walk->training.baseline;
     pl_penalized_path *path = walk->path;
@@ -151,10 +162,8 @@ static pl_status open_path(path_walk *walk, pl_context *context) {
         return pl_out_of_memory(context);
     if (baseline->event_time)
         memcpy(path->event_time, baseline->event_time, baseline->reported * sizeof *path->event_time);
-    pl_predictors residual = pl_family_residuals(walk->training.family);
-    for (int part = 0; part < PL_PARTS && walk->job->points == 0; part++)
-        path->largest_lambda[part] =
-            pl_terms_largest_score(&walk->terms, part, residual.part[part]) / walk->job->penalty.alpha;
+    if (walk->job->points == 0)
+        size_up_scores(walk);
     return PL_OK;
 }
 

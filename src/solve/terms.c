@@ -114,14 +114,12 @@ static bool is_penalized(const pl_term *term) {
 
 double pl_terms_largest_score(pl_terms *terms, int part, const double *residual) {
     const pl_term_list *list = &terms->part[part];
-    const double *x = terms->scratch;
     double largest = 0;
     for (const pl_term *term = list->term; term < list->term + list->count; term++) {
         if (!is_penalized(term))
             continue;
-        double score;
         standardize(terms, term, terms->scratch);
-        pl_dots(pl_padded(terms->n), 1, &x, residual, &score);
+        double score = pl_dot(pl_padded(terms->n), terms->scratch, residual);
         largest = fmax(largest, fabs(score) / ((double)terms->n * term->weight));
     }
     return largest;
@@ -143,9 +141,7 @@ static bool watch_part(pl_terms *terms, int part, const double *residual, const 
     pl_term_list *list = &terms->part[part];
     size_t n = terms->n, count = list->count - list->forced;
     pl_term *candidate = list->term + list->forced;
-    double squares;
-    pl_dots(pl_padded(n), 1, &residual, residual, &squares);
-    double length = sqrt(squares) + 1e-100;
+    double length = sqrt(pl_dot(pl_padded(n), residual, residual)) + 1e-100;
     coarsen(n, residual, 0, COARSE_LENGTH / length, terms->coarse_residual);
     coarse_scores(coarse_stride(n) / COARSE_LANES, count, list->coarse, terms->coarse_residual, list->estimate);
 

@@ -12,7 +12,7 @@ local core = {}
 ---@field gamma? number
 ---@field sign_penalty? number
 ---@field weights? table<plateau.Part, plateau.Vector>
----@field lambda? table<plateau.Part, plateau.Vector> without it, the path gives only `largest_lambda`
+---@field lambda? table<plateau.Part, plateau.Vector> without it, the path gives only `largest_lambda` and `noise`
 ---@field run_length? integer
 ---@field most_candidates? integer
 ---@field most_iterations? integer
@@ -35,7 +35,8 @@ local core = {}
 ---@class plateau.PenalizedPath
 ---@field points (plateau.PenalizedPoint|false)[] false where the fit saturated
 ---@field event_times? plateau.Vector
----@field largest_lambda table<plateau.Part, number>
+---@field largest_lambda table<plateau.Part, number> for a job without lambdas
+---@field noise table<plateau.Part, number> likewise
 
 ---@param jobs plateau.PenalizedJob[]
 ---@param settings { threads: integer? }

@@ -3,7 +3,6 @@
 local core = require "plateau.core"
 local designs = require "plateau.model.design"
 local list = require "plateau.base.list"
-local mle = require "plateau.model.mle"
 
 local PARTS = require("plateau.model.spec").PARTS
 
@@ -32,15 +31,6 @@ local function mean_cure(design, estimate)
   return sum / design.n
 end
 
----Candidates or a zero tail can make up a cure fraction, so the evidence for one comes from the fit without covariates.
----@param problem plateau.Problem
----@return boolean
-local function lacks_plateau(problem)
-  local job = { problem = { time = problem.time, event = problem.event }, family = "weibull", cure = true }
-  local result = core.mle({ job }, 1)[1]
-  return mle.succeeded(result) and (result.outcome == "no_cure" or (mle.boundary_test(result) or 0) >= 0.05)
-end
-
 ---@param design plateau.Design
 ---@param part plateau.Part
 ---@param numbers integer[]
@@ -62,19 +52,12 @@ function cautions.about(design, spec, estimate)
   if at_boundary then
     found[1] = "The cure fraction has drifted to its boundary of zero, so the incidence estimates mean nothing. "
       .. "Run curetest, and compare with cure = false."
-  elseif spec.cure and lacks_plateau(design.problem) then
-    found[1] = "The cure fraction cannot be told from its boundary of zero: the data show no clear plateau, so the "
-      .. "incidence estimates are unreliable. Run curetest, and compare with cure = false."
   end
   for _, part in ipairs(PARTS) do
-    local _, sds = core.moments(design.problem[part].forced, design.n)
-    local constant = list.filter(list.range(#sds), function(j)
-      return sds[j] == 0
+    -- The design has already warned of forced-in terms.
+    local loose = list.filter(list.keys(estimate.unidentified and estimate.unidentified[part] or {}), function(number)
+      return number > #design.terms[part].forced or #design.warnings == 0
     end)
-    if #constant > 0 then
-      found[#found + 1] = ("Omitted %s from %s: constant."):format(named(design, part, constant), part)
-    end
-    local loose = list.keys(estimate.unidentified and estimate.unidentified[part] or {})
     if #loose > 0 and not (at_boundary and part == "incidence") then
       found[#found + 1] = ("The data do not identify %s in %s: "):format(named(design, part, loose), part)
         .. "the terms are collinear, or they separate the outcomes. Drop terms or merge levels."

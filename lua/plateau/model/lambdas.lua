@@ -1,6 +1,7 @@
 -- The values of lambda that a penalized fit visits.
 
 local list = require "plateau.base.list"
+local penalties = require "plateau.model.penalties"
 
 ---The points come in runs, along which the fit grows; see include/plateau/penalized.h.
 ---@class plateau.Lambdas
@@ -8,6 +9,7 @@ local list = require "plateau.base.list"
 ---@field latency number[]
 ---@field run_length integer
 ---@field separate boolean whether the parts have lambdas of their own
+---@field balance? number the incidence's lambda over the latency's, if that is fixed
 ---@field factor? number between neighbours, if the grid can be extended
 
 local lambdas = {}
@@ -15,13 +17,28 @@ local lambdas = {}
 -- On the way to a given lambda, one jump covers whatever lies below this share of the largest.
 local DEEPEST_APPROACH = 0.002
 
----@param values number[]
+-- Where the fit without candidates is at its boundary, the incidence has no noise to measure.
+local LEAST_BALANCE = 0.25
+
+---One run, along which the incidence's lambda is a fixed multiple of the latency's.
+---@param latency number[]
+---@param balance number
 ---@return plateau.Lambdas
-local function shared(values)
-  return { incidence = values, latency = values, run_length = #values, separate = false }
+local function proportional(latency, balance)
+  local incidence = list.map(latency, function(value)
+    return balance * value
+  end)
+  return { incidence = incidence, latency = latency, run_length = #latency, separate = balance ~= 1, balance = balance }
 end
 
----@param spec plateau.Spec
+---@param largest table<plateau.Part, number>
+---@param balance number
+---@return number
+local function top(largest, balance)
+  return math.max(largest.incidence / balance, largest.latency)
+end
+
+---@param spec { lambdas: integer, lambda_ratio: number }
 ---@return number
 local function factor_of(spec)
   return spec.lambda_ratio ^ (1 / (spec.lambdas - 1))
@@ -75,11 +92,13 @@ end
 local function approach(largest, spec)
   local target = spec.lambda
   target = type(target) == "number" and { incidence = target, latency = target } or target --[[@as table]]
-  if target.incidence == target.latency then
-    local steps = spec.separate_lambdas and { lambdas = 50, lambda_ratio = 0.1 } or spec
-    local factor = factor_of(steps --[[@as plateau.Spec]])
-    local count = math.ceil(math.log(DEEPEST_APPROACH, factor))
-    return shared(down_to(geometric(math.max(largest.incidence, largest.latency), count, factor), target.latency))
+  local balance = target.incidence == target.latency and 1 or target.incidence / target.latency
+  if balance == 1 or not spec.separate_lambdas and balance > 0 and balance < math.huge then
+    local factor = factor_of(spec.separate_lambdas and penalties.USUAL or spec)
+    local values = geometric(top(largest, balance), math.ceil(math.log(DEEPEST_APPROACH, factor)), factor)
+    local grid = proportional(down_to(values, target.latency), balance)
+    grid.incidence[grid.run_length] = target.incidence
+    return grid
   end
   local incidence = down_to(axis(largest.incidence, spec), target.incidence)
   local latency = down_to(axis(largest.latency, spec), target.latency)
@@ -90,16 +109,31 @@ local function approach(largest, spec)
   return grid
 end
 
----@param largest table<plateau.Part, number> the smallest lambda that keeps each part's candidates out
+---A Cox baseline lets latency stand in for cure. Under one lambda it does, since the incidence's scores are about half as
+---large, and the cure fraction sinks. Each part's lambda is therefore in proportion to the noise in its scores.
+---@param null plateau.PenalizedPath
+---@param spec plateau.Spec
+---@return number
+local function balance_of(null, spec)
+  local both = spec.candidates.incidence and spec.candidates.latency
+  if spec.model ~= "cox" or not both or spec.grid then
+    return 1
+  end
+  return math.min(1, math.max(LEAST_BALANCE, null.noise.incidence / null.noise.latency))
+end
+
+---@param null plateau.PenalizedPath of a job without lambdas
 ---@param spec plateau.Spec
 ---@return plateau.Lambdas
-function lambdas.choose(largest, spec)
+function lambdas.choose(null, spec)
+  local largest = null.largest_lambda
   if not spec.candidates then
-    return shared { 0 }
+    return proportional({ 0 }, 1)
   elseif spec.lambda then
     return approach(largest, spec)
   elseif not spec.separate_lambdas then
-    local grid = shared(axis(math.max(largest.incidence, largest.latency), spec))
+    local balance = balance_of(null, spec)
+    local grid = proportional(axis(top(largest, balance), spec), balance)
     grid.factor = not spec.grid and factor_of(spec) or nil
     return grid
   end
@@ -121,7 +155,7 @@ function lambdas.extend(grid)
     return nil
   end
   local count = grid.run_length + math.ceil(math.log(1 / 3, grid.factor))
-  local longer = shared(geometric(grid.latency[1], count, grid.factor))
+  local longer = proportional(geometric(grid.latency[1], count, grid.factor), grid.balance)
   longer.factor = grid.factor
   return longer
 end

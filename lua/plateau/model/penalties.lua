@@ -65,7 +65,7 @@ penalties.options = {
   { name = "grid", type = "numbers", min = 0, below = math.huge, help = "Tune over exactly these lambdas." },
 }
 
-local USUAL = { penalty = "lasso", lambdas = 50, lambda_ratio = 0.1, separate_lambdas = false }
+penalties.USUAL = { penalty = "lasso", lambdas = 50, lambda_ratio = 0.1, separate_lambdas = false }
 
 local BY_MODEL = {
   cmix = { lambdas = 30, lambda_ratio = 1e-4 },
@@ -83,11 +83,10 @@ local function check_lambda(checked, owner)
   end
   local function part(name)
     local required = checked.candidates[name] ~= nil
-    return { name = name, type = "number", min = 0, below = math.huge, required = required, help = "It has candidates." }
+    return { name = name, type = "number", min = 0, below = math.huge, required = required, help = "Give both." }
   end
   local given = options.check({ part "incidence", part "latency" }, checked.lambda, owner .. ": lambda")
   checked.lambda = { incidence = given.incidence or given.latency, latency = given.latency or given.incidence }
-  checked.separate_lambdas = checked.separate_lambdas or checked.lambda.incidence ~= checked.lambda.latency
 end
 
 ---@param given table
@@ -161,7 +160,7 @@ function penalties.complete(checked, given, owner)
   fill { penalty = checked.alpha and checked.alpha < 1 and "enet" or checked.gamma and "mcp" or nil }
   fill { lambdas = checked.separate_lambdas and 15 or nil }
   fill { sign_penalty = checked.model == "scincrm" and checked.lambda and 0.01 or nil }
-  fill(USUAL)
+  fill(penalties.USUAL)
   fill(BY_PENALTY[checked.penalty])
   fill { alpha = 1 }
   checked.weights = checked.weights and weights_by_part(checked.weights, owner)

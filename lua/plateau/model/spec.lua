@@ -90,7 +90,7 @@ list.append(spec.options, {
     name = "rule",
     type = "string",
     choices = { "best", "1se", "1sd" },
-    help = "Take the best held-out score, or the sparsest model within a standard error or (C-Mix) deviation of it.",
+    help = "Take the best held-out score, or the sparsest model within a standard error or deviation of it.",
   },
   { name = "folds", type = "integer", min = 2, max = 1000, default = 5, help = "Folds of the cross-validation." },
   {

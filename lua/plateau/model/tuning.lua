@@ -172,7 +172,8 @@ local function adapted(design, problems, spec)
   local engine = engines.choose(spec)
   local lasso = options.merge(spec, { penalty = "lasso", alpha = 1, criterion = "loglik", rule = "best" })
   lasso.lambda, lasso.grid, lasso.separate_lambdas, lasso.lambdas = nil, nil, false, 50
-  lasso.lambda = has_few_candidates(design, spec) and 0 or tuning.run(design, lasso).chosen.lambda
+  local chosen = has_few_candidates(design, spec) and { lambda = 0 } or tuning.run(design, lasso).chosen
+  lasso.lambda = chosen.lambda or { incidence = chosen.lambda_incidence, latency = chosen.lambda_latency }
   return list.map(engine.paths(problems, engine.grid(problems[1], lasso), lasso), function(path, k)
     return weights.adapt(problems[k] --[[@as plateau.PenalizedJob]], engine.estimate(path, #path.loglik))
   end)

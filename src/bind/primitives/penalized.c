@@ -96,14 +96,21 @@ static void push_point(lua_State *L, const pl_penalized_point *point) {
     bind_set_integer(L, "count", point->count);
 }
 
+static void set_numbers_by_part(lua_State *L, const char *name, const double numbers[PL_PARTS]) {
+    lua_createtable(L, 0, PL_PARTS);
+    for (int part = 0; part < PL_PARTS; part++)
+        bind_set_number(L, PARTS[part], numbers[part]);
+    lua_setfield(L, -2, name);
+}
+
 static void push_path(lua_State *L, const pl_penalized_job *job, const pl_penalized_path *path, bool details) {
     lua_newtable(L);
     if (path->event_time)
         bind_set_vector(L, "event_times", path->baseline_size, path->event_time);
-    lua_newtable(L);
-    for (int part = 0; part < PL_PARTS && job->points == 0; part++)
-        bind_set_number(L, PARTS[part], path->largest_lambda[part]);
-    lua_setfield(L, -2, "largest_lambda");
+    if (job->points == 0) {
+        set_numbers_by_part(L, "largest_lambda", path->largest_lambda);
+        set_numbers_by_part(L, "noise", path->noise);
+    }
     lua_createtable(L, (int)job->points, 0);
     for (size_t k = 0; k < job->points; k++) {
         if (path->point[k].reached)

@@ -65,8 +65,7 @@ end
 ---@param spec plateau.Spec
 ---@return plateau.Lambdas
 function penalized.grid(problem, spec)
-  local path = core.penalized_paths({ penalized.job(problem, spec) }, { threads = 1 })[1]
-  return lambdas.choose(path.largest_lambda, spec)
+  return lambdas.choose(core.penalized_paths({ penalized.job(problem, spec) }, { threads = 1 })[1], spec)
 end
 
 ---The points of all sign penalties, one after another. A fit that saturated, or did not converge, has `false`.
