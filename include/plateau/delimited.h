@@ -41,11 +41,6 @@ typedef enum {
 } pl_cell_role;
 
 typedef struct {
-    size_t count;
-    const char *const *word;
-} pl_words;
-
-typedef struct {
     pl_dialect dialect;
     char mark;                /* the decimal mark, as for pl_decimal_read */
     size_t width;             /* at least 1; further cells must be blank */

@@ -13,6 +13,11 @@ enum {
     PL_FREE_EXPANSION = 1 << 28
 };
 
+typedef struct {
+    size_t count;
+    const char *const *word;
+} pl_words;
+
 /* Start from {.arena = arena, .width = width}. */
 typedef struct {
     pl_arena *arena;
@@ -28,6 +33,9 @@ typedef struct {
 
 /* Adds a row of zeros and returns it, or NULL if there is no memory. */
 double *pl_table_add_row(pl_table *table);
+
+/* A copy of the text, with a zero after it, that lasts as long as the table. NULL if there is no memory. */
+const char *pl_table_copy(pl_table *table, const char *text, size_t length);
 
 /* Makes a cell hold a copy of the text. Returns false if there is no memory. */
 bool pl_table_set_text(pl_table *table, double *cell, const char *text, size_t length);

@@ -20,6 +20,24 @@ pl_target bind_target(lua_State *L, int index) {
     return (pl_target){path, bind_boolean_field(L, index, "replace"), bind_boolean_field(L, index, "compress")};
 }
 
+pl_words bind_words_field(bind_call *call, int index, const char *name) {
+    lua_State *L = call->L;
+    size_t count = bind_field(L, index, name) == LUA_TTABLE ? lua_rawlen(L, -1) : 0;
+    const char **words = BIND_NEW(call, const char *, count);
+    for (size_t k = 0; k < count; k++) {
+        luaL_argcheck(L, lua_rawgeti(L, -1, (lua_Integer)k + 1) == LUA_TSTRING, index, "words must be strings");
+        words[k] = lua_tostring(L, -1);
+        lua_pop(L, 1);
+    }
+    lua_pop(L, 1);
+    return (pl_words){count, words};
+}
+
+void bind_set_string(lua_State *L, const char *name, const char *text) {
+    lua_pushstring(L, text);
+    lua_setfield(L, -2, name);
+}
+
 /* Pushes a column whose values the caller fills, and then hands to finish_column. */
 static double *push_column(lua_State *L, size_t length) {
     lua_createtable(L, 0, 2);
@@ -33,8 +51,7 @@ static void finish_column(lua_State *L, const pl_table *table, size_t length, do
     size_t first = 0;
     while (first < length && !(isnan(values[first]) && pl_table_text(table, values[first])))
         first++;
-    lua_pushstring(L, first < length ? "text" : "number");
-    lua_setfield(L, -2, "type");
+    bind_set_string(L, "type", first < length ? "text" : "number");
     if (first == length)
         return;
     lua_newtable(L); /* the levels */

@@ -5,12 +5,10 @@
 enum { FEWEST_RECORDS = 4 };
 
 static bool keep(pl_table *store, pl_record *record, const pl_cell *cell) {
-    double text;
     record->cell = pl_room_for_one(store->arena, record->cell, record->kept, sizeof *record->cell);
-    if (!record->cell || (cell->length > 0 && !pl_table_set_text(store, &text, cell->text, cell->length)))
-        return false;
-    record->cell[record->kept++] = cell->length > 0 ? pl_table_text(store, text) : "";
-    return true;
+    if (record->cell)
+        record->cell[record->kept++] = pl_table_copy(store, cell->text, cell->length);
+    return !store->arena->failed;
 }
 
 static pl_status peek_record(pl_scanner *scanner, pl_table *store, size_t most, pl_record *record, size_t *bytes) {

@@ -60,15 +60,20 @@ double *pl_table_add_row(pl_table *table) {
     return row;
 }
 
+const char *pl_table_copy(pl_table *table, const char *text, size_t length) {
+    char *copy = take(table, length); /* which leaves a zero after it */
+    return copy && length > 0 ? memcpy(copy, text, length) : copy;
+}
+
 bool pl_table_set_text(pl_table *table, double *cell, const char *text, size_t length) {
     const char **texts = pl_room_for_one(table->arena, table->text, table->texts, sizeof *texts);
-    char *copy = texts ? take(table, length) : NULL; /* which leaves a zero after it */
+    const char *copy = texts ? pl_table_copy(table, text, length) : NULL;
     if (!copy)
         return false;
     uint64_t bits = TEXT_MARK | table->texts;
     memcpy(cell, &bits, sizeof bits);
     table->text = texts;
-    table->text[table->texts++] = memcpy(copy, text, length);
+    table->text[table->texts++] = copy;
     return true;
 }
 

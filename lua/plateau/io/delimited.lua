@@ -211,19 +211,19 @@ end
 
 ---Sets the decimal mark for the fast reader and for the columns that it leaves as text.
 ---@param found plateau.TextLayout
----@param given? "."|","
+---@param settings table
 ---@param context plateau.Typing
 ---@return string mark
-local function choose_mark(found, given, context)
-  local shown = layout.decimal_mark(found.rows)
-  context.mark = given or shown
-  context.sure = given ~= nil or shown == "." or shown == "," and found.delimiter == ";"
+local function choose_mark(found, settings, context)
+  local shown = not settings.usual_mark and layout.decimal_mark(found.rows) or nil
+  context.mark = settings.decimal or settings.usual_mark or shown
+  context.sure = settings.decimal ~= nil or shown == "." or shown == "," and found.delimiter == ";"
   -- Semicolons hint at decimal commas, so there even 1.234 waits until all rows are seen.
   return context.mark or found.delimiter == ";" and "" or "."
 end
 
 ---@param source plateau.Source
----@param settings table the options of `read`
+---@param settings table the options of `read`; and `usual_mark`, where the format has one
 ---@return plateau.FileTable
 function delimited.read(source, settings)
   local header_line = math.type(settings.header) and settings.header or settings.header == false and 1 or nil
@@ -250,7 +250,7 @@ function delimited.read(source, settings)
     width = #cells,
     required = required,
     rows = settings.rows,
-    mark = choose_mark(found, settings.decimal, context),
+    mark = choose_mark(found, settings, context),
   })
   local variables, columns, body
   if settings.transpose then

@@ -36,6 +36,12 @@ function names.distinct(given, notes)
   end)
   notes[#notes + 1] = #named > 0 and ("Variables without a name became %s."):format(names.few(named)) or nil
   notes[#notes + 1] = #renamed > 0 and ("Repeated names became %s."):format(names.few(renamed)) or nil
+  local mangled = list.filter(given, function(name)
+    return (name:find "^%d%d?%-[MSOD][aec][rptc]$" or name:find "^20%d%d%-0[39]%-[01]%d$")
+  end)
+  if #mangled > 0 then
+    notes[#notes + 1] = ("A spreadsheet may have turned gene names into dates: %s."):format(names.few(mangled))
+  end
   return result
 end
 

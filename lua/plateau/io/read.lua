@@ -1,7 +1,6 @@
 -- plateau.read: recognizes a file by its content and hands it to its reader.
 
 local core = require "plateau.core"
-local delimited = require "plateau.io.delimited"
 local errors = require "plateau.base.errors"
 local files = require "plateau.io.files"
 local frame = require "plateau.data.frame"
@@ -40,8 +39,107 @@ read.options = {
     max = 9999,
     help = "The latest year that a two-digit year can mean.",
   },
+  { name = "catalog", type = "file", help = "The .sas7bcat file with a SAS file's value labels." },
   { name = "encoding", type = "string", help = "The encoding, such as windows-1252 or UTF-16; by default UTF-8." },
 }
+
+---@class plateau.Format
+---@field name string for messages
+---@field reader? string its module; without one, `advice` says what to do
+---@field kind? string for its reader
+---@field advice? string
+---@field takes? string the options that apply
+---@field starts string[] patterns for the first bytes
+
+local TABLE_OPTIONS = "transpose names decimal header rows missing text dates last_year"
+
+---@type plateau.Format[]
+local FORMATS = {
+  { name = "an Excel workbook", reader = "xlsx", takes = TABLE_OPTIONS .. " sheet", starts = { "^PK\3\4" } },
+  {
+    name = "a Stata file",
+    reader = "statistical",
+    kind = "dta",
+    takes = "encoding",
+    starts = { "^<stata_dta>", "^[\104-\115][\1\2]\1" },
+  },
+  { name = "an SPSS file", reader = "statistical", kind = "sav", takes = "encoding", starts = { "^%$FL[23]@" } },
+  {
+    name = "a SAS file",
+    reader = "statistical",
+    kind = "sas7bdat",
+    takes = "encoding catalog",
+    starts = { "^............\xC2\xEA\x81\x60" },
+  },
+  {
+    name = "a SAS transport file",
+    reader = "statistical",
+    kind = "xpt",
+    takes = "encoding catalog",
+    starts = { "^HEADER RECORD%*%*%*" },
+  },
+  {
+    name = "a GEO file",
+    reader = "geo",
+    takes = "transpose missing dates last_year encoding",
+    starts = { '^[\xEF\xBB\xBF%s"]*!S[ea][rm][ip][el][se]_', "^[\xEF\xBB\xBF%s]*%^[AP][nL][nA]", "^%^DATABASE" },
+  },
+  {
+    name = "a SAS catalog",
+    advice = "read the .sas7bdat file, and name this one in option 'catalog'",
+    starts = { "^............\xC2\xEA\x81\x63" },
+  },
+  { name = "an old or encrypted Excel file", advice = "save it as plain .xlsx", starts = { "^\xD0\xCF\x11\xE0" } },
+  { name = "an R object", advice = "export it with write.csv", starts = { "^RD[AX]%d\n", "^X\n\0\0" } },
+  {
+    name = "not gzip but another archive",
+    advice = "unpack it",
+    starts = { "^BZh%d1AY", "^\xFD7zXZ", "^%(\xB5/\xFD" },
+  },
+  {
+    name = "a web page",
+    advice = "download the data again",
+    starts = { "^%s*<!DOCTYPE [hH]", "^%s*<!doctype", "^%s*<html" },
+  },
+}
+
+---@type plateau.Format
+local TEXT =
+  { name = "a text table", reader = "delimited", takes = TABLE_OPTIONS .. " delimiter encoding", starts = {} }
+
+---@param start string
+---@return plateau.Format
+local function format_of(start)
+  for _, format in ipairs(FORMATS) do
+    for _, pattern in ipairs(format.starts) do
+      if start:find(pattern) then
+        return format
+      end
+    end
+  end
+  return TEXT
+end
+
+---@param path string
+---@param settings table
+---@return plateau.Source
+---@return plateau.Format
+local function open(path, settings)
+  local source = { path = path }
+  if core.file_kind(path) == "other" then -- a pipe can be read only once
+    source.content = core.load_source(source)
+  end
+  local start = core.load_source(source, 64)
+  local format = format_of(start)
+  if settings.encoding and (format == TEXT or format.reader == "geo") then
+    source.content = source.content or core.load_source(source)
+    source.content = core.recode_source(source, settings.encoding)
+    format = format_of(source.content:sub(1, 64)).reader == "geo" and format_of(source.content:sub(1, 64)) or TEXT
+  elseif start:find "^\xFF\xFE" or start:find "^\xFE\xFF" then
+    errors.raise('%s is not UTF-8 text; give encoding = "UTF-16"', path)
+  end
+  return source, format
+end
 
 ---@param path string
 ---@param given? table
@@ -49,16 +147,18 @@ read.options = {
 function read.read(path, given)
   files.check_path(path, "read")
   local settings = options.check(read.options, given, "read")
-  local source = { path = path }
-  if core.file_kind(path) == "other" or settings.encoding then -- a pipe can be read only once
-    source.content = core.load_source(source)
+  local source, format = open(path, settings)
+  if not format.reader then
+    errors.raise("%s is %s; %s", path, format.name, format.advice)
+  elseif settings.names and not settings.transpose then
+    errors.raise "read: option 'names' goes with 'transpose'"
   end
-  if settings.encoding then
-    source.content = core.recode_source(source, settings.encoding)
-  elseif core.load_source(source, 2):find "^[\xFE\xFF][\xFE\xFF]" then
-    errors.raise('%s is not UTF-8 text; give encoding = "UTF-16"', path)
+  for _, option in ipairs(read.options) do
+    if settings[option.name] and not format.takes:find("%f[%S]" .. option.name .. "%f[%s\0]") then
+      errors.raise("read: option '%s' does not apply to %s, which is %s", option.name, path, format.name)
+    end
   end
-  local found = delimited.read(source, settings)
+  local found = require("plateau.io." .. format.reader).read(source, settings, format.kind)
   local d = frame.new(names.distinct(found.names, found.notes), found.columns)
   return d:derive { source = path, notes = found.notes }
 end

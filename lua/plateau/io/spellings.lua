@@ -63,11 +63,19 @@ function spellings.mark_of(text)
   return point and comma and "either" or point and "." or comma and "," or nil
 end
 
----Undoes the ways of keeping a spreadsheet from interpreting text: '=1+2 and ="007".
+---Puts an apostrophe before text that a spreadsheet would run as a formula.
+---@param text string
+---@return string
+function spellings.guard(text)
+  local harmless = text:find "^[-+]+$" or core.read_decimal(text)
+  return text:find "^['%s]*[-=+@]" and not harmless and "'" .. text or text
+end
+
+---Undoes `guard`, and the other way of keeping text from a spreadsheet: ="007".
 ---@param text string
 ---@return string
 function spellings.unguard(text)
-  return text:match "^'('*[-=+@].*)$" or text:match '^="([^"]+)"$' or text
+  return text:match "^'(['%s]*[-=+@].*)$" or text:match '^="([^"]+)"$' or text
 end
 
 return spellings

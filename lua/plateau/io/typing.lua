@@ -175,9 +175,13 @@ local function explain(source, variable, context)
     return dates.readings(text, 2000)
   end
   local row, text = find_stray(source, function(text)
-    return text:find "^%d+$" or spellings.number(text, context.mark or ".")
+    return spellings.number(text, context.mark or ".")
   end)
-  if not row then
+  if row and find_cell(source, function(level)
+    return level:find "^0%d+$"
+  end) then
+    return nil -- identifiers
+  elseif not row then
     row, text = find_stray(source, any_date)
   end
   if row then
@@ -210,7 +214,7 @@ function typing.settle(names, columns, context)
       elseif dated then
         date_columns[#date_columns + 1] = dated
       elseif doubtful <= MOST_NOTES then
-        local cause = explain(source, j, context)
+        local cause = j > 1 and explain(source, j, context) or nil -- the first column names patients
         doubtful = doubtful + (cause and 1 or 0)
         context.notes[#context.notes + 1] = cause
           and (

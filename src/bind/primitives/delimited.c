@@ -84,19 +84,6 @@ static int peek_records(lua_State *L) {
     return 1;
 }
 
-static pl_words words_field(bind_call *call, int index, const char *name) {
-    lua_State *L = call->L;
-    size_t count = bind_field(L, index, name) == LUA_TTABLE ? lua_rawlen(L, -1) : 0;
-    const char **words = BIND_NEW(call, const char *, count);
-    for (size_t k = 0; k < count; k++) {
-        luaL_argcheck(L, lua_rawgeti(L, -1, (lua_Integer)k + 1) == LUA_TSTRING, index, "words must be strings");
-        words[k] = lua_tostring(L, -1);
-        lua_pop(L, 1);
-    }
-    lua_pop(L, 1);
-    return (pl_words){count, words};
-}
-
 static void assign_role(bind_call *call, int index, const char *name, size_t width, pl_cell_role *roles,
                         pl_cell_role role) {
     size_t count = 0;
@@ -114,8 +101,8 @@ static pl_layout layout_at(bind_call *call, int index) {
                         .width = bind_size_field(L, index, "width", 0),
                         .required = bind_size_field(L, index, "required", 0),
                         .transposed = bind_boolean_field(L, index, "transposed"),
-                        .missing = words_field(call, index, "missing"),
-                        .gaps = words_field(call, index, "gaps"),
+                        .missing = bind_words_field(call, index, "missing"),
+                        .gaps = bind_words_field(call, index, "gaps"),
                         .most_rows = bind_size_field(L, index, "rows", SIZE_MAX),
                         .until = bind_string_field(L, index, "ending")};
     luaL_argcheck(L, layout.width > 0 && layout.width <= PL_MOST_COLUMNS + 1, index, "the width is out of range");
