@@ -9,7 +9,7 @@ FUZZER = $(BUILD)/fuzz/harness
 fuzz: $(addprefix fuzz-,$(FUZZ_TARGETS))
 
 fuzzer:
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=clang CFLAGS="$(SANITIZE) -fsanitize=fuzzer-no-link" $(FUZZER)
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=clang CFLAGS="$(SANITIZE) -fsanitize=fuzzer-no-link -Wno-pass-failed" $(FUZZER)
 
 $(BUILD)/harness: $(call objects,tests/fuzz/harness.c) $(BINDING_OBJECTS) $(LIBRARY)
 	@$(CC) $(CFLAGS) -fsanitize=fuzzer $^ $(LIBS) $(shell pkg-config --libs lua5.4) -o $@

@@ -1,0 +1,197 @@
+-- fit:save and plateau.load. A saved model is JSON: loading it runs no code, and checks all that prediction uses.
+
+local core = require "plateau.core"
+local errors = require "plateau.base.errors"
+local files = require "plateau.io.files"
+local fitted = require "plateau.model.fitted"
+local frame = require "plateau.data.frame"
+local json = require "plateau.io.json"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local result = require "plateau.base.result"
+local shape = require "plateau.io.shape"
+local version = require "plateau.base.version"
+
+local store = {}
+
+---@type plateau.Option[]
+store.options = { files.replace }
+
+local FORMAT, VERSION = "plateau model", 1
+
+local array, optional, record = shape.array, shape.optional, shape.record
+local finite, texts = shape.finite, shape.array(shape.text)
+local positive = shape.at_least(0x1p-1074)
+
+---@param values number[]
+---@return boolean
+local function is_sorted(values)
+  for k = 2, #values do
+    if values[k] < values[k - 1] then
+      return false
+    end
+  end
+  return true
+end
+
+local TERM = record({
+  name = shape.text,
+  variable = shape.text,
+  level = optional(shape.text),
+  levels = optional(texts),
+  forced = shape.boolean,
+  coefficient = finite,
+  mean = finite,
+  sd = shape.at_least(0),
+}, function(term)
+  return term.levels and list.positions(term.levels)[term.level] or not term.levels and not term.level
+end)
+
+local PARAMETRIC = record { shape = positive, rate = positive }
+
+local BASELINE = shape.by("family", {
+  weibull = PARAMETRIC,
+  lognormal = PARAMETRIC,
+  loglogistic = PARAMETRIC,
+  gengamma = record { shape = positive, rate = positive, q = finite },
+  cox = record(
+    { times = array(positive), hazard = array(shape.number), zero_tail = optional(shape.boolean) },
+    function(cox)
+      return #cox.times > 0
+        and #cox.times == #cox.hazard
+        and is_sorted(cox.times)
+        and is_sorted(cox.hazard)
+        and cox.hazard[1] >= 0
+    end
+  ),
+})
+
+---A stage of a recipe with these fields and no other stage's. Most hold one entry for each variable.
+---@param fields table<string, plateau.Shape>
+---@param consistent? fun(stage: table): any
+---@return plateau.Shape
+local function stage_with(fields, consistent)
+  return record(options.merge(fields, { names = texts }), function(stage)
+    for _, field in ipairs { "fills", "quantiles", "probes", "library" } do
+      if stage[field] ~= nil and (not fields[field] or field ~= "library" and #stage[field] ~= #stage.names) then
+        return false
+      end
+    end
+    return not consistent or consistent(stage)
+  end)
+end
+
+local STAGE = shape.by("step", {
+  log2 = stage_with { offset = shape.at_least(0) },
+  log_cpm = stage_with { library = texts },
+  impute = stage_with { fills = array(finite) },
+  collapse = stage_with { probes = array(texts) },
+  rank_normal = stage_with({ shares = array(positive), quantiles = array(array(finite)) }, function(stage)
+    local faulty = list.filter(stage.quantiles, function(quantiles)
+      return #quantiles ~= #stage.shares or not is_sorted(quantiles)
+    end)
+    return #faulty == 0 and is_sorted(stage.shares) and (stage.shares[#stage.shares] or 1) < 1
+  end),
+})
+
+local INFERENCE = record({
+  parameters = array(
+    record { part = optional(shape.one_of { "incidence", "latency" }), column = optional(shape.count) }
+  ),
+  covariance = array(array(shape.number)),
+}, function(inference)
+  local size = #inference.parameters
+  return #inference.covariance == size
+    and #list.filter(inference.covariance, function(row)
+      return #row ~= size
+    end) == 0
+end)
+
+local MODEL = record({
+  model = shape.text,
+  method = shape.text,
+  cure = shape.boolean,
+  spec = record {},
+  outcome = record { time = shape.text, event = shape.text, scale = optional(positive) },
+  n = shape.count,
+  events = shape.count,
+  loglik = shape.number,
+  terms = record { incidence = array(TERM), latency = array(TERM) },
+  intercept = optional(shape.number),
+  baseline = BASELINE,
+  cutoff = optional(positive),
+  recipe = optional(record { stages = array(STAGE) }),
+  inference = optional(INFERENCE),
+  warnings = texts,
+}, function(model)
+  return model.cure == (model.intercept ~= nil) and model.intercept == model.intercept
+end)
+
+local SAVED = record {
+  model = MODEL,
+  tuning = optional(array(record { name = shape.text, values = array(shape.number) })),
+}
+
+---@param model plateau.Fit
+---@param path string
+---@param given? { replace: boolean? }
+function store.save(model, path, given)
+  if result.kind(model) ~= "fit" then
+    errors.raise "save is a method of a fitted model; call it with a colon, as in fit:save(path)"
+  end
+  files.check_path(path, "save")
+  local settings, fields = options.check(store.options, given, "save"), options.merge(model)
+  fields.tuning = nil
+  local tuning = model.tuning
+    and list.map(model.tuning.order, function(name)
+      return { name = name, values = core.array(model.tuning.columns[name].values) }
+    end)
+  local saved = { format = FORMAT, version = VERSION, written_by = version, model = fields, tuning = tuning }
+  local fault = SAVED(saved)
+  if fault then -- better now than on the day that it is needed
+    errors.raise("save: this model could not be loaded again, because %s is not valid", fault:sub(2))
+  end
+  json.write(path, saved, settings)
+end
+
+---@param saved table
+---@return plateau.Fit
+local function rebuild(saved)
+  local names, columns = {}, {}
+  for j, column in ipairs(saved.tuning or {}) do
+    names[j], columns[j] = column.name, column.values
+  end
+  saved.model.tuning = saved.tuning and frame.new(names, columns)
+  for name in pairs(fitted.Fit) do
+    assert(saved.model[name] == nil, "a field hides a method")
+  end
+  local model = fitted.new(saved.model)
+  tostring(model) -- which uses the fields that only describe the model
+  return model
+end
+
+---@param path string
+---@return plateau.Fit
+function store.load(path)
+  files.check_path(path, "load")
+  local saved = json.read(path)
+  if type(saved) ~= "table" or saved.format ~= FORMAT or shape.count(saved.version) or saved.version == 0 then
+    errors.raise("%s is not a model saved by plateau; to read data, use read", path)
+  elseif saved.version > VERSION then
+    local format = "%s is a model of format version %d, but plateau %s reads up to version %d; install a newer plateau"
+    errors.raise(format, path, saved.version, version, VERSION)
+  end
+  local fault = SAVED(saved)
+  if fault then
+    errors.raise("%s is damaged: %s is missing or not valid; save the model again", path, fault:sub(2))
+  end
+  local rebuilt, model = pcall(rebuild, saved)
+  if not rebuilt and errors.is_interrupt(model) then
+    error(model, 0)
+  elseif not rebuilt then
+    errors.raise("%s is damaged: its description of the model is incomplete; save the model again", path)
+  end
+  return model
+end
+
+return store
