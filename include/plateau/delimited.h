@@ -62,8 +62,9 @@ typedef struct {
     bool unfinished; /* the last row has no line end */
 } pl_delimited;
 
-/* Blank records are passed over, and so are comments: records that start with # and are too short to be rows. The
- * source is read twice if a variable mixes numbers with text, to keep the numbers as they were typed. */
+/* Blank records are passed over, and so are rules of dashes, and comments: records that start with # and are too short
+ * to be rows. The source is read twice if a variable mixes numbers with text, to keep the numbers as they were typed.
+ */
 pl_status pl_delimited_read(pl_context *context, pl_arena *arena, const pl_source *source, const pl_layout *layout,
                             pl_delimited *result);
 

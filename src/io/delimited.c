@@ -63,14 +63,22 @@ static pl_status refuse_width(reader *self, size_t line, size_t count) {
                         wanted, advice);
 }
 
+static bool is_dashes(const pl_cell *cell) {
+    size_t count = 0;
+    while (count < cell->length && cell->text[count] == '-')
+        count++;
+    return count > 0 && count == cell->length;
+}
+
 static pl_status read_record(reader *self, record_kind *kind) {
     const pl_layout *layout = self->layout;
-    size_t line = self->scanner.line, count = 0, extent = 0;
+    size_t line = self->scanner.line, count = 0, extent = 0, dashes = 0, others = 0;
     bool hash = false;
     for (pl_cell cell = {0}; !cell.last;) {
         size_t most = count < layout->width ? self->run[count] : 0;
         size_t numbers = most > 0 ? pl_scan_numbers(&self->scanner, layout->mark, most, self->pending + count) : 0;
         count += numbers;
+        others += numbers;
         extent = numbers > 0 ? count : extent;
         pl_status status = pl_scan_cell(&self->scanner, &cell);
         if (status != PL_OK)
@@ -85,11 +93,13 @@ static pl_status read_record(reader *self, record_kind *kind) {
         }
         if (count < layout->width && (status = store(self, line, count, &cell)) != PL_OK)
             return status;
+        dashes += is_dashes(&cell);
+        others += cell.length > 0 && !is_dashes(&cell);
         count++;
         extent = cell.length > 0 ? count : extent;
     }
     bool fits = count >= layout->required && extent <= layout->width;
-    *kind = extent == 0 ? RECORD_BLANK : hash && count < layout->required ? RECORD_COMMENT : RECORD_ROW;
+    *kind = others == 0 && dashes != 1 ? RECORD_BLANK : hash && count < layout->required ? RECORD_COMMENT : RECORD_ROW;
     if (*kind != RECORD_ROW)
         return PL_OK;
     if (!fits)

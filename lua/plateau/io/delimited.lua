@@ -246,7 +246,7 @@ function delimited.read(source, settings)
   local context = { path = source.path, notes = notes, dates = settings.dates, last_year = settings.last_year }
   local plan = options.merge(delimited.missing(settings.missing), {
     delimiter = found.delimiter,
-    skip = settings.header == false and header.line - 1 or header.last_line,
+    skip = (settings.header == false and header.line - 1 or header.last_line) + (settings.skip or 0),
     width = #cells,
     required = required,
     rows = settings.rows,

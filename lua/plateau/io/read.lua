@@ -23,6 +23,13 @@ read.options = {
     max = 1e9,
     help = "The line that holds the names, or false if none does; found if not given.",
   },
+  {
+    name = "skip",
+    type = "integer",
+    min = 0,
+    max = 1e9,
+    help = "Pass over so many lines below the header, such as units.",
+  },
   { name = "rows", type = "integer", min = 0, max = 1e9, help = "Read only so many rows below the header." },
   { name = "missing", type = "values", help = "More texts or numbers that mean missing, such as n.d. or -99." },
   { name = "text", type = "varlist", help = "Columns to keep as text, exactly as typed." },
@@ -51,7 +58,7 @@ read.options = {
 ---@field takes? string the options that apply
 ---@field starts string[] patterns for the first bytes
 
-local TABLE_OPTIONS = "transpose names decimal header rows missing text dates last_year"
+local TABLE_OPTIONS = "transpose names decimal header skip rows missing text dates last_year"
 
 ---@type plateau.Format[]
 local FORMATS = {
@@ -154,7 +161,7 @@ function read.read(path, given)
     errors.raise "read: option 'names' goes with 'transpose'"
   end
   for _, option in ipairs(read.options) do
-    if settings[option.name] and not format.takes:find("%f[%S]" .. option.name .. "%f[%s\0]") then
+    if settings[option.name] and not (" " .. format.takes .. " "):find(" " .. option.name .. " ") then
       errors.raise("read: option '%s' does not apply to %s, which is %s", option.name, path, format.name)
     end
   end

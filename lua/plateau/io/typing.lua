@@ -145,7 +145,7 @@ local function settle_dates(columns, found, context)
   end
 end
 
----If the test passes most cells of a column but not all, the first that it fails.
+---If the test passes over a third of a column but not all, the first that it fails.
 ---@param source plateau.Column
 ---@param test fun(text: string): any
 ---@return integer? row
@@ -153,7 +153,7 @@ end
 local function find_stray(source, test)
   local passes, balance =
     list.map(source.levels, function(text)
-      return test(text) and 1 or spellings.is_gap[text] and 0 or -1
+      return test(text) and 2 or spellings.is_gap[text] and 0 or -1
     end), 0
   for _, code in ipairs(source.values) do
     balance = balance + (passes[code] or 0)
@@ -185,7 +185,12 @@ local function explain(source, variable, context)
     row, text = find_stray(source, any_date)
   end
   if row then
-    return ("%s is '%s'. If that means missing, give option 'missing'."):format(context.place(variable, row), text)
+    local units = row == 1 and "; if that line holds units, give skip = 1" or ""
+    return ("%s is '%s'. If that means missing, give option 'missing'%s."):format(
+      context.place(variable, row),
+      text,
+      units
+    )
   elseif read_all(source.levels, any_date) then
     local short = find_cell(source, function(level)
       return not spellings.is_gap[level] and not dates.readings(level, context.last_year)
@@ -193,7 +198,16 @@ local function explain(source, variable, context)
     return short and "its years have two digits. Give option 'last_year' to read them as dates."
       or "no one order of day and month fits all its dates."
   elseif read_all(source.levels, spellings.mark_of) then
-    return "its decimal mark is not that of the other columns."
+    return "its decimal mark is not the file's. If its cells are numbers, give option 'decimal'."
+  end
+  local unit = #source.levels > 2 and source.levels[1]:match "^[-+]?[%d.,]+( ?[%%%a][%a/]*)$"
+  if
+    unit
+    and read_all(source.levels, function(level)
+      return level:sub(-#unit) == unit and spellings.number(level:sub(1, -#unit - 1), context.mark or ".")
+    end)
+  then
+    return ("its numbers end in '%s'. Move the unit to the header."):format(unit)
   end
 end
 

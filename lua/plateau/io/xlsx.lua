@@ -128,29 +128,35 @@ function xlsx.read(source, settings)
   source = { path = source.path, content = source.content or core.load_source(source) }
   local book = open(source)
   local sheets, titles = choose(book, settings.sheet, source.path)
+  local chosen, text, merged = nil, "", 0
   for _, sheet in ipairs(sheets) do
     local wanted = { part = sheet.part, strings_part = book.strings_part, from_1904 = book.from_1904 }
     wanted.decimal_comma = settings.decimal == ","
-    local text, merged = core.workbook_sheet(source, wanted, book.styles)
-    if text ~= "" then
-      local place = ("%s, sheet '%s'"):format(source.path, sheet.name)
-      local found = delimited.read(
-        { path = place, content = text },
-        options.merge(settings, { delimiter = "\t", usual_mark = "." })
-      )
-      restore_line_breaks(found.columns)
-      if #titles > 1 and not settings.sheet then
-        table.insert(
-          found.notes,
-          1,
-          ("This is sheet '%s' of %s; option 'sheet' picks another."):format(sheet.name, names.few(titles))
-        )
-      end
-      found.notes[#found.notes + 1] = merged > 0 and "Of merged cells, only the first holds the value." or nil
-      return found
+    local found, ranges = core.workbook_sheet(source, wanted, book.styles)
+    local is_table = found:find("\t", 1, true) -- a single column may be a page of remarks
+    if is_table or text == "" then
+      chosen, text, merged = sheet, found, ranges
+    end
+    if is_table then
+      break
     end
   end
-  return errors.raise("%s: %s empty", source.path, settings.sheet and "that sheet is" or "its sheets are hidden or")
+  if not chosen or text == "" then
+    errors.raise("%s: %s empty", source.path, settings.sheet and "that sheet is" or "its sheets are hidden or")
+  end
+  local name = chosen and chosen.name
+  local as_text = { path = ("%s, sheet '%s'"):format(source.path, name), content = text }
+  local found = delimited.read(as_text, options.merge(settings, { delimiter = "\t", usual_mark = "." }))
+  restore_line_breaks(found.columns)
+  if #titles > 1 and not settings.sheet then
+    table.insert(
+      found.notes,
+      1,
+      ("This is sheet '%s' of %s; option 'sheet' picks another."):format(name, names.few(titles))
+    )
+  end
+  found.notes[#found.notes + 1] = merged > 0 and "Of merged cells, only the first holds the value." or nil
+  return found
 end
 
 return xlsx

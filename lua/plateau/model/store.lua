@@ -94,10 +94,16 @@ local STAGE = shape.by("step", {
   end),
 })
 
+local PARAMETER = record({
+  part = optional(shape.one_of { "incidence", "latency" }),
+  column = optional(shape.count),
+  name = optional(shape.one_of { "log_rate", "log_shape", "q" }),
+}, function(parameter)
+  return parameter.name or parameter.part and parameter.column
+end)
+
 local INFERENCE = record({
-  parameters = array(
-    record { part = optional(shape.one_of { "incidence", "latency" }), column = optional(shape.count) }
-  ),
+  parameters = array(PARAMETER),
   covariance = array(array(shape.number)),
 }, function(inference)
   local size = #inference.parameters
