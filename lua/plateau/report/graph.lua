@@ -72,8 +72,9 @@ local function figure_of(subject, settings)
     errors.raise("graph: this %s has no picture '%s'; it has %s", name, settings.kind, table.concat(kinds, ", "))
   end
   local kind = settings.kind or kinds[1]
-  for option, applies in pairs { data = name == "fit", by = name == "fit" and kind == "km", scenario = name == "study" } do
-    if settings[option] and not applies then
+  local applies = { data = name == "fit", by = name == "fit" and kind == "km", scenario = name == "study" }
+  for _, option in ipairs(list.keys(applies)) do
+    if settings[option] and not applies[option] then
       errors.raise("graph: option '%s' does not apply to this picture (%s of a %s)", option, kind, name)
     end
   end
@@ -103,7 +104,7 @@ local function render(subject, settings, format)
     output = output:gsub("<title>.-</title>", ""):gsub("<desc>.-</desc>", "")
     return (output:gsub('font%-family="DejaVu Sans"', 'font-family="DejaVu Sans, Verdana, Arial, sans-serif"'))
   elseif format == "text" then
-    return (output:gsub("\f", ""):gsub(" +\n", "\n"):gsub("^\n+", ""):gsub("\n\n\n+", "\n\n"):gsub("\n+$", ""))
+    return (output:gsub("\f", ""):gsub(" +\n", "\n"):gsub("^\n+", ""):gsub("\n\n\n+", "\n\n"):gsub("%s+$", ""))
   end
   return output
 end

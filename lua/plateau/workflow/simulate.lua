@@ -166,7 +166,7 @@ end
 function M.run(given)
   local settings = M.check(given)
   local drawn = (settings.data and covariates.borrow or covariates.draw)(settings)
-  local n = drawn.data.size
+  local n = settings.data and drawn.data.size or settings.n
   local truth = setmetatable({
     signals = {},
     coefficients = {},

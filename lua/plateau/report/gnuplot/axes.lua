@@ -14,6 +14,8 @@
 ---@field y? number[] a band has none
 ---@field low? number[] for bands, intervals and boxes
 ---@field high? number[]
+---@field least? number[] the ends of a box's whiskers; also `most`
+---@field most? number[]
 ---@field label? string for the legend
 ---@field group? integer chooses colour, dashes and symbol; grey without one
 ---@field dashed? boolean overrides the group's dashes
@@ -63,7 +65,7 @@ function axes.range(panel, name)
   end
   for _, series in ipairs(panel.series) do
     cover(series[name])
-    if (name == "x") == (series.style == "x_interval") then
+    if (name == "x") == (series.style == "x_interval" or series.style == "box") then
       cover(series.low)
       cover(series.high)
     end

@@ -10,6 +10,7 @@ local GREY = "A8A8A8"
 local SYMBOLS = { 7, 5, 9, 13, 11, 6, 4, 8 }
 local DASHES = { "solid", "(8,4)", "(2,3)", "(8,3,2,3)", "(14,4)", "(4,4)" }
 local LETTERS = "*o+x#@%&"
+local COLUMNS = { "x", "y", "low", "high", "least", "most" }
 local LONGEST_TEXT, LONGEST_NAME = 90, 32
 
 ---@class plateau.ScriptWriter
@@ -74,35 +75,53 @@ end
 function Writer:data(series)
   self.blocks = self.blocks + 1
   self:add("$d%d << END", self.blocks)
-  local y, low, high = series.y or {}, series.low or {}, series.high or {}
-  for i, x in ipairs(series.x) do
-    self:add("%s %s %s %s", number(x), number(y[i]), number(low[i]), number(high[i]))
+  for i = 1, #series.x do
+    local cells = list.map(COLUMNS, function(name)
+      return number(series[name] and series[name][i])
+    end)
+    self:add("%s", table.concat(cells, " "))
   end
   self:add "END"
   return "$d" .. self.blocks
 end
 
----How each style is drawn: in a picture, and in text if at all.
+---How each style is drawn, in one or more layers, from the numbered COLUMNS.
 local STYLES = {
-  line = { "1:2 with lines", "1:2 with lines" },
-  points = { "1:2 with points", "1:2 with points" },
-  joined = { "1:2 with linespoints", "1:2 with linespoints" },
+  line = { "1:2 with lines" },
+  points = { "1:2 with points" },
+  joined = { "1:2 with linespoints" },
   band = { "1:3:4 with filledcurves fillstyle transparent solid 0.15 noborder" },
-  spikes = { "1:2 with impulses", "1:2 with impulses" },
-  x_interval = { "1:2:3:4 with xerrorbars", "1:2:3:4 with xerrorbars" },
-  y_interval = { "1:2:3:4 with yerrorbars" },
+  spikes = { "1:2 with impulses" },
+  x_interval = { "3:2:($4-$3):(0) with vectors nohead", "1:2 with points" },
+  y_interval = { "1:3:(0):($4-$3) with vectors nohead" },
   marks = { "1:2 with points" },
   box = {
-    "3:1:3:4:($1-0.28):($1+0.28) with boxxyerror fillstyle transparent solid 0.25",
-    "3:1:3:4:($1-0.28):($1+0.28) with boxxyerror",
+    "1:2:3:4:($2-0.28):($2+0.28) with boxxyerror fillstyle transparent solid 0.2 border",
+    "1:($2-0.28):(0):(0.56) with vectors nohead",
+    "5:2:($3-$5):(0) with vectors nohead",
+    "4:2:($6-$4):(0) with vectors nohead",
+  },
+}
+
+---What differs in a terminal, where shading and small marks would only hide the lines.
+local TEXT_STYLES = {
+  band = {},
+  y_interval = {},
+  marks = {},
+  box = {
+    "5:2:($6-$5):(0) with vectors nohead",
+    "3:2 with points pointtype '['",
+    "4:2 with points pointtype ']'",
+    "1:2 with points",
   },
 }
 
 ---@param series plateau.Series
+---@param layer string
 ---@return string
-function Writer:look(series)
+function Writer:look(series, layer)
   local style, group = series.style, series.group
-  local has_symbols = style == "points" or style == "joined" or style:find "interval"
+  local has_symbols = layer:find "points$"
   if self.format == "text" then
     local at = group and (group - 1) % #LETTERS + 1
     local letter = has_symbols and (" pointtype '%s'"):format(at and LETTERS:sub(at, at) or ".") or ""
@@ -110,16 +129,19 @@ function Writer:look(series)
   elseif style == "band" then
     return "linecolor " .. colour(group)
   end
-  local dashes = series.dashed and DASHES[2]
-    or series.dashed == nil and (style == "line" or style == "joined") and in_turn(DASHES, group or 1)
-    or "solid"
-  local look = ("linecolor %s linewidth %s dashtype %s"):format(colour(group), series.thin and 0.9 or 1.7, dashes)
+  local own_dashes = series.dashed == nil and (style == "line" or style == "joined") and in_turn(DASHES, group or 1)
+  local width = series.thin and 0.9 or style == "box" and 1.3 or 1.7
+  local look = ("linecolor %s linewidth %s dashtype %s"):format(
+    colour(group),
+    width,
+    series.dashed and DASHES[2] or own_dashes or "solid"
+  )
   if style == "marks" then
     return look .. " pointtype 1 pointsize 0.55"
+  elseif has_symbols then
+    return ("%s pointtype %d pointsize %s"):format(look, in_turn(SYMBOLS, group or 1), series.thin and 0.4 or 0.75)
   end
-  return has_symbols
-      and ("%s pointtype %d pointsize %s"):format(look, in_turn(SYMBOLS, group or 1), series.thin and 0.4 or 0.75)
-    or look
+  return look
 end
 
 ---@param all plateau.Series[]
@@ -127,10 +149,12 @@ end
 function Writer:plot(all, labelled)
   local clauses = { "NaN notitle" }
   for _, series in ipairs(all) do
-    local style = STYLES[series.style][self.format == "text" and 2 or 1]
-    if style and #series.x > 0 then
-      local title = labelled and series.label and "title " .. self:quote(series.label, 2 * LONGEST_NAME) or "notitle"
-      clauses[#clauses + 1] = ("%s using %s %s %s"):format(self:data(series), style, self:look(series), title)
+    local layers = self.format == "text" and TEXT_STYLES[series.style] or STYLES[series.style]
+    local data = #series.x > 0 and layers[1] and self:data(series)
+    for k, layer in ipairs(data and layers or {}) do
+      local label = labelled and k == #layers and series.label
+      local title = label and "title " .. self:quote(label, 2 * LONGEST_NAME) or "notitle"
+      clauses[#clauses + 1] = ("%s using %s %s %s"):format(data, layer, self:look(series, layer), title)
     end
   end
   self:add("plot %s", table.concat(clauses, ", "))
@@ -236,7 +260,7 @@ end
 ---@param height number in inches
 function Writer:panel(panel, labelled, height)
   self:add "unset label; unset arrow; unset logscale; set xtics autofreq; set ytics autofreq; set format '%%g'"
-  self:add "set border 3 linewidth 1; set errorbars small; set clip two"
+  self:add "set border 3 linewidth 1; set clip two"
   self:add("set title %s font ':Bold'", self:quote(panel.title or ""))
   self:axis(panel, "x")
   local left, bottom, right = self:axis(panel, "y") + (panel.y.label and 4.5 or 2.5), 3.6, 2.5

@@ -190,7 +190,7 @@ function fit.kinds(model, settings)
   local has_terms = forest_rows(model, "incidence")[1] or forest_rows(model, "latency")[1]
   local kinds = { settings.data and "km" or false, has_terms and "forest" or false }
   list.append(kinds, {
-    model.tuning ~= nil and model.tuning.size > 1 and "path",
+    tuning.is_one_path(model.tuning) and "path",
     tuning.exists(model --[[@as table]]) and "tuning",
   })
   return list.filter(kinds, function(kind)

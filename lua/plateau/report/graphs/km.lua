@@ -66,7 +66,7 @@ function km.panel(groups, settings)
     local x, y = km.steps(curve.time, curve.survival)
     local label = (#groups > 1 or settings.title) and (settings.by and settings.by .. " = " or "") .. group.label or nil
     list.append(lines, { { style = "line", x = x, y = y, group = look, label = label }, censoring_marks(curve, look) })
-    if #groups <= MOST_BANDS and curve.lower then
+    if #groups <= MOST_BANDS then
       local band = { style = "band", x = { 0 }, low = { 1 }, high = { 1 }, group = look }
       for i, time in ipairs(curve.time) do
         list.append(band.x, { time, time })

@@ -15,6 +15,23 @@ local LABELS = {
   ebic = "Extended BIC",
 }
 
+---Whether the points lie along one step count or one falling penalty, unlike a grid of several penalties.
+---@param points plateau.Frame?
+---@return boolean
+function tuning.is_one_path(points)
+  if not points or points.size < 2 then
+    return false
+  end
+  local name = points:names()[1]
+  local values = points:column(name)
+  for k = 2, name == "step" and 0 or #values do
+    if values[k] >= values[k - 1] or values[k] <= 0 then
+      return false
+    end
+  end
+  return true
+end
+
 ---The horizontal axis of a path, which runs from the sparsest model to the densest.
 ---@param points plateau.Frame led by the step or the lambda
 ---@param chosen table<string, number>?
@@ -28,11 +45,7 @@ function tuning.axis(points, chosen)
   if name == "step" then
     return { label = "Step" }, values, chosen and chosen.step
   end
-  local falls = last > 0 and last < first
-  for k = 2, #values do
-    falls = falls and values[k] < values[k - 1]
-  end
-  if falls then
+  if tuning.is_one_path(points) then
     return { label = "Penalty (" .. name .. ")", log = true, min = first * 1.05, max = last / 1.05 },
       values,
       chosen and chosen[name]

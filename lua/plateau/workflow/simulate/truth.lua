@@ -113,9 +113,21 @@ local function distances(truth, fit, part, d)
   return model_error(truth, d, names, misses), squares
 end
 
+---@param oracle plateau.Fit
+---@param part plateau.Part
+---@return boolean
+local function is_identified(oracle, part)
+  for _, se in pairs(oracle:se(part)) do
+    if se == math.huge then
+      return false
+    end
+  end
+  return true
+end
+
 ---The relative model error and the estimation error of the candidates' coefficients, as multiples of the oracle's:
----the Weibull cure model fitted to the same rows with the true signals alone. A part without signals or candidates
----has neither.
+---the Weibull cure model fitted to the same rows with the true signals alone. A part has neither if it lacks signals
+---or candidates, or if the oracle's estimates in it are infinite.
 ---@param fit plateau.Fit
 ---@param d plateau.Frame the rows that it was fitted to
 ---@return table<string, number> metrics incidence_rme, incidence_err, latency_rme, latency_err
@@ -131,9 +143,11 @@ function Truth:errors(fit, d)
   for _, part in ipairs(PARTS) do
     if self.signals[part][1] and fit.offered[part] > 0 then
       oracle = oracle or require("plateau.model.fit").run(d, spec)
-      local model, squares = distances(self, fit, part, d)
-      local oracle_model, oracle_squares = distances(self, oracle, part, d)
-      metrics[part .. "_rme"], metrics[part .. "_err"] = model / oracle_model, squares / oracle_squares
+      if is_identified(oracle, part) then
+        local model, squares = distances(self, fit, part, d)
+        local oracle_model, oracle_squares = distances(self, oracle, part, d)
+        metrics[part .. "_rme"], metrics[part .. "_err"] = model / oracle_model, squares / oracle_squares
+      end
     end
   end
   return metrics

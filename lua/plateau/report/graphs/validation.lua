@@ -1,0 +1,112 @@
+-- A validation's pictures: the predicted groups' survival (the paper's Figure 6), the ROC curve and calibration.
+
+local km = require "plateau.report.graphs.km"
+local list = require "plateau.base.list"
+local text = require "plateau.report.text"
+
+local validation = {}
+
+local GROUPS = {
+  { "cure", "Predicted cure status" },
+  { "susceptible", "Risk among the predicted uncured" },
+  { "risk", "Risk groups" },
+  { "latency", "Latency by risk, rescaled" },
+}
+local DIAGONAL = { style = "line", x = { 0, 1 }, y = { 0, 1 }, thin = true, dashed = true }
+
+---@param subject plateau.Validation
+---@return table[]
+local function group_panels(subject)
+  local groups, panels = subject.groups or {}, {}
+  for _, entry in ipairs(GROUPS) do
+    local name, title = entry[1], entry[2]
+    -- Where there is a cure fraction, the other two panels say more about risk.
+    local curves = (name ~= "risk" or not (groups.susceptible or groups.latency)) and groups[name]
+    if curves then
+      local settings = {
+        title = title,
+        time_name = subject.time_name,
+        logrank = curves.logrank,
+        first_group = name == "cure" and 3 or 1,
+      }
+      panels[#panels + 1] = km.panel(curves.groups, settings)
+      panels[#panels].y.label = name == "latency" and "Survival if not cured" or panels[#panels].y.label
+    end
+  end
+  return panels
+end
+
+---@param subject plateau.Validation
+---@return string
+local function by_horizon(subject)
+  return ("event by %s"):format(text.number(subject.horizon, 3))
+end
+
+---@param subject plateau.Validation
+---@param name string?
+---@param group integer
+---@return plateau.Series
+local function roc_curve(subject, name, group)
+  local auc = subject.metrics.ipcw_auc
+  local label = (name and name .. ": " or "") .. "AUC " .. text.fixed(auc and auc.value, 2)
+  if auc and auc.lower then
+    label = ("%s (%s, %s)"):format(label, text.fixed(auc.lower, 2), text.fixed(auc.upper, 2))
+  end
+  return { style = "line", x = subject.roc.false_positive, y = subject.roc.true_positive, group = group, label = label }
+end
+
+---@param subject plateau.Validation
+---@return plateau.Panel
+local function roc_panel(subject)
+  local in_sample = subject.in_sample and subject.in_sample.roc and subject.in_sample
+  return {
+    title = "ROC: " .. by_horizon(subject),
+    x = { label = "1 - specificity", min = 0, max = 1 },
+    y = { label = "Sensitivity", min = 0, max = 1 },
+    series = {
+      DIAGONAL,
+      roc_curve(subject, in_sample and "Held out", 1),
+      in_sample and roc_curve(in_sample, "In sample", 2) or nil,
+    },
+  }
+end
+
+---@param subject plateau.Validation
+---@return plateau.Panel
+local function calibration_panel(subject)
+  local points = { style = "y_interval", x = {}, y = {}, low = {}, high = {}, group = 1 }
+  for _, bin in ipairs(subject.calibration) do
+    if bin.observed then
+      local k = #points.x + 1
+      points.x[k], points.y[k], points.low[k], points.high[k] = bin.predicted, bin.observed, bin.lower, bin.upper
+    end
+  end
+  return {
+    title = "Calibration: " .. by_horizon(subject),
+    x = { label = "Predicted chance", min = 0, max = 1 },
+    y = { label = "Observed (Kaplan-Meier)", min = -0.01, max = 1.01 },
+    series = { DIAGONAL, points, { style = "points", x = points.x, y = points.y, group = 1 } },
+  }
+end
+
+---@param subject plateau.Validation
+---@return string[]
+function validation.kinds(subject)
+  local has = { groups = next(subject.groups or {}), roc = subject.roc, calibration = (subject.calibration or {})[1] }
+  return list.filter({ "groups", "roc", "calibration" }, function(kind)
+    return has[kind]
+  end)
+end
+
+---@param subject plateau.Validation
+---@param settings table
+---@return plateau.Figure
+function validation.draw(subject, settings)
+  if settings.kind == "groups" then
+    return { panels = group_panels(subject), width = 4.3, height = 4.1 }
+  end
+  local panel = settings.kind == "roc" and roc_panel(subject) or calibration_panel(subject)
+  return { panels = { panel }, width = 4.3, height = 4.3 }
+end
+
+return validation

@@ -1,0 +1,224 @@
+local plateau = require "plateau"
+local support = require "support"
+
+local function mean(values)
+  local sum = 0
+  for _, value in ipairs(values) do
+    sum = sum + value
+  end
+  return sum / #values
+end
+
+local function covariance(d, first, second)
+  local a, b, products = d:column(first), d:column(second), {}
+  local centre_a, centre_b = mean(a), mean(b)
+  for i = 1, #a do
+    products[i] = (a[i] - centre_a) * (b[i] - centre_b)
+  end
+  return mean(products)
+end
+
+local function correlation(d, first, second)
+  return covariance(d, first, second) / math.sqrt(covariance(d, first, first) * covariance(d, second, second))
+end
+
+-- Correlations from this many rows have a standard error of at most 0.007.
+local MANY = 20000
+
+describe("simulate", function()
+  it("has the paper's design by default", function()
+    local d, truth = plateau.simulate()
+    assert.same({ 400, 504, "time", "event" }, { d:nrow(), #d:names(), d.outcome.time, d.outcome.event })
+    assert.equal(truth, d.truth)
+    for part, names in pairs(truth.signals) do
+      assert.equal(10, #names)
+      for block, name in ipairs(names) do
+        assert.equal(block, (tonumber(name:sub(2)) - 1) // 50 + 1)
+        assert.equal(1, math.abs(truth.coefficients[part][name]))
+      end
+    end
+    assert.are_not.same(truth.signals.incidence, truth.signals.latency)
+    assert.matches("400 patients", tostring(truth))
+  end)
+
+  it("cures and censors the shares that the paper reports", function()
+    for intercept, expected in pairs { [0.5] = { 0.40, 0.45 }, [1.5] = { 0.25, 0.31 } } do
+      local cured, censored = {}, {}
+      for seed = 1, 30 do
+        local d, truth = plateau.simulate { p = 10, block_size = 1, intercept = intercept, seed = seed }
+        cured[seed], censored[seed] = mean(truth.cured), 1 - mean(d:column "event")
+      end
+      support.near(expected, { mean(cured), mean(censored) }, 0.04)
+    end
+  end)
+
+  it("depends on the seed and not on the threads", function()
+    local function last(options)
+      return plateau.simulate(options):column "x500"
+    end
+    assert.same(last { factors = 2, threads = 1 }, last { factors = 2, threads = 3 })
+    assert.are_not.same(last { seed = 1 }, last { seed = 2 })
+  end)
+
+  it("draws the stated covariance", function()
+    local d = plateau.simulate { n = MANY, p = 6, block_size = 3, correlation = 0.6 }
+    support.near(0.25, covariance(d, "x3", "x3"), 0.01)
+    support.near(
+      { 0.6, 0.36, 0 },
+      { correlation(d, "x1", "x2"), correlation(d, "x1", "x3"), correlation(d, "x3", "x4") },
+      0.025
+    )
+    d = plateau.simulate { n = MANY, p = 6, block_size = 3, correlation = 0.6, blocks = "equal" }
+    support.near(0.6, correlation(d, "x1", "x3"), 0.025)
+    d = plateau.simulate { n = MANY, p = 4, block_size = 1, factors = 1, factor_share = 0.5 }
+    support.near({ 0.5, 0.25 }, { math.abs(correlation(d, "x1", "x4")), covariance(d, "x2", "x2") }, 0.025)
+    d = plateau.simulate { n = MANY, p = 4, confounded = 2 }
+    support.near(
+      { 0.8, 0, 0.8 },
+      { correlation(d, "z1", "x1"), correlation(d, "z1", "x2"), correlation(d, "z1", "x3") },
+      0.025
+    )
+    support.near(0.25, covariance(plateau.simulate { n = MANY, p = 1, margin = "heavy" }, "x1", "x1"), 0.025)
+    for _, count in ipairs(plateau.simulate({ p = 1, margin = "counts" }):column "x1") do
+      assert.is_true(count >= 0 and count % 1 == 0)
+    end
+  end)
+
+  it("draws outcomes from which maximum likelihood recovers the truth", function()
+    for model, q in pairs { weibull = false, gengamma = 2 } do
+      local d, truth =
+        plateau.simulate { n = 5000, p = 2, signals = 1, shape = 1.5, distribution = model, q = q or nil }
+      local fit = plateau.fit(d, { incidence = "z* x*", latency = "z* x*", model = model })
+      for part, coefficients in pairs(truth.coefficients) do
+        for name, se in pairs(fit:se(part)) do
+          support.near(
+            name == "_cons" and truth.intercept or coefficients[name] or 0,
+            fit:coef(part)[name],
+            4 * se,
+            name
+          )
+        end
+      end
+      local errors = fit:se "baseline"
+      support.near(math.log(1.5), math.log(fit.shape), 4 * errors.log_shape)
+      support.near(math.log(2), math.log(fit.rate), 4 * errors.log_rate)
+    end
+  end)
+
+  it("draws promotion times, whose survival is exp(-theta F(t))", function()
+    local d, truth = plateau.simulate { n = MANY, p = 0, forced = 0, distribution = "promotion", cure = 0.3 }
+    support.near(-math.log(0.3), math.exp(truth.intercept), 1e-6)
+    support.near(
+      { 0.3 ^ (1 - math.exp(-0.5)), 0.3 },
+      plateau.km(d, { times = { 0.5, 15 } }).table:column "survival",
+      0.015
+    )
+  end)
+
+  it("takes the number, size and signs of the signals, and a cure fraction", function()
+    local _, truth = plateau.simulate { n = MANY, p = 3, signals = { latency = 3 }, amplitude = { 1, 2 }, cure = 0.2 }
+    assert.same({ incidence = {}, latency = { "x1", "x2", "x3" } }, truth.signals)
+    local sizes = truth.coefficients.latency
+    assert.same({ 1, 2, 1 }, { math.abs(sizes.x1), math.abs(sizes.x2), math.abs(sizes.x3) })
+    support.near(0.2, mean(truth.cured), 0.01)
+    _, truth = plateau.simulate { same_signs = true }
+    for name, value in pairs(truth.coefficients.incidence) do
+      assert.is_true(
+        name:find "x" and truth.coefficients.latency[name] == value
+          or name:find "z" and truth.coefficients.latency[name] * value > 0
+      )
+    end
+  end)
+
+  it("draws an outcome for the user's covariates, whatever their scale", function()
+    local own =
+      plateau.simulate({ n = 200, p = 4 }):rename("x1", "HLA-A"):generate("flat", "1"):generate("sex", "z2 > 0")
+    local options = { data = own, forced = "i.sex", candidates = { "HLA-A", "flat", "x2" }, signals = 2 }
+    local d, truth = plateau.simulate(options)
+    assert.same({ "time", "event", "sex", "HLA-A", "flat", "x2" }, d:names())
+    assert.same({ "HLA-A", "x2" }, truth.signals.latency)
+    assert.is_number(truth.coefficients.latency["sex=1"])
+    options.data = own:replace("x2", "100 + 10 * x2")
+    local rescaled, other = plateau.simulate(options)
+    support.near(d:column "time", rescaled:column "time", 1e-9)
+    support.near(truth.coefficients.latency.x2 / 10, other.coefficients.latency.x2, 1e-12)
+    options.data = own:replace("x2", ".", { where = "_n <= 5" })
+    assert.equal(195, plateau.simulate(options):nrow())
+  end)
+
+  it("refuses what it cannot draw", function()
+    local own = plateau.simulate { n = 20, p = 2 }
+    for message, options in pairs {
+      ["do not fit among 5"] = { p = 5, signals = 6 },
+      ["cannot go with 'data'"] = { data = own, n = 5 },
+      ["only together with the option 'data'"] = { candidates = "x*" },
+      ["n times p can be at most"] = { n = 1e6, p = 1e6 },
+      ["needs a forced-in covariate"] = { forced = 0, confounded = 1 },
+      ["must be equal"] = { same_signs = true, signals = { latency = 1 } },
+      ["at most 'follow_up'"] = { least_follow_up = 30 },
+      ["candidates vary"] = { data = own:generate("flat", "1"), signals = 5 },
+    } do
+      support.raises(function()
+        plateau.simulate(options)
+      end, message)
+    end
+  end)
+end)
+
+describe("the truth", function()
+  local d, truth = plateau.simulate { n = 600, p = 6, block_size = 3, correlation = 0.5, signals = 2, amplitude = 2 }
+  local signals = truth.signals
+
+  it("gives each part's false discovery proportion and power", function()
+    local _, known = plateau.simulate { p = 4, signals = { incidence = 4 } }
+    assert.same(
+      { incidence_fdp = 1 / 3, incidence_power = 0.5, latency_fdp = 1 },
+      known:discoveries { incidence = { "x1", "x2", "x9" }, latency = { "x1" } }
+    )
+    assert.same({ incidence_fdp = 0, incidence_power = 0 }, known:discoveries { incidence = {} })
+  end)
+
+  it("gives errors of 1 to the oracle itself", function()
+    local fit = plateau.fit(d, { incidence = "z*", latency = "z*", candidates = signals, lambda = 0 })
+    support.near({ incidence_rme = 1, incidence_err = 1, latency_rme = 1, latency_err = 1 }, truth:errors(fit, d), 1e-3)
+  end)
+
+  it("gives no error relative to an oracle that has no estimate", function()
+    local sharp, known =
+      plateau.simulate { n = 60, p = 1, forced = 0, amplitude = { 100 }, signals = { incidence = 1 } }
+    assert.same({}, known:errors(plateau.fit(sharp, { candidates = "x1", steps = 10 }), sharp))
+  end)
+
+  it("weighs errors by the covariance", function()
+    local fit = plateau.fit(d, { incidence = "z*", latency = "z*", candidates = "x*", steps = 1500 })
+    local oracle = plateau.fit(d, {
+      incidence = "z* " .. table.concat(signals.incidence, " "),
+      latency = "z* " .. table.concat(signals.latency, " "),
+    })
+    local function form(model, rho)
+      local miss, sum = {}, 0
+      for j = 1, 6 do
+        miss[j] = (model:coef("latency")["x" .. j] or 0) - (truth.coefficients.latency["x" .. j] or 0)
+      end
+      for i = 1, 6 do
+        for j = i <= 3 and 1 or 4, i <= 3 and 3 or 6 do
+          sum = sum + miss[i] * miss[j] * rho ^ math.abs(i - j)
+        end
+      end
+      return sum
+    end
+    local errors = truth:errors(fit, d)
+    support.near(form(fit, 0.5) / form(oracle, 0.5), errors.latency_rme, 1e-6)
+    support.near(form(fit, 0) / form(oracle, 0), errors.latency_err, 1e-6)
+  end)
+
+  it("scores predicted cure status", function()
+    local sharp, known = plateau.simulate { p = 1, forced = 0, signals = { incidence = 1 }, amplitude = 60, cure = 0.4 }
+    local fit = plateau.fit(sharp, { candidates = { incidence = "x1" }, steps = 100 })
+    assert.is_true(known:accuracy(fit, sharp) > 0.95)
+    assert.is_true(known:accuracy(fit, sharp:replace("x1", "-x1")) < 0.3)
+    support.raises(function()
+      known:accuracy(fit, sharp:take { 1, 2, 3 })
+    end, "the whole simulated cohort")
+  end)
+end)
