@@ -256,6 +256,13 @@ function varlist.expand(d, source, settings)
   return variables
 end
 
+---A variable as an entry of an array of names, with its factor prefix.
+---@param variable plateau.Variable
+---@return string
+function varlist.spell(variable)
+  return (variable.base and ("ib(%s)."):format(variable.base) or variable.factor and "i." or "") .. variable.name
+end
+
 ---Only the names, with the outcome allowed: for managing and describing data.
 ---@param d plateau.Frame
 ---@param source string|string[]|nil nil is every variable

@@ -1,0 +1,212 @@
+-- A model's predictions set beside what happened, and the metrics that `compare` and `validate` share.
+
+local column = require "plateau.data.column"
+local core = require "plateau.core"
+local errors = require "plateau.base.errors"
+local list = require "plateau.base.list"
+local outcome = require "plateau.data.outcome"
+local sequence = require "plateau.data.sequence"
+local survival = require "plateau.model.survival"
+
+---@class plateau.Prediction
+---@field time number
+---@field event number
+---@field predicted number the chance of an event by the horizon
+---@field risk number what the C statistics rank by
+---@field susceptible? number
+
+---@class plateau.Scoring
+---@field horizon number
+---@field cutoff? number
+
+---Predictions by field, in an order that does not depend on the data's.
+---@class plateau.Forecast: plateau.ScoredCohort
+---@field predicted plateau.Vector
+---@field horizon number
+---@field has_latency boolean
+
+---@alias plateau.Metric "ipcw_auc"|"auc"|"cure_c"|"harrell_c"|"brier"
+
+local forecast = {}
+
+---@type plateau.Metric[]
+forecast.METRICS = { "ipcw_auc", "auc", "cure_c", "harrell_c", "brier" }
+
+---@type plateau.Option[]
+forecast.options = {
+  {
+    name = "horizon",
+    type = "number",
+    above = 0,
+    help = "The AUC and Brier score are for an event by this time; by default, as late as follow-up supports.",
+  },
+  {
+    name = "cutoff",
+    type = "number",
+    above = 0,
+    help = "Patients censored after this time count as cured in the cure-weighted C and the imputation AUC.",
+  },
+}
+
+local FIELDS = { "time", "event", "predicted", "risk", "susceptible" }
+local STILL_FOLLOWED = 0.15
+
+---The given horizon if the cohort can answer for it. Otherwise the earliest of the last event, the median follow-up
+---and the last time with 15% of the patients beyond it: past these, a few heavy weights would decide every score.
+---@param time plateau.Vector
+---@param event plateau.Vector
+---@param given number?
+---@param owner string
+---@return number
+function forecast.horizon(time, event, given, owner)
+  local curve = survival.curve(time, event)
+  local first_event, supported
+  for k, now in ipairs(curve.time) do
+    first_event = first_event or curve.events[k] > 0 and now or nil
+    supported = (curve.at_risk[k + 1] or 0) >= STILL_FOLLOWED * curve.n and now or supported
+  end
+  local last = curve.time[#curve.time]
+  if not first_event or first_event == last then
+    errors.raise("%s: nobody is followed beyond an event, so predictions cannot be scored; check stset", owner)
+  elseif given and (given < first_event or given >= last) then
+    local message = "%s: the horizon must lie between the first event (%.4g) and the end of follow-up (%.4g)"
+    errors.raise(message, owner, first_event, last)
+  end
+  local follow_up = survival.follow_up(time, event) or last
+  return given or math.max(first_event, math.min(curve.last_event, follow_up, supported or 0))
+end
+
+---The rows whose factor levels the model knows. A rare level may fall wholly in a test part.
+---@param model plateau.Fit
+---@param d plateau.Frame
+---@param rows integer[]
+---@return integer[]
+function forecast.known_rows(model, d, rows)
+  for _, term in ipairs(list.concat(model.terms.incidence, model.terms.latency)) do
+    if term.levels then
+      local source, known = d:find(term.variable), list.positions(term.levels)
+      rows = list.filter(rows, function(row)
+        return known[column.show(source, source.values[row])]
+      end)
+    end
+  end
+  return rows
+end
+
+---@param model plateau.Fit
+---@param d plateau.Frame
+---@param horizon number
+---@return table<integer, plateau.Prediction> predictions by row, where there is an outcome and a prediction
+function forecast.predict(model, d, horizon)
+  local observed = outcome.of(d, "predict")
+  local found, predictions = model:predict(d, { times = horizon, intervals = false }), {}
+  local alive, risk = found:column(("survival_%.14g"):format(horizon)), found:column "risk"
+  local susceptible = model.cure and found:column "susceptible" or {}
+  for _, row in ipairs(observed.rows) do
+    if alive[row] == alive[row] then
+      predictions[row] = {
+        time = observed.time[row],
+        event = observed.event[row],
+        predicted = 1 - alive[row],
+        -- C-Mix has no latency covariates: its only ranking is the chance of being susceptible.
+        risk = model.model == "cmix" and susceptible[row] or risk[row],
+        susceptible = susceptible[row],
+      }
+    end
+  end
+  return predictions
+end
+
+---@param predictions table<integer, plateau.Prediction> at least one
+---@param model plateau.Fit the kind of model that made them
+---@param scoring plateau.Scoring
+---@return plateau.Forecast
+function forecast.new(predictions, model, scoring)
+  local rows, keys = list.keys(predictions), {}
+  for k = 1, model.cure and #FIELDS or #FIELDS - 1 do
+    keys[k] = list.map(rows, function(row)
+      return predictions[row][FIELDS[k]]
+    end)
+  end
+  local cohort = { horizon = scoring.horizon, cutoff = scoring.cutoff, has_latency = model.model ~= "cmix" }
+  for k, values in ipairs(core.take(list.map(keys, core.vector), #rows, sequence.sorted(list.range(#rows), keys))) do
+    cohort[FIELDS[k]] = values
+  end
+  return cohort
+end
+
+---A metric that the model or the cohort cannot give is absent.
+---@param cohort plateau.Forecast
+---@return table<plateau.Metric, number>
+---@return plateau.ForecastScores
+function forecast.metrics(cohort)
+  local scores = core.score_forecast(cohort.time, cohort.event, cohort.predicted, cohort.horizon)
+  local metrics = core.metrics(cohort) --[[@as table]]
+  metrics.ipcw_auc, metrics.brier = scores.auc, scores.brier
+  metrics.cure_c = cohort.has_latency and metrics.cure_c or nil
+  for name, value in pairs(metrics) do
+    metrics[name] = value == value and value or nil
+  end
+  return metrics, scores
+end
+
+---Each metric's values over samples of the patients, drawn with replacement. Censoring weights are estimated anew.
+---@param cohort plateau.Forecast
+---@param samples integer
+---@param seed integer
+---@return table<plateau.Metric, number[]>
+function forecast.bootstrap(cohort, samples, seed)
+  local n, values = #cohort.time, forecast.series()
+  local vectors = { cohort.time, cohort.event, cohort.predicted, cohort.risk, cohort.susceptible }
+  local bar <close> = core.progress "Resampling"
+  for sample = 1, samples do
+    local rows = list.map(core.uniform(n, core.derive_seed(seed, "bootstrap", sample)), function(share)
+      return math.ceil(share * n)
+    end)
+    local drawn = { horizon = cohort.horizon, cutoff = cohort.cutoff, has_latency = cohort.has_latency }
+    for k, taken in ipairs(core.take(vectors, n, rows)) do
+      drawn[FIELDS[k]] = taken
+    end
+    forecast.record(values, (forecast.metrics(drawn)))
+    bar:update(sample / samples)
+  end
+  return values
+end
+
+---An empty array for each metric.
+---@return table<plateau.Metric, number[]>
+function forecast.series()
+  local series = {}
+  for _, name in ipairs(forecast.METRICS) do
+    series[name] = {}
+  end
+  return series
+end
+
+---@param series table<plateau.Metric, number[]>
+---@param metrics table<plateau.Metric, number>
+function forecast.record(series, metrics)
+  for name, value in pairs(metrics) do
+    table.insert(series[name], value)
+  end
+end
+
+---@param values number[]
+---@return { mean: number?, sd: number?, lower: number?, upper: number? } spread the limits hold the middle 95%
+function forecast.spread(values)
+  if #values == 0 then
+    return {}
+  end
+  local vectors = { core.vector(values) }
+  local means, sds = core.moments(vectors, #values)
+  local limits = core.column_quantiles(vectors, #values, list.range(#values), core.vector { 0.025, 0.975 })[1]
+  return { mean = means[1], sd = #values > 1 and sds[1] or nil, lower = limits[1], upper = limits[2] }
+end
+
+---@param metric plateau.Metric
+---@return integer sign 1 if larger is better, and otherwise -1
+function forecast.direction(metric)
+  return metric == "brier" and -1 or 1
+end
+
+return forecast

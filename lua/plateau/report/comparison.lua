@@ -1,0 +1,76 @@
+-- Models over repeated train/test splits.
+
+local evaluation = require "plateau.report.evaluation"
+local forecast = require "plateau.model.forecast"
+local list = require "plateau.base.list"
+local text = require "plateau.report.text"
+
+local HEADINGS =
+  { ipcw_auc = "AUC (IPCW)", auc = "Imputed AUC", cure_c = "Cure C", harrell_c = "Harrell's C", brier = "Brier" }
+
+---One row a model and one column a metric.
+---@param found plateau.Comparison
+---@param cell fun(record: table): string?
+---@return string[][] rows only for the models with a cell
+local function by_metric(found, cell)
+  local records, rows = evaluation.records(found.summary), {}
+  for _, model in ipairs(found.models) do
+    local cells = {}
+    for _, record in ipairs(records) do
+      cells[record.metric] = record.model == model.name and cell(record) or cells[record.metric]
+    end
+    rows[#rows + 1] = next(cells)
+      and list.concat(
+        { model.name },
+        list.map(forecast.METRICS, function(metric)
+          return cells[metric] or "."
+        end)
+      )
+  end
+  return rows
+end
+
+---@param found plateau.Comparison
+---@return string
+local function genes_chosen(found)
+  local counts = {}
+  for _, model in ipairs(found.models) do
+    local mean = forecast.spread(list.map(list.keys(model.splits), function(split)
+      return model.splits[split].genes
+    end)).mean
+    counts[#counts + 1] = mean and mean > 0 and ("%s %.1f"):format(model.name, mean) or nil
+  end
+  return counts[1] and (" Candidates chosen, on average: %s."):format(table.concat(counts, ", ")) or ""
+end
+
+---@param found plateau.Comparison
+---@return string
+return function(found)
+  local header = list.map(forecast.METRICS, function(metric)
+    return HEADINGS[metric]
+  end)
+  local means = by_metric(found, function(record)
+    return record.sd and ("%.3f (%.3f)"):format(record.mean, record.sd) or text.fixed(record.mean, 3)
+  end)
+  local differences = by_metric(found, function(record)
+    return record.difference
+      and ("%+.3f"):format(record.difference) .. (record.se and (" (%.3f)"):format(record.se) or "")
+  end)
+  local heading = ("%s of %s with %s, each testing on %d (seed %d). Every learned step uses the training part alone."):format(
+    text.count(found.splits, "split"),
+    text.count(found.n, "patient"),
+    text.count(found.events, "event"),
+    found.test_size,
+    found.seed
+  )
+  local sections = { text.wrap(heading), text.table(list.concat({ "Mean (SD)" }, header), means) }
+  if differences[1] then
+    sections[3] = text.wrap(
+      ("Difference from %s, with a standard error that allows for the splits' overlap"):format(found.reference)
+    ) .. "\n" .. text.table(list.concat({ "Mean (SE)" }, header), differences)
+  end
+  local caution = " The imputation AUC takes unknown labels from the predictions, so it rewards confidence."
+  sections[#sections + 1] = text.wrap(evaluation.scale(found) .. caution .. genes_chosen(found))
+  sections[#sections + 1] = found.notes[1] and text.wrap(table.concat(found.notes, " "))
+  return table.concat(sections, "\n\n")
+end

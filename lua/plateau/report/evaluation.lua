@@ -1,0 +1,149 @@
+-- The wording of validations and comparisons, which the terminal, the pictures and the HTML report share.
+
+local estimates = require "plateau.report.estimates"
+local genes = require "plateau.workflow.validate.genes"
+local list = require "plateau.base.list"
+local text = require "plateau.report.text"
+
+local evaluation = {}
+
+---@type table<plateau.Metric, string>
+evaluation.TITLES = {
+  ipcw_auc = "AUC (IPCW)",
+  auc = "Imputation AUC",
+  cure_c = "Cure-weighted C",
+  harrell_c = "Harrell's C",
+  brier = "Brier score",
+}
+
+local METHODS = { ridge = "a ridge penalty", gmifs = "tuned GMIFS", em = "the tuned lasso", mle = "no penalty" }
+
+---A frame's rows as records, without the missing fields.
+---@param d plateau.Frame
+---@return table[]
+function evaluation.records(d)
+  local records = list.map(list.range(d.size), function()
+    return {}
+  end)
+  for _, name in ipairs(d.order) do
+    for row, value in ipairs(d:column(name)) do
+      records[row][name] = value == value and value or nil
+    end
+  end
+  return records
+end
+
+---What was done, to whom.
+---@param found plateau.Validation
+---@return string
+function evaluation.heading(found)
+  local cohort = ("%s with %s"):format(text.count(found.n, "patient"), text.count(found.events, "event"))
+  if found.mode == "frozen" then
+    return ("Frozen validation on %s: the model is used as it is."):format(cohort)
+  end
+  local message = "Refit validation on %s: the genes are fitted anew with %s, so this tests the list and not a model."
+  return message:format(cohort, METHODS[found.settings.method])
+end
+
+---@param mapping plateau.Mapping
+---@return string
+function evaluation.matches(mapping)
+  local listed, probes = #mapping.matched + #mapping.unmatched, text.count(#genes.all(mapping.probes), "variable")
+  local lost = mapping.unmatched[1] and (" Unmatched: %s."):format(text.some(mapping.unmatched, 10)) or ""
+  return ("%d of %s matched %s in the cohort.%s"):format(#mapping.matched, text.count(listed, "gene"), probes, lost)
+end
+
+---@param found plateau.Validation
+---@return string[] header
+---@return string[][] rows
+function evaluation.metrics(found)
+  local interval = found.settings.bootstrap > 0 and " (95% interval)" or ""
+  local chance = { ipcw_auc = 0.5, cure_c = 0.5, harrell_c = 0.5, auc = found.auc_permuted, brier = found.brier_null }
+  local header = found.random and { "Cross-validated" .. interval, "Random genes", "p", "In-sample", "Random genes" }
+    or found.in_sample and { "Cross-validated" .. interval, "Chance", "In-sample" }
+    or { "Estimate" .. interval, "Chance" }
+  local rows = list.map(evaluation.records(found.table), function(record)
+    local cells = { evaluation.TITLES[record.metric], estimates.interval(record.estimate, record.lower, record.upper) }
+    local values = found.random and { "random", "p", "in_sample", "in_sample_random" }
+      or { "chance", found.in_sample and "in_sample" }
+    record.chance = chance[record.metric]
+    for _, name in ipairs(values) do
+      cells[#cells + 1] = text.fixed(record[name], 3)
+    end
+    return cells
+  end)
+  return list.concat({ "Metric" }, header), rows
+end
+
+---What the two kinds of metric are measured at.
+---@param found { horizon: number, cutoff: number? }
+---@return string
+function evaluation.scale(found)
+  local horizon = "AUC (IPCW) and the Brier score, where less is better, are for an event by time %s."
+  local cutoff = found.cutoff
+    and (" The cure-weighted C and the imputation AUC count those censored after %s as cured."):format(
+      text.number(found.cutoff)
+    )
+  return horizon:format(text.number(found.horizon)) .. (cutoff or "") .. " The C statistics rank by latency alone."
+end
+
+---How to read the table of metrics.
+---@param found plateau.Validation
+---@return string
+function evaluation.key(found)
+  local settings, sentences = found.settings, { evaluation.scale(found) }
+  if found.auc_permuted then
+    local message = "The imputation AUC takes unknown labels from the predictions, so shuffled ones score %.3f."
+    sentences[#sentences + 1] = message:format(found.auc_permuted)
+  end
+  if found.in_sample then
+    local message = "In-sample figures flatter even noise; trust the cross-validated ones (%d folds)."
+    sentences[#sentences + 1] = message:format(settings.folds)
+  end
+  if found.random then
+    local message = "Random genes: the mean of %s of the same size, drawn from %s; p is the share that do as well."
+    sentences[#sentences + 1] =
+      message:format(text.count(found.random.lists, "list"), text.count(found.random.pool, "variable"))
+  end
+  local samples = settings.bootstrap > 0 and text.count(settings.bootstrap, "bootstrap sample") .. ", seed" or "Seed"
+  sentences[#sentences + 1] = ("%s %d."):format(samples, settings.seed)
+  return table.concat(sentences, " ")
+end
+
+---@param found plateau.Assessment
+---@return string[] header
+---@return (string[]|string)[] rows
+function evaluation.calibration(found)
+  local rows = list.map(found.calibration, function(group, k)
+    local observed = group.observed and estimates.interval(group.observed, group.lower, group.upper) or "not followed"
+    return { tostring(k), tostring(group.n), text.fixed(group.predicted, 3), observed }
+  end)
+  rows[#rows + 1] = { "All", tostring(found.n), text.fixed(found.expected, 3), text.fixed(found.observed, 3) }
+  return { "Group", "Patients", "Predicted", "Observed (95% interval)" }, rows
+end
+
+local GROUPINGS = { { "cure", "" }, { "susceptible", ", if predicted not cured" }, { "risk", ", all patients" } }
+
+---@param found plateau.Assessment
+---@return string[] header
+---@return string[][] rows none if the predictions split nobody
+function evaluation.groups(found)
+  local rows = {}
+  for _, grouping in ipairs(GROUPINGS) do
+    local curves = found.groups[grouping[1]]
+    for g, group in ipairs(curves and curves.groups or {}) do
+      local curve, test = group.curve, g == 2 and curves.logrank
+      rows[#rows + 1] = {
+        group.label .. grouping[2],
+        tostring(curve.n),
+        tostring(curve.total_events),
+        curve.median and text.number(curve.median) or "not reached",
+        text.fixed(curve.plateau, 3),
+        test and text.p_value(test.p) or "",
+      }
+    end
+  end
+  return { "Group", "Patients", "Events", "Median", "Plateau", "Log-rank p" }, rows
+end
+
+return evaluation

@@ -1,0 +1,166 @@
+-- Everything that one set of predictions shows: metrics with intervals, the ROC curve, calibration and groups.
+
+local core = require "plateau.core"
+local forecast = require "plateau.model.forecast"
+local frame = require "plateau.data.frame"
+local km = require "plateau.workflow.km"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local score = require "plateau.model.score"
+local sequence = require "plateau.data.sequence"
+local survival = require "plateau.model.survival"
+
+---Each is absent if the predictions do not split the patients. `cure`, `susceptible` and `latency` are the panels of
+---Figure 6 in Fu et al. (2022).
+---@class plateau.RiskGroups
+---@field cure? plateau.Km predicted cured or not
+---@field susceptible? plateau.Km low or high risk, among those predicted not to be cured
+---@field risk? plateau.Km low or high risk, among all
+---@field latency? plateau.Km those curves, each rescaled to end at zero
+
+---Chances of an event by the horizon. `observed` is absent if the group is not followed that long.
+---@alias plateau.CalibrationGroup { n: integer, predicted: number, observed: number?, lower: number?, upper: number? }
+
+---@class plateau.Assessment
+---@field n integer
+---@field events integer
+---@field metrics table<plateau.Metric, { value: number, lower: number?, upper: number? }>
+---@field auc_permuted? number the imputation AUC of these predictions, dealt to the patients at random
+---@field brier_null number the Brier score of giving everyone the cohort's own rate
+---@field observed number the share with an event by the horizon
+---@field expected number the mean prediction of it
+---@field roc { false_positive: number[], true_positive: number[] }
+---@field calibration plateau.CalibrationGroup[]
+---@field groups plateau.RiskGroups
+
+local MOST_GROUPS, PATIENTS_PER_GROUP = 5, 15
+
+---@param cohort plateau.Forecast
+---@return plateau.CalibrationGroup[]
+local function calibration(cohort)
+  local n, predicted = #cohort.time, cohort.predicted
+  local count, members = math.max(2, math.min(MOST_GROUPS, n // PATIENTS_PER_GROUP)), {}
+  local order, bin = sequence.sorted(list.range(n), { predicted }), 0
+  for place, row in ipairs(order) do
+    -- Equal predictions stay together.
+    if (place - 1) * count // n + 1 > bin and predicted[row] ~= predicted[order[place - 1] or 0] then
+      bin, members[#members + 1] = (place - 1) * count // n + 1, {}
+    end
+    table.insert(members[#members], row)
+  end
+  return list.map(members, function(rows)
+    local taken = core.take({ cohort.time, cohort.event, predicted }, n, rows)
+    local at = survival.at(survival.curve(taken[1], taken[2]), cohort.horizon)
+    local group = { n = #rows, predicted = core.moments({ taken[3] }, #rows)[1] }
+    if at.survival == at.survival then
+      group.observed = 1 - at.survival
+    end
+    if at.lower < at.upper then
+      group.lower, group.upper = 1 - at.upper, 1 - at.lower
+    end
+    return group
+  end)
+end
+
+---@param cohort plateau.Forecast
+---@param labels string[] for the two groups
+---@param group_of fun(value: number, row: integer): integer? takes the risk
+---@param time_name string
+---@return plateau.Km?
+local function two_groups(cohort, labels, group_of, time_name)
+  local seen = {}
+  local codes = list.map(cohort.risk, function(risk, row)
+    local group = group_of(risk, row)
+    seen[group or 0] = true
+    return group or 0 / 0
+  end)
+  if not (seen[1] and seen[2]) then
+    return nil
+  end
+  local group = { type = "number", values = core.vector(codes), value_labels = labels }
+  local d = frame.new({ "time", "event", "Group" }, { cohort.time, cohort.event, group })
+  local curves = km.run(d:stset { time = "time", event = "event" }, { by = "Group" })
+  curves.time_name, curves.notes = time_name, {}
+  return curves
+end
+
+---(KM - c) / (1 - c), with c each curve's plateau: the survival of the susceptible, whoever they are.
+---@param curves plateau.Km?
+---@return plateau.Km?
+local function rescaled(curves)
+  if not curves or curves.groups[1].curve.plateau == 1 or curves.groups[2].curve.plateau == 1 then
+    return nil
+  end
+  local groups = list.map(curves.groups, function(group)
+    local plateau, curve = group.curve.plateau, options.merge(group.curve)
+    curve.survival = list.map(curve.survival, function(height)
+      return (height - plateau) / (1 - plateau)
+    end)
+    curve.lower, curve.upper, curve.plateau = curve.survival, curve.survival, 0
+    curve.median, curve.median_lower, curve.median_upper = nil, nil, nil
+    for k = #curve.time, 1, -1 do
+      curve.median = curve.survival[k] <= 0.5 and curve.time[k] or curve.median
+    end
+    return options.merge(group, { curve = curve })
+  end)
+  local latency = options.merge(curves, { groups = groups })
+  latency.logrank, latency.table = nil, nil
+  return setmetatable(latency, getmetatable(curves))
+end
+
+---As many patients are predicted cured as the cohort's plateau holds: those least likely to be susceptible.
+---High risk is a latency predictor above its training mean.
+---@param cohort plateau.Forecast
+---@param time_name string
+---@return plateau.RiskGroups
+local function risk_groups(cohort, time_name)
+  local groups, susceptible = {}, cohort.susceptible
+  local sorted, plateau =
+    susceptible and core.array(susceptible) or {}, survival.curve(cohort.time, cohort.event).plateau
+  table.sort(sorted)
+  local limit = plateau > 0 and sorted[math.floor((#sorted - 1) * plateau + 1e-9) + 1]
+  local function is_cured(row)
+    return limit and susceptible and susceptible[row] <= limit
+  end
+  groups.cure = two_groups(cohort, { "Predicted cured", "Predicted not cured" }, function(_, row)
+    return is_cured(row) and 1 or 2
+  end, time_name)
+  if cohort.has_latency then
+    local labels = { "Low risk", "High risk" }
+    groups.risk = two_groups(cohort, labels, function(risk)
+      return risk > 0 and 2 or 1
+    end, time_name)
+    groups.susceptible = groups.cure
+      and two_groups(cohort, labels, function(risk, row)
+        return not is_cured(row) and (risk > 0 and 2 or 1) or nil
+      end, time_name)
+    groups.latency = susceptible and rescaled(groups.risk)
+  end
+  return groups
+end
+
+---@param cohort plateau.Forecast
+---@param settings { bootstrap: integer, seed: integer, time_name: string }
+---@return plateau.Assessment
+return function(cohort, settings)
+  local n, metrics = #cohort.time, {}
+  local values, scores = forecast.metrics(cohort)
+  local resampled = forecast.bootstrap(cohort, settings.bootstrap, settings.seed)
+  for name, value in pairs(values) do
+    local spread = forecast.spread(resampled[name])
+    metrics[name] = { value = value, lower = spread.lower, upper = spread.upper }
+  end
+  local means = core.moments({ cohort.event, cohort.predicted }, n)
+  return {
+    n = n,
+    events = math.floor(means[1] * n + 0.5),
+    metrics = metrics,
+    auc_permuted = values.auc and score.permuted_auc(cohort),
+    brier_null = scores.observed * (1 - scores.observed),
+    observed = scores.observed,
+    expected = means[2],
+    roc = { false_positive = core.array(scores.false_positive), true_positive = core.array(scores.true_positive) },
+    calibration = calibration(cohort),
+    groups = risk_groups(cohort, settings.time_name),
+  }
+end

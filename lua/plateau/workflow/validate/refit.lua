@@ -1,0 +1,166 @@
+-- Fits a gene list anew in the outside cohort, and scores it three ways: in-sample, cross-validated, and against lists
+-- drawn at random.
+
+local core = require "plateau.core"
+local designs = require "plateau.model.design"
+local errors = require "plateau.base.errors"
+local fit = require "plateau.model.fit"
+local folds = require "plateau.model.folds"
+local forecast = require "plateau.model.forecast"
+local genes = require "plateau.workflow.validate.genes"
+local list = require "plateau.base.list"
+local mle = require "plateau.model.mle"
+local sequence = require "plateau.data.sequence"
+local specs = require "plateau.model.spec"
+local varlist = require "plateau.data.varlist"
+
+---@class plateau.Refitting
+---@field d plateau.Frame
+---@field settings table
+---@field forced table<plateau.Part, string[]> with their factor prefixes
+---@field fixed string[] the outcome and the forced-in variables
+---@field rows integer[]
+---@field fold_of integer[] for each of those rows
+---@field scoring plateau.Scoring
+
+---@class plateau.RandomGenes
+---@field lists integer how many were fitted
+---@field pool integer the variables that they were drawn from
+---@field in_sample table<plateau.Metric, number[]>
+---@field held_out table<plateau.Metric, number[]>
+
+local refit = {}
+
+-- The elastic net with next to no lasso in it.
+local RIDGE_ALPHA = 1e-6
+
+---@param job plateau.Refitting
+---@param probes plateau.GeneList
+---@param rows integer how many the fit will have
+---@return table
+local function spec_for(job, probes, rows)
+  local settings = job.settings
+  local spec = { model = settings.model, cure = settings.cure, seed = settings.seed, threads = settings.threads }
+  spec.cutoff = job.scoring.cutoff
+  local chosen = settings.cure and probes or { incidence = {}, latency = genes.all(probes) }
+  local candidates, lambda = {}, {}
+  for _, part in ipairs(specs.PARTS) do
+    local forced = list.concat(job.forced[part], settings.method == "mle" and chosen[part] or {})
+    spec[part], candidates[part] = forced[1] and forced, chosen[part][1] and chosen[part]
+    -- This is a normal prior under which a part's predictor has a variance of about 1, however long the list.
+    lambda[part] = chosen[part][1] and #chosen[part] / rows
+  end
+  if settings.method == "ridge" then
+    spec.penalty, spec.alpha, spec.lambda = "enet", RIDGE_ALPHA, lambda
+  elseif settings.method ~= "mle" then
+    spec.method = settings.method
+  end
+  spec.candidates, spec.recipe = settings.method ~= "mle" and candidates or nil, settings.recipe
+  return spec
+end
+
+---@param job plateau.Refitting
+---@param probes plateau.GeneList
+---@return plateau.Forecast in_sample
+---@return plateau.Forecast held_out
+---@return plateau.Fit
+local function fit_and_cross_validate(job, probes)
+  local d, horizon = job.d:keep(list.concat(job.fixed, genes.all(probes))):take(job.rows), job.scoring.horizon
+  local model, held_out = fit.run(d, spec_for(job, probes, d.size)), {}
+  for fold = 1, job.settings.folds do
+    local training = list.filter(list.range(d.size), function(row)
+      return job.fold_of[row] ~= fold
+    end)
+    local partial = fit.run(d:take(training), spec_for(job, probes, #training))
+    local test = forecast.known_rows(partial, d, sequence.without(list.range(d.size), training))
+    for i, prediction in pairs(forecast.predict(partial, d:take(test), horizon)) do
+      held_out[test[i]] = prediction
+    end
+  end
+  local in_sample = forecast.new(forecast.predict(model, d, horizon), model, job.scoring)
+  return in_sample, forecast.new(held_out, model, job.scoring), model
+end
+
+---The variables that random lists come from, sorted so that the order of the columns does not matter.
+---@param job plateau.Refitting
+---@param used string[]
+---@return string[]
+local function pool_of(job, used)
+  local d, settings, names = job.d, job.settings, {}
+  for _, variable in ipairs(varlist.expand(d, settings.pool or "*", { numeric_only = true })) do
+    local on_platform = settings.pool or not settings.map or settings.map[variable.name]
+    names[#names + 1] = on_platform and d.columns[variable.name].type == "number" and variable.name or nil
+  end
+  names = sequence.without(names, list.concat(job.fixed, used))
+  local found = core.summarize(d:vectors(names), d.size, job.rows)
+  local pool = list.filter(names, function(_, j)
+    return found.present[j] == #job.rows and found.sd[j] > 0
+  end)
+  table.sort(pool)
+  return pool
+end
+
+---Lists of the same shape as the real one, through the same folds and the same fits.
+---@param job plateau.Refitting
+---@param probes plateau.GeneList
+---@return plateau.RandomGenes
+local function random_genes(job, probes)
+  local used = genes.all(probes)
+  local pool, place = pool_of(job, used), list.positions(used)
+  local found = { lists = 0, pool = #pool, in_sample = forecast.series(), held_out = forecast.series() }
+  local draws = #pool > #used and job.settings.random or 0
+  local bar <close> = core.progress "Random gene lists"
+  for draw = 1, draws do
+    local order, drawn = core.permutation(#pool, core.derive_seed(job.settings.seed, "random genes", draw)), {}
+    for _, part in ipairs(specs.PARTS) do
+      drawn[part] = list.map(probes[part], function(probe)
+        return pool[order[place[probe]]]
+      end)
+    end
+    local fitted, in_sample, held_out = pcall(fit_and_cross_validate, job, drawn)
+    if fitted then
+      found.lists = found.lists + 1
+      forecast.record(found.in_sample, (forecast.metrics(in_sample)))
+      forecast.record(found.held_out, (forecast.metrics(held_out)))
+    elseif errors.is_interrupt(in_sample) then
+      error(in_sample, 0)
+    end
+    bar:update(draw / draws)
+  end
+  return found
+end
+
+---@param d plateau.Frame
+---@param probes plateau.GeneList
+---@param settings table
+---@return plateau.Refitting
+local function plan(d, probes, settings)
+  local job = { d = d, settings = settings, forced = {}, fixed = { d.outcome.time, d.outcome.event }, scoring = {} }
+  for _, part in ipairs(specs.PARTS) do
+    job.forced[part] = list.map(varlist.expand(d, settings[part]), function(variable)
+      table.insert(job.fixed, variable.name)
+      return varlist.spell(variable)
+    end)
+  end
+  local design = designs.build(d, specs.check(spec_for(job, probes, d.size), "validate"), "validate")
+  if design.events < settings.folds then
+    errors.raise("validate: %d folds need an event each, and there are %d; use fewer", settings.folds, design.events)
+  end
+  local time, event = design.problem.time, design.problem.event
+  job.rows, job.fold_of = design.rows, folds.assign(design, settings.folds, settings.seed)
+  job.scoring.horizon = forecast.horizon(time, event, settings.horizon, "validate")
+  job.scoring.cutoff = settings.cure and (settings.cutoff or mle.cutoff(time, event)) or nil
+  return job
+end
+
+---@param d plateau.Frame
+---@param probes plateau.GeneList
+---@param settings table see `validate.options`
+---@return { in_sample: plateau.Forecast, held_out: plateau.Forecast, model: plateau.Fit, random: plateau.RandomGenes }
+function refit.run(d, probes, settings)
+  local job = plan(d, probes, settings)
+  local in_sample, held_out, model = fit_and_cross_validate(job, probes)
+  return { in_sample = in_sample, held_out = held_out, model = model, random = random_genes(job, probes) }
+end
+
+return refit
