@@ -49,10 +49,10 @@ forecast.options = {
 }
 
 local FIELDS = { "time", "event", "predicted", "risk", "susceptible" }
-local STILL_FOLLOWED = 0.15
+local STILL_FOLLOWED = 0.25
 
 ---The given horizon if the cohort can answer for it. Otherwise the earliest of the last event, the median follow-up
----and the last time with 15% of the patients beyond it: past these, a few heavy weights would decide every score.
+---and the last time with a quarter of the patients beyond it: past these, a few heavy weights would decide every score.
 ---@param time plateau.Vector
 ---@param event plateau.Vector
 ---@param given number?
@@ -171,6 +171,21 @@ function forecast.bootstrap(cohort, samples, seed)
     bar:update(sample / samples)
   end
   return values
+end
+
+local PERMUTATIONS = 100
+
+---The imputation AUC takes unknown labels from the predictions, so chance scores above one half. This says how far.
+---@param cohort plateau.ScoredCohort
+---@return number
+function forecast.permuted_auc(cohort)
+  local n, sum, shuffled = #cohort.time, 0, { time = cohort.time, event = cohort.event, cutoff = cohort.cutoff }
+  for draw = 1, PERMUTATIONS do
+    local order = core.permutation(n, core.derive_seed(1, "permuted auc", draw))
+    shuffled.susceptible = core.take({ cohort.susceptible }, n, order)[1]
+    sum = sum + core.metrics(shuffled).auc
+  end
+  return sum / PERMUTATIONS
 end
 
 ---An empty array for each metric.

@@ -56,14 +56,17 @@ return function(found)
     return record.difference
       and ("%+.3f"):format(record.difference) .. (record.se and (" (%.3f)"):format(record.se) or "")
   end)
-  local heading = ("%s of %s with %s, each testing on %d (seed %d). Every learned step uses the training part alone."):format(
+  local heading = ("%s of %s with %s, each testing on %d (seed %d)."):format(
     text.count(found.splits, "split"),
     text.count(found.n, "patient"),
     text.count(found.events, "event"),
     found.test_size,
     found.seed
   )
-  local sections = { text.wrap(heading), text.table(list.concat({ "Mean (SD)" }, header), means) }
+  local sections = {
+    text.wrap(heading .. " Every learned step uses the training part alone."),
+    text.table(list.concat({ "Mean (SD)" }, header), means),
+  }
   if differences[1] then
     sections[3] = text.wrap(
       ("Difference from %s, with a standard error that allows for the splits' overlap"):format(found.reference)

@@ -129,9 +129,7 @@ end
 ---@return table fields
 local function refitted(mapping, d, settings)
   local found = refit.run(d, mapping.probes, settings)
-  local notes = list.map(found.model.warnings, function(warning)
-    return "In the refit: " .. warning
-  end)
+  local notes = { found.model.warnings[1] and "In the refit: " .. table.concat(found.model.warnings, " ") }
   if settings.random > 0 and found.random.lists == 0 then
     local pool = text.count(found.random.pool, "other complete variable")
     notes[#notes + 1] = ("No random list could be fitted from the %s; see the option pool."):format(pool)

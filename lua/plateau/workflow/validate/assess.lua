@@ -6,7 +6,6 @@ local frame = require "plateau.data.frame"
 local km = require "plateau.workflow.km"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
-local score = require "plateau.model.score"
 local sequence = require "plateau.data.sequence"
 local survival = require "plateau.model.survival"
 
@@ -108,20 +107,29 @@ local function rescaled(curves)
   return setmetatable(latency, getmetatable(curves))
 end
 
----As many patients are predicted cured as the cohort's plateau holds: those least likely to be susceptible.
+---As many patients are predicted cured as the cohort's plateau holds: those least likely to be susceptible. One late
+---event can take a small cohort's curve to zero, and then the mean predicted chance of cure sets their share.
+---@param cohort plateau.Forecast
+---@return fun(row: integer): boolean
+local function predicted_cured(cohort)
+  local susceptible, limit = cohort.susceptible or {}, -1
+  if cohort.susceptible then
+    local share, sorted = survival.curve(cohort.time, cohort.event).plateau, core.array(cohort.susceptible)
+    share = share > 0 and share or 1 - core.moments({ cohort.susceptible }, #sorted)[1]
+    table.sort(sorted)
+    limit = share * #sorted >= 1 and sorted[math.floor((#sorted - 1) * share + 1e-9) + 1] or limit
+  end
+  return function(row)
+    return (susceptible[row] or 1) <= limit
+  end
+end
+
 ---High risk is a latency predictor above its training mean.
 ---@param cohort plateau.Forecast
 ---@param time_name string
 ---@return plateau.RiskGroups
 local function risk_groups(cohort, time_name)
-  local groups, susceptible = {}, cohort.susceptible
-  local sorted, plateau =
-    susceptible and core.array(susceptible) or {}, survival.curve(cohort.time, cohort.event).plateau
-  table.sort(sorted)
-  local limit = plateau > 0 and sorted[math.floor((#sorted - 1) * plateau + 1e-9) + 1]
-  local function is_cured(row)
-    return limit and susceptible and susceptible[row] <= limit
-  end
+  local groups, is_cured = {}, predicted_cured(cohort)
   groups.cure = two_groups(cohort, { "Predicted cured", "Predicted not cured" }, function(_, row)
     return is_cured(row) and 1 or 2
   end, time_name)
@@ -134,7 +142,7 @@ local function risk_groups(cohort, time_name)
       and two_groups(cohort, labels, function(risk, row)
         return not is_cured(row) and (risk > 0 and 2 or 1) or nil
       end, time_name)
-    groups.latency = susceptible and rescaled(groups.risk)
+    groups.latency = cohort.susceptible and rescaled(groups.risk)
   end
   return groups
 end
@@ -155,7 +163,7 @@ return function(cohort, settings)
     n = n,
     events = math.floor(means[1] * n + 0.5),
     metrics = metrics,
-    auc_permuted = values.auc and score.permuted_auc(cohort),
+    auc_permuted = values.auc and forecast.permuted_auc(cohort),
     brier_null = scores.observed * (1 - scores.observed),
     observed = scores.observed,
     expected = means[2],
