@@ -107,6 +107,21 @@ function delimited.missing(extra)
   return { missing = words, gaps = spellings.GAPS, codes = core.vector(codes) }
 end
 
+---In a transposed table, the first column that is not blank, unless it holds measurements.
+---@param cells string[]
+---@param rows plateau.Record[]
+---@return integer?
+local function find_names(cells, rows)
+  local named = 1
+  while named < #cells and cells[named] == "" and rows[1] and rows[1].cells[named] == "" do
+    named = named + 1
+  end
+  local measured = list.filter(rows, function(row)
+    return spellings.mark_of(row.cells[named] or "")
+  end)
+  return 2 * #measured <= #rows and named or nil
+end
+
 ---In a transposed table, the columns that hold no sample: blank ones, and those that describe the genes.
 ---@param cells string[]
 ---@param rows plateau.Record[]
@@ -142,6 +157,17 @@ local function is_blank(source)
   return true
 end
 
+---@param path string
+---@param body plateau.Body
+---@param label any the first cell of the last row
+---@param settings table
+local function refuse_summary(path, body, label, settings)
+  if type(label) == "string" and SUMMARY_ROWS[label:lower():gsub(":$", "")] and not settings.rows then
+    local format = "%s, line %d: the row '%s' looks like a summary; give rows = %d to leave it out, or %d to keep it"
+    errors.raise(format, path, body.lines[#body.lines], label, #body.lines - 1, #body.lines)
+  end
+end
+
 ---@param source plateau.Source
 ---@param plan plateau.Layout
 ---@param cells string[]
@@ -167,11 +193,7 @@ local function read_upright(source, plan, cells, settings, context)
   if cells[1] == "" and columns[1] == body.columns[1] and settings.header ~= false then
     kept[1] = list.positions(kept).id and "row" or "id"
   end
-  local last = columns[1] and column.get(columns[1], #body.lines)
-  if type(last) == "string" and SUMMARY_ROWS[last:lower():gsub(":$", "")] and not settings.rows then
-    local format = "%s, line %d: the row '%s' looks like a summary; give rows = %d to leave it out, or %d to keep it"
-    errors.raise(format, source.path, body.lines[#body.lines], last, #body.lines - 1, #body.lines)
-  end
+  refuse_summary(source.path, body, columns[1] and column.get(columns[1], #body.lines), settings)
   return kept, columns, body
 end
 
@@ -185,13 +207,14 @@ end
 ---@return plateau.Column[] columns
 ---@return plateau.Body
 local function read_transposed(source, plan, cells, sample, settings, context)
-  local named = 1
-  while cells[named] == "" and sample[1] and sample[1].cells[named] == "" do
-    named = named + 1
+  local named = positions_of(cells, settings.names and { settings.names }, source.path)[1] or find_names(cells, sample)
+  if not named then
+    errors.raise("%s: the first column holds values, not the names of genes; give option 'names'", source.path)
   end
-  named = positions_of(cells, settings.names and { settings.names }, source.path)[1] or math.min(named, #cells)
   plan.transposed, plan.text, plan.ignored = true, { named }, find_annotations(cells, sample, named)
-  plan.ignored[#plan.ignored + 1] = named > 1 and plan.ignored[1] ~= 1 and 1 or nil
+  if named > 1 and plan.ignored[1] ~= 1 and find_names(cells, sample) then -- other names for the genes
+    table.insert(plan.ignored, 1)
+  end
   local ignored, left_out = list.positions(plan.ignored), {}
   local ids = list.filter(cells, function(name, j)
     left_out[#left_out + 1] = ignored[j] and (name ~= "" and name or "column " .. j) or nil
@@ -201,6 +224,7 @@ local function read_transposed(source, plan, cells, sample, settings, context)
     table.insert(context.notes, ("Left out as not being samples: %s."):format(names.few(left_out)))
   end
   local body = core.read_delimited(source, plan)
+  refuse_summary(source.path, body, body.names[#body.names], settings)
   function context.place(variable, row)
     return variable == 1 and "the header" or ("line %d, sample %s"):format(body.lines[variable - 1], ids[row])
   end
