@@ -12,12 +12,6 @@ return {
     { name = "25% cured", simulate = { intercept = 1.5 }, vary = appendix },
     { name = "generalized gamma", simulate = { distribution = "gengamma" }, vary = appendix },
     { name = "same signs", simulate = { same_signs = true }, vary = appendix },
-    {
-      name = "promotion time",
-      simulate = { distribution = "promotion" },
-      methods = { "MCM (GMIFS)", "Non-cure Weibull" },
-      replicates = 50,
-    },
   },
   methods = {
     { name = "MCM (GMIFS)", fit = { method = "gmifs", criterion = "cure_c", cutoff = 5 } },

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -47,7 +48,8 @@ static int close_pool(lua_State *L) {
 
 /* The life of a worker. It leaves by _exit, so that nothing of the parent's is flushed, closed or collected twice. */
 static _Noreturn void serve(lua_State *L, int line) {
-    signal(SIGINT, SIG_IGN); /* the parent hears Ctrl-C, and ends its workers */
+    signal(SIGINT, SIG_IGN);           /* the parent hears Ctrl-C, and ends its workers */
+    setenv("OMP_NUM_THREADS", "1", 1); /* the other cores have workers of their own */
 #ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 #endif

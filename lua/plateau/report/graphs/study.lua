@@ -6,7 +6,7 @@ local metrics = require "plateau.report.study_metrics"
 
 local study = {}
 
-local MOST_PANELS = 12
+local MOST_PANELS, MOST_TICKS = 12, 8
 local AXIS_LABELS = { amplitude = "Signal amplitude", n = "Patients", p = "Candidates", cure = "Cure fraction" }
 
 ---Every picture of the study.
@@ -120,8 +120,10 @@ local function panel(groups, metric)
   }
   if not numeric then
     drawn.x.min, drawn.x.max = 0.5, #values + 0.5
+  end
+  if not numeric or #values <= MOST_TICKS then
     drawn.x.ticks = list.map(values, function(value, k)
-      return { k, tostring(value) }
+      return { numeric and value or k, tostring(value) }
     end)
   end
   for _, k in ipairs(list.keys(lines)) do

@@ -31,7 +31,7 @@ local simulate = require "plateau.workflow.simulate"
 
 local plan = {}
 
-local MOST_TASKS = 10000000
+local MOST_TASKS = 1000000
 
 local SHARED = {
   { name = "simulate", type = "table", default = {}, help = "Options of simulate." },
