@@ -68,6 +68,7 @@ typedef struct {
 } pl_penalized_point;
 
 typedef struct {
+    pl_penalized_point null; /* the fit without candidates, from which the path starts */
     pl_penalized_point *point;
     size_t baseline_size;
     double *event_time; /* Cox: the training rows' distinct event times, ascending */

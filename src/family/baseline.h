@@ -5,12 +5,8 @@
 #ifndef PLATEAU_BASELINE_H
 #define PLATEAU_BASELINE_H
 
+#include "family/tridiagonal.h"
 #include "plateau/arena.h"
-
-typedef struct {
-    double *diagonal;
-    double *beside; /* entry k joins parameters k and k + 1 */
-} pl_tridiagonal;
 
 typedef struct pl_baseline pl_baseline;
 

@@ -11,10 +11,13 @@
 typedef struct {
     pl_baseline baseline;
     size_t n;
-    size_t first, end; /* the rows that lie on a step */
-    unsigned *step;    /* of each of them */
-    double *events;    /* at each step */
-    double *scratch;   /* a number for each row */
+    size_t first, end;  /* the rows that lie on a step */
+    unsigned *step;     /* of each of them */
+    unsigned *leader;   /* the first row of each step */
+    unsigned *follower; /* the others, which are few */
+    size_t followers;
+    double *events;  /* at each step */
+    double *scratch; /* a number for each row, and one more */
 } cox;
 
 static void expand(const pl_baseline *self, const double *theta, double *rows) {
@@ -27,9 +30,10 @@ static void expand(const pl_baseline *self, const double *theta, double *rows) {
 
 static void collect(const pl_baseline *self, const double *rows, double *sums) {
     const cox *c = (const cox *)self;
-    memset(sums, 0, self->size * sizeof *sums);
-    for (size_t i = c->first; i < c->end; i++)
-        sums[c->step[i]] += rows[i];
+    for (size_t k = 0; k < self->size; k++)
+        sums[k] = rows[c->leader[k]];
+    for (size_t j = 0; j < c->followers; j++)
+        sums[c->step[c->follower[j]]] += rows[c->follower[j]];
 }
 
 PL_VECTORIZED static double own_terms(const pl_baseline *self, const double *theta) {
@@ -41,33 +45,35 @@ PL_VECTORIZED static double own_terms(const pl_baseline *self, const double *the
     return isnan(sum) ? -INFINITY : sum;
 }
 
-/* For each step after the first, the cumulative hazard before it over its jump. */
+/* For each step, the cumulative hazard before it over its jump; and a zero after the last. */
 PL_VECTORIZED static const double *jump_odds(const cox *c, const double *theta) {
     double *odds = c->scratch;
+    odds[0] = odds[c->baseline.size] = 0;
 #pragma omp simd
     for (size_t k = 1; k < c->baseline.size; k++)
         odds[k] = 1 / (exp(theta[k] - theta[k - 1]) - 1);
     return odds;
 }
 
-static void add_own_score(const pl_baseline *self, const double *theta, double *score) {
+PL_VECTORIZED static void add_own_score(const pl_baseline *self, const double *theta, double *score) {
     const cox *c = (const cox *)self;
     const double *odds = jump_odds(c, theta);
-    for (size_t k = 1; k < self->size; k++) {
-        score[k - 1] -= c->events[k] * odds[k];
-        score[k] += c->events[k] * odds[k];
-    }
+#pragma omp simd
+    for (size_t k = 0; k < self->size; k++)
+        score[k] += c->events[k] * odds[k] - c->events[k + 1] * odds[k + 1];
 }
 
-static void inform(const pl_baseline *self, const double *theta, const double *weight, pl_tridiagonal information) {
+PL_VECTORIZED static void inform(const pl_baseline *self, const double *theta, const double *weight,
+                                 pl_tridiagonal information) {
     const cox *c = (const cox *)self;
     const double *odds = jump_odds(c, theta);
     collect(self, weight, information.diagonal);
-    for (size_t k = 1; k < self->size; k++) {
-        double link = c->events[k] * odds[k] * (1 + odds[k]);
-        information.diagonal[k - 1] += link;
-        information.diagonal[k] += link;
-        information.beside[k - 1] = -link;
+#pragma omp simd
+    for (size_t k = 0; k < self->size; k++) {
+        double below = c->events[k] * odds[k] * (1 + odds[k]),
+               above = c->events[k + 1] * odds[k + 1] * (1 + odds[k + 1]);
+        information.diagonal[k] += below + above;
+        information.beside[k] = -above;
     }
 }
 
@@ -110,13 +116,16 @@ static size_t list_steps(pl_outcomes rows, double *event_time, double *events) {
 pl_baseline *pl_cox_baseline(pl_arena *arena, pl_outcomes rows, bool zero_tail) {
     size_t n = rows.n;
     cox *c = PL_NEW(arena, cox, 1);
-    double *event_time = PL_NEW(arena, double, n), *events = PL_NEW(arena, double, n);
-    double *fixed = PL_NEW(arena, double, n), *start = PL_NEW(arena, double, n), *scratch = PL_NEW(arena, double, n);
-    unsigned *step = PL_NEW(arena, unsigned, n);
+    double *event_time = PL_NEW(arena, double, n), *events = PL_NEW(arena, double, n + 1);
+    double *fixed = PL_NEW(arena, double, n), *start = PL_NEW(arena, double, n),
+           *scratch = PL_NEW(arena, double, n + 1);
+    unsigned *step = PL_NEW(arena, unsigned, n), *leader = PL_NEW(arena, unsigned, n);
+    unsigned *follower = PL_NEW(arena, unsigned, n);
     if (arena->failed)
         return NULL;
     size_t steps = list_steps(rows, event_time, events);
-    *c = (cox){.n = n, .end = n, .step = step, .events = events, .scratch = scratch};
+    *c = (cox){
+        .n = n, .end = n, .step = step, .leader = leader, .follower = follower, .events = events, .scratch = scratch};
     c->baseline = (pl_baseline){.size = steps,
                                 .start = start,
                                 .fixed = fixed,
@@ -133,11 +142,12 @@ pl_baseline *pl_cox_baseline(pl_arena *arena, pl_outcomes rows, bool zero_tail) 
         fixed[c->first++] = -BEYOND;
     while (zero_tail && rows.time[c->end - 1] > event_time[steps - 1])
         fixed[--c->end] = BEYOND;
-    unsigned k = 0;
-    for (size_t i = c->first; i < c->end; i++) {
-        if (k + 1 < steps && rows.time[i] >= event_time[k + 1])
-            k++;
-        step[i] = k;
+    for (size_t i = c->first, begun = 0; i < c->end; i++) {
+        if (begun < steps && rows.time[i] >= event_time[begun])
+            leader[begun++] = i;
+        else
+            follower[c->followers++] = i;
+        step[i] = begun - 1;
     }
     return &c->baseline;
 }

@@ -8,7 +8,6 @@
 
 #include "base/simd.h"
 
-#include <lapacke.h>
 #include <string.h>
 
 /* Exponents are cut off here, which keeps exp on its fast path and every product finite. */
@@ -16,14 +15,13 @@
 
 enum { MOST_STEPS = 100, MOST_HALVINGS = 40 };
 
-/* A Newton step that gains less than this for each row is taken to first order, which spares an evaluation. */
-#define SMALL_GAIN 1e-9
-
 struct pl_family {
     size_t n;
     const double *event;
     const pl_baseline *baseline;
     bool cure;
+    double small_gain; /* a Newton step that gains less is taken to first order, which spares an evaluation */
+    double far;        /* FAR; as a constant, it would let the compiler call exp before the cut */
 
     double *theta, *accepted_theta;
     double *prior;                          /* chance of being susceptible, given the covariates */
@@ -38,16 +36,16 @@ struct pl_family {
     double *rows;
 };
 
-PL_INLINE double bounded(double x) {
-    return x > FAR ? FAR : x < -FAR ? -FAR : x;
+PL_INLINE double bounded(double x, double far) {
+    return x > far ? far : x < -far ? -far : x;
 }
 
 /* Sets the priors, and returns the sum of softplus(eta). */
 PL_VECTORIZED static double incidence_rows(pl_family *f, const double *eta) {
-    double sum = 0, *prior = f->prior;
+    double sum = 0, *prior = f->prior, far = f->far;
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < f->n; i++) {
-        double odds = exp(-fabs(bounded(eta[i])));
+        double odds = exp(-fabs(bounded(eta[i], far)));
         prior[i] = (eta[i] > 0 ? 1 : odds) / (1 + odds);
         sum += (eta[i] > 0 ? eta[i] : 0) + log(1 + odds);
     }
@@ -56,13 +54,13 @@ PL_VECTORIZED static double incidence_rows(pl_family *f, const double *eta) {
 
 PL_VECTORIZED static double cure_rows(pl_family *f, const double *eta, const double *risk) {
     const double *event = f->event, *fixed = f->baseline->fixed, *offset = f->rows, *prior = f->prior;
-    double *posterior = f->posterior, *hazard = f->hazard, sum = 0;
+    double *posterior = f->posterior, *hazard = f->hazard, sum = 0, far = f->far;
     double *incidence = f->residual.part[PL_INCIDENCE], *latency = f->residual.part[PL_LATENCY];
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < f->n; i++) {
-        double u = fixed[i] + offset[i] + risk[i], H = exp(bounded(u)), z = eta[i] - H;
-        double odds = exp(-fabs(bounded(z)));
-        double survivor = (z > 0 ? 1 : z > -FAR ? odds : 0) / (1 + odds);
+        double u = fixed[i] + offset[i] + risk[i], H = exp(bounded(u, far)), z = eta[i] - H;
+        double odds = exp(-fabs(bounded(z, far)));
+        double survivor = (z > 0 ? 1 : z > -far ? odds : 0) / (1 + odds);
         double censored = (z > 0 ? z : 0) + log(1 + odds);
         double q = event[i] != 0 ? 1 : survivor;
         sum += event[i] != 0 ? z + u : censored;
@@ -76,10 +74,10 @@ PL_VECTORIZED static double cure_rows(pl_family *f, const double *eta, const dou
 
 PL_VECTORIZED static double plain_rows(pl_family *f, const double *risk) {
     const double *event = f->event, *fixed = f->baseline->fixed, *offset = f->rows;
-    double *hazard = f->hazard, *latency = f->residual.part[PL_LATENCY], sum = 0;
+    double *hazard = f->hazard, *latency = f->residual.part[PL_LATENCY], sum = 0, far = f->far;
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < f->n; i++) {
-        double u = fixed[i] + offset[i] + risk[i], H = exp(bounded(u));
+        double u = fixed[i] + offset[i] + risk[i], H = exp(bounded(u, far));
         sum += event[i] * u - H;
         hazard[i] = H;
         latency[i] = event[i] - H;
@@ -110,12 +108,7 @@ PL_VECTORIZED bool pl_family_choose_curvature(pl_family *f, double share) {
         latency[i] = (posterior[i] - missing * hazard[i]) * hazard[i];
     }
     f->baseline->inform(f->baseline, f->theta, latency, f->factor);
-    return LAPACKE_dpttrf_work((lapack_int)f->baseline->size, f->factor.diagonal, f->factor.beside) == 0;
-}
-
-static void divide_by_information(const pl_family *f, double *vector) {
-    lapack_int size = (lapack_int)f->baseline->size;
-    LAPACKE_dpttrs_work(LAPACK_COL_MAJOR, size, 1, f->factor.diagonal, f->factor.beside, vector, size);
+    return pl_tridiagonal_factor(f->baseline->size, f->factor);
 }
 
 /* Takes from `derivatives` what a change of theta does to them. */
@@ -131,15 +124,16 @@ PL_VECTORIZED static void follow_baseline(pl_family *f, const double *change, pl
 }
 
 /* Sets the step in theta, and returns the gain that it promises, or NaN. */
-static double baseline_step(pl_family *f) {
+PL_VECTORIZED static double baseline_step(pl_family *f) {
     const pl_baseline *baseline = f->baseline;
     if (!pl_family_choose_curvature(f, 1) && !pl_family_choose_curvature(f, 0))
         return NAN;
     baseline->collect(baseline, f->residual.part[PL_LATENCY], f->score);
     baseline->add_own_score(baseline, f->theta, f->score);
     memcpy(f->step, f->score, baseline->size * sizeof *f->step);
-    divide_by_information(f, f->step);
+    pl_tridiagonal_solve(f->baseline->size, f->factor, f->step);
     double gain = 0;
+#pragma omp simd reduction(+ : gain)
     for (size_t k = 0; k < baseline->size; k++)
         gain += f->step[k] * f->score[k];
     return gain / 2;
@@ -173,7 +167,7 @@ double pl_family_evaluate(pl_family *f, pl_predictors predictors) {
         double gain = baseline_step(f);
         if (!isfinite(gain))
             break;
-        if (gain < SMALL_GAIN * (double)f->n) {
+        if (gain < f->small_gain) {
             for (size_t k = 0; k < baseline->size; k++)
                 f->theta[k] += f->step[k];
             follow_baseline(f, f->step, f->residual);
@@ -211,15 +205,16 @@ PL_VECTORIZED void pl_family_curve(pl_family *f, int part, const double *x, pl_p
             out[i] = weight[i] * x[i];
     }
     f->baseline->collect(f->baseline, product.part[PL_LATENCY], f->step);
-    divide_by_information(f, f->step);
+    pl_tridiagonal_solve(f->baseline->size, f->factor, f->step);
     follow_baseline(f, f->step, product);
 }
 
-pl_family *pl_family_new(pl_arena *arena, pl_outcomes rows, const pl_baseline *baseline, bool cure) {
+pl_family *pl_family_new(pl_arena *arena, pl_outcomes rows, const pl_baseline *baseline, bool cure, double tolerance) {
     pl_family *f = PL_NEW(arena, pl_family, 1);
     if (!f || !baseline)
         return NULL;
-    *f = (pl_family){.n = rows.n, .event = rows.event, .baseline = baseline, .cure = cure};
+    *f = (pl_family){.n = rows.n, .event = rows.event, .baseline = baseline, .cure = cure, .far = FAR};
+    f->small_gain = fmin(tolerance / 10, 1e-7) * (double)rows.n;
     double **per_row[] = {&f->prior, &f->posterior,    &f->accepted_posterior, &f->hazard,
                           &f->rows,  &f->weight[0][0], &f->weight[0][1],       &f->weight[1][1]};
     double **per_parameter[] = {&f->theta, &f->accepted_theta,  &f->score,        &f->step,

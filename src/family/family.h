@@ -24,8 +24,8 @@ static inline pl_predictors pl_predictors_new(pl_arena *arena, size_t n) {
 
 typedef struct pl_family pl_family;
 
-/* Returns NULL without memory, or if the baseline is NULL. */
-pl_family *pl_family_new(pl_arena *arena, pl_outcomes rows, const pl_baseline *baseline, bool cure);
+/* Returns NULL without memory, or if the baseline is NULL. Scores over n will be accurate well within the tolerance. */
+pl_family *pl_family_new(pl_arena *arena, pl_outcomes rows, const pl_baseline *baseline, bool cure, double tolerance);
 
 /* The log-likelihood at its maximum over the baseline, or -infinity if there is none. The search starts from the last
  * evaluation that was accepted. */

@@ -14,6 +14,7 @@ bool pl_active_open(pl_active *active, const pl_penalized_job *job, pl_terms *te
     *active = (pl_active){.job = job,
                           .terms = terms,
                           .family = family,
+                          .softness = 1 / sqrt((double)terms->n),
                           .term = PL_NEW(arena, pl_term *, most),
                           .sign = PL_NEW(arena, double, most),
                           .gradient = PL_NEW(arena, double, most),
@@ -74,8 +75,11 @@ void pl_active_project(pl_active *active, size_t count, pl_term *const *terms, p
     }
 }
 
-void pl_active_predict(pl_active *active, const double *change, pl_predictors predictors) {
-    size_t length = pl_padded(active->terms->n), split = split_by_part(active, active->count, active->term, change);
+void pl_active_predict(pl_active *active, const double *values, bool held_out, pl_predictors predictors) {
+    size_t length = pl_padded(held_out ? active->terms->held : active->terms->n);
+    size_t split = split_by_part(active, active->count, active->term, values);
+    for (size_t j = 0; held_out && j < active->count; j++)
+        active->columns[j] += pl_padded(active->terms->n);
     for (int part = 0; part < PL_PARTS; part++)
         memset(predictors.part[part], 0, length * sizeof(double));
     pl_add_columns(length, split, active->columns, active->numbers, predictors.part[PL_INCIDENCE]);
@@ -83,23 +87,14 @@ void pl_active_predict(pl_active *active, const double *change, pl_predictors pr
                    predictors.part[PL_LATENCY]);
 }
 
-static bool is_coupled(const pl_active *active, const pl_term *term) {
-    return active->job->sign_penalty > 0 && term != &active->terms->intercept &&
-           term->column >= active->terms->part[term->part].forced;
-}
-
-pl_taylor pl_active_penalty(const pl_active *active, const pl_term *term, double sign) {
-    pl_taylor at = pl_penalty_at(&active->job->penalty, active->lambda[term->part] * term->weight, fabs(term->value));
-    at.slope *= sign;
-    if (is_coupled(active, term)) {
-        const pl_term *partner = pl_terms_partner(active->terms, term);
-        double strength = active->job->sign_penalty, side = sign != 0 ? sign : copysign(1, term->value);
-        pl_taylor pair = pl_disagreement_at(term->value, side, partner->value, 1 / sqrt((double)active->terms->n));
-        at.value += strength * pair.value / (partner->active ? 2 : 1);
-        at.slope += strength * pair.slope;
-        at.curvature += strength * pair.curvature;
-    }
-    return at;
+pl_taylor pl_active_couple(const pl_active *active, const pl_term *term, double sign, pl_taylor at) {
+    if (term == &active->terms->intercept || term->column < active->terms->part[term->part].forced)
+        return at;
+    const pl_term *partner = pl_terms_partner(active->terms, term);
+    double strength = active->job->sign_penalty, side = sign != 0 ? sign : copysign(1, term->value);
+    pl_taylor pair = pl_disagreement_at(term->value, side, partner->value, active->softness);
+    return (pl_taylor){at.value + strength * pair.value * (partner->active ? 0.5 : 1), at.slope + strength * pair.slope,
+                       at.curvature + strength * pair.curvature};
 }
 
 /* The likelihood's share of the Hessian, between a term and those up to it. */

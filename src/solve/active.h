@@ -3,6 +3,7 @@
 #ifndef PLATEAU_ACTIVE_H
 #define PLATEAU_ACTIVE_H
 
+#include "base/simd.h"
 #include "solve/inverse.h"
 #include "solve/penalty.h"
 #include "solve/terms.h"
@@ -12,6 +13,7 @@ typedef struct {
     pl_terms *terms;
     pl_family *family;
     double lambda[PL_PARTS];
+    double softness; /* of the sign penalty */
 
     size_t count;
     pl_term **term;
@@ -36,12 +38,19 @@ void pl_active_remove(pl_active *active, size_t place);
 /* products[j] = the j-th term's column . its part of the vectors, over n. */
 void pl_active_project(pl_active *active, size_t count, pl_term *const *terms, pl_predictors vectors, double *products);
 
-/* The change in the predictors from a change in the active coefficients. */
-void pl_active_predict(pl_active *active, const double *change, pl_predictors predictors);
+/* The predictors of the training or the held-out rows, given a value for each active term. */
+void pl_active_predict(pl_active *active, const double *values, bool held_out, pl_predictors predictors);
+
+/* Adds the sign penalty, if the term is a candidate. */
+pl_taylor pl_active_couple(const pl_active *active, const pl_term *term, double sign, pl_taylor at);
 
 /* All that a term adds to the objective besides the likelihood, as a function of its value on the side of `sign`.
  * The values of the active terms add up to the whole penalty. */
-pl_taylor pl_active_penalty(const pl_active *active, const pl_term *term, double sign);
+PL_INLINE pl_taylor pl_active_penalty(const pl_active *active, const pl_term *term, double sign) {
+    pl_taylor at = pl_penalty_at(&active->job->penalty, active->lambda[term->part] * term->weight, fabs(term->value));
+    at.slope *= sign;
+    return active->job->sign_penalty > 0 ? pl_active_couple(active, term, sign, at) : at;
+}
 
 /* Extends the inverse Hessian to the terms added since it was last whole. */
 void pl_active_border(pl_active *active);

@@ -1,6 +1,7 @@
 #include "solve/descent.h"
 
-#include <math.h>
+#include "base/simd.h"
+
 #include <string.h>
 
 #define LONGEST_STEP 8.0    /* in any row's predictor */
@@ -19,10 +20,6 @@ static double penalty_sum(const pl_active *active) {
     return sum;
 }
 
-static double objective(const pl_descent *d, double loglik) {
-    return -loglik / (double)d->active.terms->n + penalty_sum(&d->active);
-}
-
 static void find_gradient(pl_descent *d) {
     pl_active *active = &d->active;
     pl_active_project(active, active->count, active->term, pl_family_residuals(active->family), active->gradient);
@@ -30,8 +27,13 @@ static void find_gradient(pl_descent *d) {
         active->gradient[j] = pl_active_penalty(active, active->term[j], active->sign[j]).slope - active->gradient[j];
 }
 
-static double steepest(size_t count, const double *slopes) {
+static double objective(const pl_descent *d, double loglik) {
+    return -loglik / (double)d->active.terms->n + penalty_sum(&d->active);
+}
+
+PL_VECTORIZED static double steepest(size_t count, const double *slopes) {
     double largest = 0;
+#pragma omp simd reduction(max : largest)
     for (size_t j = 0; j < count; j++)
         largest = fabs(slopes[j]) > largest ? fabs(slopes[j]) : largest;
     return largest;
@@ -69,18 +71,23 @@ static void place(pl_descent *d, double share) {
         d->active.term[j]->value = d->value[j] + share * d->step[j];
 }
 
+PL_VECTORIZED static void move(size_t n, const double *from, double share, const double *direction, double *to) {
+#pragma omp simd
+    for (size_t i = 0; i < n; i++)
+        to[i] = from[i] + share * direction[i];
+}
+
 /* Moves along the step until the objective has fallen enough. Returns the share of it taken, or 0. */
 static double search(pl_descent *d, double slope) {
     pl_active *active = &d->active;
     size_t n = active->terms->n;
-    pl_active_predict(active, d->step, d->direction);
+    pl_active_predict(active, d->step, false, d->direction);
     double reach = fmax(steepest(n, d->direction.part[PL_INCIDENCE]), steepest(n, d->direction.part[PL_LATENCY]));
     double before = objective(d, d->loglik), share = reach > LONGEST_STEP ? LONGEST_STEP / reach : 1;
     for (int halvings = 0; halvings < MOST_HALVINGS; halvings++, share /= 2) {
         place(d, share);
         for (int part = 0; part < PL_PARTS; part++)
-            for (size_t i = 0; i < n; i++)
-                d->trial.part[part][i] = d->predictors.part[part][i] + share * d->direction.part[part][i];
+            move(n, d->predictors.part[part], share, d->direction.part[part], d->trial.part[part]);
         double loglik = pl_family_evaluate(active->family, d->trial);
         if (objective(d, loglik) <= before + SUFFICIENT * share * slope + NOISE) {
             pl_predictors old = d->predictors;
@@ -90,7 +97,7 @@ static double search(pl_descent *d, double slope) {
         }
     }
     place(d, 0);
-    pl_family_evaluate(active->family, d->predictors);
+    d->loglik = pl_family_evaluate(active->family, d->predictors);
     return 0;
 }
 
@@ -201,12 +208,16 @@ pl_status pl_descent_solve(pl_descent *d, const double lambda[PL_PARTS], const d
     return minimize(d, &rule, job->most_iterations, ending);
 }
 
+void pl_descent_predict(pl_descent *d, bool held_out, pl_predictors predictors) {
+    for (size_t j = 0; j < d->active.count; j++)
+        d->value[j] = d->active.term[j]->value;
+    pl_active_predict(&d->active, d->value, held_out, predictors);
+}
+
 /* Recomputes everything from the active terms' values. */
 static pl_status restart(pl_descent *d) {
     pl_active *active = &d->active;
-    for (size_t j = 0; j < active->count; j++)
-        d->value[j] = active->term[j]->value;
-    pl_active_predict(active, d->value, d->predictors);
+    pl_descent_predict(d, false, d->predictors);
     d->loglik = pl_family_evaluate(active->family, d->predictors);
     if (!isfinite(d->loglik))
         return pl_fail(d->context, PL_NUMERICAL,
@@ -227,7 +238,7 @@ pl_status pl_descent_return(pl_descent *d, const pl_penalized_point *point) {
     for (const pl_coefficient *c = point->coefficient; c < point->coefficient + point->count; c++) {
         pl_term *term = &terms->part[c->part].term[c->column];
         term->value = c->value;
-        if (!term->active && !pl_active_add(active, term, copysign(1, c->value)))
+        if (!term->active && !(pl_terms_include(terms, term) && pl_active_add(active, term, copysign(1, c->value))))
             return pl_out_of_memory(d->context);
     }
     return restart(d);

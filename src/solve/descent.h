@@ -29,6 +29,9 @@ pl_status pl_descent_open(pl_descent *descent, pl_context *context, const pl_pen
 /* Returns to a point that this descent has reached before. */
 pl_status pl_descent_return(pl_descent *descent, const pl_penalized_point *point);
 
+/* The predictors of the training or the held-out rows at the current point. */
+void pl_descent_predict(pl_descent *descent, bool held_out, pl_predictors predictors);
+
 /* Solves at lambda. The next lambda says how widely to watch. */
 pl_status pl_descent_solve(pl_descent *descent, const double lambda[PL_PARTS], const double next[PL_PARTS],
                            pl_ending *ending);

@@ -4,8 +4,7 @@
 
 pl_status pl_held_out_open(pl_held_out *held, pl_context *context, pl_arena *arena, const pl_penalized_job *job) {
     const pl_problem *problem = &job->problem;
-    *held = (pl_held_out){.row = PL_NEW(arena, size_t, problem->n),
-                          .predictors = pl_predictors_new(arena, problem->n),
+    *held = (pl_held_out){.predictors = pl_predictors_new(arena, problem->n),
                           .everyones_predictors = pl_predictors_new(arena, problem->n)};
     pl_status status = pl_sample_open(&held->everyone, context, arena, job, true);
     double *time = PL_NEW(arena, double, problem->n), *event = PL_NEW(arena, double, problem->n);
@@ -17,29 +16,11 @@ pl_status pl_held_out_open(pl_held_out *held, pl_context *context, pl_arena *are
         size_t i = held->everyone.row[k];
         if (problem->held_out[i] != 0) {
             time[held->count] = problem->time[i];
-            event[held->count] = problem->event[i];
-            held->row[held->count++] = i;
+            event[held->count++] = problem->event[i];
         }
     }
     held->ranking = pl_ranking_new(arena, held->count, time, event, problem->cutoff);
     return held->ranking ? PL_OK : pl_out_of_memory(context);
-}
-
-static void predict(pl_held_out *held, const pl_active *active) {
-    const pl_term *intercept = &active->terms->intercept;
-    for (size_t i = 0; i < held->count; i++) {
-        held->predictors.part[PL_INCIDENCE][i] = intercept->value;
-        held->predictors.part[PL_LATENCY][i] = 0;
-    }
-    for (size_t j = 0; j < active->count; j++) {
-        const pl_term *term = active->term[j];
-        if (term == intercept)
-            continue;
-        double slope = term->value / term->moments.sd, mean = term->moments.mean;
-        double *predictor = held->predictors.part[term->part];
-        for (size_t i = 0; i < held->count; i++)
-            predictor[i] += slope * (term->source[held->row[i]] - mean);
-    }
 }
 
 static double mean_loglik(pl_held_out *held, const pl_descent *descent) {
@@ -58,15 +39,16 @@ static double mean_loglik(pl_held_out *held, const pl_descent *descent) {
     return (loglik - descent->loglik) / (double)held->count;
 }
 
-double pl_held_out_score(pl_held_out *held, const pl_descent *descent) {
+double pl_held_out_score(pl_held_out *held, pl_descent *descent) {
     const pl_penalized_job *job = descent->active.job;
-    predict(held, &descent->active);
+    pl_descent_predict(descent, true, held->predictors);
     if (job->problem.criterion == PL_BY_LOGLIK)
         return mean_loglik(held, descent);
-    double *susceptible = held->predictors.part[PL_INCIDENCE];
+    double *incidence = held->predictors.part[PL_INCIDENCE], *latency = held->predictors.part[PL_LATENCY];
+    const double *risk = descent->active.terms->part[PL_LATENCY].count > 0 ? latency : incidence;
+    if (job->problem.criterion == PL_BY_HARRELL_C || !job->cure)
+        return pl_concordance(held->ranking, risk, NULL);
     for (size_t i = 0; i < held->count; i++)
-        susceptible[i] = job->cure ? 1 / (1 + exp(-susceptible[i])) : 1;
-    bool has_latency = descent->active.terms->part[PL_LATENCY].count > 0;
-    return pl_concordance(held->ranking, has_latency ? held->predictors.part[PL_LATENCY] : susceptible,
-                          job->problem.criterion == PL_BY_CURE_C ? susceptible : NULL);
+        incidence[i] = 1 / (1 + exp(-incidence[i]));
+    return pl_concordance(held->ranking, risk, incidence);
 }

@@ -8,8 +8,7 @@
 
 typedef struct {
     size_t count;
-    size_t *row;
-    pl_predictors predictors; /* of those rows */
+    pl_predictors predictors; /* of those rows, in order of time */
     pl_ranking *ranking;      /* for a concordance */
     pl_sample everyone;       /* for the log-likelihood */
     pl_predictors everyones_predictors;
@@ -18,6 +17,6 @@ typedef struct {
 pl_status pl_held_out_open(pl_held_out *held, pl_context *context, pl_arena *arena, const pl_penalized_job *job);
 
 /* The job's criterion at the descent's current point. */
-double pl_held_out_score(pl_held_out *held, const pl_descent *descent);
+double pl_held_out_score(pl_held_out *held, pl_descent *descent);
 
 #endif

@@ -164,7 +164,7 @@ static pl_status open_path(path_walk *walk, pl_context *context) {
         memcpy(path->event_time, baseline->event_time, baseline->reported * sizeof *path->event_time);
     if (walk->job->points == 0)
         size_up_scores(walk);
-    return PL_OK;
+    return record(walk, &path->null, true);
 }
 
 typedef struct {

@@ -14,19 +14,22 @@ static double typical_time(const pl_problem *problem) {
 pl_status pl_sample_open(pl_sample *sample, pl_context *context, pl_arena *arena, const pl_penalized_job *job,
                          bool every_row) {
     const pl_problem *problem = &job->problem;
-    size_t *row = PL_NEW(arena, size_t, problem->n), n = 0;
+    size_t *row = PL_NEW(arena, size_t, problem->n), *sorted = PL_NEW(arena, size_t, problem->n), n = 0;
     double *time = PL_NEW(arena, double, problem->n), *event = PL_NEW(arena, double, problem->n), events = 0;
     if (arena->failed)
         return pl_out_of_memory(context);
-    gsl_sort_index(row, problem->time, 1, problem->n);
+    gsl_sort_index(sorted, problem->time, 1, problem->n);
     for (size_t k = 0; k < problem->n; k++) {
-        size_t i = row[k];
+        size_t i = sorted[k];
         if (every_row || !problem->held_out || problem->held_out[i] == 0) {
             time[n] = problem->time[i];
             events += event[n] = problem->event[i];
             row[n++] = i;
         }
     }
+    for (size_t k = 0, next = n; next < problem->n; k++)
+        if (problem->held_out[sorted[k]] != 0)
+            row[next++] = sorted[k];
     if (events < 2)
         return pl_fail(context, PL_BAD_INPUT, "a fit needs at least 2 events among its training rows");
 
@@ -35,6 +38,6 @@ pl_status pl_sample_open(pl_sample *sample, pl_context *context, pl_arena *arena
         job->baseline == PL_COX_BASELINE
             ? pl_cox_baseline(arena, rows, job->cure)
             : pl_weibull_baseline(arena, rows, typical_time(problem), job->baseline == PL_WEIBULL_BASELINE);
-    *sample = (pl_sample){n, row, baseline, pl_family_new(arena, rows, baseline, job->cure)};
+    *sample = (pl_sample){n, row, baseline, pl_family_new(arena, rows, baseline, job->cure, job->tolerance)};
     return sample->family ? PL_OK : pl_out_of_memory(context);
 }

@@ -7,7 +7,7 @@
 
 typedef struct {
     size_t n;
-    size_t *row;
+    size_t *row; /* its n, then the others, also in order of time */
     pl_baseline *baseline;
     pl_family *family;
 } pl_sample;

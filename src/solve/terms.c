@@ -12,7 +12,7 @@
  * of the leader are watched then. */
 #define LEADING_SHARE 0.7
 
-enum { COARSE_LANES = 32, POLL_CELLS = 1 << 20 };
+enum { COARSE_LANES = 32, COLUMNS_A_TURN = 32, POLL_CELLS = 1 << 20 };
 
 static size_t coarse_stride(size_t n) {
     return (n + COARSE_LANES - 1) / COARSE_LANES * COARSE_LANES;
@@ -23,10 +23,14 @@ static void gather(const pl_terms *terms, const double *source, double *x) {
         x[i] = source[terms->row[i]];
 }
 
-static void standardize(const pl_terms *terms, const pl_term *term, double *x) {
+static void standardize(const pl_term *term, size_t count, const size_t *row, double *x) {
     double mean = term->moments.mean, scale = 1 / term->moments.sd;
-    for (size_t i = 0; i < terms->n; i++)
-        x[i] = (term->source[terms->row[i]] - mean) * scale;
+    for (size_t i = 0; i < count; i++)
+        x[i] = (term->source[row[i]] - mean) * scale;
+}
+
+static size_t column_length(const pl_terms *terms) {
+    return pl_padded(terms->n) + pl_padded(terms->held);
 }
 
 PL_VECTORIZED static void coarsen(size_t n, const double *x, double centre, double scale, int16_t *coarse) {
@@ -35,6 +39,10 @@ PL_VECTORIZED static void coarsen(size_t n, const double *x, double centre, doub
         double scaled = (x[i] - centre) * scale;
         coarse[i] = (int16_t)(int32_t)(scaled + copysign(0.5, scaled));
     }
+}
+
+static bool is_penalized(const pl_term *term) {
+    return term->weight > 0 && term->weight < INFINITY;
 }
 
 static bool same_columns(pl_columns a, pl_columns b) {
@@ -56,10 +64,14 @@ static pl_status open_part(pl_terms *terms, pl_context *context, const pl_penali
     size_t forced = given->forced.count, candidates = given->candidates.count;
     bool shared = part == PL_LATENCY && same_columns(given->candidates, job->problem.part[PL_INCIDENCE].candidates);
     pl_term_list *list = &terms->part[part];
-    *list = (pl_term_list){forced, forced + candidates, PL_NEW(terms->arena, pl_term, forced + candidates),
+    *list = (pl_term_list){forced,
+                           forced + candidates,
+                           PL_NEW(terms->arena, pl_term, forced + candidates),
                            shared ? terms->part[PL_INCIDENCE].coarse
                                   : PL_NEW(terms->arena, int16_t, candidates * coarse_stride(terms->n)),
-                           PL_NEW(terms->arena, float, candidates)};
+                           PL_NEW(terms->arena, int16_t, coarse_stride(terms->n)),
+                           PL_NEW(terms->arena, float, candidates),
+                           PL_NEW(terms->arena, double, candidates)};
     if (terms->arena->failed)
         return pl_out_of_memory(context);
     for (size_t j = 0; j < list->count; j++) {
@@ -76,6 +88,8 @@ static pl_status open_part(pl_terms *terms, pl_context *context, const pl_penali
             return pl_fail(context, PL_BAD_INPUT, "a covariate has missing, infinite or overflowing values");
         if (term->moments.sd == 0)
             term->weight = INFINITY;
+        if (j >= forced)
+            list->weight[j - forced] = is_penalized(term) ? term->weight : INFINITY;
         if (j % (POLL_CELLS / terms->n + 1) == 0 && pl_progress(context, 0) != PL_OK)
             return PL_CANCELLED;
     }
@@ -85,15 +99,17 @@ static pl_status open_part(pl_terms *terms, pl_context *context, const pl_penali
 pl_status pl_terms_open(pl_terms *terms, pl_context *context, pl_arena *arena, const pl_penalized_job *job, size_t n,
                         const size_t *row) {
     const pl_part *part = job->problem.part;
-    double *ones = PL_NEW(arena, double, pl_padded(n));
-    *terms = (pl_terms){.arena = arena, .n = n, .row = row, .intercept = {.part = PL_INCIDENCE, .x = ones}};
+    *terms = (pl_terms){.arena = arena, .n = n, .held = job->problem.n - n, .row = row};
+    double *ones = PL_NEW(arena, double, column_length(terms));
+    terms->intercept = (pl_term){.part = PL_INCIDENCE, .x = ones};
     terms->watch = PL_NEW(arena, pl_term *, part[PL_INCIDENCE].candidates.count + part[PL_LATENCY].candidates.count);
     terms->scratch = PL_NEW(arena, double, pl_padded(n));
-    terms->coarse_residual = PL_NEW(arena, int16_t, coarse_stride(n));
     if (arena->failed)
         return pl_out_of_memory(context);
     for (size_t i = 0; i < n; i++)
         ones[i] = 1;
+    for (size_t i = 0; i < terms->held; i++)
+        ones[pl_padded(n) + i] = 1;
     pl_status status = open_part(terms, context, job, PL_INCIDENCE);
     return status == PL_OK ? open_part(terms, context, job, PL_LATENCY) : status;
 }
@@ -101,15 +117,21 @@ pl_status pl_terms_open(pl_terms *terms, pl_context *context, pl_arena *arena, c
 bool pl_terms_load(pl_terms *terms, pl_term *term) {
     if (term->x)
         return true;
-    double *x = PL_NEW(terms->arena, double, pl_padded(terms->n));
-    if (x)
-        standardize(terms, term, x);
+    double *x = PL_NEW(terms->arena, double, column_length(terms));
+    if (!x)
+        return false;
+    standardize(term, terms->n, terms->row, x);
+    standardize(term, terms->held, terms->row + terms->n, x + pl_padded(terms->n));
     term->x = x;
-    return x != NULL;
+    return true;
 }
 
-static bool is_penalized(const pl_term *term) {
-    return term->weight > 0 && term->weight < INFINITY;
+bool pl_terms_include(pl_terms *terms, pl_term *term) {
+    if (term->watched || !is_penalized(term))
+        return true;
+    term->watched = true;
+    terms->watch[terms->watched++] = term;
+    return pl_terms_load(terms, term);
 }
 
 double pl_terms_largest_score(pl_terms *terms, int part, const double *residual) {
@@ -118,7 +140,7 @@ double pl_terms_largest_score(pl_terms *terms, int part, const double *residual)
     for (const pl_term *term = list->term; term < list->term + list->count; term++) {
         if (!is_penalized(term))
             continue;
-        standardize(terms, term, terms->scratch);
+        standardize(term, terms->n, terms->row, terms->scratch);
         double score = pl_dot(pl_padded(terms->n), terms->scratch, residual);
         largest = fmax(largest, fabs(score) / ((double)terms->n * term->weight));
     }
@@ -137,38 +159,64 @@ PL_VECTORIZED static void coarse_scores(size_t blocks, size_t count, const int16
     }
 }
 
-static bool watch_part(pl_terms *terms, int part, const double *residual, const pl_watch_rule *rule) {
-    pl_term_list *list = &terms->part[part];
-    size_t n = terms->n, count = list->count - list->forced;
-    pl_term *candidate = list->term + list->forced;
-    double length = sqrt(pl_dot(pl_padded(n), residual, residual)) + 1e-100;
-    coarsen(n, residual, 0, COARSE_LENGTH / length, terms->coarse_residual);
-    coarse_scores(coarse_stride(n) / COARSE_LANES, count, list->coarse, terms->coarse_residual, list->estimate);
-
-    /* Rounding moves each vector by at most sqrt(n) / 2, which bounds the error of their product. */
-    double error = 1.01 * (COARSE_LENGTH * sqrt((double)n) + (double)n / 4);
-    double unit = length * sqrt((double)n - 1) / ((double)n * COARSE_LENGTH * COARSE_LENGTH);
-    double threshold = rule->threshold[part] / unit, tolerance = rule->tolerance / unit, lead = 0;
-    for (size_t j = 0; j < count; j++) {
-        double limit = threshold * candidate[j].weight + tolerance;
-        if (list->estimate[j] - error > lead * limit && is_penalized(&candidate[j]) && !candidate[j].active)
-            lead = (list->estimate[j] - error) / limit;
+/* The parts take turns over a few columns at a time, so that columns that they share come from memory once. */
+static void estimate_scores(pl_terms *terms) {
+    size_t stride = coarse_stride(terms->n);
+    for (size_t first = 0, busy = 1; busy; first += COLUMNS_A_TURN) {
+        busy = 0;
+        for (pl_term_list *list = terms->part; list < terms->part + PL_PARTS; list++) {
+            size_t left = list->count - list->forced > first ? list->count - list->forced - first : 0;
+            if (left > 0)
+                coarse_scores(stride / COARSE_LANES, left < COLUMNS_A_TURN ? left : COLUMNS_A_TURN,
+                              list->coarse + first * stride, list->coarse_residual, list->estimate + first);
+            busy += left;
+        }
     }
+}
+
+/* Adds a part's candidates to the watch list. A score over n is its coarse estimate times the unit. */
+static bool watch_part(pl_terms *terms, int part, double unit, const pl_watch_rule *rule) {
+    const pl_term_list *list = &terms->part[part];
+    size_t count = list->count - list->forced;
+    pl_term *candidate = list->term + list->forced;
+    const float *estimate = list->estimate;
+    const double *weight = list->weight;
+    /* Rounding moves each vector by at most sqrt(n) / 2, which bounds the error of their product. */
+    double n = (double)terms->n, error = 1.01 * (COARSE_LENGTH * sqrt(n) + n / 4);
+    double threshold = rule->threshold[part] / unit, tolerance = rule->tolerance / unit, lead = 0;
+    for (size_t j = 0; j < count; j++)
+        if (estimate[j] - error > lead * (threshold * weight[j] + tolerance) && !candidate[j].active)
+            lead = (estimate[j] - error) / (threshold * weight[j] + tolerance);
     double share = fmax(rule->margin[part], LEADING_SHARE * lead);
     for (size_t j = 0; j < count; j++) {
         pl_term *term = &candidate[j];
-        bool near = list->estimate[j] + error >= share * (threshold * term->weight + tolerance);
-        if ((near || term->active || (rule->partners && pl_terms_partner(terms, term)->active)) && is_penalized(term)) {
-            if (!pl_terms_load(terms, term))
-                return false;
-            terms->watch[terms->watched++] = term;
-        }
+        bool near = estimate[j] + error >= share * (threshold * weight[j] + tolerance);
+        if (near && !pl_terms_include(terms, term))
+            return false;
     }
     return true;
 }
 
 bool pl_terms_watch(pl_terms *terms, pl_predictors residual, const pl_watch_rule *rule) {
-    terms->watched = 0;
-    return watch_part(terms, PL_INCIDENCE, residual.part[PL_INCIDENCE], rule) &&
-           watch_part(terms, PL_LATENCY, residual.part[PL_LATENCY], rule);
+    size_t n = terms->n, kept = 0;
+    for (size_t k = 0; k < terms->watched; k++) {
+        pl_term *term = terms->watch[k];
+        term->watched = term->active || (rule->partners && pl_terms_partner(terms, term)->active);
+        terms->watch[kept] = term;
+        kept += term->watched;
+    }
+    terms->watched = kept;
+    for (size_t k = 0; k < kept && rule->partners; k++)
+        if (!pl_terms_include(terms, pl_terms_partner(terms, terms->watch[k])))
+            return false;
+
+    double unit[PL_PARTS];
+    for (int part = 0; part < PL_PARTS; part++) {
+        double length = sqrt(pl_dot(pl_padded(n), residual.part[part], residual.part[part])) + 1e-100;
+        coarsen(n, residual.part[part], 0, COARSE_LENGTH / length, terms->part[part].coarse_residual);
+        unit[part] = length * sqrt((double)n - 1) / ((double)n * COARSE_LENGTH * COARSE_LENGTH);
+    }
+    estimate_scores(terms);
+    return watch_part(terms, PL_INCIDENCE, unit[PL_INCIDENCE], rule) &&
+           watch_part(terms, PL_LATENCY, unit[PL_LATENCY], rule);
 }

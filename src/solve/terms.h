@@ -15,29 +15,31 @@ typedef struct {
     size_t column;
     const double *source;
     pl_moments moments;
-    const double *x; /* standardized and padded; NULL until needed */
+    const double *x; /* standardized and padded, then the same for the held-out rows; NULL until needed */
     double weight;   /* of its penalty: 0 for none, infinity if it stays out */
     double value;
     bool active; /* free to be non-zero */
+    bool watched;
 } pl_term;
 
 typedef struct {
     size_t forced, count;
     pl_term *term;   /* forced-in, then candidates */
     int16_t *coarse; /* the candidates' columns */
-    float *estimate; /* of each candidate's score over its threshold */
+    int16_t *coarse_residual;
+    float *estimate; /* of the size of each candidate's score */
+    double *weight;  /* a compact copy of theirs, with infinity for those that are never watched */
 } pl_term_list;
 
 typedef struct {
     pl_arena *arena;
-    size_t n;
-    const size_t *row; /* the training rows */
+    size_t n, held;
+    const size_t *row; /* the training rows, then the held-out ones */
     pl_term intercept;
     pl_term_list part[PL_PARTS];
     size_t watched;
-    pl_term **watch; /* candidates that may be about to enter, by part */
+    pl_term **watch; /* candidates that are active, or may be about to enter */
     double *scratch;
-    int16_t *coarse_residual;
 } pl_terms;
 
 pl_status pl_terms_open(pl_terms *terms, pl_context *context, pl_arena *arena, const pl_penalized_job *job, size_t n,
@@ -45,6 +47,9 @@ pl_status pl_terms_open(pl_terms *terms, pl_context *context, pl_arena *arena, c
 
 /* Sets the term's x, or returns false without memory. */
 bool pl_terms_load(pl_terms *terms, pl_term *term);
+
+/* Puts a penalized term on the watch list, or returns false without memory. */
+bool pl_terms_include(pl_terms *terms, pl_term *term);
 
 /* The same candidate in the other part. */
 static inline pl_term *pl_terms_partner(const pl_terms *terms, const pl_term *term) {
@@ -63,7 +68,7 @@ typedef struct {
 } pl_watch_rule;
 
 /* Renews the watch list, or returns false without memory. If any candidate would enter, the list holds one that would.
- * It always holds the active ones. */
+ * Active ones stay on it. */
 bool pl_terms_watch(pl_terms *terms, pl_predictors residual, const pl_watch_rule *rule);
 
 #endif

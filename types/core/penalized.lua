@@ -34,6 +34,7 @@ local core = {}
 
 ---@class plateau.PenalizedPath
 ---@field points (plateau.PenalizedPoint|false)[] false where the fit saturated
+---@field null plateau.PenalizedPoint the fit without candidates
 ---@field event_times? plateau.Vector
 ---@field largest_lambda table<plateau.Part, number> for a job without lambdas
 ---@field noise table<plateau.Part, number> likewise

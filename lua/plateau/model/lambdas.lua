@@ -109,8 +109,8 @@ local function approach(largest, spec)
   return grid
 end
 
----A Cox baseline lets latency stand in for cure. Under one lambda it does, since the incidence's scores are about half as
----large, and the cure fraction sinks. Each part's lambda is therefore in proportion to the noise in its scores.
+---A Cox baseline lets latency stand in for cure. Under one lambda it does, since the incidence's scores are the
+---smaller, and the cure fraction sinks. Each part's lambda is therefore in proportion to the noise in its scores.
 ---@param null plateau.PenalizedPath
 ---@param spec plateau.Spec
 ---@return number

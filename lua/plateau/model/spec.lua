@@ -84,7 +84,7 @@ list.append(spec.options, {
     name = "criterion",
     type = "string",
     choices = { "loglik", "cure_c", "harrell_c", "aic", "aicc", "bic", "ebic" },
-    help = "What tuning optimizes: a held-out score (loglik by default, harrell_c for C-Mix) or an information criterion.",
+    help = "What tuning optimizes: a held-out score (loglik; harrell_c for C-Mix) or an information criterion.",
   },
   {
     name = "rule",

@@ -186,7 +186,7 @@ end
 local function search(design, problems, spec)
   local engine = engines.choose(spec)
   local grid = engine.grid(problems[1], spec)
-  local path, curve, point, at_end
+  local path, curve, point, at_end, overfitted
   for _ = 0, MOST_EXTENSIONS do
     local paths = engine.paths(problems, grid, spec)
     path = table.remove(paths, 1)
@@ -195,14 +195,19 @@ local function search(design, problems, spec)
     local best
     point, best = choose(curve, path, spec.rule)
     at_end = best == #path.loglik and best > 1 and path.whole ~= false
-    grid = at_end and engine.extend and engine.extend(grid)
+    overfitted = #paths == 0 and path.parameters[point] - path.parameters[1] > design.events / 2
+    grid = at_end and not overfitted and engine.extend and engine.extend(grid)
     if not grid then
       break
     end
   end
   local tuned = outcome(engine, path, point, curve)
   tuned.criterion = spec.criterion
-  if at_end and spec.method == "gmifs" and #path.loglik > spec.max_steps then
+  if overfitted then
+    tuned.warnings[1] = ("%s chose more candidates than half the events. With so many it rewards overfitting: "):format(
+      spec.criterion:upper()
+    ) .. 'use cross-validation, or criterion = "ebic".'
+  elseif at_end and spec.method == "gmifs" and #path.loglik > spec.max_steps then
     tuned.warnings[1] = "Tuning chose the last step, so a longer path may fit better: raise max_steps."
   end
   return tuned

@@ -88,12 +88,15 @@ static void set_estimates(lua_State *L, const pl_penalized_job *job, const pl_pe
         set_covariance(L, job, point);
 }
 
-static void push_point(lua_State *L, const pl_penalized_point *point) {
+static void push_point(lua_State *L, const pl_penalized_job *job, const pl_penalized_path *path,
+                       const pl_penalized_point *point, bool details) {
     lua_newtable(L);
     set_boolean(L, "converged", point->converged);
     bind_set_number(L, "loglik", point->loglik);
     bind_set_number(L, "score", point->score);
     bind_set_integer(L, "count", point->count);
+    if (details)
+        set_estimates(L, job, path, point);
 }
 
 static void set_numbers_by_part(lua_State *L, const char *name, const double numbers[PL_PARTS]) {
@@ -111,14 +114,14 @@ static void push_path(lua_State *L, const pl_penalized_job *job, const pl_penali
         set_numbers_by_part(L, "largest_lambda", path->largest_lambda);
         set_numbers_by_part(L, "noise", path->noise);
     }
+    push_point(L, job, path, &path->null, details);
+    lua_setfield(L, -2, "null");
     lua_createtable(L, (int)job->points, 0);
     for (size_t k = 0; k < job->points; k++) {
         if (path->point[k].reached)
-            push_point(L, &path->point[k]);
+            push_point(L, job, path, &path->point[k], details);
         else
             lua_pushboolean(L, false);
-        if (path->point[k].reached && details)
-            set_estimates(L, job, path, &path->point[k]);
         lua_rawseti(L, -2, (lua_Integer)k + 1);
     }
     lua_setfield(L, -2, "points");

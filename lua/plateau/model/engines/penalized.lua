@@ -98,15 +98,13 @@ end
 
 ---A fold stands where it stopped at any point that it did not reach.
 ---@param points (plateau.PenalizedPoint|false)[]
+---@param null plateau.PenalizedPoint
 ---@param kept integer[]
 ---@param spec plateau.Spec
 ---@return table
-local function path_of(points, kept, spec)
-  for k = 2, #points do
-    points[k] = points[k] or points[k - 1]
-  end
-  if not points[1] then
-    errors.raise "a fold saturates at the largest lambda; use the lasso, or give lambda"
+local function path_of(points, null, kept, spec)
+  for k = 1, #points do
+    points[k] = points[k] or points[k - 1] or null
   end
   local besides = (spec.cure and 1 or 0) + ({ weibull = 2, exponential = 1, cox = 0 })[BASELINES[spec.model]]
   local path, loglik, parameters, score = { points = {}, spec = spec }, {}, {}, {}
@@ -156,8 +154,9 @@ function penalized.paths(problems, grid, spec)
   end
   local labels = labels_of(kept, grid, signs)
   return list.map(points, function(some, k)
-    local path = path_of(some, kept, spec)
-    path.labels, path.event_times = labels, found[(k - 1) * #signs + 1].event_times
+    local first = found[(k - 1) * #signs + 1]
+    local path = path_of(some, first.null, kept, spec)
+    path.labels, path.event_times = labels, first.event_times
     path.nested, path.whole = grid.run_length == #some, #kept == #some
     return path
   end)
