@@ -27,7 +27,8 @@ typedef struct {
     int host_blas_threads;
 } pl_context;
 
-/* Prepares a context; threads = 0 means every core that this process may use. Until pl_context_close, OpenBLAS runs
+/* Prepares a context; threads = 0 means every core that this process may use, up to OMP_NUM_THREADS or
+ * SLURM_CPUS_ON_NODE. Until pl_context_close, OpenBLAS runs
  * on one thread, since the library brings its own. GSL's aborting error handler is turned off for good. */
 void pl_context_open(pl_context *context, int threads);
 

@@ -23,7 +23,10 @@ local FUNCTIONS = {
   graph = { "report.graph", "run" },
 }
 
-require "plateau.data"
+---Frames lie below the file layer, so they get this method here.
+require("plateau.data").Frame.write = function(...)
+  return require("plateau.io.write").write(...)
+end
 
 return setmetatable({ version = require "plateau.base.version" }, {
   __index = function(_, name)

@@ -5,10 +5,19 @@
 #include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
+/* On a cluster the process can often see more cores than it was given. */
 static int available_cores(void) {
     cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    long cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    static const char *const limits[] = {"OMP_NUM_THREADS", "SLURM_CPUS_ON_NODE"};
+    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
+        const char *setting = getenv(limits[i]);
+        long limit = setting ? strtol(setting, NULL, 10) : 0;
+        cores = limit > 0 && limit < cores ? limit : cores;
+    }
+    return (int)cores;
 }
 
 void pl_context_open(pl_context *context, int threads) {

@@ -2,6 +2,7 @@
 
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
+local result = require "plateau.base.result"
 
 ---@alias plateau.OptionType
 ---| "number"
@@ -171,6 +172,9 @@ function options.check(declared, given, owner)
   if given ~= nil and type(given) ~= "table" then
     errors.raise("%s: options must be a table such as { name = value }, not a %s", owner, type(given))
   end
+  if result.kind(given) == "truth" then
+    errors.raise("%s: simulate also returns the truth, which was taken for options; put it in parentheses", owner)
+  end
   given = given or {}
   local names = list.map(declared, function(option)
     return option.name
@@ -187,31 +191,31 @@ function options.check(declared, given, owner)
     hint = hint ~= "" and hint or #names > 0 and "; the options are " .. table.concat(names, ", ") or "; it takes none"
     errors.raise("%s: unknown option '%s'%s", owner, unknown[1], hint)
   end
-  local result = {}
+  local values = {}
   for _, option in ipairs(declared) do
     local value = given[option.name]
     if value ~= nil then
-      result[option.name] = checked(option, value, owner)
+      values[option.name] = checked(option, value, owner)
     elseif option.required then
       errors.raise("%s: option '%s' is required. %s", owner, option.name, option.help)
     else
-      result[option.name] = option.default
+      values[option.name] = option.default
     end
   end
-  return result
+  return values
 end
 
 ---A new table with the fields of each argument, later ones winning.
 ---@param ... table
 ---@return table
 function options.merge(...)
-  local result = {}
+  local values = {}
   for _, source in ipairs { ... } do
     for name, value in pairs(source) do
-      result[name] = value
+      values[name] = value
     end
   end
-  return result
+  return values
 end
 
 ---Only those of the given options that a declaration names, for handing on to its owner.
@@ -219,11 +223,11 @@ end
 ---@param given table
 ---@return table
 function options.pick(declared, given)
-  local result = {}
+  local values = {}
   for _, option in ipairs(declared) do
-    result[option.name] = given[option.name]
+    values[option.name] = given[option.name]
   end
-  return result
+  return values
 end
 
 return options

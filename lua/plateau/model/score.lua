@@ -2,6 +2,7 @@
 
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
+local forecast = require "plateau.model.forecast"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
@@ -34,26 +35,10 @@ score.options = {
   },
 }
 
-local PERMUTATIONS = 100
-
 ---@param value number?
 ---@return number?
 local function known(value)
   return value == value and value or nil
-end
-
----The paper's AUC takes unknown labels from the predictions, so chance scores above one half. This says how far.
----@param cohort plateau.ScoredCohort
----@return number
-local function permuted_auc(cohort)
-  local n, sum = #cohort.time, 0
-  for draw = 1, PERMUTATIONS do
-    local order = core.permutation(n, core.derive_seed(1, "permuted auc", draw))
-    local shuffled = core.take({ cohort.susceptible }, n, order)[1]
-    sum = sum
-      + core.metrics({ time = cohort.time, event = cohort.event, cutoff = cohort.cutoff, susceptible = shuffled }).auc
-  end
-  return sum / PERMUTATIONS
 end
 
 ---@param model plateau.Fit
@@ -98,7 +83,7 @@ function score.run(model, d, given)
     harrell_c = known(metrics.harrell_c),
     cure_c = has_latency and known(metrics.cure_c) or nil,
     auc = known(metrics.auc),
-    auc_permuted = known(metrics.auc) and permuted_auc(cohort),
+    auc_permuted = known(metrics.auc) and forecast.permuted_auc(cohort),
   }, Score)
 end
 
