@@ -9,7 +9,7 @@
 
 ---A row with a missing or infinite value leaves a gap.
 ---@class plateau.Series
----@field style "line"|"points"|"joined"|"band"|"spikes"|"x_interval"|"y_interval"|"marks"|"box"
+---@field style "line"|"rule"|"points"|"joined"|"band"|"spikes"|"x_interval"|"y_interval"|"marks"|"box"
 ---@field x number[]
 ---@field y? number[] a band has none
 ---@field low? number[] for bands, intervals and boxes
@@ -33,7 +33,7 @@
 ---@field y plateau.Axis
 ---@field series plateau.Series[]
 ---@field rules? { x: number?, y: number? }[] dotted lines across the panel
----@field remark? string text in the lower left corner
+---@field remark? string a line above the legend
 ---@field below? plateau.TableBelow
 ---@field right? { y: number, text: string, group: integer? }[] text right of the panel, moved apart if it would overlap
 ---@field height? number in inches, in place of the figure's
@@ -149,11 +149,11 @@ function axes.emptiest_corner(panel)
       return (scale(value) - scale(low)) / (scale(high) - scale(low))
     end
   end
-  local across, up, tall, wide = share_of "x", share_of "y", 0.05, 0
+  local across, up, tall, wide = share_of "x", share_of "y", panel.remark and 0.12 or 0.05, 0
   for _, series in ipairs(panel.series) do
     tall, wide = tall + (series.label and 0.07 or 0), math.max(wide, 0.15 + 0.02 * #(series.label or ""))
   end
-  local hidden = { 0, 0, 0, panel.remark and math.huge or 0 }
+  local hidden = { 0, 0, 0, 0 }
   local function note(x, y)
     for corner, name in ipairs(CORNERS) do
       local inside = (name:find "left" and x or 1 - x) < wide and (name:find "bottom" and y or 1 - y) < tall
@@ -165,8 +165,9 @@ function axes.emptiest_corner(panel)
     for i = 1, math.min(#series.x, #heights) do
       local x, y = across(series.x[i]), up(heights[i])
       note(x, y)
-      if series.style == "line" and i > 1 then
-        note((x + across(series.x[i - 1])) / 2, (y + up(heights[i - 1])) / 2)
+      note(x, series.style == "band" and up(series.low[i]) or y)
+      for k = 1, series.style == "line" and i > 1 and 3 or 0 do
+        note(x + (across(series.x[i - 1]) - x) * k / 4, y + (up(heights[i - 1]) - y) * k / 4)
       end
     end
   end

@@ -90,13 +90,13 @@ local function arrange(writer, figure, settings)
     writer:panel(panel, not figure.shared_legend, share * height)
   end
   if #entries > 0 then
-    writer:add "unset label; unset arrow; unset logscale; unset border; unset tics"
+    writer:add "unset label; unset logscale; unset border; unset tics"
     writer:add "unset title; unset xlabel; unset ylabel"
     writer:add(
       "set size 1, %g; set origin 0, 0; set margins 0, 0, 0, 0; set xrange [0:1]; set yrange [0:1]",
       strip / natural
     )
-    writer:add("set key inside center center horizontal maxcols %d samplen 4", across)
+    writer:add("set key inside center center horizontal maxcols %d samplen 4 title ''", across)
     writer:plot(entries, true)
   end
   writer:add "unset multiplot"

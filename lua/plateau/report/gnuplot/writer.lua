@@ -88,6 +88,7 @@ end
 ---How each style is drawn, in one or more layers, from the numbered COLUMNS.
 local STYLES = {
   line = { "1:2 with lines" },
+  rule = { "1:2 with lines" },
   points = { "1:2 with points" },
   joined = { "1:2 with linespoints" },
   band = { "1:3:4 with filledcurves fillstyle transparent solid 0.15 noborder" },
@@ -128,6 +129,10 @@ function Writer:look(series, layer)
     return ("linetype %d"):format((style == "joined" or not group) and 0 or group) .. letter
   elseif style == "band" then
     return "linecolor " .. colour(group)
+  elseif style == "rule" then
+    return "linecolor rgb '#555555' linewidth 1 dashtype (2,3)"
+  elseif layer:find "boxxyerror" then
+    return ("fillcolor %s linewidth 1.3"):format(colour(group))
   end
   local own_dashes = series.dashed == nil and (style == "line" or style == "joined") and in_turn(DASHES, group or 1)
   local width = series.thin and 0.9 or style == "box" and 1.3 or 1.7
@@ -137,7 +142,7 @@ function Writer:look(series, layer)
     series.dashed and DASHES[2] or own_dashes or "solid"
   )
   if style == "marks" then
-    return look .. " pointtype 1 pointsize 0.55"
+    return look .. " pointtype 1 pointsize 0.8"
   elseif has_symbols then
     return ("%s pointtype %d pointsize %s"):format(look, in_turn(SYMBOLS, group or 1), series.thin and 0.4 or 0.75)
   end
@@ -244,22 +249,19 @@ function Writer:column_beside(panel, height)
 end
 
 ---@param panel plateau.Panel
-function Writer:annotate(panel)
-  local dotted = self.format == "text" and "linetype 0" or "linecolor rgb '#555555' linewidth 1 dashtype (2,3)"
-  for _, rule in ipairs(panel.rules or {}) do
-    local line = rule.x and "first %s, graph 0 to first %s, graph 1" or "graph 0, first %s to graph 1, first %s"
-    self:add("set arrow from " .. line .. " nohead back %s", number(rule.x or rule.y), number(rule.x or rule.y), dotted)
-  end
-  if panel.remark then
-    self:add("set label %s at graph 0, 0 left offset 2, 1 front", self:quote(panel.remark))
-  end
+---@return plateau.Series[]
+local function rules_of(panel)
+  local across, up = { axes.range(panel, "x") }, { axes.range(panel, "y") }
+  return list.map(panel.rules or {}, function(rule)
+    return { style = "rule", x = rule.x and { rule.x, rule.x } or across, y = rule.y and { rule.y, rule.y } or up }
+  end)
 end
 
 ---@param panel plateau.Panel
 ---@param labelled boolean whether it has its own legend
 ---@param height number in inches
 function Writer:panel(panel, labelled, height)
-  self:add "unset label; unset arrow; unset logscale; set xtics autofreq; set ytics autofreq; set format '%%g'"
+  self:add "unset label; unset logscale; set xtics autofreq; set ytics autofreq; set format '%%g'"
   self:add "set border 3 linewidth 1; set clip two"
   self:add("set title %s font ':Bold'", self:quote(panel.title or ""))
   self:axis(panel, "x")
@@ -269,7 +271,7 @@ function Writer:panel(panel, labelled, height)
     bottom, left = lines, math.max(left, width)
   end
   right = right + self:column_beside(panel, height)
-  self:annotate(panel)
+
   local top = panel.title and 2.4 or 1
   if self.format == "text" then
     self:add("set ylabel ''; set label %s at graph 0, 1 left offset 0, 1 front", self:quote(panel.y.label or ""))
@@ -277,8 +279,9 @@ function Writer:panel(panel, labelled, height)
     left, bottom, right, top = math.ceil(left), math.ceil(bottom), math.ceil(right), panel.title and 3 or 2
   end
   self:add("set margins %s, %s, %s, %s", left, right, bottom, top)
-  self:add("set key inside %s vertical Left reverse samplen 2.5 spacing 1.1", axes.emptiest_corner(panel))
-  self:plot(panel.series, labelled)
+  local key = "set key inside %s vertical Left reverse samplen 2.5 spacing 1.1 title %s"
+  self:add(key, axes.emptiest_corner(panel), self:quote(panel.remark or ""))
+  self:plot(list.concat(rules_of(panel), panel.series), labelled)
 end
 
 return Writer

@@ -16,7 +16,7 @@ local MOST_TABLE_ROWS = 12
 ---@param heights number[]
 ---@return number[] x
 ---@return number[] y
-function km.steps(times, heights)
+local function steps(times, heights)
   local x, y = { 0 }, { 1 }
   for k, time in ipairs(times) do
     if heights[k] ~= y[#y] or k == #times then
@@ -52,22 +52,22 @@ end
 
 ---@param test plateau.Logrank?
 ---@return string?
-function km.remark(test)
+local function remark(test)
   return test and "Log-rank p " .. (test.p < 0.001 and "< 0.001" or "= " .. text.fixed(test.p, 3))
 end
 
 ---@param groups { label: string, curve: plateau.SurvivalCurve }[]
----@param settings { time_name: string?, logrank: plateau.Logrank?, by: string?, title: string?, first_group: integer? }
+---@param settings { time_name: string?, logrank: plateau.Logrank?, by: string?, title: string? }
 ---@return plateau.Panel
 function km.panel(groups, settings)
-  local bands, lines, longest, first = {}, {}, 0, settings.first_group or 1
+  local bands, lines, longest = {}, {}, 0
   for k, group in ipairs(groups) do
-    local curve, look = group.curve, first + k - 1
-    local x, y = km.steps(curve.time, curve.survival)
+    local curve = group.curve
+    local x, y = steps(curve.time, curve.survival)
     local label = (#groups > 1 or settings.title) and (settings.by and settings.by .. " = " or "") .. group.label or nil
-    list.append(lines, { { style = "line", x = x, y = y, group = look, label = label }, censoring_marks(curve, look) })
+    list.append(lines, { { style = "line", x = x, y = y, group = k, label = label }, censoring_marks(curve, k) })
     if #groups <= MOST_BANDS then
-      local band = { style = "band", x = { 0 }, low = { 1 }, high = { 1 }, group = look }
+      local band = { style = "band", x = { 0 }, low = { 1 }, high = { 1 }, group = k }
       for i, time in ipairs(curve.time) do
         list.append(band.x, { time, time })
         list.append(band.low, { band.low[#band.low], curve.lower[i] })
@@ -82,7 +82,7 @@ function km.panel(groups, settings)
     local cells = list.map(times, function(time)
       return text.number(survival.at(group.curve, time).at_risk)
     end)
-    return { label = group.label, group = first + k - 1, cells = cells }
+    return { label = group.label, group = k, cells = cells }
   end)
   local ticks = list.map(times, function(time)
     return { time, text.number(time) }
@@ -92,7 +92,7 @@ function km.panel(groups, settings)
     x = { label = settings.time_name or "Time", min = 0, max = 1.02 * longest, ticks = ticks },
     y = { label = "Survival probability", min = 0, max = 1.02 },
     series = list.concat(bands, lines),
-    remark = km.remark(settings.logrank),
+    remark = remark(settings.logrank),
     below = #rows <= MOST_TABLE_ROWS and { title = "Number at risk", x = times, rows = rows } or nil,
   }
 end

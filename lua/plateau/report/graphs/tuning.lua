@@ -74,8 +74,7 @@ function tuning.figure(subject)
   local axis, positions, mark = tuning.axis(tried, subject.chosen)
   local scores = tried:column(tried.columns.score and "score" or subject.criterion)
   local errors = tried.columns.se and tried:column "se"
-  local line =
-    { style = "line", x = {}, y = {}, group = 1, label = errors and "Mean of the folds, ± 1 standard error" or nil }
+  local line = { style = "line", x = {}, y = {}, group = 1, label = errors and "Mean ± SE" or nil }
   local band = { style = "band", x = errors and line.x or {}, low = {}, high = {}, group = 1 }
   local best = { style = "points", x = {}, y = {}, group = 2, label = "Chosen" }
   for row, x in ipairs(positions) do

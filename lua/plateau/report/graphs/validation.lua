@@ -27,9 +27,14 @@ local function group_panels(subject)
         title = title,
         time_name = subject.time_name,
         logrank = curves.logrank,
-        first_group = name == "cure" and 3 or 1,
       }
-      panels[#panels + 1] = km.panel(curves.groups, settings)
+      panels[#panels + 1] = km.panel(
+        list.map(curves.groups, function(group)
+          -- The title says that the groups are predicted.
+          return { label = group.label:gsub("^Predicted (%l)", string.upper), curve = group.curve }
+        end),
+        settings
+      )
       panels[#panels].y.label = name == "latency" and "Survival if not cured" or panels[#panels].y.label
     end
   end
