@@ -4,6 +4,7 @@
 #include "plateau/arena.h"
 
 #include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
 
 enum { COLUMNS_BETWEEN_POLLS = 64 };
 
@@ -79,18 +80,24 @@ typedef struct {
     double *const *quantiles;
 } quantile_request;
 
-static double quantile_of(size_t m, const double *sorted, double share) {
+static double smallest(size_t rank, size_t m, double *values, bool sorted) {
+    return sorted ? values[rank] : gsl_stats_select(values, 1, m, rank);
+}
+
+static double quantile_of(size_t m, double *values, bool sorted, double share) {
     double place = fmin(fmax(share * (double)m - 0.5, 0), (double)(m - 1));
-    size_t below = (size_t)place;
-    double beyond = place - (double)below;
-    return beyond > 0 ? sorted[below] + beyond * (sorted[below + 1] - sorted[below]) : sorted[below];
+    size_t rank = (size_t)place;
+    double below = smallest(rank, m, values, sorted), beyond = place - (double)rank;
+    return beyond > 0 ? below + beyond * (smallest(rank + 1, m, values, sorted) - below) : below;
 }
 
 static void store_quantiles(void *data, size_t j, size_t m, double *values) {
     const quantile_request *request = data;
-    gsl_sort(values, 1, m);
+    bool sorted = request->count > 2; /* selection is quicker for a median */
+    if (sorted)
+        gsl_sort(values, 1, m);
     for (size_t k = 0; k < request->count; k++)
-        request->quantiles[j][k] = m > 0 ? quantile_of(m, values, request->shares[k]) : NAN;
+        request->quantiles[j][k] = m > 0 ? quantile_of(m, values, sorted, request->shares[k]) : NAN;
 }
 
 pl_status pl_quantiles(pl_context *context, pl_columns columns, pl_rows rows, size_t count, const double *shares,

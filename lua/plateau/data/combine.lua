@@ -219,13 +219,13 @@ local function aligned(d, other, settings)
     renamed[name] = settings.suffix and d.columns[name] and name .. settings.suffix or nil
   end
   for k, name in ipairs(key) do
-    renamed[other_key[k]] = name
+    renamed[other_key[k]] = other_key[k] ~= name and name or nil
     local ours, theirs = d.columns[name], other.columns[other_key[k]]
     if settings.keep == "all" and ours.type ~= theirs.type then
       d, other = d:decode { name }, other:decode { other_key[k] }
     end
   end
-  return d, other:rename(renamed), key
+  return d, next(renamed) and other:rename(renamed) or other, key
 end
 
 ---Variables that both frames have must agree wherever both know them; each then fills the other's gaps.
@@ -289,7 +289,7 @@ function combine.merge(d, other, given)
   local left, right = pair_rows(ours, theirs, settings.keep)
   local added = sequence.without(other.order, d.order)
   local shared = sequence.without(other.order, settings.keep == "all" and added or list.concat(added, key))
-  local result = d:derive({ size = #left, rearranged = d.rearranged or #left ~= d.size or #lone > 0 })
+  local result = d:derive({ size = #left, rearranged = true })
     :with(list.concat(d.order, added), list.concat(gathered(d, d.order, left), gathered(other, added, right)))
     :with(
       shared,

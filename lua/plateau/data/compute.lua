@@ -26,7 +26,7 @@ compute.replace_options = { expression.where }
 ---A new variable from an expression, or from an array with one value for each row.
 ---@param d plateau.Frame
 ---@param name string
----@param source string|table|plateau.Vector
+---@param source string|number|table|plateau.Vector
 ---@param given? table see `compute.generate_options`
 ---@return plateau.Frame
 function compute.generate(d, name, source, given)
@@ -36,7 +36,7 @@ function compute.generate(d, name, source, given)
     errors.raise("generate: '%s' exists already; use replace, or another name", name)
   end
   local rows, from = expression.rows(d, settings.where), d
-  if type(source) ~= "string" then
+  if type(source) ~= "string" and type(source) ~= "number" then
     from = d:with({ name }, { column.from(source, name) })
     if #from.columns[name].values ~= d.size then
       errors.raise("generate: '%s' has %d values for %d rows", name, #from.columns[name].values, d.size)
@@ -54,7 +54,7 @@ end
 
 ---@param d plateau.Frame
 ---@param name string
----@param source string an expression
+---@param source string|number an expression
 ---@param given? table see `compute.replace_options`
 ---@return plateau.Frame
 function compute.replace(d, name, source, given)

@@ -137,6 +137,9 @@ end
 ---@param notes? string[]
 ---@return plateau.Frame
 function Frame:with(names, sources, notes)
+  if #names == 0 then
+    return self:derive { notes = notes }
+  end
   local order, columns = list.concat(self.order), options.merge(self.columns)
   for j, name in ipairs(names) do
     order[#order + 1] = not columns[name] and name or nil

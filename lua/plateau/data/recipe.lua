@@ -106,13 +106,12 @@ local function with_made(d, names, made)
   names = list.filter(names, function(name)
     return made[name]
   end)
-  return #names == 0 and d
-    or d:with(
-      names,
-      list.map(names, function(name)
-        return column.numbers(made[name])
-      end)
-    )
+  return d:with(
+    names,
+    list.map(names, function(name)
+      return column.numbers(made[name])
+    end)
+  )
 end
 
 local PER_VARIABLE = { "names", "fills", "quantiles", "probes" }

@@ -208,12 +208,16 @@ end
 function varlist.expand(d, source, settings)
   settings = settings or {}
   local outcome = not settings.with_outcome and d.outcome or {}
-  local variables, seen = {}, {}
+  local words, variables, seen = read_words(d, source or {}), {}, {}
 
   local function add(name, word, wildcard)
     if not seen[name] then
-      seen[name] = { name = name, factor = word.factor, base = word.base, wildcard = wildcard }
-      variables[#variables + 1] = seen[name]
+      local variable = { name = name, factor = word.factor, base = word.base, wildcard = wildcard }
+      variables[#variables + 1] = variable
+      -- Nothing can repeat the last word's names, which are often a whole genome.
+      if word ~= words[#words] then
+        seen[name] = variable
+      end
     elseif word.factor or not wildcard then
       local known = seen[name]
       known.factor, known.base = known.factor or word.factor, known.base or word.base
@@ -231,7 +235,7 @@ function varlist.expand(d, source, settings)
     return any_type or found.type == "number" or found.type == "text" and column.is_spoiled_number(found)
   end
 
-  for _, word in ipairs(read_words(d, source or {})) do
+  for _, word in ipairs(words) do
     local names = covered(d, word)
     if names then
       local offered = false

@@ -173,12 +173,14 @@ local function call(name, arguments)
 end
 
 ---@param d plateau.Frame
----@param source string
+---@param source string|number
 ---@param rows integer[]
 ---@param target? plateau.Column the column that will take the result, which settles what a constant means
 ---@return plateau.Operand
 function expression.evaluate(d, source, rows, target)
-  if type(source) ~= "string" then
+  if type(source) == "number" then
+    source = math.abs(source) < math.huge and column.digits(source) or "."
+  elseif type(source) ~= "string" then
     errors.raise('an expression is text such as "age > 60", not a %s', type(source))
   end
   local stack = {}
