@@ -1,0 +1,35 @@
+/* The posterior of a sparse Weibull mixture cure model in which nobody says which copy of a gene is the real one.
+ *
+ * In each part, a gene is out, or in as exactly one of its copies with a Normal(0, tau2) effect per standard deviation.
+ * Each part has its own inclusion rate, Beta(2, genes / 5), and its own tau2, inverse-gamma(2, 0.2). Intercepts, the
+ * shape and forced-in columns have wide normal priors. Every copy is treated alike, so the probabilities are valid
+ * knockoff statistics however wrong the model is and however short the chains are. */
+#ifndef PLATEAU_POSTERIOR_H
+#define PLATEAU_POSTERIOR_H
+
+#include "plateau/context.h"
+#include "plateau/problem.h"
+
+#include <stdint.h>
+
+enum { PL_MOST_COPIES = 20 };
+
+typedef struct {
+    size_t copies;       /* adjacent candidates that stand for one gene, itself included: 1 to PL_MOST_COPIES */
+    bool exponential;    /* fixes the shape at 1 */
+    size_t rounds;       /* of each chain, after its warm-up; a round visits every gene, and the promising ones often */
+    const size_t *order; /* every row once: sums run in this order, so that the data's own cannot steer a chain */
+    uint64_t seed;
+} pl_posterior_settings;
+
+/* The caller's storage, with one value for each of a part's candidates. */
+typedef struct {
+    double *probability; /* that the gene is in as this copy */
+    double *effect;      /* the posterior mean of the standardized coefficient, counting zero while it is out */
+} pl_posterior;
+
+/* Runs a fixed number of chains on the context's threads. Uses every row, and needs an event. */
+pl_status pl_sample_posterior(pl_context *context, const pl_problem *problem, const pl_posterior_settings *settings,
+                              const pl_posterior result[PL_PARTS]);
+
+#endif

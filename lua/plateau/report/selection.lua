@@ -1,0 +1,218 @@
+-- A selection as text: what was done, each list or why it is empty, the guarantee, and checks of the knockoffs.
+
+local list = require "plateau.base.list"
+local text = require "plateau.report.text"
+
+local report = {}
+
+local TITLES = {
+  incidence = "Incidence (+ makes cure less likely)",
+  latency = "Latency (+ brings the event sooner)",
+  any = "Any effect",
+}
+local RUNNERS_UP = 5
+local HARD_TO_TELL = 0.7
+
+---@param found plateau.Selection
+---@return string
+local function unit_of(found)
+  return found.groups and "group" or "gene"
+end
+
+---@param found plateau.Selection
+---@return string
+local function statistic_of(found)
+  local spec = found.spec
+  if found.statistic == "posterior" then
+    return ("posterior probability in the %s cure model"):format(spec.model == "weibull" and "Weibull" or spec.model)
+  end
+  local point = table.concat(
+    list.map(list.keys(found.chosen), function(name)
+      return name .. " " .. text.number(found.chosen[name])
+    end),
+    ", "
+  )
+  return ("coefficient of the %s model%s by %s, at %s%s"):format(
+    spec.model == "weibull" and "Weibull" or spec.model,
+    spec.cure and "" or " without cure",
+    spec.method == "gmifs" and "GMIFS" or "EM with the " .. spec.penalty .. " penalty",
+    point,
+    found.criterion and " (tuned by " .. found.criterion .. ")" or ""
+  )
+end
+
+---Sentences on the data and the method.
+---@param found plateau.Selection
+---@return string[]
+function report.method(found)
+  local sample = { text.count(found.n, "patient"), text.count(found.events, "event") }
+  sample[3] = text.count(found.offered.any, "candidate")
+    .. (found.groups and " in " .. text.count(found.groups, "group") or "")
+  sample[#sample + 1] = found.dropped > 0 and text.count(found.dropped, "row") .. " dropped for missing values" or nil
+  sample[#sample + 1] = found.excluded > 0 and text.count(found.excluded, "row") .. " excluded by stset" or nil
+  local conditions = found.construction ~= "supplied" and found.conditioned_on or {}
+  return {
+    table.concat(sample, ", ") .. ".",
+    ("Statistic: %s."):format(statistic_of(found)),
+    ("Knockoffs: %s, %d of each gene%s%s; seed %d."):format(
+      found.construction,
+      found.copies,
+      #conditions > 0 and ", conditional on " .. text.some(conditions) or "",
+      found.draws > 1 and (", %d draws combined by e-values"):format(found.draws) or "",
+      found.seed
+    ),
+  }
+end
+
+---Two sentences: what is guaranteed, and what is not.
+---@param found plateau.Selection
+---@return string[]
+function report.guarantee(found)
+  return {
+    ('Guaranteed, if the knockoffs are valid: on average at most %s%% of the "any effect" %ss are false.'):format(
+      text.number(100 * found.fdr),
+      unit_of(found)
+    ),
+    ("Not guaranteed: the rate in each part's own list, or that %s is true or a cause."):format(
+      found.groups and "a group's every member" or "any one gene"
+    ),
+  }
+end
+
+---Why a list is empty.
+---@param found plateau.Selection
+---@param name plateau.ListName
+---@return string
+function report.why_empty(found, name)
+  local best, unit = found.findings[name][1], unit_of(found)
+  if not best then
+    return ("No %s is more important than its knockoffs."):format(unit)
+  end
+  local nearest = best.fdr < 1
+      and ("The first would enter at FDR %s."):format(text.fixed(math.ceil(best.fdr * 100 - 1e-9) / 100, 2))
+    or "None would enter at any FDR."
+  if found.draws > 1 then
+    return ("No set of %ss is selected in enough of the draws. %s"):format(unit, nearest)
+  end
+  local fewest = math.ceil(1 / (found.copies * found.fdr) - 1e-9)
+  return ("At FDR %s with %s each, a list needs at least %s ahead of every knockoff, or more to outweigh those that win. %s"):format(
+    text.number(found.fdr),
+    text.count(found.copies, "knockoff"),
+    text.count(fewest, unit),
+    nearest
+  )
+end
+
+---The heading and rows of a list's table: the selected, or else the leading runners-up.
+---@param found plateau.Selection
+---@param name plateau.ListName
+---@return string[] header
+---@return string[][] rows
+---@return string align
+function report.rows(found, name)
+  local shown = list.filter(found.findings[name], function(finding, rank)
+    return finding.selected or #found[name] == 0 and rank <= RUNNERS_UP
+  end)
+  local header, align = {}, ""
+  local rows = list.map(shown, function()
+    return {}
+  end)
+  local function add(title, side, cell)
+    header[#header + 1], align = title, align .. side
+    for i, finding in ipairs(shown) do
+      rows[i][#header] = cell(finding)
+    end
+  end
+  local function add_number(title, field, decimals)
+    if shown[1] and shown[1][field] then
+      add(title, "r", function(finding)
+        return text.fixed(finding[field], decimals)
+      end)
+    end
+  end
+  add("Gene", "l", function(finding)
+    return finding.name
+  end)
+  add(name == "any" and "Mainly in" or "Sign", name == "any" and "l" or "r", function(finding)
+    return finding.parts and table.concat(finding.parts, ", ")
+      or finding.sign < 0 and "-"
+      or finding.sign > 0 and "+"
+      or "0"
+  end)
+  add_number("W", "w", 3)
+  add_number("Probability", "probability", 2)
+  add_number("Frequency", "frequency", 2)
+  add("Enters at FDR", "r", function(finding)
+    return finding.fdr < 1 and text.fixed(finding.fdr, 3) or "never"
+  end)
+  if found.groups then
+    add("With", "l", function(finding)
+      return text.some(table.move(finding.genes, 2, #finding.genes, 1, {}), 3)
+    end)
+  end
+  return header, rows, align
+end
+
+---@param found plateau.Selection
+---@param name plateau.ListName
+---@return string
+local function section(found, name)
+  local header, rows, align = report.rows(found, name)
+  local listing = #rows > 0 and text.table(header, rows, align) or nil
+  if #found[name] > 0 then
+    return ("%s: %s\n%s"):format(TITLES[name], text.count(#rows, unit_of(found)), listing)
+  end
+  local why = text.wrap(report.why_empty(found, name) .. (listing and " Leading, but not selected:" or ""))
+  return table.concat({ TITLES[name] .. ": none selected", why, listing }, "\n")
+end
+
+---Sentences on the genes that could not be tested, what might help, and warnings.
+---@param found plateau.Selection
+---@return string[]
+function report.notes(found)
+  local notes = {}
+  for _, kind in ipairs {
+    { "constant", "Constant given the forced-in variables, so never selected" },
+    { "duplicates", "Duplicated, so they cannot be told from their knockoffs" },
+    { "conditioned", "Forced in or conditioned on, so left out of the candidates" },
+  } do
+    local names = found.untestable[kind[1]]
+    notes[#notes + 1] = #names > 0 and ("%s: %s."):format(kind[2], text.some(names)) or nil
+  end
+  if #found.any == 0 then
+    local alike = found.diagnostics.median_correlation > HARD_TO_TELL and not found.groups
+    notes[#notes + 1] = "An empty list does not show that no gene matters. "
+      .. (alike and "These genes are so correlated that each is hard to tell from its knockoffs; groups = 0.6 tests clusters instead. " or "")
+      .. "calibrate shows the power to expect with these covariates."
+  end
+  for _, warning in ipairs(found.warnings) do
+    notes[#notes + 1] = "Warning: " .. warning
+  end
+  return notes
+end
+
+---@param sentences string[]
+---@return string
+local function paragraph(sentences)
+  return table.concat(
+    list.map(sentences, function(sentence)
+      return text.wrap(sentence, "  ")
+    end),
+    "\n"
+  )
+end
+
+return setmetatable(report, {
+  ---@param found plateau.Selection
+  __call = function(_, found)
+    local blocks = { ("Selection at FDR %s\n%s"):format(text.number(found.fdr), paragraph(report.method(found))) }
+    for _, name in ipairs { "incidence", "latency", "any" } do
+      blocks[#blocks + 1] = found.offered[name] > 0 and section(found, name) or nil
+    end
+    blocks[#blocks + 1] = paragraph(report.guarantee(found))
+    blocks[#blocks + 1] = tostring(found.diagnostics)
+    local notes = report.notes(found)
+    blocks[#blocks + 1] = #notes > 0 and paragraph(notes) or nil
+    return table.concat(blocks, "\n\n")
+  end,
+})

@@ -1,0 +1,136 @@
+-- A selection's verdicts on units, as its users read them: lists of findings and a table of all candidates.
+
+local frame = require "plateau.data.frame"
+local list = require "plateau.base.list"
+local rules = require "plateau.workflow.select.rules"
+
+local findings = {}
+
+---A gene, or a group of genes.
+---@class plateau.Finding
+---@field name string the gene, or the group's member with the largest effect
+---@field genes string[] all members, that one first
+---@field selected boolean
+---@field w number
+---@field fdr number the smallest that selects it
+---@field sign? integer of its effect in this part; +1 is bad for the patient
+---@field probability? number
+---@field frequency? number
+---@field parts? plateau.Part[] for any effect: the parts in which it leads its knockoffs, the clearer first
+
+local RUNNERS_UP = 10
+local MISSING = 0 / 0
+
+---@param value number
+---@return integer
+local function sign(value)
+  return value > 0 and 1 or value < 0 and -1 or 0
+end
+
+---The selected units, then the best of the others that lead their knockoffs.
+---@param verdict plateau.Verdict
+---@param target number
+---@return integer[]
+local function leading_units(verdict, target)
+  local w, fdr = verdict.w, verdict.fdr
+  local units = list.filter(list.range(#w), function(unit)
+    return w[unit] > 0 or fdr[unit] <= target
+  end)
+  table.sort(units, function(a, b)
+    if fdr[a] ~= fdr[b] then
+      return fdr[a] < fdr[b]
+    end
+    return w[a] > w[b] or w[a] == w[b] and a < b
+  end)
+  local selected = #list.filter(units, function(unit)
+    return fdr[unit] <= target
+  end)
+  return table.move(units, 1, math.min(#units, selected + RUNNERS_UP), 1, {})
+end
+
+---@param verdicts table<plateau.ListName, plateau.Verdict>
+---@param unit integer
+---@return plateau.Part[]
+local function leading_parts(verdicts, unit)
+  local latency_first = verdicts.latency.w[unit] > verdicts.incidence.w[unit]
+  local parts = latency_first and { "latency", "incidence" } or { "incidence", "latency" }
+  -- Nearly every gene has some trace of a lead, so a second part counts only if it is comparable with the first.
+  return verdicts[parts[2]].w[unit] >= verdicts[parts[1]].w[unit] / 2 and parts or { parts[1] }
+end
+
+---@param plan plateau.Plan
+---@param verdicts table<plateau.ListName, plateau.Verdict>
+---@param name plateau.ListName
+---@return plateau.Finding[]
+function findings.leading(plan, verdicts, name)
+  local verdict, target = verdicts[name], plan.spec.fdr
+  local units, members = leading_units(verdict, target), {}
+  for _, unit in ipairs(units) do
+    members[unit] = {}
+  end
+  for j, unit in ipairs(plan.unit_of) do
+    if members[unit] and (not verdict.effect or verdict.effect[j]) then
+      table.insert(members[unit], j)
+    end
+  end
+  local function size(j)
+    return verdict.effect and math.abs(verdict.effect[j])
+      or math.abs(verdicts.incidence.effect[j] or 0) + math.abs(verdicts.latency.effect[j] or 0)
+  end
+  return list.map(units, function(unit)
+    local genes = members[unit]
+    table.sort(genes, function(a, b)
+      return size(a) > size(b) or size(a) == size(b) and a < b
+    end)
+    return {
+      name = plan.terms[genes[1]].name,
+      genes = list.map(genes, function(j)
+        return plan.terms[j].name
+      end),
+      selected = verdict.fdr[unit] <= target,
+      w = verdict.w[unit],
+      fdr = verdict.fdr[unit],
+      sign = verdict.effect and sign(verdict.effect[genes[1]]),
+      probability = verdict.probability and verdict.probability[genes[1]],
+      frequency = verdict.frequency and verdict.frequency[unit],
+      parts = name == "any" and leading_parts(verdicts, unit) or nil,
+    }
+  end)
+end
+
+---One row for each candidate, in the order offered. A part's columns are missing for genes that it was not offered.
+---@param plan plateau.Plan
+---@param verdicts table<plateau.ListName, plateau.Verdict>
+---@return plateau.Frame
+function findings.table(plan, verdicts)
+  local names, columns, unit_of = {}, {}, plan.unit_of
+  local function add(name, value_of)
+    names[#names + 1], columns[#columns + 1] = name, list.map(plan.listed, value_of)
+  end
+  add("name", function(j)
+    return plan.terms[j].name
+  end)
+  if plan.sampler.groups then
+    add("group", function(j)
+      return unit_of[j]
+    end)
+  end
+  for _, name in ipairs(rules.LISTS) do
+    local verdict = verdicts[name]
+    local effect = verdict.effect
+    for _, field in ipairs { "w", "sign", "fdr", "probability", "frequency" } do
+      local values = field == "sign" and effect or verdict[field]
+      if values then
+        add(field .. "_" .. name, function(j)
+          if effect and not effect[j] then
+            return MISSING
+          end
+          return field == "sign" and sign(values[j]) or values[field == "probability" and j or unit_of[j]]
+        end)
+      end
+    end
+  end
+  return frame.new(names, columns)
+end
+
+return findings

@@ -1,0 +1,204 @@
+-- Everything about a selection that is settled without the outcome: the genes, their units and their knockoffs.
+
+local core = require "plateau.core"
+local designs = require "plateau.model.design"
+local errors = require "plateau.base.errors"
+local knockoffs = require "plateau.model.knockoffs"
+local list = require "plateau.base.list"
+local outcome = require "plateau.data.outcome"
+local terms = require "plateau.data.terms"
+local varlist = require "plateau.data.varlist"
+
+local PARTS = require("plateau.model.spec").PARTS
+
+---Genes are numbered in the order of their names, so nothing depends on the order of the frame's columns. A unit is
+---what gets selected: a gene, or a group of genes.
+---@class plateau.Plan
+---@field spec plateau.SelectSpec
+---@field design plateau.Design
+---@field terms plateau.Term[] the candidates of either part
+---@field columns plateau.Vector[]
+---@field listed integer[] the genes in the order in which they were offered
+---@field genes table<plateau.Part, integer[]> each part's candidates
+---@field unit_of integer[] for each gene
+---@field units integer
+---@field given plateau.Vector[] what the knockoffs are conditional on
+---@field given_names string[] those variables
+---@field set_aside string[] candidates that are among those, and so cannot be tested
+---@field settings table for the knockoffs
+---@field sampler plateau.Sampler
+
+local plan = {}
+
+---@param items { name: string }[]
+---@return string[]
+local function names_of(items)
+  return list.map(items, function(item)
+    return item.name
+  end)
+end
+
+---The design on the rows that also have every variable of `condition_on`.
+---@param d plateau.Frame
+---@param spec plateau.SelectSpec
+---@param owner string
+---@return plateau.Design
+---@return plateau.Term[] conditions
+local function design_with_conditions(d, spec, owner)
+  if not spec.condition_on then
+    return designs.build(d, spec, owner), {}
+  end
+  local variables = varlist.expand(d, spec.condition_on)
+  local rows = terms.complete_rows(d, names_of(variables))
+  if #rows == 0 then
+    errors.raise("%s: no row has all the variables of 'condition_on'; drop or impute the incomplete ones", owner)
+  end
+  local design = designs.build(#rows < d:nrow() and d:take(rows) or d, spec, owner)
+  local observed = #outcome.of(d, owner).rows
+  design.excluded, design.dropped = d:nrow() - observed, observed - design.n
+  design.rows = list.map(design.rows, function(row)
+    return rows[row]
+  end)
+  return design, terms.learn(d, variables, design.rows)
+end
+
+---The forced-in terms of both parts and the further conditions, once each and by name.
+---@param d plateau.Frame
+---@param design plateau.Design
+---@param conditions plateau.Term[]
+---@return plateau.Vector[]
+---@return table<string, boolean> variables
+local function conditioning(d, design, conditions)
+  local by_name, variables = {}, {}
+  local function add(some, columns)
+    for j, term in ipairs(some) do
+      by_name[term.name], variables[term.variable] = columns[j], true
+    end
+  end
+  add(conditions, terms.columns(d, conditions, design.rows))
+  for _, part in ipairs(PARTS) do
+    add(design.terms[part].forced, design.problem[part].forced)
+  end
+  return list.map(list.keys(by_name), function(name)
+    return by_name[name]
+  end), variables
+end
+
+---@param design plateau.Design
+---@param conditioned table<string, boolean>
+---@return table fields of a plan
+local function gather_genes(design, conditioned)
+  local shared = design.terms.incidence.candidates == design.terms.latency.candidates
+  local term_of, column_of, offered, set_aside = {}, {}, {}, {}
+  for _, part in ipairs(shared and { "latency" } or PARTS) do
+    local columns = design.problem[part].candidates
+    for j, term in ipairs(design.terms[part].candidates) do
+      if conditioned[term.variable] then
+        set_aside[#set_aside + 1] = term.variable
+      elseif not term_of[term.name] then
+        offered[#offered + 1], term_of[term.name], column_of[term.name] = term.name, term, columns[j]
+      end
+    end
+  end
+  local names = list.concat(offered)
+  table.sort(names)
+  local number = list.positions(names)
+  local function look_up(some, map)
+    return list.map(some, function(name)
+      return map[name]
+    end)
+  end
+  local genes = {}
+  for _, part in ipairs(PARTS) do
+    local own = not shared and list.positions(names_of(design.terms[part].candidates))
+    genes[part] = shared and genes.incidence
+      or list.filter(list.range(#names), function(j)
+        return not own or own[names[j]]
+      end)
+  end
+  return {
+    terms = look_up(names, term_of),
+    columns = look_up(names, column_of),
+    listed = look_up(offered, number),
+    genes = genes,
+    set_aside = list.unique(set_aside),
+  }
+end
+
+---@param membership plateau.Frame with the columns `candidate` and `group`
+---@param genes plateau.Term[]
+---@return integer[] groups numbered from 1 without gaps
+local function renumber_groups(membership, genes)
+  local row_of, group = list.positions(membership:column "candidate"), membership:column "group"
+  local groups = list.map(genes, function(term)
+    return group[row_of[term.name]]
+  end)
+  local number = list.positions(list.unique(groups))
+  return list.map(groups, function(label)
+    return number[label]
+  end)
+end
+
+---The user's own knockoffs, behind a sampler's interface.
+---@param d plateau.Frame
+---@param built plateau.Plan
+---@param owner string
+---@return table
+local function supplied_sampler(d, built, owner)
+  local copies = list.map(built.spec.knockoffs --[[@as table]], function(copy)
+    if copy:nrow() ~= d:nrow() then
+      errors.raise("%s: the knockoffs have %d rows, but the data have %d", owner, copy:nrow(), d:nrow())
+    end
+    for _, term in ipairs(built.terms) do
+      if not copy.columns[term.variable] then
+        errors.raise("%s: the knockoffs have no column '%s'; name them like the candidates", owner, term.variable)
+      end
+    end
+    local columns = terms.columns(copy, built.terms, built.design.rows)
+    for j, mean in ipairs((core.moments(columns, built.design.n))) do
+      if mean - mean ~= 0 then
+        errors.raise("%s: the knockoff of '%s' is missing in a row that is used", owner, built.terms[j].name)
+      end
+    end
+    return columns
+  end)
+  return {
+    groups = built.spec.supplied_groups and renumber_groups(built.spec.supplied_groups, built.terms),
+    constant = {},
+    duplicates = {},
+    draw = function()
+      return copies
+    end,
+  }
+end
+
+---@param d plateau.Frame
+---@param spec plateau.SelectSpec
+---@param owner string
+---@return plateau.Plan
+function plan.build(d, spec, owner)
+  local design, conditions = design_with_conditions(d, spec, owner)
+  local given, conditioned = conditioning(d, design, conditions)
+  local built = gather_genes(design, conditioned)
+  if #built.terms == 0 then
+    errors.raise("%s: every candidate is also forced in or conditioned on, so none can be tested", owner)
+  end
+  built.spec, built.design, built.given, built.given_names = spec, design, given, list.keys(conditioned)
+  built.settings = {
+    knockoffs = type(spec.knockoffs) == "string" and spec.knockoffs or nil,
+    copies = spec.copies,
+    groups = spec.groups,
+    names = names_of(built.terms),
+    seed = core.derive_seed(spec.seed, "sampler"),
+    threads = spec.threads,
+  }
+  built.sampler = type(spec.knockoffs) == "table" and supplied_sampler(d, built, owner)
+    or knockoffs.sampler(built.columns, given, design.n, built.settings)
+  built.unit_of, built.units = built.sampler.groups or list.range(#built.terms), 0
+  for _, unit in ipairs(built.unit_of) do
+    built.units = unit > built.units and unit or built.units
+  end
+  return built
+end
+
+return plan

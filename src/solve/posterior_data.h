@@ -1,0 +1,26 @@
+/* A problem in the compact form that the posterior sampler's chains share. */
+#ifndef PLATEAU_POSTERIOR_DATA_H
+#define PLATEAU_POSTERIOR_DATA_H
+
+#include "plateau/arena.h"
+#include "solve/posterior_moves.h"
+
+typedef struct {
+    size_t forced_count, genes;
+    packed_column *forced;     /* uncorrelated, with unit variance, and spanning the forced-in columns */
+    packed_column *candidates; /* standardized */
+} packed_part;
+
+typedef struct {
+    size_t rows; /* padded */
+    float *event, *censored;
+    packed_column ones, log_time; /* log time is centred on the events, so the unit of time drops out */
+    packed_part part[PL_PARTS];
+    double events;
+    double start_shape, start_intercept[PL_PARTS];
+} packed_problem;
+
+pl_status pl_pack_problem(pl_context *context, pl_arena *arena, const pl_problem *problem,
+                          const pl_posterior_settings *settings, packed_problem *packed);
+
+#endif

@@ -1,0 +1,58 @@
+/* The Metropolis-Hastings move that the posterior sampler applies to every term of the model. */
+#ifndef PLATEAU_POSTERIOR_MOVES_H
+#define PLATEAU_POSTERIOR_MOVES_H
+
+#include "plateau/posterior.h"
+#include "plateau/random.h"
+
+/* Rows are padded with zeros to a multiple of this, so that no loop has a tail. */
+enum { ROW_BLOCK = 16 };
+
+/* Sixteen bits a value are far finer than Monte Carlo error, and reading columns is most of the work. */
+typedef struct {
+    const int16_t *value;
+    float scale; /* zero for a constant column */
+} packed_column;
+
+/* What each row contributes at one value of the parameters. */
+typedef struct {
+    float *predictor[PL_PARTS];
+    float *slope[PL_PARTS];     /* of the log-likelihood in the predictor */
+    float *curvature[PL_PARTS]; /* minus its second derivative, or zero if that is negative */
+    float *loglik;
+} row_state;
+
+typedef struct {
+    size_t rows; /* padded */
+    const float *event, *censored;
+    row_state current, trial;
+    float *working; /* scratch, one a row */
+    pl_rng rng;
+    bool warming; /* moves then give up detailed balance to reach the bulk of the posterior from anywhere */
+} walker;
+
+/* A coefficient, the columns that may carry it, and its prior. */
+typedef struct {
+    int part;
+    const packed_column *column;
+    size_t copies;
+    double odds;      /* of each copy against being out; zero for a term that is always in */
+    double precision; /* of the coefficient's normal prior */
+    double events;    /* for the shape, whose logarithm each event adds to the log-likelihood; otherwise zero */
+} model_term;
+
+enum { TERM_OUT = -1 };
+
+typedef struct {
+    int copy;          /* or TERM_OUT */
+    float coefficient; /* zero while out */
+} term_value;
+
+/* Adds a multiple of a column to a predictor, unconditionally. */
+void pl_walker_shift(walker *walk, int part, const packed_column *column, double coefficient);
+
+/* Updates one term. Unless they are NULL, adds to `probability` and `effect`, for each copy, an unbiased estimate of
+ * the indicator and of the coefficient after the move. Returns the approximate probability that the term is in. */
+double pl_walker_move(walker *walk, const model_term *term, term_value *value, float *probability, float *effect);
+
+#endif
