@@ -36,14 +36,29 @@ typedef struct {
     uint64_t seed;
 } pl_knockoff_settings;
 
+/* Unbiased estimates of squared gaps, so each is zero on average for exact knockoffs, and may be negative. */
+typedef struct {
+    double mmd_full, mmd_partial; /* maximum mean discrepancy from swapping all pairs, or a random half */
+    double moments;               /* in the means and covariances */
+    double sizes;                 /* in those of the absolute values */
+    double correlation;           /* of each column with its knockoff, from that of the Gaussian knockoffs */
+} pl_machine_loss;
+
+typedef struct {
+    size_t steps;                  /* of training behind the weights that were kept; 0 if none helped */
+    size_t held_out;               /* rows that the network was not trained on */
+    pl_machine_loss before, after; /* on those rows */
+} pl_machine_facts;
+
 /* What a construction found. Positions count from 0 in the data's columns. */
 typedef struct {
     size_t factors;
-    size_t links;          /* regression coefficients in the sparse precision */
-    double shrinkage;      /* the intensity, for PL_KNOCKOFFS_SHRINKAGE */
-    const bool *constant;  /* given the forced-in columns; such a column is its own knockoff */
-    const bool *duplicate; /* a linear function of one other column */
-    const size_t *group;   /* each column's, numbered from 0 in order of appearance; NULL without groups */
+    size_t links;                    /* regression coefficients in the sparse precision */
+    double shrinkage;                /* the intensity, for PL_KNOCKOFFS_SHRINKAGE */
+    const bool *constant;            /* given the forced-in columns; such a column is its own knockoff */
+    const bool *duplicate;           /* a linear function of one other column */
+    const size_t *group;             /* each column's, numbered from 0 in order of appearance; NULL without groups */
+    const pl_machine_facts *machine; /* NULL unless a network was trained */
 } pl_knockoff_facts;
 
 typedef struct pl_sampler pl_sampler;

@@ -5,7 +5,6 @@
 
 #include <cblas.h>
 #include <lapacke.h>
-#include <string.h>
 
 enum { MOST_COLUMNS = 1536, MOST_HELD_OUT = 256, ROWS_PER_FACTOR = 6, COLUMNS_PER_FACTOR = 10, PATIENCE = 2 };
 
@@ -91,6 +90,14 @@ static pl_status try_counts(pl_context *context, pl_arena *scratch, const trial 
     return status;
 }
 
+/* A Gaussian likelihood of raw expression values would be decided by a handful of outliers. */
+static void clip(size_t n, const float *x, float *out) {
+    const float most = 3;
+#pragma omp simd
+    for (size_t i = 0; i < n; i++)
+        out[i] = x[i] > most ? most : x[i] < -most ? -most : x[i];
+}
+
 pl_status pl_count_factors(pl_context *context, const pl_floats *matrix, size_t freedom, size_t *count) {
     size_t p = pl_smaller(matrix->p, MOST_COLUMNS), choices = 1;
     while (choices < CHOICES && COUNTS[choices] <= pl_smaller(freedom / ROWS_PER_FACTOR, p / COLUMNS_PER_FACTOR))
@@ -109,8 +116,8 @@ pl_status pl_count_factors(pl_context *context, const pl_floats *matrix, size_t 
                  .gram = PL_NEW(&scratch, double, most *most),
                  .along = PL_NEW(&scratch, double, most *held_out)};
     for (size_t j = 0; !scratch.failed && j < p; j++) {
-        memcpy(pl_floats_column(&job.training, j), pl_floats_column(matrix, j), n * sizeof(float));
-        memcpy(job.known + j * job.stride, pl_floats_column(matrix, j) + n, held_out * sizeof(float));
+        clip(n, pl_floats_column(matrix, j), pl_floats_column(&job.training, j));
+        clip(held_out, pl_floats_column(matrix, j) + n, job.known + j * job.stride);
     }
     pl_status status = scratch.failed ? pl_out_of_memory(context) : try_counts(context, &scratch, &job, choices, count);
     pl_arena_free(&scratch);

@@ -6,10 +6,11 @@
 #include <string.h>
 
 enum { SHIFT_SEED, SPREAD_SEED };
+enum { MOST_WORKSPACES = 8 };
 
 typedef struct {
     const pl_gaussian *model;
-    size_t copies;
+    size_t copies;        /* to write; there may be fewer than in the model */
     const uint64_t *seed; /* NULL for no noise */
     double *const *shift; /* by place; it borrows the memory of the last copy */
     double *const *const *knockoff;
@@ -24,17 +25,28 @@ static pl_status load_residuals(const pl_range *range, const void *data) {
     return PL_OK;
 }
 
-/* Rows are independent, so a range of them goes through every step while it is in the cache. */
-static pl_status shift_rows(const pl_range *rows, const void *data) {
+/* Rows are independent, so a few at a time go through every step while they are in the cache. */
+static pl_status shift_rows(const pl_range *range, const void *data) {
     const drawing *job = data;
     const pl_gaussian *model = job->model;
-    pl_lanes *noise = PL_NEW(rows->scratch, pl_lanes, model->layout.p);
-    if (!noise)
-        return PL_NO_MEMORY;
-    if (job->seed)
-        pl_noise(pl_derive_seed(*job->seed, SHIFT_SEED), rows->first, model->layout.p * PL_LANES, *noise);
-    return model->sparse.s ? pl_sparse_shift_rows(rows, &model->sparse, noise, job->shift)
-                           : pl_shrinkage_shift_rows(rows, &model->shrinkage, noise, job->shift);
+    size_t p = model->layout.p;
+    pl_lanes *noise = PL_NEW(range->scratch, pl_lanes, (1 + PL_SHIFT_WORK) * p);
+    pl_status status = noise ? PL_OK : PL_NO_MEMORY;
+    for (size_t done = 0; status == PL_OK && done < range->count; done += PL_LANES) {
+        pl_range rows = {range->context, range->scratch, range->first + done,
+                         pl_smaller(PL_LANES, range->count - done)};
+        if (job->seed)
+            pl_noise(pl_derive_seed(*job->seed, SHIFT_SEED), rows.first, p * PL_LANES, *noise);
+        else
+            memset(noise, 0, p * sizeof *noise);
+        if (model->sparse.s)
+            pl_sparse_shift_rows(&rows, &model->sparse, noise, job->shift);
+        else
+            status = pl_shrinkage_shift_rows(&rows, &model->shrinkage, noise, job->shift);
+        if (status == PL_OK)
+            status = pl_progress(range->context, (double)done / (double)range->count);
+    }
+    return status;
 }
 
 /* Sets a copy of a column around the copies' mean. The deviations are independent Normal(0, s) less their average,
@@ -48,13 +60,14 @@ PL_VECTORIZED static void spread(size_t n, size_t remaining, double s, const flo
     }
 }
 
-static pl_status finish_copies(const pl_range *range, const void *data) {
+PL_VECTORIZED static pl_status finish_copies(const pl_range *range, const void *data) {
     const drawing *job = data;
     const pl_layout *layout = &job->model->layout;
-    size_t n = layout->n, copies = job->copies, padded = pl_round_up(n, PL_NOISE_BATCH);
+    size_t n = layout->n, copies = job->seed ? job->model->copies : 1, padded = pl_round_up(n, PL_NOISE_BATCH);
     double *block = PL_NEW(range->scratch, double, n * range->count);
+    double *change = PL_NEW(range->scratch, double, n);
     float *noise = PL_NEW(range->scratch, float, padded);
-    for (size_t c = 0; !range->scratch->failed && c < copies; c++) {
+    for (size_t c = 0; !range->scratch->failed && c < job->copies; c++) {
         for (size_t k = 0, j = range->first; k < range->count; k++, j++) {
             if (c + 1 == copies) {
                 memcpy(block + k * n, job->shift[j], n * sizeof *block);
@@ -66,9 +79,13 @@ static pl_status finish_copies(const pl_range *range, const void *data) {
         pl_layout_project(layout, range->scratch, range->count, block);
         for (size_t k = 0, j = range->first; k < range->count; k++, j++) {
             double *out = job->knockoff[c][layout->position[j]], scale = layout->scale[j];
-            const double *x = layout->column[j], *change = block + k * n;
+            const double *x = layout->column[j];
+            pl_prefetch_column(n, out);
             for (size_t i = 0; i < n; i++)
-                out[layout->row[i]] = x[layout->row[i]] + scale * change[i];
+                change[layout->row[i]] = block[k * n + i];
+#pragma omp simd
+            for (size_t i = 0; i < n; i++)
+                out[i] = x[i] + scale * change[i];
         }
     }
     return PL_OK;
@@ -88,10 +105,12 @@ static pl_status run(pl_context *context, drawing job) {
     for (size_t j = 0; j < layout->p; j++)
         shift[j] = job.knockoff[job.copies - 1][layout->position[j]];
     job.shift = shift;
+    /* One range a thread, so that the working memory is paged in once. Each batch of rows has its own noise anyway. */
+    size_t rows_each = pl_round_up(layout->n / pl_smaller((size_t)context->threads, MOST_WORKSPACES) + 1, PL_LANES);
     pl_stage stage = {.job = context};
     pl_status status = pl_for_ranges(pl_stage_until(&stage, 0.1), layout->p, PL_RANGE_WIDTH, load_residuals, &job);
     if (status == PL_OK)
-        status = pl_for_ranges(pl_stage_until(&stage, 0.7), layout->n, PL_LANES, shift_rows, &job);
+        status = pl_for_ranges(pl_stage_until(&stage, 0.7), layout->n, rows_each, shift_rows, &job);
     if (status == PL_OK)
         status = pl_for_ranges(pl_stage_until(&stage, 1), layout->p, PL_RANGE_WIDTH, finish_copies, &job);
     pl_arena_free(&scratch);
@@ -101,6 +120,11 @@ static pl_status run(pl_context *context, drawing job) {
 pl_status pl_gaussian_draw(pl_context *context, const pl_gaussian *model, uint64_t seed,
                            double *const *const *knockoff) {
     return run(context, (drawing){model, model->copies, &seed, NULL, knockoff});
+}
+
+pl_status pl_gaussian_draw_first(pl_context *context, const pl_gaussian *model, uint64_t seed,
+                                 double *const *knockoff) {
+    return run(context, (drawing){model, 1, &seed, NULL, &knockoff});
 }
 
 pl_status pl_gaussian_expect(pl_context *context, const pl_gaussian *model, double *const *mean) {

@@ -5,7 +5,7 @@
 
 #include "knockoff/precision.h"
 
-enum { PL_MOST_ROOT_TERMS = 32 };
+enum { PL_MOST_ROOT_TERMS = 32, PL_SHIFT_WORK = 3 };
 
 /* Factors plus a sparse precision. */
 typedef struct {
@@ -32,10 +32,9 @@ typedef struct {
 pl_status pl_shrinkage_fit(pl_context *context, pl_arena *arena, const pl_layout *layout, size_t copies,
                            pl_shrinkage_model *model);
 
-/* These replace at most PL_LANES rows of residuals, in each of the p columns, by their shifts. They use up the p
- * entries of noise, which are standard normal. */
-pl_status pl_sparse_shift_rows(const pl_range *rows, const pl_sparse_model *model, pl_lanes *noise,
-                               double *const *column);
+/* These replace at most PL_LANES rows of residuals, in each of the p columns, by their shifts. noise has p
+ * entries of standard normals, and then PL_SHIFT_WORK times p of working memory. */
+void pl_sparse_shift_rows(const pl_range *rows, const pl_sparse_model *model, pl_lanes *noise, double *const *column);
 pl_status pl_shrinkage_shift_rows(const pl_range *rows, const pl_shrinkage_model *model, pl_lanes *noise,
                                   double *const *column);
 
@@ -52,6 +51,9 @@ typedef struct {
 /* As pl_sampler_draw. */
 pl_status pl_gaussian_draw(pl_context *context, const pl_gaussian *model, uint64_t seed,
                            double *const *const *knockoff);
+
+/* The same for the first copy alone. */
+pl_status pl_gaussian_draw_first(pl_context *context, const pl_gaussian *model, uint64_t seed, double *const *knockoff);
 
 /* Writes what each column's knockoff is on average. */
 pl_status pl_gaussian_expect(pl_context *context, const pl_gaussian *model, double *const *mean);

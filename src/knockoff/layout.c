@@ -132,6 +132,8 @@ static pl_status measure_scales(const pl_range *range, const void *data) {
     if (!block)
         return PL_NO_MEMORY;
     for (size_t j = 0; j < range->count; j++) {
+        if (j + 1 < range->count)
+            pl_prefetch_column(n, layout->column[range->first + j + 1]);
         scale[j] = gather(layout, layout->column[range->first + j], block + j * n);
         if (!isfinite(scale[j]))
             return pl_fail(range->context, PL_BAD_INPUT, "column %zu has a missing or huge value",
@@ -191,6 +193,8 @@ double *pl_layout_load_some(const pl_layout *layout, pl_arena *scratch, size_t c
         return NULL;
     for (size_t j = 0; j < count; j++) {
         const double *x = layout->column[place[j]];
+        if (j + 1 < count)
+            pl_prefetch_column(n, layout->column[place[j + 1]]);
         double origin = x[layout->row[0]], factor = 1 / layout->scale[place[j]];
         for (size_t i = 0; i < n; i++)
             block[j * n + i] = (x[layout->row[i]] - origin) * factor;
@@ -205,8 +209,17 @@ double *pl_layout_load(const pl_layout *layout, const pl_range *range) {
     return pl_layout_load_some(layout, range->scratch, range->count, place);
 }
 
+double **pl_new_columns(pl_arena *arena, size_t n, size_t p) {
+    double **column = PL_NEW(arena, double *, p), *values = PL_NEW(arena, double, n *p);
+    if (!column || !values)
+        return NULL;
+    for (size_t j = 0; j < p; j++)
+        column[j] = values + j * n;
+    return column;
+}
+
 pl_floats pl_floats_new(pl_arena *arena, size_t n, size_t p) {
-    size_t stride = pl_round_up(n, 16);
+    size_t stride = pl_round_up(n, 32);
     return (pl_floats){n, p, stride, PL_NEW(arena, float, stride *p)};
 }
 
@@ -236,10 +249,17 @@ pl_status pl_layout_floats(pl_context *context, pl_arena *arena, const pl_layout
 }
 
 PL_VECTORIZED float pl_floats_dot(const pl_floats *matrix, size_t j, size_t k) {
-    const float *a = pl_floats_column(matrix, j), *b = pl_floats_column(matrix, k);
-    float sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(16)
-    for (size_t i = 0; i < matrix->stride; i++)
-        sum += a[i] * b[i];
-    return sum;
+    /* An explicit vector type, because a `simd reduction` adds up its lanes one by one, which takes longer than the
+     * loop. */
+    typedef float eight __attribute__((vector_size(32)));
+    const eight *a = (const eight *)pl_floats_column(matrix, j), *b = (const eight *)pl_floats_column(matrix, k);
+    eight first = {0}, second = {0}, third = {0}, fourth = {0};
+    for (size_t i = 0; i < matrix->stride / 8; i += 4) {
+        first += a[i] * b[i];
+        second += a[i + 1] * b[i + 1];
+        third += a[i + 2] * b[i + 2];
+        fourth += a[i + 3] * b[i + 3];
+    }
+    eight sum = first + second + (third + fourth);
+    return sum[0] + sum[1] + (sum[2] + sum[3]) + (sum[4] + sum[5] + (sum[6] + sum[7]));
 }

@@ -21,7 +21,7 @@ typedef struct {
     double *basis; /* n x rank, orthonormal: the intercept, the forced-in columns and then any factors */
 } pl_layout;
 
-/* Columns in single precision, each padded with zeros to a multiple of 16 values. */
+/* Columns in single precision, each padded with zeros to a multiple of 32 values. */
 typedef struct {
     size_t n, p, stride;
     float *value;
@@ -56,6 +56,15 @@ double *pl_layout_load_some(const pl_layout *layout, pl_arena *scratch, size_t c
 
 /* Marks, by position, the columns whose residuals are multiples of another's. */
 pl_status pl_mark_duplicates(pl_context *context, const pl_layout *layout, bool *duplicate);
+
+/* The processor cannot foresee shuffled columns, nor shuffled rows within them. */
+static inline void pl_prefetch_column(size_t n, const double *x) {
+    for (size_t i = 0; i < n; i += 8)
+        __builtin_prefetch(x + i);
+}
+
+/* p columns of n zeros, or NULL. */
+double **pl_new_columns(pl_arena *arena, size_t n, size_t p);
 
 /* Zeros; value is NULL if memory ran out. */
 pl_floats pl_floats_new(pl_arena *arena, size_t n, size_t p);

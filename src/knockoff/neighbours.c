@@ -4,11 +4,12 @@
 #include "knockoff/tiles.h"
 
 #include <gsl/gsl_cdf.h>
+#include <string.h>
 
 enum {
     LARGEST_LEVEL = 63,
     QUERIES_PER_TASK = 64 * PL_QUERIES, /* they stay in the second-level cache while the panels stream past */
-    CHANCE_HITS = 100,                  /* unrelated columns that may pass the screen, for each column */
+    CHANCE_HITS = 50,                   /* unrelated columns that may pass the screen, for each column */
     MOST_COLUMNS_IN_FULL = 50000,
     FEWEST_SCREENED_ROWS = 128,
     MOST_ROWS = 1 << 17 /* more would overflow the sums, and tell no more about who the neighbours are */
@@ -23,8 +24,8 @@ typedef struct {
     float *weight;        /* 1 / length of a rounded column, or 0 */
     float *screen_weight; /* the same for its screened rows */
     float chance;         /* the screened correlation that unrelated columns seldom reach */
-    float margin;         /* how far a screened correlation may fall short of the full one */
-    pl_tile_kernel *kernel;
+    float margin;         /* how far a screened correlation may fall short of the full one; 0 if they are the same */
+    pl_tile_kernel kernel;
     pl_neighbours *neighbours;
 } search;
 
@@ -35,16 +36,7 @@ size_t pl_screening_rows(size_t n, size_t p) {
     return pl_smaller(n, rows > FEWEST_SCREENED_ROWS ? rows : FEWEST_SCREENED_ROWS);
 }
 
-PL_INLINE int32_t dot_levels(size_t count, const int8_t *a, const int8_t *b) {
-    int32_t sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
-PL_INLINE float inverse_length(size_t count, const int8_t *level) {
-    int32_t squares = dot_levels(count, level, level);
+PL_INLINE float inverse_length(int32_t squares) {
     return squares > 0 ? 1 / sqrtf((float)squares) : 0;
 }
 
@@ -61,17 +53,20 @@ PL_INLINE void round_column(size_t n, const float *x, int8_t *level) {
 
 PL_VECTORIZED static pl_status round_columns(const pl_range *range, const void *data) {
     const search *job = data;
+    size_t screened = job->quads * PL_QUAD;
     for (size_t j = range->first; j < range->first + range->count; j++) {
         int8_t *level = job->level + j * job->stride;
         round_column(job->n, pl_floats_column(job->matrix, j), level);
-        job->weight[j] = inverse_length(job->stride, level);
-        job->screen_weight[j] = inverse_length(job->quads * PL_QUAD, level);
-        uint8_t *slot = job->panels + (j / PL_PANEL * PL_PANEL * job->quads + j % PL_PANEL) * PL_QUAD;
-        int32_t sum = 0;
-#pragma omp simd reduction(+ : sum)
-        for (size_t i = 0; i < job->quads * PL_QUAD; i++)
+        int32_t sum = 0, squares = 0;
+#pragma omp simd reduction(+ : sum, squares)
+        for (size_t i = 0; i < screened; i++) {
             sum += level[i];
+            squares += level[i] * level[i];
+        }
         job->sum[j] = sum;
+        job->screen_weight[j] = inverse_length(squares);
+        job->weight[j] = inverse_length(job->kernel.dot(job->stride, level, level));
+        uint8_t *slot = job->panels + (j / PL_PANEL * PL_PANEL * job->quads + j % PL_PANEL) * PL_QUAD;
         for (size_t quad = 0; quad < job->quads; quad++, slot += PL_PANEL * PL_QUAD, level += PL_QUAD)
             for (size_t i = 0; i < PL_QUAD; i++)
                 slot[i] = (uint8_t)(level[i] + PL_PANEL_BIAS);
@@ -79,34 +74,41 @@ PL_VECTORIZED static pl_status round_columns(const pl_range *range, const void *
     return PL_OK;
 }
 
-PL_INLINE void offer(pl_neighbours *list, size_t index, float strength) {
-    if (list->count == PL_NEIGHBOURS && strength <= list->strength[PL_NEIGHBOURS - 1])
+/* Inserts without a branch, since where an entry belongs cannot be predicted. Unused entries have strength zero. */
+PL_INLINE void offer(pl_neighbours *list, uint32_t index, float strength) {
+    if (strength <= list->strength[PL_NEIGHBOURS - 1])
         return;
-    size_t place = list->count < PL_NEIGHBOURS ? list->count++ : PL_NEIGHBOURS - 1;
-    for (; place > 0 && list->strength[place - 1] < strength; place--) {
-        list->strength[place] = list->strength[place - 1];
-        list->index[place] = list->index[place - 1];
+    float strength_before[PL_NEIGHBOURS] = {INFINITY};
+    uint32_t index_before[PL_NEIGHBOURS] = {0};
+    memcpy(strength_before + 1, list->strength, (PL_NEIGHBOURS - 1) * sizeof(float));
+    memcpy(index_before + 1, list->index, (PL_NEIGHBOURS - 1) * sizeof(uint32_t));
+#pragma omp simd simdlen(8)
+    for (size_t k = 0; k < PL_NEIGHBOURS; k++) {
+        float own = list->strength[k], before = strength_before[k];
+        uint32_t own_index = list->index[k], before_index = index_before[k];
+        list->index[k] = own >= strength ? own_index : before >= strength ? index : before_index;
+        list->strength[k] = own >= strength ? own : before >= strength ? strength : before;
     }
-    list->strength[place] = strength;
-    list->index[place] = (uint32_t)index;
+    list->count += list->count < PL_NEIGHBOURS;
 }
 
 /* What a tile's weighted dot product must reach to matter to column j. */
 PL_INLINE float limit_for(const search *job, size_t j) {
     if (j >= job->matrix->p || job->screen_weight[j] == 0)
         return INFINITY;
-    const pl_neighbours *list = &job->neighbours[j];
-    float needed = list->count == PL_NEIGHBOURS ? list->strength[PL_NEIGHBOURS - 1] - job->margin : 0;
+    float needed = job->neighbours[j].strength[PL_NEIGHBOURS - 1] - job->margin;
     return (needed > job->chance ? needed : job->chance) / job->screen_weight[j];
 }
 
-PL_INLINE void examine_hits(const search *job, size_t j, size_t panel, uint64_t hits) {
+PL_INLINE void examine_hits(const search *job, size_t j, size_t panel, uint64_t hits, const float *size) {
     for (; hits; hits &= hits - 1) {
         size_t k = panel + (size_t)__builtin_ctzll(hits);
         if (k >= j)
             return;
-        int32_t dot = dot_levels(job->stride, job->level + j * job->stride, job->level + k * job->stride);
-        offer(&job->neighbours[j], k, fabsf((float)dot) * job->weight[j] * job->weight[k]);
+        const int8_t *a = job->level + j * job->stride, *b = job->level + k * job->stride;
+        float full =
+            job->margin > 0 ? fabsf((float)job->kernel.dot(job->stride, a, b)) * job->weight[k] : size[k - panel];
+        offer(&job->neighbours[j], (uint32_t)k, full * job->weight[j]);
     }
 }
 
@@ -125,14 +127,14 @@ PL_VECTORIZED static pl_status search_range(const pl_range *range, const void *d
         for (size_t j = first; j < end; j += PL_QUERIES) {
             if (j + PL_QUERIES <= panel)
                 continue;
-            uint64_t hits[PL_QUERIES];
+            pl_tile_result found;
             tile.query = job->level + j * job->stride;
             tile.sum = job->sum + j;
             tile.limit = limit + (j - first);
-            job->kernel(&tile, hits);
+            job->kernel.tile(&tile, &found);
             for (size_t q = 0; q < PL_QUERIES; q++)
-                if (hits[q]) {
-                    examine_hits(job, j + q, panel, hits[q]);
+                if (found.hits[q]) {
+                    examine_hits(job, j + q, panel, found.hits[q], found.size[q]);
                     limit[j + q - first] = limit_for(job, j + q);
                 }
         }
@@ -146,7 +148,7 @@ pl_status pl_find_neighbours(pl_context *context, const pl_floats *matrix, size_
     size_t p = matrix->p, padded = p + PL_PANEL, n = pl_smaller(matrix->n, MOST_ROWS);
     screened = pl_smaller(screened, n);
     float spread = 1 / sqrtf((float)screened);
-    pl_tile_kernel *kernel[PL_MOST_TILE_KERNELS];
+    pl_tile_kernel kernel[PL_MOST_TILE_KERNELS];
     pl_tile_kernels(kernel);
     pl_arena scratch = {0};
     search job = {.matrix = matrix,
@@ -162,8 +164,6 @@ pl_status pl_find_neighbours(pl_context *context, const pl_floats *matrix, size_
     job.sum = PL_NEW(&scratch, int32_t, padded);
     job.weight = PL_NEW(&scratch, float, padded);
     job.screen_weight = PL_NEW(&scratch, float, padded);
-    for (size_t j = 0; j < p; j++)
-        neighbours[j].count = 0;
     pl_stage stage = {.job = context};
     pl_context *rounding = pl_stage_until(&stage, 0.05);
     pl_status status =

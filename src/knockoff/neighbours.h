@@ -17,7 +17,8 @@ typedef struct {
 /* The rows on which to compare all pairs: every row, unless there are so many columns that this would take long. */
 size_t pl_screening_rows(size_t n, size_t p);
 
-/* Fills one list for each centred column. Pairs that look like chance on the first `screened` rows are left out. */
+/* Fills one zeroed list for each centred column. Pairs that look like chance on the first `screened` rows are left out.
+ */
 pl_status pl_find_neighbours(pl_context *context, const pl_floats *matrix, size_t screened, pl_neighbours *neighbours);
 
 #endif

@@ -144,8 +144,7 @@ pl_status pl_precision_fit(pl_context *context, pl_arena *arena, const pl_floats
     return pl_stage_end(&stage, status);
 }
 
-PL_VECTORIZED void pl_precision_multiply(const pl_precision *precision, const float *weight, pl_lanes *in,
-                                         pl_lanes *out) {
+PL_VECTORIZED void pl_innovations(const pl_precision *precision, const float *weight, pl_lanes *in, pl_lanes *out) {
     for (size_t j = 0; j < precision->p; j++) {
         const pl_regression *regression = &precision->regression[j];
         float inverse = 1 / regression->variance;
@@ -155,14 +154,6 @@ PL_VECTORIZED void pl_precision_multiply(const pl_precision *precision, const fl
             pl_link link = regression->parent[k];
             pl_lanes_add(sum, -link.slope * weight[link.other] * inverse, in[link.other]);
         }
-        memcpy(out[j], sum, sizeof sum);
-    }
-    /* Children come after their parents, so B' can work in place. */
-    for (size_t j = 0; j < precision->p; j++) {
-        pl_lanes sum = {0};
-        pl_lanes_add(sum, weight[j], out[j]);
-        for (size_t k = precision->first_child[j]; k < precision->first_child[j + 1]; k++)
-            pl_lanes_add(sum, -precision->child[k].slope * weight[j], out[precision->child[k].other]);
         memcpy(out[j], sum, sizeof sum);
     }
 }

@@ -41,7 +41,15 @@ typedef struct {
 pl_status pl_precision_fit(pl_context *context, pl_arena *arena, const pl_floats *matrix, size_t freedom,
                            pl_precision *precision);
 
-/* out = W P W in, where W = diag(weight). Each array has p entries. */
-void pl_precision_multiply(const pl_precision *precision, const float *weight, pl_lanes *in, pl_lanes *out);
+/* The first half of a product with P: out = diag(1 / variance) B W in, where W = diag(weight). */
+void pl_innovations(const pl_precision *precision, const float *weight, pl_lanes *in, pl_lanes *out);
+
+/* The second half: adds entry j of B' innovations, times the factor, to sum. */
+PL_INLINE void pl_add_product(const pl_precision *precision, pl_lanes *innovations, size_t j, float factor,
+                              float *restrict sum) {
+    pl_lanes_add(sum, factor, innovations[j]);
+    for (size_t k = precision->first_child[j]; k < precision->first_child[j + 1]; k++)
+        pl_lanes_add(sum, -precision->child[k].slope * factor, innovations[precision->child[k].other]);
+}
 
 #endif

@@ -1,8 +1,8 @@
 /* Every construction is Gaussian at heart. The copula and the groups change the columns on the way in, and change the
- * knockoffs back on the way out. */
+ * knockoffs back on the way out, after the deep machine has corrected them. */
 #include "knockoff/copula.h"
-#include "knockoff/gaussian.h"
 #include "knockoff/groups.h"
+#include "knockoff/machine.h"
 #include "plateau/random.h"
 
 enum { LAYOUT_SEED, MODEL_SEED, TIE_SEED, MACHINE_SEED };
@@ -12,6 +12,7 @@ struct pl_sampler {
     pl_copula copula;
     pl_grouping grouping;
     pl_gaussian gaussian;
+    pl_machine machine;
 };
 
 typedef struct {
@@ -85,6 +86,18 @@ static pl_status fit_sparse(fitting *job, double until) {
     return PL_OK;
 }
 
+static pl_status fit_deep(fitting *job) {
+    pl_sampler *sampler = job->sampler;
+    pl_status status = fit_sparse(job, 0.5);
+    if (status == PL_OK)
+        status =
+            pl_machine_prepare(pl_stage_until(&job->stage, 0.55), job->arena, &sampler->gaussian, &sampler->machine);
+    if (status == PL_OK)
+        status = pl_machine_train(pl_stage_until(&job->stage, 1), seed_for(job, MACHINE_SEED), &sampler->machine);
+    sampler->facts.machine = &sampler->machine.facts;
+    return status;
+}
+
 static pl_status fit(fitting *job) {
     pl_knockoff_kind kind = job->settings->kind;
     pl_status status = survey(job);
@@ -95,7 +108,7 @@ static pl_status fit(fitting *job) {
     if (status != PL_OK || job->sampler->gaussian.layout.p == 0)
         return status;
     if (kind == PL_KNOCKOFFS_DEEP)
-        return pl_fail(&job->stage.context, PL_BAD_INPUT, "deep knockoffs are not built yet");
+        return fit_deep(job);
     return kind == PL_KNOCKOFFS_SHRINKAGE ? fit_shrinkage(job) : fit_sparse(job, 1);
 }
 
@@ -124,7 +137,9 @@ pl_status pl_sampler_draw(pl_context *context, const pl_sampler *sampler, uint64
         pl_gaussian_draw(pl_stage_until(&stage, sampler->copula.score ? 0.3 : 1), &sampler->gaussian, seed, knockoff);
     for (size_t c = 0; status == PL_OK && c < copies; c++) {
         pl_context *step = pl_stage_until(&stage, stage.to + (1 - stage.to) / (double)(copies - c));
-        if (sampler->grouping.group)
+        if (sampler->machine.facts.steps > 0)
+            status = pl_machine_correct(step, &sampler->machine, knockoff[c]);
+        if (status == PL_OK && sampler->grouping.group)
             status = pl_groups_restore(step, &sampler->grouping, knockoff[c]);
         if (status == PL_OK && sampler->copula.score)
             status = pl_copula_restore(step, &sampler->copula, knockoff[c]);

@@ -40,20 +40,24 @@ static void start_chains(const chains *job) {
     }
 }
 
+/* By halves, which is far shorter than the chain of additions that a `simd reduction` ends with. */
+PL_INLINE float sum_of_squares(const float *x) {
+    float part[8];
+#pragma omp simd
+    for (size_t i = 0; i < 8; i++)
+        part[i] = x[i] * x[i] + x[i + 8] * x[i + 8] + (x[i + 16] * x[i + 16] + x[i + 24] * x[i + 24]);
+    return part[0] + part[1] + (part[2] + part[3]) + (part[4] + part[5] + (part[6] + part[7]));
+}
+
 PL_VECTORIZED static void sweep(const chains *job, float rate) {
     const pl_precision *precision = job->precision;
     for (size_t j = 0; j < precision->p; j++) {
         const pl_link *first = precision->child + precision->first_child[j];
         const pl_link *end = precision->child + precision->first_child[j + 1];
         pl_lanes pull = {0}, change = {0};
-        pl_lanes_add(pull, 1, job->innovation[j]);
         pl_lanes_add(pull, -job->diagonal[j], job->state[j]);
-        for (const pl_link *link = first; link < end; link++)
-            pl_lanes_add(pull, -link->slope, job->innovation[link->other]);
-        float squares = 0;
-#pragma omp simd reduction(+ : squares)
-        for (size_t i = 0; i < PL_LANES; i++)
-            squares += pull[i] * pull[i];
+        pl_add_product(precision, job->innovation, j, 1, pull);
+        float squares = sum_of_squares(pull);
 
         /* What the other columns take from (T - P)[j][j] when they are integrated out. */
         float own = job->t[j] - job->diagonal[j], taken = own * squares / (own * PL_LANES + squares);
@@ -72,6 +76,16 @@ PL_VECTORIZED static void sweep(const chains *job, float rate) {
     }
 }
 
+/* out = W P W in. Children come after their parents, so the second half can work in place. */
+PL_VECTORIZED static void multiply(const pl_precision *precision, const float *weight, pl_lanes *in, pl_lanes *out) {
+    pl_innovations(precision, weight, in, out);
+    for (size_t j = 0; j < precision->p; j++) {
+        pl_lanes sum = {0};
+        pl_add_product(precision, out, j, weight[j], sum);
+        memcpy(out[j], sum, sizeof sum);
+    }
+}
+
 /* The largest eigenvalue of W P W by the Lanczos method, in the chains' memory. */
 static pl_status largest_eigenvalue(pl_context *context, const chains *job, const float *weight, double *largest) {
     int size = (int)(job->precision->p * PL_LANES), steps = 0;
@@ -79,7 +93,7 @@ static pl_status largest_eigenvalue(pl_context *context, const chains *job, cons
     double diagonal[LANCZOS_STEPS], beside[LANCZOS_STEPS], length = sqrt(cblas_sdot(size, *current, 1, *current, 1));
     for (; steps < LANCZOS_STEPS && length > 1e-4; steps++) {
         cblas_sscal(size, (float)(1 / length), *current, 1);
-        pl_precision_multiply(job->precision, weight, current, next);
+        multiply(job->precision, weight, current, next);
         diagonal[steps] = cblas_sdot(size, *current, 1, *next, 1);
         cblas_saxpy(size, (float)-diagonal[steps], *current, 1, *next, 1);
         cblas_saxpy(size, steps > 0 ? (float)-length : 0, *previous, 1, *next, 1);
@@ -108,6 +122,10 @@ static pl_status run_chains(pl_context *context, const chains *job, uint64_t see
     return PL_OK;
 }
 
+double pl_separation_stretch(size_t copies) {
+    return fmax(PL_SEPARATION_REACH * (1 + 1 / (double)copies), 1.05);
+}
+
 pl_status pl_entropy_separation(pl_context *context, const pl_precision *precision, size_t copies, uint64_t seed,
                                 double *s) {
     size_t p = precision->p;
@@ -120,7 +138,7 @@ pl_status pl_entropy_separation(pl_context *context, const pl_precision *precisi
                   .diagonal = PL_NEW(&scratch, float, p),
                   .t = PL_NEW(&scratch, float, p),
                   .least_t = (float)limit,
-                  .stretch = (float)fmax(limit, 1.05)};
+                  .stretch = (float)pl_separation_stretch(copies)};
     float *weight = PL_NEW(&scratch, float, p);
     pl_status status = scratch.failed ? pl_out_of_memory(context) : run_chains(context, &job, seed);
     for (size_t j = 0; status == PL_OK && j < p; j++)

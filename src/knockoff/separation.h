@@ -8,6 +8,10 @@
 /* The share of that limit that is used: the eigenvalues of S P / (1 + 1/m) end at about this. */
 #define PL_SEPARATION_REACH 0.95
 
+/* Each s[j] is the largest that the others allow, divided by this. It is near 1 + 1/m, the value of greatest entropy.
+ */
+double pl_separation_stretch(size_t copies);
+
 /* Close to the s of greatest entropy (Gimenez and Zou 2019). */
 pl_status pl_entropy_separation(pl_context *context, const pl_precision *precision, size_t copies, uint64_t seed,
                                 double *s);

@@ -2,6 +2,8 @@
 #include "knockoff/gaussian.h"
 #include "knockoff/separation.h"
 
+#include <string.h>
+
 /* The polynomial for sqrt(1 - x) holds up to here, a little past the estimate of the largest eigenvalue. */
 static const double SPAN = PL_SEPARATION_REACH + 0.02;
 static const double ROOT_TOLERANCE = 3e-5;
@@ -59,50 +61,54 @@ pl_status pl_sparse_fit(pl_context *context, pl_arena *arena, pl_layout *layout,
 }
 
 /* With W = diag(weight) and K = W P W, the shift's covariance is c^2 W (I - K) W. Clenshaw's recurrence applies the
- * square root of I - K. The work arrays start as zeros. */
-PL_VECTORIZED static void colour(const pl_sparse_model *model, pl_lanes *noise, pl_lanes *work[3]) {
+ * square root of I - K to the noise, in the memory that follows it. */
+PL_INLINE pl_lanes *apply_root(const pl_sparse_model *model, pl_lanes *noise, pl_lanes *innovations) {
     size_t p = model->precision.p;
-    pl_lanes *latest = work[0], *before = work[1], *product = work[2];
-    for (size_t term = model->terms; term-- > 0;) {
-        float twice = term > 0 ? 2 : 1, root = model->root[term], slope = twice * (float)(2 / SPAN);
-        pl_precision_multiply(&model->precision, model->weight, latest, product);
-        for (size_t j = 0; j < p; j++)
-#pragma omp simd
-            for (size_t i = 0; i < PL_LANES; i++)
-                before[j][i] = root * noise[j][i] + slope * product[j][i] - twice * latest[j][i] - before[j][i];
+    pl_lanes *latest = noise + p, *before = latest + p;
+    memset(latest, 0, 2 * p * sizeof *latest);
+    for (size_t j = 0; j < p; j++)
+        pl_lanes_add(latest[j], model->root[model->terms - 1], noise[j]);
+    for (size_t term = model->terms - 1; term-- > 0;) {
+        float twice = term > 0 ? 2 : 1, slope = twice * (float)(2 / SPAN);
+        pl_innovations(&model->precision, model->weight, latest, innovations);
+        for (size_t j = 0; j < p; j++) {
+            pl_lanes sum = {0};
+            pl_lanes_add(sum, model->root[term], noise[j]);
+            pl_lanes_add(sum, -twice, latest[j]);
+            pl_lanes_add(sum, -1, before[j]);
+            pl_add_product(&model->precision, innovations, j, slope * model->weight[j], sum);
+            memcpy(before[j], sum, sizeof sum);
+        }
         pl_lanes *spare = before;
         before = latest;
         latest = spare;
     }
-    float c = 1 + 1 / (float)model->copies;
-    for (size_t j = 0; j < p; j++)
-#pragma omp simd
-        for (size_t i = 0; i < PL_LANES; i++)
-            noise[j][i] = c * model->weight[j] * latest[j][i];
+    return latest;
 }
 
-PL_VECTORIZED pl_status pl_sparse_shift_rows(const pl_range *rows, const pl_sparse_model *model, pl_lanes *noise,
-                                             double *const *column) {
+PL_VECTORIZED void pl_sparse_shift_rows(const pl_range *rows, const pl_sparse_model *model, pl_lanes *noise,
+                                        double *const *column) {
+    enum { AHEAD = 8 };
     size_t p = model->precision.p;
-    pl_lanes *x = PL_NEW(rows->scratch, pl_lanes, 3 * p);
-    if (!x)
-        return PL_NO_MEMORY;
-    pl_lanes *pull = x + p;
-    colour(model, noise, (pl_lanes *[]){x, pull, pull + p});
+    pl_lanes *innovations = noise + PL_SHIFT_WORK * p, *x = noise;
+    pl_lanes *coloured = apply_root(model, noise, innovations);
     for (size_t j = 0; j < p; j++) {
         const double *residual = column[j] + rows->first;
+        pl_prefetch_column(rows->count, column[pl_smaller(j + AHEAD, p - 1)] + rows->first);
         float factor = 1 / model->weight[j];
 #pragma omp simd
         for (size_t i = 0; i < rows->count; i++)
             x[j][i] = factor * (float)residual[i];
     }
-    pl_precision_multiply(&model->precision, model->weight, x, pull);
+    pl_innovations(&model->precision, model->weight, x, innovations);
     for (size_t j = 0; j < p; j++) {
-        double *shift = column[j] + rows->first;
-        float factor = (float)model->s[j] / model->weight[j];
+        pl_prefetch_column(rows->count, column[pl_smaller(j + AHEAD, p - 1)] + rows->first);
+        pl_lanes shift = {0};
+        pl_lanes_add(shift, (1 + 1 / (float)model->copies) * model->weight[j], coloured[j]);
+        pl_add_product(&model->precision, innovations, j, (float)-model->s[j], shift);
+        double *out = column[j] + rows->first;
 #pragma omp simd
         for (size_t i = 0; i < rows->count; i++)
-            shift[i] = noise[j][i] - factor * pull[j][i];
+            out[i] = shift[i];
     }
-    return PL_OK;
 }

@@ -22,12 +22,20 @@ typedef struct {
     const float *limit;   /* for each query */
 } pl_tile;
 
-/* Sets bit k of hits[q] if |query q . column k| * weight[k] >= limit[q]. Every kernel gives the same answer. */
-typedef void pl_tile_kernel(const pl_tile *tile, uint64_t *hits);
+typedef struct {
+    uint64_t hits[PL_QUERIES];        /* bit k is set if size[q][k] reaches limit[q] */
+    float size[PL_QUERIES][PL_PANEL]; /* |query q . column k| * weight[k] */
+} pl_tile_result;
+
+/* Every kernel gives the same answers. */
+typedef struct {
+    void (*tile)(const pl_tile *tile, pl_tile_result *result);
+    int32_t (*dot)(size_t count, const int8_t *a, const int8_t *b); /* count is a multiple of 32 */
+} pl_tile_kernel;
 
 enum { PL_MOST_TILE_KERNELS = 3 };
 
 /* Lists the kernels that this processor can run, fastest first, and returns their number. */
-size_t pl_tile_kernels(pl_tile_kernel *kernel[PL_MOST_TILE_KERNELS]);
+size_t pl_tile_kernels(pl_tile_kernel kernel[PL_MOST_TILE_KERNELS]);
 
 #endif

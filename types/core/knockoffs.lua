@@ -20,7 +20,7 @@ local core = {}
 ---@field groups? integer[] each column's group, numbered in order of appearance
 ---@field machine? plateau.MachineFacts
 
----@alias plateau.MachineLoss { mmd_full: number, mmd_partial: number, moments: number, correlation: number }
+---@alias plateau.MachineLoss table<"mmd_full"|"mmd_partial"|"moments"|"sizes"|"correlation", number>
 
 ---@class plateau.MachineFacts
 ---@field steps integer of training behind the weights that were kept; 0 if none improved on the copula

@@ -39,6 +39,7 @@ local function machine_table(machine)
     { "mmd_full", "Kernel distance, all swapped" },
     { "mmd_partial", "Kernel distance, half swapped" },
     { "moments", "Means and covariances" },
+    { "sizes", "The same for absolute values" },
     { "correlation", "Correlation off target" },
   }, function(term)
     return { term[2], text.number(machine.before[term[1]], 3), text.number(machine.after[term[1]], 3) }

@@ -67,6 +67,16 @@ static void set_positions(lua_State *L, const char *name, size_t p, const bool *
     lua_setfield(L, -2, name);
 }
 
+static void set_loss(lua_State *L, const char *name, pl_machine_loss loss) {
+    lua_newtable(L);
+    bind_set_number(L, "mmd_full", loss.mmd_full);
+    bind_set_number(L, "mmd_partial", loss.mmd_partial);
+    bind_set_number(L, "moments", loss.moments);
+    bind_set_number(L, "sizes", loss.sizes);
+    bind_set_number(L, "correlation", loss.correlation);
+    lua_setfield(L, -2, name);
+}
+
 static void push_facts(lua_State *L, const held_sampler *held) {
     pl_knockoff_facts facts = pl_sampler_facts(held->sampler);
     lua_newtable(L);
@@ -75,6 +85,14 @@ static void push_facts(lua_State *L, const held_sampler *held) {
     bind_set_number(L, "shrinkage", facts.shrinkage);
     set_positions(L, "constant", held->p, facts.constant);
     set_positions(L, "duplicates", held->p, facts.duplicate);
+    if (facts.machine) {
+        lua_newtable(L);
+        bind_set_integer(L, "steps", facts.machine->steps);
+        bind_set_integer(L, "held_out", facts.machine->held_out);
+        set_loss(L, "before", facts.machine->before);
+        set_loss(L, "after", facts.machine->after);
+        lua_setfield(L, -2, "machine");
+    }
     if (facts.group) {
         bind_push_indices(L, held->p, facts.group);
         lua_setfield(L, -2, "groups");
