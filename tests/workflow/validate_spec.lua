@@ -93,6 +93,7 @@ describe("frozen validation", function()
       ["only a fitted model can be frozen"] = { "x1", test, { mode = "frozen" } },
       ["and then the cohort"] = { test, model },
       ["none of the genes (TP53)"] = { "TP53", test },
+      ["name each list"] = { { A = "x1", [5] = "x2" }, test },
       ["no gene was selected"] = { {}, test },
     } do
       support.raises(function()

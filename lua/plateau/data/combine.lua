@@ -12,6 +12,8 @@ local varlist = require "plateau.data.varlist"
 
 local combine = {}
 
+local MISSING = 0 / 0
+
 ---@param size integer
 ---@param value number
 ---@return plateau.Vector
@@ -65,7 +67,7 @@ end
 ---@param owner string
 ---@return plateau.Frame
 local function stacked(d, other, names, owner)
-  local gap_above, gap_below = repeated(d.size, 0 / 0), repeated(other.size, 0 / 0)
+  local gap_above, gap_below = repeated(d.size, MISSING), repeated(other.size, MISSING)
   local models, upper, lower, columns = {}, {}, {}, {}
   for j, name in ipairs(names) do
     local above, below = d.columns[name], other.columns[name]
@@ -238,7 +240,7 @@ end
 local function shared_column(d, other, name, left, right)
   local both = stacked(d, other, { name }, "merge").columns[name]
   local values = list.map(left, function(row, i)
-    local ours, theirs = row <= d.size and both.values[row] or 0 / 0, both.values[d.size + right[i]] or 0 / 0
+    local ours, theirs = row <= d.size and both.values[row] or MISSING, both.values[d.size + right[i]] or MISSING
     if ours == ours and theirs == theirs and ours ~= theirs then
       local message = "merge: both sets of data have '%s', and they differ in row %d; drop one or give a suffix"
       errors.raise(message, name, row)

@@ -43,7 +43,7 @@ function compute.generate(d, name, source, given)
     end
     source = "`" .. name:gsub("`", "``") .. "`"
   end
-  local found, place = expression.evaluate(from, source, rows), list.positions(rows)
+  local found, place = expression.evaluate(from, source --[[@as string]], rows), list.positions(rows)
   found.cells = list.map(list.range(d.size), function(row)
     return found.cells[place[row]] or found.type == "text" and "" or MISSING
   end)

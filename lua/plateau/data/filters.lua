@@ -25,12 +25,12 @@ local probemap = require "plateau.data.probemap"
 
 ---@alias plateau.VectorSource fun(names: string[]): plateau.Vector[]
 
----@class plateau.Step
+---@class plateau.RecipeStep
 ---@field keep? fun(batch: plateau.Batch, rows: integer[], setting: any): fun(j: integer): boolean
 ---@field learn? fun(batch: plateau.Batch, rows: integer[], setting: any, group: table): plateau.Stage
 ---@field replay? fun(stage: plateau.Stage, vectors_of: plateau.VectorSource, d: plateau.Frame): plateau.Vector[]
 
----@type table<string, plateau.Step>
+---@type table<string, plateau.RecipeStep>
 local filters = {}
 
 ---@param batch plateau.Batch
@@ -42,7 +42,7 @@ end
 
 ---@param statistic string
 ---@param passes fun(value: number, limit: number, rows: integer): boolean
----@return plateau.Step
+---@return plateau.RecipeStep
 local function threshold(statistic, passes)
   return {
     keep = function(batch, rows, limit)

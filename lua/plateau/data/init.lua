@@ -4,6 +4,29 @@ local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
 local result = require "plateau.base.result"
 
+---@class plateau.Frame
+---@field stset fun(self: plateau.Frame, ...): plateau.Frame
+---@field keep fun(self: plateau.Frame, ...): plateau.Frame
+---@field drop fun(self: plateau.Frame, ...): plateau.Frame
+---@field keep_if fun(self: plateau.Frame, ...): plateau.Frame
+---@field drop_if fun(self: plateau.Frame, ...): plateau.Frame
+---@field sort fun(self: plateau.Frame, ...): plateau.Frame
+---@field rename fun(self: plateau.Frame, ...): plateau.Frame
+---@field generate fun(self: plateau.Frame, ...): plateau.Frame
+---@field replace fun(self: plateau.Frame, ...): plateau.Frame
+---@field destring fun(self: plateau.Frame, ...): plateau.Frame
+---@field encode fun(self: plateau.Frame, ...): plateau.Frame
+---@field decode fun(self: plateau.Frame, ...): plateau.Frame
+---@field append fun(self: plateau.Frame, ...): plateau.Frame
+---@field merge fun(self: plateau.Frame, ...): plateau.Frame
+---@field filter fun(self: plateau.Frame, ...): plateau.Frame
+---@field describe fun(self: plateau.Frame, ...): table
+---@field list fun(self: plateau.Frame, ...): table
+---@field summarize fun(self: plateau.Frame, ...): table
+---@field tabulate fun(self: plateau.Frame, ...): table
+---@field table1 fun(self: plateau.Frame, ...): table
+local Frame = frame.Frame
+
 ---Each method's module and function there. Modules load on first use.
 local METHODS = {
   stset = { "outcome", "stset" },
@@ -29,7 +52,7 @@ local METHODS = {
 }
 
 for method, home in pairs(METHODS) do
-  frame.Frame[method] = function(d, ...)
+  Frame[method] = function(d, ...)
     if result.kind(d) ~= "frame" then
       errors.raise("%s is a method of a frame; call it with a colon, as in d:%s(...)", method, method)
     end

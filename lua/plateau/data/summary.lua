@@ -63,7 +63,7 @@ end
 ---@return number
 local function quantile(sorted, share)
   local place = share * #sorted
-  local above = sorted[math.floor(place) + 1] or 0 / 0
+  local above = sorted[math.floor(place) + 1] or (0 / 0)
   return place % 1 == 0 and ((sorted[place] or above) + above) / 2 or above
 end
 

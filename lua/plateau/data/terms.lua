@@ -34,7 +34,7 @@ local function learn_levels(source, variable, rows)
   elseif not base then
     return levels
   end
-  local known, code = list.positions(levels), source.type == "number" and column.parse_number(base)
+  local known, code = list.positions(levels), source.type == "number" and column.parse_number(base --[[@as string]])
   base = not known[base] and code and column.show(source, code) or base
   if not known[base] then
     errors.raise("'%s' has no level '%s' to be the base; it has %s", name, text.plain(base), text.some(levels, 10))

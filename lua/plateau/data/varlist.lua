@@ -130,7 +130,7 @@ end
 ---@return fun(name: string): boolean
 function varlist.matcher(glob)
   if #glob > LONGEST_PATTERN or select(2, glob:gsub("%?", "")) > MOST_SINGLES then
-    errors.raise("%s is too long for a wildcard", brief(glob))
+    errors.raise("the wildcard %s is too long", brief(glob))
   end
   local pieces = {}
   for piece in (glob:gsub("%*+", "*") .. "*"):gmatch "([^*]*)%*" do
@@ -191,7 +191,7 @@ local function covered(d, word)
   if word.exact or d.columns[word.text] then
     return nil
   elseif #word.text > LONGEST_PATTERN then
-    errors.raise("%s is too long for a wildcard or a range; separate variables with spaces", brief(word.text))
+    errors.raise("the word %s is too long for a wildcard or a range; separate variables with spaces", brief(word.text))
   elseif word.text == "_all" then
     return d.order
   elseif word.text:find "[*?]" then
@@ -247,7 +247,7 @@ function varlist.expand(d, source, settings)
       end
       if not offered then
         local reason = #names == 0 and "no variable" or "only " .. text.some(names, 3) .. ", which cannot be used here"
-        errors.raise("%s matches %s", brief(word.text), reason)
+        errors.raise("the pattern %s matches %s", brief(word.text), reason)
       end
     else
       d:find(word.text)

@@ -5,6 +5,7 @@ local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local outcome = require "plateau.data.outcome"
+local predict = require "plateau.model.predict"
 local sequence = require "plateau.data.sequence"
 local survival = require "plateau.model.survival"
 
@@ -99,7 +100,7 @@ end
 ---@return table<integer, plateau.Prediction> predictions by row, where there is an outcome and a prediction
 function forecast.predict(model, d, horizon)
   local observed = outcome.of(d, "predict")
-  local found, predictions = model:predict(d, { times = horizon, intervals = false }), {}
+  local found, predictions = predict.run(model, d, { times = horizon, intervals = false }), {}
   local alive, risk = found:column(("survival_%.14g"):format(horizon)), found:column "risk"
   local susceptible = model.cure and found:column "susceptible" or {}
   for _, row in ipairs(observed.rows) do
@@ -128,6 +129,7 @@ function forecast.new(predictions, model, scoring)
       return predictions[row][FIELDS[k]]
     end)
   end
+  ---@type table
   local cohort = { horizon = scoring.horizon, cutoff = scoring.cutoff, has_latency = model.model ~= "cmix" }
   for k, values in ipairs(core.take(list.map(keys, core.vector), #rows, sequence.sorted(list.range(#rows), keys))) do
     cohort[FIELDS[k]] = values
@@ -163,6 +165,7 @@ function forecast.bootstrap(cohort, samples, seed)
     local rows = list.map(core.uniform(n, core.derive_seed(seed, "bootstrap", sample)), function(share)
       return math.ceil(share * n)
     end)
+    ---@type table
     local drawn = { horizon = cohort.horizon, cutoff = cohort.cutoff, has_latency = cohort.has_latency }
     for k, taken in ipairs(core.take(vectors, n, rows)) do
       drawn[FIELDS[k]] = taken

@@ -10,6 +10,7 @@ local genes = require "plateau.workflow.validate.genes"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
+local predict = require "plateau.model.predict"
 local probemap = require "plateau.data.probemap"
 local refit = require "plateau.workflow.validate.refit"
 local result = require "plateau.base.result"
@@ -104,7 +105,7 @@ end
 ---@return table fields
 local function frozen(model, d, settings)
   check_variables(model, d)
-  local observed, risk = outcome.of(d, "validate"), model:predict(d, { intervals = false }):column "risk"
+  local observed, risk = outcome.of(d, "validate"), predict.run(model, d, { intervals = false }):column "risk"
   local rows = list.filter(observed.rows, function(row)
     return risk[row] == risk[row]
   end)

@@ -216,7 +216,7 @@ local function read_date(value, order)
   elseif type(value) == "number" or value == "" then
     return tonumber(value)
   end
-  local days = date.parse(value, order)
+  local days = date.parse(value --[[@as string]], order)
   if not days then
     local shown = text.shorten(text.plain(value), 30)
     errors.raise("'%s' is not a date in the order %s with a four-digit year; correct or replace it", shown, order)

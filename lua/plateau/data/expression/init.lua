@@ -126,7 +126,8 @@ local function result_type(name, arguments)
     return ", " .. (SPOKEN[TYPES[letter:sub(1, 1)]] or "a value") .. suffix
   end)
   local takes = name:find "^%w+$" and ("; it takes %s"):format(usual:sub(3)) or ""
-  return errors.raise("%s cannot be applied to %s%s%s", name, found[1] and text.some(found) or "nothing", takes, advice)
+  local shown = found[1] and text.some(found) or "nothing"
+  return errors.raise("%s cannot be applied to %s%s%s", name, shown, takes, advice) --[[@as any]]
 end
 
 ---@param value any what a function returned
@@ -193,7 +194,8 @@ function expression.evaluate(d, source, rows, target)
       end
       operand = call(step.value, arguments)
     else
-      operand = step.kind == "name" and variable(d, step.value, rows) or constant(step.kind, step.value, rows)
+      operand = step.kind == "name" and variable(d, step.value, rows)
+        or constant(step.kind --[[@as any]], step.value, rows)
     end
     stack[#stack + 1] = operand
   end

@@ -118,7 +118,7 @@ function models.list(settings, d)
   table.sort(named)
   for _, key in ipairs(list.append(keys, named)) do
     local one = contender(given[key], type(key) == "string" and key or nil, settings, d)
-    one.name = tostring(one.name or "Model " .. key)
+    one.name = tostring(one.name or ("Model " .. key))
     found[#found + 1] = one
   end
   local names = list.map(found, function(one)
@@ -157,7 +157,10 @@ end
 function models.fit(one, training, seed)
   if one.custom then
     local model = one.custom(training)
-    return result.kind(model) == "fit" and model or errors.raise "the function must return the result of plateau.fit"
+    if result.kind(model) ~= "fit" then
+      errors.raise "the function must return the result of plateau.fit"
+    end
+    return model
   end
   local spec = options.merge({ seed = seed }, one.spec)
   if one.screen then

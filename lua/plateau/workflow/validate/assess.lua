@@ -71,7 +71,7 @@ local function two_groups(cohort, labels, group_of, time_name)
   local codes = list.map(cohort.risk, function(risk, row)
     local group = group_of(risk, row)
     seen[group or 0] = true
-    return group or 0 / 0
+    return group or (0 / 0)
   end)
   if not (seen[1] and seen[2]) then
     return nil

@@ -31,13 +31,24 @@ local function is_names(source)
       end) == #source
 end
 
+---@param source table
+---@return boolean
+local function is_named(source)
+  for key in pairs(source) do
+    if type(key) ~= "string" then
+      return false
+    end
+  end
+  return true
+end
+
 ---@param source any a model, a selection, names for both parts, or names by part
 ---@return plateau.GeneList? list nil if the source is none of these
 function genes.read(source)
   local kind, found = result.kind(source), {}
   if is_names(source) then
     source = { incidence = source, latency = source }
-  elseif type(source) ~= "table" or kind and kind ~= "fit" and kind ~= "selection" then
+  elseif type(source) ~= "table" or not is_named(source) or kind and kind ~= "fit" and kind ~= "selection" then
     return nil
   elseif not kind and (not (source.incidence or source.latency) or #sequence.without(list.keys(source), PARTS) > 0) then
     return nil
@@ -119,7 +130,7 @@ end
 ---@return { name: string?, source: any, genes: plateau.GeneList }[]
 function genes.sources(source)
   local usage = "validate: give a model, a selection, a list of genes, or a table of them by name, and then the cohort"
-  if type(source) == "table" and not result.kind(source) and #source > 0 and not is_names(source) then
+  if type(source) == "table" and not is_named(source) and not is_names(source) then
     errors.raise "validate: name each list, as in { GMIFS = first, EM = second }"
   end
   local single = genes.read(source)
@@ -129,7 +140,7 @@ function genes.sources(source)
     errors.raise(usage)
   end
   return list.map(list.keys(source), function(name)
-    return { name = tostring(name), source = source[name], genes = genes.read(source[name]) or errors.raise(usage) }
+    return { name = name, source = source[name], genes = genes.read(source[name]) or errors.raise(usage) }
   end)
 end
 

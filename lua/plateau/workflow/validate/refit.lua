@@ -48,7 +48,7 @@ local function spec_for(job, probes, rows)
     local forced = list.concat(job.forced[part], settings.method == "mle" and chosen[part] or {})
     spec[part], candidates[part] = forced[1] and forced, chosen[part][1] and chosen[part]
     -- This is a normal prior under which a part's predictor has a variance of about 1, however long the list.
-    lambda[part] = chosen[part][1] and #chosen[part] / rows
+    lambda[part] = chosen[part][1] and #chosen[part] / math.max(1, rows)
   end
   if settings.method == "ridge" then
     spec.penalty, spec.alpha, spec.lambda = "enet", RIDGE_ALPHA, lambda
