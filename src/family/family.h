@@ -7,19 +7,19 @@
 #include "family/baseline.h"
 #include "plateau/problem.h"
 
-/* A number for each row in each part. The arrays are padded with zeros to a whole number of vectors. */
+/* A number for each row in each part. The arrays are padded with zeros to a whole number of cache lines. */
 typedef struct {
     double *part[PL_PARTS];
 } pl_predictors;
 
-enum { PL_LANES = 8 };
+enum { PL_LINE = 8 }; /* doubles in a cache line, and in the widest vector instruction */
 
-static inline size_t pl_padded(size_t count) {
-    return (count + PL_LANES - 1) / PL_LANES * PL_LANES;
+static inline size_t pl_whole_lines(size_t count) {
+    return (count + PL_LINE - 1) / PL_LINE * PL_LINE;
 }
 
 static inline pl_predictors pl_predictors_new(pl_arena *arena, size_t n) {
-    return (pl_predictors){{PL_NEW(arena, double, pl_padded(n)), PL_NEW(arena, double, pl_padded(n))}};
+    return (pl_predictors){{PL_NEW(arena, double, pl_whole_lines(n)), PL_NEW(arena, double, pl_whole_lines(n))}};
 }
 
 typedef struct pl_family pl_family;

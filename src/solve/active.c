@@ -10,7 +10,7 @@
 
 bool pl_active_open(pl_active *active, const pl_penalized_job *job, pl_terms *terms, pl_family *family) {
     pl_arena *arena = terms->arena;
-    size_t most = pl_padded(terms->part[PL_INCIDENCE].count + terms->part[PL_LATENCY].count + 1);
+    size_t most = pl_whole_lines(terms->part[PL_INCIDENCE].count + terms->part[PL_LATENCY].count + 1);
     *active = (pl_active){.job = job,
                           .terms = terms,
                           .family = family,
@@ -63,7 +63,7 @@ static size_t split_by_part(pl_active *active, size_t count, pl_term *const *ter
 
 void pl_active_project(pl_active *active, size_t count, pl_term *const *terms, pl_predictors vectors,
                        double *products) {
-    size_t length = pl_padded(active->terms->n), split = split_by_part(active, count, terms, NULL);
+    size_t length = pl_whole_lines(active->terms->n), split = split_by_part(active, count, terms, NULL);
     pl_dots(length, split, active->columns, vectors.part[PL_INCIDENCE], active->numbers);
     pl_dots(length, count - split, active->columns + split, vectors.part[PL_LATENCY], active->numbers + split);
     double scale = 1 / (double)active->terms->n;
@@ -76,10 +76,10 @@ void pl_active_project(pl_active *active, size_t count, pl_term *const *terms, p
 }
 
 void pl_active_predict(pl_active *active, const double *values, bool held_out, pl_predictors predictors) {
-    size_t length = pl_padded(held_out ? active->terms->held : active->terms->n);
+    size_t length = pl_whole_lines(held_out ? active->terms->held : active->terms->n);
     size_t split = split_by_part(active, active->count, active->term, values);
     for (size_t j = 0; held_out && j < active->count; j++)
-        active->columns[j] += pl_padded(active->terms->n);
+        active->columns[j] += pl_whole_lines(active->terms->n);
     for (int part = 0; part < PL_PARTS; part++)
         memset(predictors.part[part], 0, length * sizeof(double));
     pl_add_columns(length, split, active->columns, active->numbers, predictors.part[PL_INCIDENCE]);
@@ -110,7 +110,7 @@ void pl_active_border(pl_active *active) {
         hessian_row(active, place, row);
         double own =
             row[place] + fmax(pl_active_penalty(active, active->term[place], active->sign[place]).curvature, 0);
-        memset(row + place, 0, (pl_padded(place + 1) - place) * sizeof *row);
+        memset(row + place, 0, (pl_whole_lines(place + 1) - place) * sizeof *row);
         pl_inverse_append(&active->inverse, row, own);
     }
 }

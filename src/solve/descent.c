@@ -11,7 +11,7 @@
 #define RUNAWAY 10.0        /* a standardized coefficient that a flat penalty has let go towards infinity */
 #define NARROWEST_MARGIN 0.8
 
-enum { MOST_HALVINGS = 30, MOST_BORDERED = 60, FORCED_ITERATIONS = 1000 };
+enum { MOST_HALVINGS = 30, MOST_BORDERED = 60, FORCED_ITERATIONS = 1000, POLL_CELLS = 1 << 17 };
 
 static double penalty_sum(const pl_active *active) {
     double sum = 0;
@@ -108,7 +108,7 @@ static void learn(pl_descent *d, double share, double slope) {
     double *before = d->value, curvature = 0, expected = -share * share * slope;
     memcpy(before, active->gradient, count * sizeof *before);
     find_gradient(d);
-    memset(d->change, 0, pl_padded(count) * sizeof *d->change);
+    memset(d->change, 0, pl_whole_lines(count) * sizeof *d->change);
     for (size_t j = 0; j < count; j++) {
         d->step[j] *= share;
         d->change[j] = active->gradient[j] - before[j];
@@ -179,7 +179,8 @@ static pl_status minimize(pl_descent *d, const pl_watch_rule *rule, size_t most_
         if (*ending != PL_UNFINISHED)
             return PL_OK;
 
-        pl_status status = iteration % 8 == 0 ? pl_progress(d->context, d->done) : PL_OK;
+        bool slow = active->count * active->terms->n > POLL_CELLS;
+        pl_status status = slow || iteration % 8 == 0 ? pl_progress(d->context, d->done) : PL_OK;
         bool renew = stuck || age > 4 + active->count / 6 || active->count - active->inverse.size > MOST_BORDERED;
         if (renew && status == PL_OK) {
             status = pl_active_renew(active, d->context, d->done);
@@ -261,7 +262,7 @@ static pl_status add_free_terms(pl_descent *d, pl_terms *terms) {
 pl_status pl_descent_open(pl_descent *d, pl_context *context, const pl_penalized_job *job, pl_terms *terms,
                           pl_family *family) {
     pl_arena *arena = terms->arena;
-    size_t most = pl_padded(terms->part[PL_INCIDENCE].count + terms->part[PL_LATENCY].count + 1);
+    size_t most = pl_whole_lines(terms->part[PL_INCIDENCE].count + terms->part[PL_LATENCY].count + 1);
     *d = (pl_descent){.context = context,
                       .predictors = pl_predictors_new(arena, terms->n),
                       .direction = pl_predictors_new(arena, terms->n),

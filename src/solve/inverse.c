@@ -21,7 +21,7 @@ bool pl_inverse_reserve(pl_inverse *inverse, pl_arena *arena, size_t size) {
     if (size <= inverse->capacity)
         return true;
     /* An odd number of cache lines in a row keeps a column out of any one cache set. */
-    size_t capacity = pl_padded(size + size / 2 + 32) | PL_LANES;
+    size_t capacity = pl_whole_lines(size + size / 2 + 32) | PL_LINE;
     pl_inverse larger = {inverse->size,
                          capacity,
                          new_square(arena, capacity),
@@ -57,19 +57,19 @@ bool pl_inverse_renew(pl_inverse *inverse, size_t size, const double *extra) {
 }
 
 static double dot(size_t size, const double *a, const double *b) {
-    return pl_dot(pl_padded(size), a, b);
+    return pl_inner_product(pl_whole_lines(size), a, b);
 }
 
 static double *multiply(const pl_inverse *inverse, const double *vector, double *product) {
     size_t size = inverse->size;
-    memset(product, 0, pl_padded(size + 1 < inverse->capacity ? size + 1 : size) * sizeof *product);
-    pl_add_columns(pl_padded(size), size, (const double *const *)inverse->row, vector, product);
+    memset(product, 0, pl_whole_lines(size + 1 < inverse->capacity ? size + 1 : size) * sizeof *product);
+    pl_add_columns(pl_whole_lines(size), size, (const double *const *)inverse->row, vector, product);
     return product;
 }
 
 /* B += weight * vector vector' */
 static void add_square(pl_inverse *inverse, const double *vector, double weight) {
-    size_t length = pl_padded(inverse->size);
+    size_t length = pl_whole_lines(inverse->size);
     double *half = inverse->scratch[1];
     for (size_t j = 0; j < length; j++)
         half[j] = weight / 2 * vector[j];
@@ -85,7 +85,7 @@ void pl_inverse_append(pl_inverse *inverse, const double *between, double own) {
 
 void pl_inverse_remove(pl_inverse *inverse, size_t place) {
     double **row = inverse->row, *column = inverse->scratch[0];
-    memcpy(column, row[place], pl_padded(inverse->size) * sizeof *column);
+    memcpy(column, row[place], pl_whole_lines(inverse->size) * sizeof *column);
     if (column[place] > 0)
         add_square(inverse, column, -1 / column[place]);
     size_t last = --inverse->size;
@@ -103,7 +103,7 @@ void pl_inverse_learn(pl_inverse *inverse, const double *step, const double *cha
     double curvature = dot(size, step, change), along = (1 + dot(size, change, correction) / curvature) / 2;
     for (size_t j = 0; j < size; j++)
         correction[j] = (along * step[j] - correction[j]) / curvature;
-    pl_add_symmetric(pl_padded(size), size, inverse->row, step, correction);
+    pl_add_symmetric(pl_whole_lines(size), size, inverse->row, step, correction);
 }
 
 /* The first coefficient that `ahead` takes through zero from value + step, and how far along that is; else the size. */
@@ -123,7 +123,7 @@ static size_t first_crossing(size_t size, const double *value, const double *sig
 
 void pl_inverse_step(pl_inverse *inverse, const double *gradient, const double *value, const double *sign,
                      double *step) {
-    size_t size = inverse->size, length = pl_padded(size);
+    size_t size = inverse->size, length = pl_whole_lines(size);
     double *ahead = multiply(inverse, gradient, inverse->scratch[0]), *weight = inverse->scratch[1];
     double **pinned = inverse->hessian; /* B given the pins is B less the squares of these */
     for (size_t j = 0; j < size; j++)

@@ -2,7 +2,7 @@
  * carried along the path: exact when renewed, bordered as coefficients enter, and corrected by each step (BFGS).
  * Every change takes time of the order of its size. Errors in it cost iterations, never accuracy.
  *
- * Vectors passed in must be padded with zeros, as by pl_padded. */
+ * Vectors passed in must be padded with zeros, as by pl_whole_lines. */
 #ifndef PLATEAU_INVERSE_H
 #define PLATEAU_INVERSE_H
 

@@ -6,7 +6,7 @@
 
 /* Tells the compiler that a loop needs no scalar tail. */
 PL_INLINE size_t whole(size_t length) {
-    return length & ~(size_t)(PL_LANES - 1);
+    return length & ~(size_t)(PL_LINE - 1);
 }
 
 PL_INLINE size_t capped(size_t j, size_t count) {

@@ -1,4 +1,4 @@
-/* The solver's loops over columns. Every vector has a length that is a multiple of PL_LANES. */
+/* The solver's loops over columns. Every vector has a length that is a multiple of PL_LINE. */
 #ifndef PLATEAU_SOLVE_KERNELS_H
 #define PLATEAU_SOLVE_KERNELS_H
 
@@ -7,7 +7,7 @@
 /* products[j] = columns[j] . vector */
 void pl_dots(size_t length, size_t count, const double *const *columns, const double *vector, double *products);
 
-static inline double pl_dot(size_t length, const double *a, const double *b) {
+static inline double pl_inner_product(size_t length, const double *a, const double *b) {
     double product;
     pl_dots(length, 1, &a, b, &product);
     return product;

@@ -147,7 +147,7 @@ static void size_up_scores(path_walk *walk) {
         const double *residual = pl_family_residuals(walk->training.family).part[part];
         double largest = pl_terms_largest_score(&walk->terms, part, residual);
         walk->path->largest_lambda[part] = largest / walk->job->penalty.alpha;
-        walk->path->noise[part] = sqrt(pl_dot(pl_padded(n), residual, residual) / (double)n);
+        walk->path->noise[part] = sqrt(pl_inner_product(pl_whole_lines(n), residual, residual) / (double)n);
     }
 }
 

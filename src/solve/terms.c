@@ -1,8 +1,11 @@
 #include "solve/terms.h"
 
 #include "base/simd.h"
+#include "gmifs/padded.h"
+#include "gmifs/products.h"
 #include "solve/kernels.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Coarse vectors are scaled to this length before rounding, so that no partial sum of a product overflows 32 bits. */
@@ -12,11 +15,7 @@
  * of the leader are watched then. */
 #define LEADING_SHARE 0.7
 
-enum { COARSE_LANES = 32, COLUMNS_A_TURN = 32, POLL_CELLS = 1 << 20 };
-
-static size_t coarse_stride(size_t n) {
-    return (n + COARSE_LANES - 1) / COARSE_LANES * COARSE_LANES;
-}
+enum { COLUMNS_A_TURN = 4 * PL_PRODUCTS_AT_ONCE, POLL_CELLS = 1 << 20 };
 
 static void gather(const pl_terms *terms, const double *source, double *x) {
     for (size_t i = 0; i < terms->n; i++)
@@ -30,7 +29,7 @@ static void standardize(const pl_term *term, size_t count, const size_t *row, do
 }
 
 static size_t column_length(const pl_terms *terms) {
-    return pl_padded(terms->n) + pl_padded(terms->held);
+    return pl_whole_lines(terms->n) + pl_whole_lines(terms->held);
 }
 
 PL_VECTORIZED static void coarsen(size_t n, const double *x, double centre, double scale, int16_t *coarse) {
@@ -56,7 +55,7 @@ static void measure(pl_terms *terms, pl_term_list *list, pl_term *term) {
     term->moments = pl_column_moments(n, terms->scratch);
     if (term->column >= list->forced && term->moments.sd > 0)
         coarsen(n, terms->scratch, term->moments.mean, COARSE_LENGTH / (term->moments.sd * sqrt((double)n - 1)),
-                list->coarse + (term->column - list->forced) * coarse_stride(n));
+                list->coarse + (term->column - list->forced) * pl_padded(n));
 }
 
 static pl_status open_part(pl_terms *terms, pl_context *context, const pl_penalized_job *job, int part) {
@@ -68,9 +67,9 @@ static pl_status open_part(pl_terms *terms, pl_context *context, const pl_penali
                            forced + candidates,
                            PL_NEW(terms->arena, pl_term, forced + candidates),
                            shared ? terms->part[PL_INCIDENCE].coarse
-                                  : PL_NEW(terms->arena, int16_t, candidates * coarse_stride(terms->n)),
-                           PL_NEW(terms->arena, int16_t, coarse_stride(terms->n)),
-                           PL_NEW(terms->arena, float, candidates),
+                                  : PL_NEW(terms->arena, int16_t, candidates * pl_padded(terms->n)),
+                           PL_NEW(terms->arena, int16_t, pl_padded(terms->n)),
+                           PL_NEW(terms->arena, int32_t, candidates + COLUMNS_A_TURN),
                            PL_NEW(terms->arena, double, candidates)};
     if (terms->arena->failed)
         return pl_out_of_memory(context);
@@ -103,13 +102,13 @@ pl_status pl_terms_open(pl_terms *terms, pl_context *context, pl_arena *arena, c
     double *ones = PL_NEW(arena, double, column_length(terms));
     terms->intercept = (pl_term){.part = PL_INCIDENCE, .x = ones};
     terms->watch = PL_NEW(arena, pl_term *, part[PL_INCIDENCE].candidates.count + part[PL_LATENCY].candidates.count);
-    terms->scratch = PL_NEW(arena, double, pl_padded(n));
+    terms->scratch = PL_NEW(arena, double, pl_whole_lines(n));
     if (arena->failed)
         return pl_out_of_memory(context);
     for (size_t i = 0; i < n; i++)
         ones[i] = 1;
     for (size_t i = 0; i < terms->held; i++)
-        ones[pl_padded(n) + i] = 1;
+        ones[pl_whole_lines(n) + i] = 1;
     pl_status status = open_part(terms, context, job, PL_INCIDENCE);
     return status == PL_OK ? open_part(terms, context, job, PL_LATENCY) : status;
 }
@@ -121,7 +120,7 @@ bool pl_terms_load(pl_terms *terms, pl_term *term) {
     if (!x)
         return false;
     standardize(term, terms->n, terms->row, x);
-    standardize(term, terms->held, terms->row + terms->n, x + pl_padded(terms->n));
+    standardize(term, terms->held, terms->row + terms->n, x + pl_whole_lines(terms->n));
     term->x = x;
     return true;
 }
@@ -141,34 +140,26 @@ double pl_terms_largest_score(pl_terms *terms, int part, const double *residual)
         if (!is_penalized(term))
             continue;
         standardize(term, terms->n, terms->row, terms->scratch);
-        double score = pl_dot(pl_padded(terms->n), terms->scratch, residual);
+        double score = pl_inner_product(pl_whole_lines(terms->n), terms->scratch, residual);
         largest = fmax(largest, fabs(score) / ((double)terms->n * term->weight));
     }
     return largest;
 }
 
-PL_VECTORIZED static void coarse_scores(size_t blocks, size_t count, const int16_t *columns, const int16_t *residual,
-                                        float *scores) {
-    size_t stride = blocks * COARSE_LANES;
-    for (size_t j = 0; j < count; j++) {
-        const int16_t *column = columns + j * stride;
-        int32_t sum = 0;
-        for (size_t i = 0; i < stride; i++)
-            sum += column[i] * residual[i];
-        scores[j] = fabsf((float)sum);
-    }
-}
-
 /* The parts take turns over a few columns at a time, so that columns that they share come from memory once. */
 static void estimate_scores(pl_terms *terms) {
-    size_t stride = coarse_stride(terms->n);
+    size_t stride = pl_padded(terms->n);
+    pl_products *products = pl_products_version(0);
     for (size_t first = 0, busy = 1; busy; first += COLUMNS_A_TURN) {
         busy = 0;
         for (pl_term_list *list = terms->part; list < terms->part + PL_PARTS; list++) {
             size_t left = list->count - list->forced > first ? list->count - list->forced - first : 0;
+            uint32_t turn[COLUMNS_A_TURN];
+            for (uint32_t k = 0; k < COLUMNS_A_TURN; k++)
+                turn[k] = k < left ? k : 0;
             if (left > 0)
-                coarse_scores(stride / COARSE_LANES, left < COLUMNS_A_TURN ? left : COLUMNS_A_TURN,
-                              list->coarse + first * stride, list->coarse_residual, list->estimate + first);
+                products(stride, list->coarse + first * stride, list->coarse_residual, COLUMNS_A_TURN, turn,
+                         list->estimate + first);
             busy += left;
         }
     }
@@ -179,18 +170,18 @@ static bool watch_part(pl_terms *terms, int part, double unit, const pl_watch_ru
     const pl_term_list *list = &terms->part[part];
     size_t count = list->count - list->forced;
     pl_term *candidate = list->term + list->forced;
-    const float *estimate = list->estimate;
+    const int32_t *estimate = list->estimate;
     const double *weight = list->weight;
     /* Rounding moves each vector by at most sqrt(n) / 2, which bounds the error of their product. */
     double n = (double)terms->n, error = 1.01 * (COARSE_LENGTH * sqrt(n) + n / 4);
     double threshold = rule->threshold[part] / unit, tolerance = rule->tolerance / unit, lead = 0;
     for (size_t j = 0; j < count; j++)
-        if (estimate[j] - error > lead * (threshold * weight[j] + tolerance) && !candidate[j].active)
-            lead = (estimate[j] - error) / (threshold * weight[j] + tolerance);
+        if (abs(estimate[j]) - error > lead * (threshold * weight[j] + tolerance) && !candidate[j].active)
+            lead = (abs(estimate[j]) - error) / (threshold * weight[j] + tolerance);
     double share = fmax(rule->margin[part], LEADING_SHARE * lead);
     for (size_t j = 0; j < count; j++) {
         pl_term *term = &candidate[j];
-        bool near = estimate[j] + error >= share * (threshold * weight[j] + tolerance);
+        bool near = abs(estimate[j]) + error >= share * (threshold * weight[j] + tolerance);
         if (near && !pl_terms_include(terms, term))
             return false;
     }
@@ -212,7 +203,7 @@ bool pl_terms_watch(pl_terms *terms, pl_predictors residual, const pl_watch_rule
 
     double unit[PL_PARTS];
     for (int part = 0; part < PL_PARTS; part++) {
-        double length = sqrt(pl_dot(pl_padded(n), residual.part[part], residual.part[part])) + 1e-100;
+        double length = sqrt(pl_inner_product(pl_whole_lines(n), residual.part[part], residual.part[part])) + 1e-100;
         coarsen(n, residual.part[part], 0, COARSE_LENGTH / length, terms->part[part].coarse_residual);
         unit[part] = length * sqrt((double)n - 1) / ((double)n * COARSE_LENGTH * COARSE_LENGTH);
     }
