@@ -43,8 +43,7 @@ typedef enum {
 typedef struct {
     pl_dialect dialect;
     char mark;                /* the decimal mark, as for pl_decimal_read */
-    size_t width;             /* at least 1; further cells must be blank */
-    size_t required;          /* a record with fewer cells is an error */
+    size_t width;             /* at least 1; fewer cells are an error, and further ones must be blank */
     const pl_cell_role *role; /* for each column of the file */
     bool transposed;          /* a variable is the typed cells of a record, not a column */
     pl_words missing;         /* mean missing, as a blank does */

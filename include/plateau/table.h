@@ -10,7 +10,7 @@ enum {
     PL_MOST_COLUMNS = 5000000,
     PL_MOST_ROWS = 100000000,
     PL_MOST_EXPANSION = 250, /* of compressed data that unpack to more than PL_FREE_EXPANSION bytes */
-    PL_FREE_EXPANSION = 1 << 28
+    PL_FREE_EXPANSION = 1 << 25
 };
 
 typedef struct {

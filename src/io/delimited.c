@@ -54,7 +54,7 @@ static pl_status store(reader *self, size_t line, size_t column, const pl_cell *
 }
 
 static pl_status refuse_width(reader *self, size_t line, size_t count) {
-    size_t wanted = self->layout->required;
+    size_t wanted = self->layout->width;
     const char *advice = count > wanted ? "quote any cell that holds the delimiter"
                          : self->scanner.next == self->scanner.end && self->scanner.drained
                              ? "the file may be cut short; if this line is a footnote, give option 'rows'"
@@ -98,15 +98,9 @@ static pl_status read_record(reader *self, record_kind *kind) {
         count++;
         extent = cell.length > 0 ? count : extent;
     }
-    bool fits = count >= layout->required && extent <= layout->width;
-    *kind = others == 0 && dashes != 1 ? RECORD_BLANK : hash && count < layout->required ? RECORD_COMMENT : RECORD_ROW;
-    if (*kind != RECORD_ROW)
-        return PL_OK;
-    if (!fits)
-        return refuse_width(self, line, count);
-    while (count < layout->width)
-        self->pending[count++] = NAN;
-    return PL_OK;
+    bool fits = count >= layout->width && extent <= layout->width;
+    *kind = others == 0 && dashes != 1 ? RECORD_BLANK : hash && count < layout->width ? RECORD_COMMENT : RECORD_ROW;
+    return *kind == RECORD_ROW && !fits ? refuse_width(self, line, count) : PL_OK;
 }
 
 static pl_status add_row(reader *self) {

@@ -5,6 +5,10 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 /* A chunk stays in the cache between the kernel's copy and our pass. The window also holds a partly read cell. */
 enum { CHUNK = 1 << 17, WINDOW = PL_LONGEST_CELL + CHUNK + 1 };
 
@@ -190,16 +194,38 @@ pl_status pl_scan_cell(pl_scanner *scanner, pl_cell *cell) {
     return PL_OK;
 }
 
-PL_VECTORIZED size_t pl_scan_numbers(pl_scanner *scanner, char mark, size_t most, double *values) {
-    const char *at = scanner->next, *end = scanner->end, delimiter = scanner->dialect.delimiter;
-    size_t count = 0;
-    while (count < most && end - at > DIGITS_REACH) {
-        const char *after = read_digits(at, mark, &values[count]);
-        if (!after || *after != delimiter)
-            break;
-        at = after + 1;
-        count++;
+enum { BLOCK = 64 };
+
+/* A bit for each byte of the block that is the delimiter. */
+PL_INLINE uint64_t find_delimiters(const char *block, char delimiter) {
+    uint64_t found = 0;
+#ifdef __SSE2__
+    for (int k = 0; k < BLOCK; k += 16) {
+        __m128i equal = _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)(block + k)), _mm_set1_epi8(delimiter));
+        found |= (uint64_t)_mm_movemask_epi8(equal) << k;
     }
-    scanner->next += at - scanner->next;
+#else
+    for (int k = 0; k < BLOCK; k++)
+        found |= (uint64_t)(block[k] == delimiter) << k;
+#endif
+    return found;
+}
+
+/* Finding the delimiters first lets the processor work on several numbers at once. */
+PL_VECTORIZED size_t pl_scan_numbers(pl_scanner *scanner, char mark, size_t most, double *values) {
+    char *at = scanner->next;
+    size_t count = 0;
+    for (char *block = at; scanner->end - block > BLOCK + DIGITS_REACH && block - at < BLOCK; block += BLOCK) {
+        for (uint64_t found = find_delimiters(block, scanner->dialect.delimiter); found; found &= found - 1) {
+            char *delimiter = block + __builtin_ctzll(found);
+            if (count == most || read_digits(at, mark, &values[count]) != delimiter) {
+                scanner->next = at;
+                return count;
+            }
+            at = delimiter + 1;
+            count++;
+        }
+    }
+    scanner->next = at;
     return count;
 }

@@ -109,7 +109,7 @@ static int on_variable(int index, readstat_variable_t *variable, const char *lab
 
 static int start_row(reader *self) {
     if (!pl_may_expand(self->file.size, self->cells * sizeof(double)))
-        return refuse(self, DAMAGED);
+        return refuse(self, "it expands far more than real data do; save it without compression");
     pl_table_add_row(&self->result->table);
     self->status = pl_progress(self->context, (double)self->position / (double)self->file.size);
     return carry_on(self);

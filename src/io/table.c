@@ -3,9 +3,8 @@
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
-#include <sys/mman.h>
 
-enum { FIRST_ITEMS = 16, FIRST_BLOCK = 1 << 14, LARGEST_BLOCK = 1 << 25, HUGE_PAGE = 1 << 21 };
+enum { FIRST_ITEMS = 16, FIRST_BLOCK = 1 << 14, LARGEST_BLOCK = 1 << 25 };
 
 /* A quiet NaN that no arithmetic produces; the low bits are free for a position. */
 static const uint64_t TEXT_MARK = UINT64_C(0x7FFD) << 48;
@@ -20,17 +19,6 @@ void *pl_room_for_one(pl_arena *arena, void *items, size_t count, size_t size) {
     return larger;
 }
 
-/* Page faults are a large part of the time that a big table takes. */
-static void prefer_huge_pages(char *block, size_t size) {
-#ifdef MADV_HUGEPAGE
-    size_t lead = -(uintptr_t)block % HUGE_PAGE;
-    if (size >= lead + HUGE_PAGE)
-        madvise(block + lead, (size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-#else
-    (void)block, (void)size;
-#endif
-}
-
 /* Rows and texts are cut from blocks that grow with the table. */
 static void *take(pl_table *table, size_t size) {
     size = (size + sizeof(double)) / sizeof(double) * sizeof(double);
@@ -41,7 +29,6 @@ static void *take(pl_table *table, size_t size) {
         char *block = PL_NEW(table->arena, char, wanted);
         if (!block)
             return NULL;
-        prefer_huge_pages(block, wanted);
         table->spare = block;
         table->spare_size = wanted;
     }

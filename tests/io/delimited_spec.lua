@@ -86,6 +86,16 @@ describe("a text table", function()
     same({ { "a", "number", 1 }, { "height", "text", "5'10\"" } }, read "a,height\n1,5'10\"\n")
   end)
 
+  it("does not split a single column at its spaces", function()
+    same({ { "full name", "text", "Ann Lee", "Bo Li" } }, read "full name\nAnn Lee\nBo Li\n")
+    same({ { "seen", "date", date.days(2020, 3, 4), date.days(2020, 3, 5) } }, read "seen\n4 Mar 2020\n5 Mar 2020\n")
+  end)
+
+  it("never takes the first patient for the header", function()
+    refuses("id,age\nP1,50,1,0\nP2,60,0,1\nP3,70,1,1\n", nil, "line 2", "values, not names")
+    refuses("a,b\n1,2\n3,4,5\n", nil, "line 3", "3 cells")
+  end)
+
   it("makes names distinct and says so", function()
     local d = read "a,a,a_2,,1-Mar\n1,2,3,4,5\n"
     assert.same({ "a", "a_3", "a_2", "v4", "1-Mar" }, d:names())
@@ -162,6 +172,7 @@ describe("a text table", function()
 
   it("refuses input beyond its limits", function()
     refuses("a,b\n1," .. ("x"):rep(1 << 20) .. "x\n", nil, "line 2", "longer than")
+    refuses(support.run "(echo a,b; head -c 36000000 /dev/zero | tr '\\0' '\\n') | gzip", nil, "expands more than")
     refuses(("a,"):rep(5000001) .. "\n", { delimiter = "," }, "more than 5000000 columns")
   end)
 

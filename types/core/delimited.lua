@@ -54,7 +54,6 @@ function core.peek_records(source, peek) end
 ---See pl_layout in include/plateau/delimited.h.
 ---@class plateau.Layout: plateau.Dialect
 ---@field width integer
----@field required? integer
 ---@field mark? string
 ---@field text? integer[] columns kept as typed; when transposed, the one that names the rows
 ---@field ignored? integer[]

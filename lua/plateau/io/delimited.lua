@@ -41,15 +41,14 @@ end
 ---@param name string
 ---@return string
 local function tidy_name(name)
-  return name:find "^['=]" and spellings.unguard(name) or name:find "%c" and name:gsub("%s*%c[%s%c]*", " ") or name
+  return name:find "^['=]" and spellings.unguard(name) or name:find "%c" and name:gsub("[%s%c]+", " ") or name
 end
 
----The header's cells, one for each column of the file, and the number that a row must have.
+---The header's cells, one for each column of the file.
 ---@param source plateau.Source
 ---@param found plateau.TextLayout
 ---@param notes string[]
----@return string[] cells
----@return integer required
+---@return string[]
 local function read_header(source, found, notes)
   local line = found.header.line
   local header = core.peek_records(source, { delimiter = found.delimiter, skip = line - 1 })[1]
@@ -62,19 +61,20 @@ local function read_header(source, found, notes)
       line
     )
   end
-  local cells, required = list.map(header.cells, tidy_name), header.extent
-  if header.filled > 1 and not header.quoted and cells[1]:find "^#." and found.titles + #found.rows > 0 then
-    cells[1] = cells[1]:match "^#+%s*(.+)$"
+  local width = math.max(header.extent, math.min(header.width, found.width))
+  local cells = list.map(table.move(header.cells, 1, width, 1, {}), tidy_name)
+  if header.filled > 1 and not header.quoted and cells[1]:find "^#[^#]" then
+    cells[1] = cells[1]:match "^#%s*(.*)$"
   end
-  local longer = list.filter(found.rows, function(row)
-    return row.extent > header.width
-  end)
-  if header.width == found.width - 1 and #longer > 0 and header.extent == header.width then
+  local longer, alike = false, false
+  for _, row in ipairs(found.rows) do
+    longer, alike = longer or row.extent > width, alike or row.width == width
+  end
+  if width == found.width - 1 and longer and not alike then
     table.insert(cells, 1, "")
-    required = required + 1
     notes[#notes + 1] = "The header is one name short, so the first column was taken for row names."
   end
-  return cells, header.width == found.width and #found.rows > 0 and header.width or required
+  return cells
 end
 
 ---@param cells string[]
@@ -253,7 +253,7 @@ function delimited.read(source, settings)
   local header_line = math.type(settings.header) and settings.header or settings.header == false and 1 or nil
   local found, notes = layout.find(source, delimiter_of(settings.delimiter), header_line), {}
   local header = found.header
-  if not header_line and layout.lacks_names(header) then
+  if not header_line and found.nameless then
     local format =
       "%s, line %d: these look like values, not names; give header = false, or header = %d if they are names"
     errors.raise(format, source.path, header.line, header.line)
@@ -261,7 +261,7 @@ function delimited.read(source, settings)
   if found.titles > 0 then
     notes[1] = ("The names are on line %d; what is above them was passed over."):format(header.line)
   end
-  local cells, required = read_header(source, found, notes)
+  local cells = read_header(source, found, notes)
   if settings.header == false then
     cells = list.map(cells, function(_, j)
       return "v" .. j
@@ -272,7 +272,6 @@ function delimited.read(source, settings)
     delimiter = found.delimiter,
     skip = (settings.header == false and header.line - 1 or header.last_line) + (settings.skip or 0),
     width = #cells,
-    required = required,
     rows = settings.rows,
     mark = choose_mark(found, settings, context),
   })

@@ -20,7 +20,7 @@ local FACTS = { ["!Sample_title"] = "title", ["!Sample_source_name_ch1"] = "sour
 ---@return string
 local function unquoted(cell)
   local inner = cell:match '^"(.*)"$' or cell
-  return inner:match "^%s*(.*%S)" or ""
+  return inner:find "%S" and inner:match "^%s*(.*%S)" or ""
 end
 
 ---The lines above a table, and the table's header.
@@ -64,7 +64,7 @@ end
 ---@param particular table fields of the layout
 ---@return plateau.Body
 local function read_body(source, header, settings, particular)
-  local common = { delimiter = "\t", skip = header.last_line, width = header.extent, required = header.extent }
+  local common = { delimiter = "\t", skip = header.last_line, width = header.extent }
   return core.read_delimited(source, options.merge(delimited.missing(settings.missing), common, particular))
 end
 

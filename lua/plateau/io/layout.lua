@@ -3,6 +3,7 @@
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
+local options = require "plateau.base.options"
 local spellings = require "plateau.io.spellings"
 
 local layout = {}
@@ -13,6 +14,7 @@ local layout = {}
 ---@field rows plateau.Record[] a sample of what follows
 ---@field width integer the usual number of cells in a row
 ---@field titles integer records above the header
+---@field nameless boolean the header seems to be a row of data
 ---@field score number
 
 ---In order of preference: a comma is the likeliest to stand inside a cell.
@@ -27,7 +29,7 @@ end
 ---Whether a cell looks like a number, a date or a missing value, and so unlike a name.
 ---@param cell string
 ---@return boolean
-function layout.is_value(cell)
+local function is_value(cell)
   return cell:find "^[-+.]?%d[-+%d.,/: eE]*$" ~= nil or spellings.is_missing[cell] ~= nil
 end
 
@@ -55,7 +57,7 @@ local function data_test(rows)
     local balance = 0
     for i = math.max(#rows // 2 + 1, #rows - 20), #rows do
       local cell = rows[i].cells[j]
-      balance = balance + (cell == "" and 0 or layout.is_value(cell) and 1 or -1)
+      balance = balance + (cell == "" and 0 or is_value(cell) and 1 or -1)
     end
     columns[#columns + 1] = balance > 0 and j or nil
   end
@@ -64,7 +66,7 @@ local function data_test(rows)
         local balance = 0
         for _, j in ipairs(columns) do
           local cell = record.cells[j] or ""
-          balance = balance + (cell == "" and 0 or layout.is_value(cell) and 1 or -1)
+          balance = balance + (cell == "" and 0 or is_value(cell) and 1 or -1)
         end
         return balance > 0
       end
@@ -75,12 +77,11 @@ end
 ---commented out, or lacks a name for R's row names, and is the last likely record above it.
 ---@param records plateau.Record[]
 ---@param width integer
+---@param rows plateau.Record[] those of that width
+---@param is_data? fun(record: plateau.Record): boolean
 ---@return integer? position
-local function find_header(records, width)
-  local rows = list.filter(records, function(record)
-    return record.width == width and not is_comment(record)
-  end)
-  local is_data, fullest, first, likely = data_test(rows), 0, nil, nil
+local function find_header(records, width, rows, is_data)
+  local fullest, first, likely = 0, nil, nil
   for _, row in ipairs(rows) do
     fullest = math.max(fullest, row.filled)
   end
@@ -106,13 +107,33 @@ end
 ---Whether names are surely measurements: all numbers, or some with decimals.
 ---@param header plateau.Record
 ---@return boolean
-function layout.lacks_names(header)
+local function lacks_names(header)
   local values, decimals = 0, 0
   for _, cell in ipairs(header.cells) do
-    values = values + ((cell == "" or layout.is_value(cell)) and 1 or 0)
+    values = values + ((cell == "" or is_value(cell)) and 1 or 0)
     decimals = decimals + (spellings.mark_of(cell) and 1 or 0)
   end
   return values == #header.cells and header.cells[1] ~= "" or decimals > 0 and 2 * values > #header.cells
+end
+
+---How well a delimiter explains the sample: about a point for each record that fits.
+---@param found plateau.TextLayout
+---@param has_values boolean
+---@return number
+local function score(found, has_values)
+  local header, width = found.header, found.width
+  local fitting = #list.filter(found.rows, function(row)
+    return row.width == width and not row.misquoted
+  end)
+  local points = fitting + (header.width == width and 1 or 0.75) - (found.nameless and 2 or 0)
+  if width == 1 or 2 * fitting < #found.rows then
+    return -math.huge
+  elseif found.delimiter ~= " " then
+    return points
+  end
+  -- The words in a single column of text would pass for cells, so spaces need more.
+  local plain = has_values and not (found.nameless and found.titles > 0) and (header.width == width or width > 3)
+  return fitting >= 0.9 * #found.rows and (plain or header.quoted) and points - 1.5 or -math.huge
 end
 
 ---@param source plateau.Source
@@ -120,32 +141,29 @@ end
 ---@param header_line? integer
 ---@return plateau.TextLayout?
 local function try(source, delimiter, header_line)
-  local peek = { delimiter = delimiter, skip = header_line and header_line - 1 }
-  peek.records, peek.bytes, peek.cells = SAMPLE.records, SAMPLE.bytes, SAMPLE.cells
+  local peek = options.merge(SAMPLE, { delimiter = delimiter, skip = header_line and header_line - 1 })
   local records = list.filter(core.peek_records(source, peek), function(record)
     return record.filled > 0 or record.misquoted
   end)
   local width = usual_width(records)
-  local position = header_line and 1 or find_header(records, width) or 1
+  local full = list.filter(records, function(record)
+    return record.width == width and not is_comment(record)
+  end)
+  local is_data = data_test(full)
+  local position = header_line and 1 or find_header(records, width, full, is_data) or 1
   local header = records[position]
   if not header then
     return nil
   end
-  local rows, fitting = {}, 0
-  for i = position + 1, #records do
-    if not is_comment(records[i]) or records[i].width >= width then
-      rows[#rows + 1] = records[i]
-      fitting = fitting + (records[i].width == width and not records[i].misquoted and 1 or 0)
-    end
-  end
-  local score = fitting + (header.width == width and 1 or 0.75) - (layout.lacks_names(header) and 2 or 0)
-  local unlikely = width == 1 or 2 * fitting < #rows or #rows == 0 and position > 1 and delimiter == " "
-  if delimiter == " " then -- words in a column of text would pass for cells, so ask for more
-    score, unlikely =
-      score - 1.5, unlikely or fitting < 0.9 * #rows or header.width < width and not header.quoted and width < 4
-  end
-  score = unlikely and -math.huge or score
-  return { delimiter = delimiter, header = header, rows = rows, width = width, titles = position - 1, score = score }
+  local found = { delimiter = delimiter, header = header, width = width, titles = position - 1 }
+  found.rows = list.filter(records, function(record, i)
+    return i > position and (not is_comment(record) or record.width >= width)
+  end)
+  -- Numbers can be names, as of genes or samples, but not if the real names may be what was passed over.
+  local passed_over = position > 1 and not is_comment(records[position - 1])
+  found.nameless = lacks_names(header) or passed_over and is_data ~= nil and is_data(header)
+  found.score = score(found, is_data ~= nil)
+  return found
 end
 
 ---@param source plateau.Source

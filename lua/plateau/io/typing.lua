@@ -20,7 +20,7 @@ local typing = {}
 ---@field notes string[]
 
 local MISSING = 0 / 0
-local MOST_NOTES = 5
+local MOST_NOTES, LONGEST_SHOWN = 5, 40
 local TRUTH = { ["true"] = 1, ["false"] = 0 }
 
 ---Each level read by the function, or nil unless it reads all but the gaps, and at least one.
@@ -184,7 +184,8 @@ local function explain(source, variable, context)
   elseif not row then
     row, text = find_stray(source, any_date)
   end
-  if row then
+  if row and text then
+    text = #text > LONGEST_SHOWN and text:sub(1, utf8.offset(text, 0, LONGEST_SHOWN) - 1) .. "..." or text
     local units = row == 1 and "; if that line holds units, give skip = 1" or ""
     return ("%s is '%s'. If that means missing, give option 'missing'%s."):format(
       context.place(variable, row),

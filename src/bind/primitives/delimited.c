@@ -99,7 +99,6 @@ static pl_layout layout_at(bind_call *call, int index) {
     pl_layout layout = {.dialect = dialect_at(L, index),
                         .mark = *(mark ? mark : "."),
                         .width = bind_size_field(L, index, "width", 0),
-                        .required = bind_size_field(L, index, "required", 0),
                         .transposed = bind_boolean_field(L, index, "transposed"),
                         .missing = bind_words_field(call, index, "missing"),
                         .gaps = bind_words_field(call, index, "gaps"),
