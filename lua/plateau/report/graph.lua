@@ -63,6 +63,7 @@ local function figure_of(subject, settings)
     local sources = "km, fit, select, compare, validate or study"
     errors.raise("graph: a %s has no picture; give a result of %s", name, sources)
   end
+  ---@cast grapher -?
   local kinds = grapher.kinds(subject, settings)
   if settings.kind == "km" and name == "fit" and not settings.data then
     errors.raise "graph: a model holds no patients, so its km picture needs the option 'data'"
@@ -95,7 +96,7 @@ local function render(subject, settings, format)
   local commands = script.write(figure_of(subject, settings), options.merge(settings, { format = format }))
   local output, complaint = process.run({ "gnuplot", "--default-settings", "/dev/stdin" }, commands)
   if not output then
-    errors.raise("graph: gnuplot failed: %s", complaint:match ".*line %d+: (.*)" or complaint)
+    error("graph: gnuplot failed: " .. (complaint:match ".*line %d+: (.*)" or complaint), 0)
   elseif format == "svg" then
     for character, stand_in in pairs(script.STAND_INS) do
       output = output:gsub(stand_in, ENTITIES[character])

@@ -7,6 +7,7 @@ local effects = require "plateau.workflow.simulate.effects"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data"
 local list = require "plateau.base.list"
+local outcome = require "plateau.data.outcome"
 local options = require "plateau.base.options"
 
 local M = {}
@@ -203,7 +204,7 @@ function M.run(given)
     return drawn.data.columns[name]
   end)
   local d = frame.new(list.concat({ "time", "event" }, drawn.data.order), list.concat({ time, event }, columns))
-  return d:stset({ time = "time", event = "event" }):derive { truth = truth }, truth
+  return outcome.stset(d, { time = "time", event = "event" }):derive { truth = truth }, truth
 end
 
 return M

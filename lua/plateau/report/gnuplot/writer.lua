@@ -50,6 +50,22 @@ function Writer:quote(value, most)
   return "'" .. value:gsub("^'", " '"):gsub("'", "''") .. "'"
 end
 
+---About how many digits wide a name is drawn.
+---@param name string
+---@return number
+function Writer:width(name)
+  name = text.shorten(name, LONGEST_NAME)
+  local function count(pattern)
+    return self.format == "text" and 0 or select(2, name:gsub(pattern, ""))
+  end
+  local east_asian = count "[\xE3-\xED]"
+  return text.length(name)
+    + 0.2 * count "%u"
+    + 0.45 * count "[=+<>#%%@&~mwMW]"
+    + 0.8 * east_asian
+    - 0.3 * count "[ .,:ijl]"
+end
+
 ---@param value number?
 ---@return string
 local function number(value)
@@ -167,7 +183,7 @@ end
 
 ---@param panel plateau.Panel
 ---@param name "x"|"y"
----@return integer longest tick label
+---@return number longest tick label
 function Writer:axis(panel, name)
   local axis, low, high = panel[name], axes.range(panel, name)
   self:add("set %srange [%s:%s]", name, number(low), number(high))
@@ -186,7 +202,7 @@ function Writer:axis(panel, name)
     return #format:format(-largest)
   end
   local marks = list.map(ticks, function(tick)
-    longest = math.max(longest, math.min(text.length(tick[2]), LONGEST_NAME))
+    longest = math.max(longest, self:width(tick[2]))
     -- A tick's label is read as a format.
     return self:quote(tick[2], LONGEST_NAME):gsub("%%", "%%%%") .. " " .. number(tick[1])
   end)
@@ -217,7 +233,7 @@ function Writer:table_below(below)
         -top - k * step
       )
     end
-    widest = math.max(widest, math.min(text.length(row.label), LONGEST_NAME))
+    widest = math.max(widest, self:width(row.label))
   end
   return top + #below.rows * step + 1, widest + 5
 end
@@ -243,7 +259,7 @@ function Writer:column_beside(panel, height)
       number(place),
       look
     )
-    widest = math.max(widest, math.min(text.length(entry.text), LONGEST_NAME))
+    widest = math.max(widest, self:width(entry.text))
   end
   return widest
 end

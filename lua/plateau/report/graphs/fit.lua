@@ -97,7 +97,7 @@ local function path_panel(model, part)
   if model.offered[part] == 0 then
     return nil
   end
-  local path = model:path(part, { points = PATH_POINTS })
+  local path = require("plateau.model.fit").path(model, part, { points = PATH_POINTS })
   local axis, x, mark = tuning.axis(model.tuning, model.chosen)
   local rows = list.map(list.range(path.size), function(row)
     return x[1 + (row - 1) * (#x - 1) // math.max(1, path.size - 1)]

@@ -47,7 +47,7 @@ local function by_horizon(subject)
   return ("event by %s"):format(text.number(subject.horizon, 3))
 end
 
----@param subject plateau.Validation
+---@param subject plateau.Assessment
 ---@param name string?
 ---@param group integer
 ---@return plateau.Series

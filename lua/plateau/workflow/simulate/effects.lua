@@ -69,7 +69,7 @@ function effects.signals(covariates, settings, part)
         return { term = term, coefficient = (signs[k] < 0.5 and -size or size) * term.scale }
       end
     end
-    errors.raise("simulate: fewer than %d candidates vary; lower 'signals'", count)
+    return errors.raise("simulate: fewer than %d candidates vary; lower 'signals'", count)
   end)
 end
 

@@ -117,7 +117,7 @@ end
 ---@param part plateau.Part
 ---@return boolean
 local function is_identified(oracle, part)
-  for _, se in pairs(oracle:se(part)) do
+  for _, se in pairs(require("plateau.model.inference").se(oracle, part)) do
     if se == math.huge then
       return false
     end
@@ -136,7 +136,7 @@ function Truth:errors(fit, d)
   local spec, metrics = {}, {}
   local forced = type(self.forced) == "table" and self.forced or require("plateau.data.varlist").names(d, self.forced)
   for _, part in ipairs(PARTS) do
-    local names = list.concat(forced, self.signals[part])
+    local names = list.concat(forced --[[@as string[] ]], self.signals[part])
     spec[part] = names[1] and names
   end
   local oracle

@@ -56,12 +56,11 @@ end
 local function completed(given, trial)
   local truth = trial.truth
   local forced = #truth.forced > 0 and truth.forced or nil
-  local spec = options.merge({
+  return options.merge({
     incidence = given.cure ~= false and forced or nil,
     latency = given.model ~= "cmix" and forced or nil,
     candidates = truth.candidates[1] and truth.candidates,
   }, given, { seed = trial.seed, threads = 1 })
-  return spec
 end
 
 ---@param spec table
@@ -73,7 +72,7 @@ local function fit_metrics(spec, trial)
   -- A promotion-time cohort has no incidence and latency coefficients to estimate.
   local metrics = truth.distribution ~= "promotion" and truth:errors(fit, trial.train) or {}
   for _, set in ipairs { "train", trial.test and "test" } do
-    local score = fit:score(trial[set])
+    local score = require("plateau.model.score").run(fit, trial[set])
     metrics["c_" .. set] = score.cure_c or score.harrell_c
     metrics["harrell_c_" .. set] = score.harrell_c
     metrics["accuracy_" .. set] = fit.cure and truth:accuracy(fit, trial.data, trial.rows[set]) or nil
@@ -86,11 +85,10 @@ end
 ---@return table<string, number>
 local function selection_metrics(spec, trial)
   local found = require("plateau.workflow.select").run(trial.train, completed(spec, trial))
-  local candidates = type(spec.candidates) == "table" and #spec.candidates == 0 and spec.candidates
-    or { incidence = spec.cure ~= false, latency = spec.model ~= "cmix" }
+
   return trial.truth:discoveries {
-    incidence = candidates.incidence and found.incidence,
-    latency = candidates.latency and found.latency,
+    incidence = found.offered.incidence > 0 and found.incidence or nil,
+    latency = found.offered.latency > 0 and found.latency or nil,
   }
 end
 

@@ -151,13 +151,14 @@ end
 ---@param what string
 ---@return table<string, integer>
 local function chosen(wanted, names, what)
-  wanted = type(wanted) == "string" and { wanted } or wanted or names
-  for _, name in ipairs(wanted) do
+  local some = type(wanted) == "string" and { wanted } or wanted or names
+  ---@cast some string[]
+  for _, name in ipairs(some) do
     if not list.positions(names)[name] then
       errors.raise("study: there is no %s '%s'%s", what, name, errors.suggest(name, names))
     end
   end
-  return list.positions(wanted)
+  return list.positions(some)
 end
 
 ---@param definition table

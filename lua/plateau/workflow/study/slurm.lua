@@ -25,7 +25,7 @@ local RESERVED = { "^%-a", "^%-%-array", "^%-%-wrap", "^%-%-chdir", "^%-D", "^%-
 ---@return string
 local function ask(words)
   local output, complaint = process.run(words)
-  return output or errors.raise("study: %s failed: %s", words[1], complaint)
+  return output or error(("study: %s failed: %s"):format(words[1], complaint), 0)
 end
 
 ---@param folder string

@@ -91,9 +91,10 @@ local function add_cell(study, cell)
       row.seconds, row.error = tonumber(record.seconds), record.error
       study.seconds = study.seconds + (row.seconds or 0)
       study.versions[tostring(record.plateau)] = true
-      for _, metric in ipairs(list.keys(record.metrics or {})) do
-        values[metric] = list.append(values[metric] or {}, { record.metrics[metric] })
-        table.insert(study.results, options.merge(row, { metric = metric, value = record.metrics[metric] }))
+      local measured = record.metrics or {}
+      for _, metric in ipairs(list.keys(measured)) do
+        values[metric] = list.append(values[metric] or {}, { measured[metric] })
+        table.insert(study.results, options.merge(row, { metric = metric, value = measured[metric] }))
       end
       if status == "failed" then
         note_failure(study, cell, replicate, record.error)

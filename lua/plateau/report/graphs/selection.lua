@@ -1,0 +1,113 @@
+-- A selection's knockoff statistics by size. Negative ones, where a knockoff won, show what chance alone can reach.
+
+local list = require "plateau.base.list"
+local text = require "plateau.report.text"
+local tuning = require "plateau.report.graphs.tuning"
+
+local selection = {}
+
+local TITLES = { incidence = "Incidence", latency = "Latency", any = "Any effect" }
+local FEWEST_SHOWN, MOST_NAMED = 40, 16
+
+---Each gene's or group's statistic, the largest in size first.
+---@param subject plateau.Selection
+---@param name plateau.ListName
+---@return { w: number, name: string, selected: boolean }[]
+local function statistics(subject, name)
+  local genes, all = subject.table, {}
+  local names, fdr = genes:column "name", genes:column("fdr_" .. name)
+  local units, seen, leaders = genes.columns.group and genes:column "group" or names, {}, {}
+  local row_of = list.positions(names)
+  for _, finding in ipairs(subject.findings[name]) do
+    leaders[units[row_of[finding.name]]] = finding.name .. (finding.genes[2] and " +" .. #finding.genes - 1 or "")
+  end
+  for row, w in ipairs(genes:column("w_" .. name)) do
+    if w == w and not seen[units[row]] then
+      seen[units[row]] = true
+      all[#all + 1] = { w = w, name = leaders[units[row]] or names[row], selected = fdr[row] <= subject.fdr }
+    end
+  end
+  table.sort(all, function(a, b)
+    return math.abs(a.w) > math.abs(b.w) or math.abs(a.w) == math.abs(b.w) and a.name < b.name
+  end)
+  return all
+end
+
+---@param subject plateau.Selection
+---@param name plateau.ListName
+---@return plateau.Panel
+local function panel(subject, name)
+  local all, last = statistics(subject, name), 0
+  for rank, entry in ipairs(all) do
+    last = entry.selected and rank or last
+  end
+  local chosen = { style = "points", x = {}, y = {}, group = 2, label = "Selected" }
+  local others = { style = "points", x = {}, y = {}, group = 1, thin = true, label = "Not selected" }
+  local spikes, right = { style = "spikes", x = {}, y = {}, thin = true }, {}
+  local shown = math.min(#all, math.max(FEWEST_SHOWN, 2 * last))
+  for rank = 1, shown do
+    local entry = all[rank]
+    for _, series in ipairs { spikes, entry.selected and chosen or others } do
+      series.x[#series.x + 1], series.y[#series.y + 1] = rank, entry.w
+    end
+    right[#right + 1] = entry.selected and #right < MOST_NAMED and { y = entry.w, text = entry.name, group = 2 } or nil
+  end
+  if #chosen.x > #right then
+    right[#right + 1] = { y = right[#right].y - 1e-9, text = ("and %d more"):format(#chosen.x - #right), group = 2 }
+  end
+  -- Several draws are combined by e-values, which set no threshold on the mean statistic.
+  local threshold = subject.draws == 1 and last > 0 and all[last].w
+  return {
+    title = ("%s: %d selected"):format(TITLES[name], #chosen.x),
+    x = {
+      label = ("Rank by size, of %s"):format(text.count(#all, subject.groups and "group" or "gene")),
+      min = 0,
+      max = shown + 1,
+    },
+    y = { label = subject.draws > 1 and "Mean knockoff statistic W" or "Knockoff statistic W" },
+    series = {
+      { style = "line", x = { 0, shown + 1 }, y = { 0, 0 }, thin = true },
+      spikes,
+      others,
+      chosen,
+      threshold and {
+        style = "line",
+        x = { 0, shown + 1, 0 / 0, 0, shown + 1 },
+        y = { threshold, threshold, 0 / 0, -threshold, -threshold },
+        group = 7,
+        thin = true,
+        dashed = true,
+        label = ("Threshold at FDR %g"):format(subject.fdr),
+      } or nil,
+    },
+    right = right,
+  }
+end
+
+---@param subject plateau.Selection
+---@return string[]
+function selection.kinds(subject)
+  return {
+    "statistics",
+    "any",
+    tuning.exists(subject --[[@as table]]) and "tuning" or nil,
+  }
+end
+
+---@param subject plateau.Selection
+---@param settings table
+---@return plateau.Figure
+function selection.draw(subject, settings)
+  if settings.kind == "tuning" then
+    return tuning.figure(subject --[[@as table]])
+  end
+  local lists = list.filter(settings.kind == "any" and { "any" } or { "incidence", "latency" }, function(name)
+    return subject.offered[name] > 0
+  end)
+  local panels = list.map(lists, function(name)
+    return panel(subject, name)
+  end)
+  return { panels = panels, width = 4.6, shared_legend = true }
+end
+
+return selection

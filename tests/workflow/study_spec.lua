@@ -1,0 +1,237 @@
+local files = require "plateau.io.files"
+local plateau = require "plateau"
+local support = require "support"
+
+local SMALL = { n = 80, p = 6, signals = 2 }
+
+local function first_time(trial)
+  return { first = trial.data:column("time")[1], own = trial.seed % 1000 }
+end
+
+local function definition(changes)
+  local study = {
+    simulate = SMALL,
+    vary = { amplitude = { 1, 2 } },
+    replicates = 3,
+    methods = { { name = "A", run = first_time }, { name = "B", run = first_time } },
+  }
+  return require("plateau.base.options").merge(study, changes or {})
+end
+
+local function values(study, method, metric)
+  return study.results:keep_if(("method == '%s' & metric == '%s'"):format(method, metric)):column "value"
+end
+
+local function lines_in(path)
+  return files.exists(path) and select(2, files.read(path):gsub("\n", "")) or 0
+end
+
+-- A method that notes each call in a file, since it runs in another process.
+local function counted(log)
+  return function(trial)
+    local file <close> = assert(io.open(log, "a"))
+    file:write "ran\n"
+    return first_time(trial)
+  end
+end
+
+describe("study", function()
+  it("writes tidy results, means with Monte Carlo errors, and plots", function()
+    local out = support.folder()
+    local study = plateau.study(
+      definition {
+        methods = {
+          { name = "GMIFS", fit = { max_steps = 50 }, select = { statistic = "coefficient", max_steps = 50 } },
+        },
+      },
+      { out = out }
+    )
+    assert.same({ 6, 6, 0, 0 }, { study.total, study.done, study.failed, study.missing })
+    assert.same(
+      { "scenario", "amplitude", "method", "replicate", "metric", "value" },
+      plateau.read(out .. "/results.csv"):names()
+    )
+    local c = values(study, "GMIFS", "c_test")
+    local mean = (c[1] + c[2] + c[3]) / 3
+    local mcse = math.sqrt(((c[1] - mean) ^ 2 + (c[2] - mean) ^ 2 + (c[3] - mean) ^ 2) / 2 / 3)
+    local means = plateau.read(out .. "/means.csv"):keep_if "amplitude == 1 & metric == 'c_test'"
+    support.near(
+      { mean, mcse, 3 },
+      { means:column("mean")[1], means:column("mcse")[1], means:column("count")[1] },
+      1e-12
+    )
+    assert.same(
+      { "1-default-prediction.png", "2-default-estimation.png", "3-default-selection.png" },
+      files.list(out .. "/plots")
+    )
+    assert.matches("6 of 6 tasks done", tostring(study))
+    assert.matches("latency_power", tostring(study))
+  end)
+
+  it("gives every method the same cohorts and its own seed, on any number of workers", function()
+    local one = plateau.study(definition(), { out = support.folder(), threads = 1 })
+    local many = plateau.study(definition(), { out = support.folder(), threads = 3 })
+    assert.equal(files.read(one.folder .. "/results.csv"), files.read(many.folder .. "/results.csv"))
+    assert.same(values(one, "A", "first"), values(one, "B", "first"))
+    assert.equal(6, #require("plateau.base.list").unique(values(one, "A", "first")))
+    assert.are_not.same(values(one, "A", "own"), values(one, "B", "own"))
+    local again = plateau.simulate { n = 80, p = 6, signals = 2, amplitude = 1, seed = one.tasks:column("seed")[1] }
+    assert.equal(values(one, "A", "first")[1], again:column("time")[1])
+  end)
+
+  it("runs only what is new after a trial, more replicates or a damaged file", function()
+    local out, log = support.folder(), support.folder() .. "/log"
+    local methods = { { name = "A", run = counted(log) } }
+    local trial = plateau.study(definition { methods = methods }, { out = out, replicates = 1 })
+    assert.same({ 2, 4, 2 }, { trial.done, trial.missing, lines_in(log) })
+    assert.equal(2, plateau.study(definition { methods = methods }, { out = out, status = true }).done)
+    assert.equal(8, plateau.study(definition { methods = methods, replicates = 4 }, { out = out }).done)
+    assert.equal(8, lines_in(log))
+    support.write_file(("%s/tasks/%s/2.json"):format(out, files.list(out .. "/tasks")[1]), '{"format": "plat')
+    assert.equal(8, plateau.study(definition { methods = methods, replicates = 4 }, { out = out }).done)
+    assert.equal(9, lines_in(log))
+  end)
+
+  it("never mixes the results of a changed study", function()
+    local out = support.folder()
+    local function constant(value)
+      return { {
+        name = "A",
+        run = function()
+          return { value = value }
+        end,
+      } }
+    end
+    local own = plateau.simulate { n = 30, p = 3 }
+    plateau.study(definition { methods = constant(1) }, { out = out, replicates = 1 })
+    plateau.study(definition { methods = constant(1), simulate = { data = own } }, { out = out, replicates = 1 })
+    for _, changes in ipairs {
+      { methods = constant(2) },
+      { methods = constant(1), seed = 2 },
+      { methods = constant(1), test = 0.5 },
+      { methods = constant(1), simulate = { n = 81, p = 6, signals = 2 } },
+      { methods = constant(1), simulate = { data = own:replace("x3", "0", { where = "_n == 30" }) } },
+    } do
+      local study = plateau.study(definition(changes), { out = out, status = true })
+      assert.same({ 0, 4 }, { study.done, study.stale })
+      assert.matches("Not used: 4 results", tostring(study))
+    end
+    assert.equal(2, plateau.study(definition { methods = constant(1) }, { out = out, status = true }).done)
+  end)
+
+  it("counts and shows errors, crashes and metrics that are not numbers", function()
+    local function second_amplitude(action)
+      return function(trial)
+        return trial.settings.amplitude == 2 and action() or { fine = true }
+      end
+    end
+    local methods = {
+      { name = "raises", run = second_amplitude(function()
+        error("no luck", 0)
+      end) },
+      { name = "dies", run = second_amplitude(function()
+        os.execute "kill -KILL $PPID"
+      end) },
+      { name = "nan", run = second_amplitude(function()
+        return { bias = 0 / 0 }
+      end) },
+    }
+    local study = plateau.study(definition { methods = methods }, { out = support.folder(), threads = 2 })
+    assert.same({ 9, 9, 0 }, { study.done, study.failed, study.missing })
+    assert.same({ 0, 0, 0, 3, 3, 3 }, study.means:column "failed")
+    local printed = tostring(study):gsub("%s+", " ")
+    assert.matches("FAILED 3 times, first for raises in default, amplitude = 2, replicate 1: no luck", printed, 1, true)
+    assert.matches("signal 9", printed)
+    assert.matches("'bias' is not finite", printed)
+  end)
+
+  it("resumes a killed run with nothing lost or counted twice", function()
+    local home = support.folder()
+    support.write_file(
+      home .. "/study.lua",
+      [[
+      local home = (...):match "(.*)/"
+      local function run(trial)
+        local log <close> = io.open(home .. "/log", "a")
+        if log:seek "end" == 12 and os.remove(home .. "/fuse") then
+          os.execute("kill -" .. os.getenv "SIGNAL" .. " $STUDY; sleep 1")
+        end
+        log:write "ran\n"
+        return { first = trial.data:column("time")[1] }
+      end
+      return { simulate = { n = 20, p = 0 }, replicates = 6, methods = { { name = "A", run = run } } }
+    ]]
+    )
+    local whole = plateau.study(home .. "/study.lua", { out = home .. "/whole" })
+    for _, signal in ipairs { "KILL", "INT" } do
+      local out = home .. "/" .. signal
+      support.write_file(home .. "/fuse", "")
+      support.write_file(home .. "/log", "")
+      local code = ("plateau.study(%q, { out = %q, threads = 1 })"):format(home .. "/study.lua", out)
+      local _, status = support.run(
+        ("SIGNAL=%s sh -c 'STUDY=$$ exec \"$@\"' sh build/plateau -e %s; exit $?"):format(signal, support.quote(code))
+      )
+      assert.are_not.equal(0, status)
+      local cut = plateau.study(home .. "/study.lua", { out = out, status = true })
+      assert.same({ 3, 0, 3 }, { cut.done, cut.failed, cut.missing })
+      plateau.study(home .. "/study.lua", { out = out })
+      assert.equal(6, lines_in(home .. "/log"))
+      assert.equal(files.read(whole.folder .. "/results.csv"), files.read(out .. "/results.csv"))
+    end
+  end)
+
+  it("reads version 1 results, and refuses newer ones", function()
+    local kept = "tests/fixtures/study_v1"
+    local study = plateau.study(kept .. "/study.lua", { out = kept, status = true })
+    assert.same({ 2, 1, 0, 0 }, { study.done, study.failed, study.missing, study.stale })
+    support.near(0.502913752914, study.groups[1].metrics.c_test.mean, 1e-9)
+    local out = support.folder()
+    support.run(("cp -r %s/tasks %s && sed -i -E 's/(\"version\": ?)1/\\12/' %s/tasks/*/1.json"):format(kept, out, out))
+    support.raises(function()
+      plateau.study(kept .. "/study.lua", { out = out, status = true })
+    end, "a newer plateau")
+  end)
+
+  for _, name in ipairs(files.list "examples/studies") do
+    it("runs every method of the example " .. name, function()
+      local example = dofile("examples/studies/" .. name)
+      -- The same methods on one small cohort .
+      for _, scenario in ipairs(example.scenarios or { example }) do
+        scenario.simulate = require("plateau.base.options").merge(scenario.simulate or {}, { n = 100, p = 10 })
+        scenario.vary = {}
+      end
+      local scenarios = name:find "^paper" and example.scenarios and example.scenarios[1].name or nil
+      local study = plateau.study(example, { out = support.folder(), replicates = 1, scenarios = scenarios })
+      assert.same({ #example.methods, 0 }, { study.done, study.failed })
+    end)
+  end
+
+  it("refuses a faulty study before it runs anything", function()
+    local out = support.folder() .. "/out"
+    for message, changes in pairs {
+      ["did you mean 'amplitude'"] = { vary = { amplitud = { 1 } } },
+      ["distinct values"] = { vary = { n = { 50, 50 } } },
+      ["did you mean 'criterion'"] = { methods = { { name = "A", fit = { criterio = "bic" } } } },
+      ["two methods are named 'A'"] = { methods = { { name = "A", fit = {} }, { name = "A", fit = {} } } },
+      ["a function 'run'"] = { methods = { { name = "A" } } },
+      ["sets 'seed' for each task"] = { simulate = { seed = 3 } },
+      ["there is no method 'C'"] = { scenarios = { { name = "one", methods = { "C" } } } },
+    } do
+      support.raises(function()
+        plateau.study(definition(changes), { out = out })
+      end, message)
+    end
+    assert.is_false(files.exists(out))
+    for message, options in pairs {
+      ["holds no study"] = { out = out, status = true },
+      ["needs 'slurm'"] = { out = out, jobs = 3 },
+      ["read the study from a file"] = { out = out, slurm = true },
+      ["lays out the array itself"] = { out = out, slurm = true, sbatch = "--time=5 --array=1-3" },
+      ["is not a study's"] = { out = support.write_file(support.folder() .. "/results.csv", "mine"):match "(.*)/" },
+    } do
+      support.raises(function()
+        plateau.study(definition(), options)
+      end, message)
+    end
+  end)
+end)
