@@ -172,6 +172,10 @@ describe("refit validation", function()
       in_sample = in_sample + found.in_sample.metrics.ipcw_auc.value / 10
       held_out = held_out + found.metrics.ipcw_auc.value / 10
     end
+    local noisy, names = with_noise(cohort, 26, 1)
+    local boundary = plateau.validate(names, noisy, { bootstrap = 0, random = 0 })
+    assert.same({}, { boundary.metrics.auc, boundary.in_sample.groups.cure })
+    assert.matches("cures almost nobody", table.concat(boundary.notes))
     assert.is_true(in_sample > 0.75)
     support.near(0.5, held_out, 0.1)
   end)

@@ -173,6 +173,28 @@ local function records_of(found)
   return records
 end
 
+local LEAST_CURE = 0.01
+
+---A model that cures nobody ranks the chances of cure by its rounding errors, so nothing may rest on them alone.
+---@param found plateau.Validation
+---@param observed plateau.Outcomes
+local function withhold_without_cure(found, observed)
+  if not found.model.cure or found.model.cure_fraction >= LEAST_CURE then
+    return
+  end
+  local known_cured = list.filter(observed.rows, function(row)
+    return observed.event[row] == 0 and observed.time[row] > found.cutoff
+  end)
+  for _, assessment in ipairs { found, found.in_sample } do
+    assessment.groups.cure, assessment.groups.susceptible = nil, nil
+    if #known_cured == 0 then
+      assessment.metrics.auc, assessment.auc_permuted = nil, nil
+    end
+  end
+  local also = #known_cured == 0 and " and, with nobody censored after the cutoff, no imputation AUC" or ""
+  table.insert(found.notes, ("The model cures almost nobody, so there is no predicted-cured group%s."):format(also))
+end
+
 ---@param found table the fields from `frozen` or `refitted`
 ---@param name string?
 ---@param d plateau.Frame
@@ -183,6 +205,7 @@ local function finished(found, name, d, settings)
   found.name, found.mode, found.time_name = name, settings.mode, settings.time_name
   found.settings = { bootstrap = settings.bootstrap, seed = settings.seed }
   found.settings.folds, found.settings.method = is_refit and settings.folds or nil, is_refit and settings.method or nil
+  withhold_without_cure(found, observed)
   list.append(found.notes, outcome.exclusions(observed))
   if found.n < #observed.rows then
     local cause = is_refit and "a missing variable, or a level that only their fold has" or "a missing variable"
