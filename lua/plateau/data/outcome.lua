@@ -141,6 +141,13 @@ function outcome.exclusions(found)
   return sentences
 end
 
+---"days / 365.25", for reports.
+---@param declared plateau.Outcome
+---@return string
+function outcome.time_name(declared)
+  return declared.time .. (declared.scale == 1 and "" or " / " .. column.digits(declared.scale))
+end
+
 ---What the event is, in the data's own words. A wanted value that never occurs is taken for a slip.
 ---@param d plateau.Frame
 ---@param declared plateau.Outcome
@@ -158,10 +165,9 @@ local function describe_event(d, declared)
     local message = "stset: '%s' never holds %s; choose event_values among %s"
     errors.raise(message, declared.event, #unseen > 0 and text.some(unseen) or "an event", listed_values(source))
   end
-  local scale = declared.scale == 1 and "" or " / " .. column.digits(declared.scale)
   local events = text.some(list.concat(meant, unseen))
   return {
-    ("Time is %s%s; the event is %s = %s."):format(declared.time, scale, declared.event, events),
+    ("Time is %s; the event is %s = %s."):format(outcome.time_name(declared), declared.event, events),
     declared.event_values and unseen[1] and ("No row holds %s; check its spelling."):format(text.some(unseen)) or nil,
   }
 end

@@ -1,7 +1,6 @@
 -- plateau.validate: how a model (frozen) or its genes (refit) fare in an outside cohort.
 
 local assess = require "plateau.workflow.validate.assess"
-local column = require "plateau.data.column"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local forecast = require "plateau.model.forecast"
@@ -82,12 +81,6 @@ validate.options = list.concat({
 
 local FEWEST_SAMPLES = 40
 
----@param declared plateau.Outcome
----@return string
-local function time_name(declared)
-  return declared.time .. (declared.scale == 1 and "" or " / " .. column.digits(declared.scale))
-end
-
 ---@param model plateau.Fit
 ---@param d plateau.Frame
 local function check_variables(model, d)
@@ -116,9 +109,9 @@ local function frozen(model, d, settings)
   local scoring = { horizon = forecast.horizon(time, event, settings.horizon, "validate") }
   scoring.cutoff = model.cure and (settings.cutoff or model.cutoff) or nil
   local found = assess(forecast.new(forecast.predict(model, d, scoring.horizon), model, scoring), settings)
-  local unit = time_name(model.outcome) ~= settings.time_name
+  local unit = outcome.time_name(model.outcome) ~= settings.time_name
     and ("The model's time is %s and the cohort's is %s. They must share a unit; stset has a scale for that."):format(
-      time_name(model.outcome),
+      outcome.time_name(model.outcome),
       settings.time_name
     )
   return options.merge(found, scoring, { model = model, notes = { unit or nil } })
@@ -177,22 +170,17 @@ local LEAST_CURE = 0.01
 
 ---A model that cures nobody ranks the chances of cure by its rounding errors, so nothing may rest on them alone.
 ---@param found plateau.Validation
----@param observed plateau.Outcomes
-local function withhold_without_cure(found, observed)
-  if not found.model.cure or found.model.cure_fraction >= LEAST_CURE then
-    return
-  end
-  local known_cured = list.filter(observed.rows, function(row)
-    return observed.event[row] == 0 and observed.time[row] > found.cutoff
-  end)
-  for _, assessment in ipairs { found, found.in_sample } do
-    assessment.groups.cure, assessment.groups.susceptible = nil, nil
-    if #known_cured == 0 then
+local function withhold_without_cure(found)
+  if found.model.cure and found.model.cure_fraction < LEAST_CURE then
+    for _, assessment in ipairs { found, found.in_sample } do
+      assessment.groups.cure, assessment.groups.susceptible = nil, nil
       assessment.metrics.auc, assessment.auc_permuted = nil, nil
     end
+    table.insert(
+      found.notes,
+      "The model cures almost nobody, so it has no imputation AUC and no predicted-cured group."
+    )
   end
-  local also = #known_cured == 0 and " and, with nobody censored after the cutoff, no imputation AUC" or ""
-  table.insert(found.notes, ("The model cures almost nobody, so there is no predicted-cured group%s."):format(also))
 end
 
 ---@param found table the fields from `frozen` or `refitted`
@@ -205,7 +193,7 @@ local function finished(found, name, d, settings)
   found.name, found.mode, found.time_name = name, settings.mode, settings.time_name
   found.settings = { bootstrap = settings.bootstrap, seed = settings.seed }
   found.settings.folds, found.settings.method = is_refit and settings.folds or nil, is_refit and settings.method or nil
-  withhold_without_cure(found, observed)
+  withhold_without_cure(found)
   list.append(found.notes, outcome.exclusions(observed))
   if found.n < #observed.rows then
     local cause = is_refit and "a missing variable, or a level that only their fold has" or "a missing variable"
@@ -237,7 +225,7 @@ local function settle(sources, d, given)
     errors.raise("validate: option 'bootstrap' must be 0, or at least %d for a 95%% interval", FEWEST_SAMPLES)
   end
   outcome.of(d, "validate")
-  settings.time_name = time_name(d.outcome)
+  settings.time_name = outcome.time_name(d.outcome)
   settings.map = settings.map and probemap.from(settings.map, "validate")
   settings.source_map = settings.source_map and probemap.from(settings.source_map, "validate")
   return settings
