@@ -6,7 +6,7 @@
 #include <cblas.h>
 #include <lapacke.h>
 
-enum { MOST_COLUMNS = 1536, MOST_HELD_OUT = 256, ROWS_PER_FACTOR = 6, COLUMNS_PER_FACTOR = 10, PATIENCE = 2 };
+enum { MOST_COLUMNS = 1536, MOST_HELD_OUT = 256, ROWS_PER_FACTOR = 5, COLUMNS_PER_FACTOR = 10, PATIENCE = 2 };
 
 static const size_t COUNTS[] = {0, 1, 3, 6, 12, 24, 48};
 enum { CHOICES = sizeof COUNTS / sizeof *COUNTS };

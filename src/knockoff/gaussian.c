@@ -80,7 +80,7 @@ PL_VECTORIZED static pl_status finish_copies(const pl_range *range, const void *
         for (size_t k = 0, j = range->first; k < range->count; k++, j++) {
             double *out = job->knockoff[c][layout->position[j]], scale = layout->scale[j];
             const double *x = layout->column[j];
-            pl_prefetch_column(n, out);
+            pl_prefetch(out, n * sizeof(double));
             for (size_t i = 0; i < n; i++)
                 change[layout->row[i]] = block[k * n + i];
 #pragma omp simd

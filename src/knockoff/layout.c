@@ -133,7 +133,7 @@ static pl_status measure_scales(const pl_range *range, const void *data) {
         return PL_NO_MEMORY;
     for (size_t j = 0; j < range->count; j++) {
         if (j + 1 < range->count)
-            pl_prefetch_column(n, layout->column[range->first + j + 1]);
+            pl_prefetch(layout->column[range->first + j + 1], n * sizeof(double));
         scale[j] = gather(layout, layout->column[range->first + j], block + j * n);
         if (!isfinite(scale[j]))
             return pl_fail(range->context, PL_BAD_INPUT, "column %zu has a missing or huge value",
@@ -194,7 +194,7 @@ double *pl_layout_load_some(const pl_layout *layout, pl_arena *scratch, size_t c
     for (size_t j = 0; j < count; j++) {
         const double *x = layout->column[place[j]];
         if (j + 1 < count)
-            pl_prefetch_column(n, layout->column[place[j + 1]]);
+            pl_prefetch(layout->column[place[j + 1]], n * sizeof(double));
         double origin = x[layout->row[0]], factor = 1 / layout->scale[place[j]];
         for (size_t i = 0; i < n; i++)
             block[j * n + i] = (x[layout->row[i]] - origin) * factor;

@@ -58,9 +58,9 @@ double *pl_layout_load_some(const pl_layout *layout, pl_arena *scratch, size_t c
 pl_status pl_mark_duplicates(pl_context *context, const pl_layout *layout, bool *duplicate);
 
 /* The processor cannot foresee shuffled columns, nor shuffled rows within them. */
-static inline void pl_prefetch_column(size_t n, const double *x) {
-    for (size_t i = 0; i < n; i += 8)
-        __builtin_prefetch(x + i);
+static inline void pl_prefetch(const void *values, size_t bytes) {
+    for (size_t i = 0; i < bytes; i += 64)
+        __builtin_prefetch((const char *)values + i);
 }
 
 /* p columns of n zeros, or NULL. */

@@ -73,6 +73,8 @@ static void regress(const regressions *job, size_t j, pl_regression *result) {
     state.left = total;
     if (list->count > 0 && list->strength[0] + PL_STRENGTH_ERROR > sqrt(job->needed)) {
         for (size_t k = 0; k < list->count; k++) {
+            if (k + 1 < list->count)
+                pl_prefetch(pl_floats_column(job->matrix, list->index[k + 1]), job->matrix->n * sizeof(float));
             state.cross[k] = pl_floats_dot(job->matrix, j, list->index[k]);
             state.squares[k] = job->squares[list->index[k]];
         }

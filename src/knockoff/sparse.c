@@ -94,7 +94,7 @@ PL_VECTORIZED void pl_sparse_shift_rows(const pl_range *rows, const pl_sparse_mo
     pl_lanes *coloured = apply_root(model, noise, innovations);
     for (size_t j = 0; j < p; j++) {
         const double *residual = column[j] + rows->first;
-        pl_prefetch_column(rows->count, column[pl_smaller(j + AHEAD, p - 1)] + rows->first);
+        pl_prefetch(column[pl_smaller(j + AHEAD, p - 1)] + rows->first, rows->count * sizeof(double));
         float factor = 1 / model->weight[j];
 #pragma omp simd
         for (size_t i = 0; i < rows->count; i++)
@@ -102,7 +102,7 @@ PL_VECTORIZED void pl_sparse_shift_rows(const pl_range *rows, const pl_sparse_mo
     }
     pl_innovations(&model->precision, model->weight, x, innovations);
     for (size_t j = 0; j < p; j++) {
-        pl_prefetch_column(rows->count, column[pl_smaller(j + AHEAD, p - 1)] + rows->first);
+        pl_prefetch(column[pl_smaller(j + AHEAD, p - 1)] + rows->first, rows->count * sizeof(double));
         pl_lanes shift = {0};
         pl_lanes_add(shift, (1 + 1 / (float)model->copies) * model->weight[j], coloured[j]);
         pl_add_product(&model->precision, innovations, j, (float)-model->s[j], shift);
