@@ -24,7 +24,10 @@ sanitize:
 .SECONDARY: $(call objects,$(wildcard tests/c/*.c))
 $(BUILD)/tests/%: $(BUILD)/objects/tests/c/%.o $(LIBRARY)
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(LIBRARY) $(LIBS) -o $@
 
 MEMORY_TESTS := $(patsubst tests/c/%.c,$(BUILD)/tests/%,$(shell grep -l failing_memory.h tests/c/*_test.c </dev/null))
 $(MEMORY_TESTS): LDFLAGS += -Wl,--wrap=calloc
+
+$(BUILD)/tests/binding_test: $(BINDING_OBJECTS)
+$(BUILD)/tests/binding_test: LIBS += $(LUA_LIBS)
