@@ -26,6 +26,10 @@ function host.change_folder(path) end
 ---@return string? reason
 function host.folder() end
 
+---Calls the function, and again whenever Ctrl-C ends it.
+---@param action fun()
+function host.outlast_interrupts(action) end
+
 ---@class plateau.Editor
 ---@field read fun(self: plateau.Editor, prompt: string): string? nil at the end of input
 ---@field remember fun(self: plateau.Editor, line: string)

@@ -6,6 +6,9 @@
 #include <lua.h>
 #include <stdbool.h>
 
+/* The error that Ctrl-C raises, as in stock Lua. */
+#define CLI_INTERRUPTED "interrupted!"
+
 typedef struct {
     const char *module, *chunk_name, *text;
 } cli_source;

@@ -48,6 +48,8 @@ static int read_line(lua_State *L) {
     editor *self = luaL_checkudata(L, 1, EDITOR);
     self->prompt = luaL_checkstring(L, 2);
     self->L = L;
+    /* Otherwise libedit shows the prompt first, and loses a control key pressed just then. */
+    el_set(self->line, EL_PREP_TERM, 1);
     int length = 0;
     const char *line = el_gets(self->line, &length);
     lua_pushstring(L, line);

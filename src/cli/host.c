@@ -3,6 +3,7 @@
 
 #include <glob.h>
 #include <limits.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -50,10 +51,23 @@ static int folder(lua_State *L) {
     return 1;
 }
 
+/* No loop in Lua could do this: Ctrl-C may strike between two of its protected calls. */
+static int outlast_interrupts(lua_State *L) {
+    for (;;) {
+        lua_settop(L, 1);
+        lua_pushvalue(L, 1);
+        if (lua_pcall(L, 0, 0, 0) == LUA_OK)
+            return 0;
+        if (!lua_isstring(L, -1) || strcmp(lua_tostring(L, -1), CLI_INTERRUPTED) != 0)
+            return lua_error(L);
+    }
+}
+
 int luaopen_plateau_host(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"is_terminal", is_terminal}, {"width", width},           {"files", files}, {"change_folder", change_folder},
-        {"folder", folder},           {"editor", cli_new_editor}, {NULL, NULL}};
+        {"is_terminal", is_terminal},     {"width", width},   {"files", files},
+        {"change_folder", change_folder}, {"folder", folder}, {"outlast_interrupts", outlast_interrupts},
+        {"editor", cli_new_editor},       {NULL, NULL}};
     luaL_newlib(L, functions);
     char path[PATH_MAX];
     ssize_t length = readlink("/proc/self/exe", path, sizeof path);

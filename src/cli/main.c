@@ -10,7 +10,7 @@ static lua_State *interruptible; /* a signal handler takes no argument of ours *
 static void raise_interrupt(lua_State *L, lua_Debug *event) {
     (void)event;
     lua_sethook(L, NULL, 0, 0);
-    lua_pushliteral(L, "interrupted!");
+    lua_pushliteral(L, CLI_INTERRUPTED);
     lua_error(L);
 }
 

@@ -1,0 +1,215 @@
+-- Commands that read, write and combine datasets.
+
+local combine = require "plateau.data.combine"
+local errors = require "plateau.base.errors"
+local example = require "plateau.commands.example"
+local files = require "plateau.io.files"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local read = require "plateau.io.read"
+local session = require "plateau.commands.session"
+local text = require "plateau.report.text"
+local varlist = require "plateau.data.varlist"
+local words = require "plateau.commands.words"
+local write = require "plateau.io.write"
+
+local FILE = { name = "file", type = "file", required = true, help = "The file; a name without an ending means .dta." }
+local USING = { name = "using", type = { "file", "table" }, required = true, help = "The other file, or a frame." }
+
+---@param name string
+---@param help string
+---@return plateau.Spelling
+local function without_effect(name, help)
+  return {
+    name = name,
+    type = "boolean",
+    help = help,
+    read = function()
+      return {}
+    end,
+  }
+end
+
+---@param source string|plateau.Frame
+---@param passed table
+---@return plateau.Frame
+local function frame_from(source, passed)
+  if type(source) == "table" then
+    require("plateau.data").check(source, "use")
+    return source
+  end
+  local is_file = files.exists(source) and not files.is_folder(source)
+  return read.read(is_file and source or words.path(source, ".dta"), options.pick(read.options, passed))
+end
+
+---@param data plateau.Frame
+---@return string
+local function size_of(data)
+  return text.count(data.size, "row") .. " and " .. text.count(#data.order, "variable")
+end
+
+---@param own table
+---@param passed table
+---@return plateau.Reply
+local function use(own, passed)
+  session.guard_data(own.clear, "use")
+  local data = frame_from(own.file, passed)
+  return session.adopt_saved(data, ("Read %s."):format(size_of(data)))
+end
+
+---@param own table
+---@param passed table
+---@return plateau.Reply
+local function save(own, passed)
+  local data = session.data()
+  return { value = write.write(data, words.path(own.file, ".dta"), passed), sets = { saved = data } }
+end
+
+---@param data plateau.Frame
+---@param key string|string[]
+---@param side string
+local function require_unique(data, key, side)
+  local columns, seen = list.map(varlist.names(data, key), function(name)
+    return data:column(name)
+  end), {}
+  for row = 1, data.size do
+    local cells = list.map(columns, function(values)
+      return values[row] == values[row] and values[row] or ""
+    end)
+    local value = table.concat(
+      list.map(cells, function(cell)
+        return ("%q"):format(cell)
+      end),
+      " "
+    )
+    if seen[value] and not list.positions(cells)[""] then
+      errors.raise("merge: rows %d and %d of %s have the same key; write m for that side", seen[value], row, side)
+    end
+    seen[value] = row
+  end
+end
+
+---@param own table
+---@param passed table
+---@return plateau.Reply
+local function merge(own, passed)
+  local data, other = session.data(), frame_from(own.using, passed)
+  local here, there, key = tostring(own.on):match "^([1m]):([1m])%s+(.*)$"
+  if here == "1" then
+    require_unique(data, key, "the data in memory")
+  end
+  if there == "1" then
+    require_unique(other, own.other_on or key, "the other data")
+  end
+  local merged = data:merge(other, options.merge(options.pick(combine.merge_options, passed), { on = key }))
+  return session.adopt(merged:derive { notes = list.concat(other.notes or {}, merged.notes) })
+end
+
+---@type plateau.CommandGroup
+return {
+  title = "Files",
+  {
+    name = "use",
+    summary = "Read a dataset: text, Excel, Stata, SAS, SPSS or GEO.",
+    details = "In Lua, use(frame) makes any frame the current data.",
+    argument = options.merge(FILE, { type = { "file", "table" } }),
+    options = { session.clear },
+    passes = read.options,
+    examples = { "save cohort.csv", "use cohort.csv, clear" },
+    run = use,
+  },
+  {
+    name = "sysuse",
+    summary = "Load simulated example data.",
+    details = "Both cohorts come from one simulated study. Each gene's label says whether it truly has an effect.",
+    argument = {
+      name = "name",
+      type = "string",
+      choices = example.names,
+      default = "cohort",
+      help = "500 patients to fit, or 300 others to validate on.",
+    },
+    options = { session.clear },
+    examples = { "sysuse validation, clear" },
+    run = function(own)
+      session.guard_data(own.clear, "sysuse")
+      local data = example.load(own.name)
+      return session.adopt_saved(data, ("Loaded %s of simulated data; no patient is real."):format(size_of(data)))
+    end,
+  },
+  {
+    name = "save",
+    summary = "Write the data as Stata's .dta, or as .csv or .tsv.",
+    argument = FILE,
+    passes = write.options,
+    examples = { "save cohort.dta, replace" },
+    run = save,
+  },
+  {
+    name = "import",
+    summary = "The same as use.",
+    details = "Stata's word for the format may come first; the file itself decides how it is read.",
+    skips = { "delimited", "excel", "sas", "sasxport5", "sasxport8", "spss" },
+    argument = FILE,
+    options = { session.clear },
+    passes = read.options,
+    spellings = { without_effect("firstrow", "Has no effect: the row of names is found.") },
+    examples = { "export delimited using cohort.csv", "import delimited using cohort.csv, clear" },
+    run = use,
+  },
+  {
+    name = "export",
+    summary = "Write the data as delimited text.",
+    skips = { "delimited" },
+    argument = options.merge(FILE, { help = "The file; a name without an ending means .csv." }),
+    passes = write.options,
+    examples = { "export delimited cohort.csv, replace" },
+    run = function(own, passed)
+      return save({ file = words.path(own.file, ".csv") }, passed)
+    end,
+  },
+  {
+    name = "merge",
+    summary = "Add another file's variables to the rows with the same key.",
+    details = "Unmatched rows are reported and, unlike in Stata, dropped unless keep() says otherwise.",
+    argument = {
+      name = "on",
+      type = "varlist",
+      required = true,
+      help = "The key. With 1:1, m:1 or 1:m before it, each side marked 1 is checked for repeats.",
+    },
+    options = { USING },
+    passes = list.concat(combine.merge_options, read.options),
+    spellings = { without_effect("nogenerate", "Has no effect: no _merge variable is made.") },
+    examples = {
+      "keep id gene*",
+      "save genes.csv",
+      "sysuse cohort",
+      "drop gene*",
+      "merge 1:1 id using genes.csv",
+    },
+    run = merge,
+  },
+  {
+    name = "append",
+    summary = "Add another file's rows below the data.",
+    argument = options.merge(FILE, { type = USING.type }),
+    passes = list.concat(combine.append_options, read.options),
+    examples = { "save first.csv", "sysuse validation", "append using first.csv, generate(added)" },
+    run = function(own, passed)
+      local other = frame_from(own.file, passed)
+      local longer = session.data():append(other, options.pick(combine.append_options, passed))
+      return session.adopt(longer:derive { notes = list.concat(other.notes or {}, longer.notes) })
+    end,
+  },
+  {
+    name = "clear",
+    summary = "Drop the data from memory.",
+    argument = { name = "what", type = "string", choices = { "all" }, help = "Drop the estimates and results too." },
+    examples = { "clear all" },
+    run = function(own)
+      local rest = own.what and { fit = false, picture = false, last = false, stored = {}, results = {} } or {}
+      return { sets = options.merge(rest, { data = false, saved = false }) }
+    end,
+  },
+}

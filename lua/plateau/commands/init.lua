@@ -1,0 +1,268 @@
+-- The registry of commands. One declaration a command drives its checks, its help and its completion.
+
+local errors = require "plateau.base.errors"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local result = require "plateau.base.result"
+local session = require "plateau.commands.session"
+
+---@class plateau.Argument: plateau.Option
+---@field shown? string how the usage line writes it
+---@field complete? fun(): string[] the words that Tab offers
+
+---An option that only Stata-style lines have, and that stands for others.
+---@class plateau.Spelling: plateau.Option
+---@field read fun(content: string?): table
+
+---@class plateau.Reply
+---@field value? any what the Lua call returns
+---@field says? string what is printed; by default the value
+---@field sets? table changes to the session's state
+
+---@class plateau.Command
+---@field name string one word, or a family's word and its own
+---@field shortest? string the shortest abbreviation
+---@field summary string
+---@field details? string
+---@field argument? plateau.Argument what follows the name; in Lua, the first argument
+---@field takes_rows? boolean whether it accepts `if` and `in`, which become the options `where` and `range`
+---@field skips? string[] words that Stata wants after the name, and that mean nothing here
+---@field takes_lua? boolean whether the argument is a Lua expression
+---@field options? plateau.Option[] those that the command handles itself
+---@field passes? plateau.Option[] those of the library function behind it
+---@field spellings? plateau.Spelling[]
+---@field unlogged? boolean whether command logs leave it out
+---@field examples string[] lines that run in order after `sysuse cohort`
+---@field run fun(own: table, passed: table): plateau.Reply?
+
+---@class plateau.CommandGroup
+---@field title string
+---@field families? table<string, string> what each family of commands is for
+---@field [integer] plateau.Command
+
+local commands = {}
+
+---The modules that declare commands, in the order of the help.
+commands.modules = list.map(
+  { "files", "explore", "change", "survival", "models", "estimates", "studies", "settings" },
+  function(name)
+    return "plateau.commands." .. name
+  end
+)
+
+---@type plateau.Option[]
+commands.row_options = {
+  { name = "where", type = "string", help = "Use only the rows that meet this condition." },
+  { name = "range", type = "string", help = "Use only this range of rows, such as 1/10 or -5/l." },
+}
+
+---@type plateau.Option
+local QUIETLY = { name = "quietly", type = "boolean", help = "Print nothing." }
+
+---@return plateau.CommandGroup[]
+function commands.groups()
+  return list.map(commands.modules, function(module)
+    return (require(module))
+  end)
+end
+
+---@return plateau.Command[]
+function commands.all()
+  return list.concat(table.unpack(commands.groups()))
+end
+
+---@param command plateau.Command
+---@return string first
+---@return string? second
+function commands.words(command)
+  local first, second = command.name:match "^(%S+) ?(.*)$"
+  return first, second ~= "" and second or nil
+end
+
+---The first word of every command.
+---@return string[]
+function commands.names()
+  return list.unique(list.map(commands.all(), commands.words))
+end
+
+---@param typed string
+---@param full string
+---@param shortest string?
+---@return boolean
+local function abbreviates(typed, full, shortest)
+  return #typed >= #(shortest or full) and full:sub(1, #typed) == typed
+end
+
+---The commands whose first word this is or abbreviates.
+---@param word string
+---@return plateau.Command[]
+function commands.family(word)
+  return list.filter(commands.all(), function(command)
+    return abbreviates(word, (commands.words(command)), command.shortest and command.shortest:match "%S+")
+  end)
+end
+
+---The member of a family that the text after its first word chooses, and what remains of that text.
+---@param family plateau.Command[]
+---@param rest string
+---@return plateau.Command
+---@return string
+function commands.choose(family, rest)
+  local word, after = rest:match "^%s*([%w_]*)(.*)$"
+  local plain, members = nil, {}
+  for _, command in ipairs(family) do
+    local _, second = commands.words(command)
+    if not second then
+      plain = command
+    elseif abbreviates(word, second, command.shortest and command.shortest:match " (%S+)") and not after:find "^%." then
+      return command, after
+    end
+    members[#members + 1] = second
+  end
+  if not plain then
+    local hint = word ~= "" and errors.suggest(word, members) or ""
+    errors.raise("%s must be followed by one of %s%s", commands.words(family[1]), table.concat(members, ", "), hint)
+  end
+  return plain, list.positions(plain.skips or {})[word] and after:find "^%s+%S" and after or rest
+end
+
+---@param declared plateau.Option[]
+---@param seen table<string, boolean> names to leave out
+---@return plateau.Option[] the first option of each name
+local function distinct(declared, seen)
+  return list.filter(declared, function(option)
+    local first = not seen[option.name]
+    seen[option.name] = true
+    return first
+  end)
+end
+
+---The options of the Lua call, apart from its argument and its rows.
+---@param command plateau.Command
+---@return plateau.Option[]
+function commands.options(command)
+  local taken = { [command.argument and command.argument.name or ""] = true, where = command.takes_rows }
+  return distinct(list.concat(command.options or {}, command.passes or {}), taken)
+end
+
+---The options of a Stata-style line.
+---@param command plateau.Command
+---@return (plateau.Option|plateau.Spelling)[]
+function commands.spelled_options(command)
+  return distinct(list.concat(command.spellings or {}, commands.options(command)), {})
+end
+
+---One table of options from the forms f "a", f("a", {...}), f {"a", ...} and f {...}.
+---@param command plateau.Command
+---@param first any
+---@param second table?
+---@return table
+local function gather(command, first, second)
+  if second ~= nil and type(second) ~= "table" then
+    errors.raise("%s: give one argument, then a table of options; see 'help %s'", command.name, command.name)
+  end
+  local given, argument = options.merge(second or {}), first
+  if type(first) == "table" and not result.kind(first) and not second then
+    given = options.merge(first)
+    argument = #first > 1 and table.move(first, 1, #first, 1, {}) or first[1]
+    table.move({}, 1, #first, 1, given)
+  end
+  if argument ~= nil and not command.argument then
+    errors.raise("%s takes only options, which follow a comma; see 'help %s'", command.name, command.name)
+  elseif argument ~= nil then
+    given[command.argument.name] = argument
+  end
+  return given
+end
+
+---The condition for a range of rows, in which f is the first, l the last, and a negative number counts from the end.
+---@param range string
+---@param owner string
+---@return string
+local function range_condition(range, owner)
+  local size = session.data():nrow()
+  local ends = list.map({ range:match "^([^/]*)", range:match "^[^/]*/(.*)$" or range }, function(word)
+    local row = ({ f = 1, l = size, L = size })[word] or math.tointeger(tonumber(word))
+    return row and row < 0 and size + 1 + row or row or 0
+  end)
+  if ends[1] < 1 or ends[1] > math.min(ends[2], size) then
+    errors.raise("%s: 'in' takes a range within the %d rows, such as 1/10 or -5/l, not '%s'", owner, size, range)
+  end
+  return ("_n >= %d & _n <= %d"):format(ends[1], ends[2])
+end
+
+---The checked options: all with their defaults, and only those that the user gave for the library function.
+---@param command plateau.Command
+---@param given table
+---@return table own
+---@return table passed
+local function check(command, given)
+  local argument = command.argument
+  if argument and argument.required and given[argument.name] == nil then
+    errors.raise(
+      "%s needs %s, as in: %s",
+      command.name,
+      argument.shown or argument.name,
+      command.examples[#command.examples]
+    )
+  end
+  local declared =
+    list.concat({ argument }, commands.options(command), command.takes_rows and commands.row_options or {})
+  for _, option in ipairs(declared) do
+    if given[option.name] == nil and (option.name == "seed" or option.name == "threads") then
+      given[option.name] = session.state.settings[option.name]
+    end
+  end
+  local own = options.check(list.append(declared, { QUIETLY }), given, command.name)
+  if command.takes_rows and own.range then
+    own.where = (own.where and "(" .. own.where .. ") & " or "") .. range_condition(own.range, command.name)
+    given.where = own.where
+  end
+  return own, options.pick(command.passes or {}, given)
+end
+
+---@param command plateau.Command
+---@param ... any an argument and a table of options
+---@return any
+function commands.call(command, ...)
+  local own, passed = { values = table.pack(...) }, {}
+  if not command.takes_lua then
+    own, passed = check(command, gather(command, ...))
+  end
+  local reply = command.run(own, passed) or {}
+  local output = not own.quietly and (reply.says or reply.value ~= nil and tostring(reply.value))
+  session.change(reply.sets or {}, reply.value)
+  if output and output ~= "" then
+    session.say(output)
+  end
+  return reply.value
+end
+
+---The Lua face of a command: `summarize "age"`, and for a family both `sts.graph {}` and `sts "graph"`.
+---@param name any
+---@return function|table|nil
+function commands.global(name)
+  local family = list.filter(commands.all(), function(command)
+    return commands.words(command) == name
+  end)
+  local members = {}
+  for _, command in ipairs(family) do
+    members[select(2, commands.words(command)) or 1] = function(...)
+      return commands.call(command, ...)
+    end
+  end
+  if #family == 0 or #family == 1 and members[1] then
+    return members[1]
+  end
+  return setmetatable(members, {
+    __call = function(_, first, second)
+      if type(first) ~= "string" then
+        return commands.call(commands.choose(family, ""), first, second)
+      end
+      local command, rest = commands.choose(family, first)
+      return commands.call(command, rest:match "%S.*", second)
+    end,
+  })
+end
+
+return commands

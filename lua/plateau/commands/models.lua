@@ -1,0 +1,179 @@
+-- Commands that fit models, select genes and predict.
+
+local errors = require "plateau.base.errors"
+local fit = require "plateau.model.fit"
+local knockoffs = require "plateau.model.knockoffs"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local predict = require "plateau.model.predict"
+local score = require "plateau.model.score"
+local selection = require "plateau.workflow.select"
+local session = require "plateau.commands.session"
+local specs = require "plateau.commands.specs"
+local stepwise = require "plateau.workflow.stepwise"
+local text = require "plateau.report.text"
+
+local STATISTICS = { "cured", "susceptible", "risk", "survival" }
+
+---The one prediction that `predict NAME` asks for.
+---@param own table
+---@param model plateau.Fit
+---@return string
+local function wanted_column(own, model)
+  local chosen = list.filter(STATISTICS, function(name)
+    return own[name]
+  end)
+  local statistic = chosen[1] or own.times and "survival" or model.cure and "cured" or "risk"
+  if #chosen > 1 or own.times and #own.times > 1 then
+    errors.raise "predict: one variable holds one prediction; leave out its name to get them all"
+  elseif not model.cure and (statistic == "cured" or statistic == "susceptible") then
+    errors.raise "predict: this model has no cure fraction; predict risk or survival"
+  elseif own.times and (statistic == "risk" or statistic == "susceptible") then
+    errors.raise("predict: %s does not depend on time; leave out times()", statistic)
+  elseif statistic == "survival" and not own.times then
+    errors.raise "predict: survival needs a time, as in times(5)"
+  end
+  return own.times and ("%s_%.14g"):format(statistic, own.times[1]) or statistic
+end
+
+local MEANINGS = {
+  cured = "Predicted chance of cure",
+  susceptible = "Predicted chance of not being cured",
+  risk = "Predicted latency risk, centred",
+  survival = "Predicted survival",
+}
+
+---@param name string such as cured_5_lower
+---@return string
+local function meaning(name)
+  local limit = name:match "_(lower)$" or name:match "_(upper)$"
+  local statistic, time = name:match "^(%l+)_?(%d?[^_]-)%f[_\0]"
+  local when = time ~= "" and (statistic == "cured" and " if event-free at " or " at ") .. time or ""
+  return MEANINGS[statistic] .. when .. (limit and ", " .. limit .. " limit" or "")
+end
+
+---@param own table
+---@param passed table
+---@return plateau.Reply
+local function add_predictions(own, passed)
+  local model, data = session.fit(), session.data()
+  local is_single = own.name or own.cured or own.susceptible or own.risk or own.survival
+  local wanted = is_single and wanted_column(own, model)
+  local found = model:predict(data, options.merge({ intervals = false }, passed))
+  local sources = list.filter(found.order, function(name)
+    return not wanted or name == wanted or name == wanted .. "_lower" or name == wanted .. "_upper"
+  end)
+  local names = list.map(sources, function(name)
+    return (own.prefix or "") .. (own.name and own.name .. name:sub(#wanted + 1) or name)
+  end)
+  for _, name in ipairs(own.replace and {} or names) do
+    if data.columns[name] then
+      errors.raise("predict: '%s' exists already; add ', replace', or choose other names with prefix()", name)
+    end
+  end
+  local columns = list.map(sources, function(name)
+    return options.merge(found.columns[name], { label = meaning(name) })
+  end)
+  data = data:with(names, columns)
+  local added = list.map(sources, function(name, j)
+    return { names[j], meaning(name) }
+  end)
+  local says = ("Made %s:\n%s\n\n%s"):format(
+    text.count(#names, "variable"),
+    require("plateau.commands.help").definitions(added),
+    data:summarize(names)
+  )
+  return { value = found, says = says, sets = { data = data } }
+end
+
+---@type plateau.CommandGroup
+return {
+  title = "Models and selection",
+  {
+    name = "curefit",
+    summary = "Fit a mixture cure model.",
+    details = "Without candidates it gives maximum likelihood with standard errors. With them it is penalized, and"
+      .. " tuned by cross-validation. A positive coefficient is bad for the patient in both parts.",
+    argument = { name = "variables", type = "varlist", help = "Variables to force into both parts." },
+    takes_rows = true,
+    options = { specs.stepwise },
+    passes = fit.options,
+    spellings = { specs.recipe },
+    examples = {
+      "curefit, incidence(age i.stage i.arm) latency(age)",
+      "curefit age i.arm, model(cox) nocure",
+      "curefit age, candidates(gene*) method(em) recipe(top(100)) lambdas(10)",
+    },
+    run = function(own, passed)
+      local model = fit.run(session.data(own.where), specs.complete(own, passed, "curefit"))
+      return { value = model, sets = { fit = model } }
+    end,
+  },
+  {
+    name = "stepwise",
+    summary = "Screen clinical covariates for both parts by likelihood ratio.",
+    details = "Its model becomes the last estimates. Give curefit or cureselect the option stepwise to build on it.",
+    argument = stepwise.options[1],
+    takes_rows = true,
+    passes = stepwise.options,
+    examples = { "stepwise age i.sex i.stage i.arm wbc" },
+    run = function(own, passed)
+      local screened = stepwise.run(session.data(own.where), passed)
+      return { value = screened, sets = { fit = screened.model } }
+    end,
+  },
+  {
+    name = "cureselect",
+    summary = "Select genes at a controlled false discovery rate.",
+    details = "It gives a list for each part and one for any effect. It fits no model for prediction; curefit does.",
+    argument = specs.candidates,
+    takes_rows = true,
+    options = { specs.stepwise },
+    passes = selection.options,
+    spellings = { specs.recipe },
+    examples = { "cureselect gene*, incidence(age i.stage i.arm) latency(age) fdr(0.2)" },
+    run = function(own, passed)
+      return { value = selection.run(session.data(own.where), specs.complete(own, passed, "cureselect")) }
+    end,
+  },
+  {
+    name = "knockoffs",
+    summary = "Draw knockoffs, and show how well they imitate the genes.",
+    argument = knockoffs.options[1],
+    takes_rows = true,
+    passes = knockoffs.options,
+    examples = { "knockoffs gene*, forced(age i.stage)" },
+    run = function(own, passed)
+      return { value = knockoffs.run(session.data(own.where), passed) }
+    end,
+  },
+  {
+    name = "predict",
+    summary = "Add the last model's predictions to the data.",
+    details = "Alone, it makes susceptible, cured and risk. With a name, it makes one variable: the chance of cure,"
+      .. " unless an option chooses another prediction.",
+    argument = { name = "name", type = "string", shown = "newvar", help = "The name for a single prediction." },
+    options = {
+      { name = "cured", type = "boolean", help = "The chance of cure; with times(), for those event-free then." },
+      { name = "susceptible", type = "boolean", help = "The chance of not being cured." },
+      { name = "risk", type = "boolean", help = "The latency predictor, which is zero at the training means." },
+      { name = "survival", type = "boolean", help = "The chance of being event-free at times()." },
+      { name = "intervals", type = "boolean", help = "Add confidence limits, for an unpenalized model." },
+      { name = "prefix", type = "string", help = "Put this before each new name." },
+      { name = "replace", type = "boolean", help = "Overwrite variables of the same names." },
+    },
+    passes = predict.options,
+    examples = { "curefit age i.stage", "predict", "predict s5, survival times(5) intervals" },
+    run = add_predictions,
+  },
+  {
+    name = "score",
+    summary = "Measure how well the last model ranks the current patients.",
+    takes_rows = true,
+    passes = score.options,
+    examples = { "curefit age i.stage", "sysuse validation", "score" },
+    run = function(own, passed)
+      return { value = session.fit():score(session.data(own.where), passed) }
+    end,
+  },
+}

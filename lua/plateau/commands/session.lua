@@ -1,0 +1,162 @@
+-- What the commands share: the current dataset, the last estimates, the settings and the output.
+
+local errors = require "plateau.base.errors"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local result = require "plateau.base.result"
+local text = require "plateau.report.text"
+
+---@class plateau.State
+---@field data? plateau.Frame
+---@field saved? plateau.Frame the data as last read or written
+---@field fit? table the last estimates
+---@field stored { name: string, fit: table }[]
+---@field results table[] the latest result of each kind, newest first
+---@field picture? { subject: table, options: table } the last graph
+---@field last? any the value of the last command
+---@field settings table<string, any>
+
+---@class plateau.Session
+---@field state plateau.State replaced whole, so that an error or Ctrl-C never leaves half a change
+---@field log? file* receives a copy of the output
+---@field command_log? file*
+---@field history string[] the Lua source of each line that has succeeded
+---@field paint? fun(output: string): string adds colour
+---@field interactive? boolean whether a person is typing
+local session = { state = { stored = {}, results = {}, settings = {} }, history = {} }
+
+---@param changes table fields of the state; false removes one
+---@param value any what the command returns
+function session.change(changes, value)
+  local state, kind = options.merge(session.state, { last = value }), result.kind(value)
+  for name, field in pairs(changes) do
+    state[name] = field or nil
+  end
+  if kind and kind ~= "frame" then
+    local others = list.filter(state.results, function(earlier)
+      return result.kind(earlier) ~= kind
+    end)
+    state.results = list.append({ value }, others)
+  end
+  session.state = state
+end
+
+---@param kind string
+---@return table?
+function session.latest(kind)
+  return list.filter(session.state.results, function(earlier)
+    return result.kind(earlier) == kind
+  end)[1]
+end
+
+---The current data, or only their rows that meet a condition.
+---@param where? string
+---@return plateau.Frame
+function session.data(where)
+  local data = session.state.data
+  if not data then
+    errors.raise "no data are loaded; read a file with 'use FILE', or try the example with 'sysuse cohort'"
+  end
+  local rows = where and data:keep_if(where) or data
+  if where and rows.size == 0 then
+    errors.raise("no row meets the condition %s", where)
+  end
+  return rows
+end
+
+---The reply of a command that makes a frame the current data, with the frame's notes.
+---@param data plateau.Frame
+---@param summary? string a first sentence
+---@return plateau.Reply
+function session.adopt(data, summary)
+  local sentences = list.map(list.concat({ summary }, data.notes or {}), function(sentence)
+    return text.wrap(sentence, "  ")
+  end)
+  return { value = data, says = table.concat(sentences, "\n"), sets = { data = data } }
+end
+
+---The same for data that are not lost if they are dropped.
+---@param data plateau.Frame
+---@param summary string
+---@return plateau.Reply
+function session.adopt_saved(data, summary)
+  local reply = session.adopt(data, summary)
+  reply.sets.saved = data
+  return reply
+end
+
+---@return table
+function session.fit()
+  return session.state.fit or errors.raise "there are no estimates yet; fit a model with 'curefit'"
+end
+
+---@return string[]
+function session.stored_names()
+  return list.map(session.state.stored, function(entry)
+    return entry.name
+  end)
+end
+
+---@param name string "." is the last estimates
+---@return plateau.Fit
+function session.stored(name)
+  local entry = session.state.stored[list.positions(session.stored_names())[name]]
+  if not entry and name ~= "." then
+    local hint = errors.suggest(name, session.stored_names())
+    errors.raise("no estimates are stored as '%s'%s", name, hint ~= "" and hint or "; see 'estimates dir'")
+  end
+  return entry and entry.fit or session.fit()
+end
+
+---Declaring the outcome alters no column, so it does not count.
+---@return boolean
+function session.has_unsaved_data()
+  local data, saved = session.state.data, session.state.saved
+  return data ~= nil and not (saved and data.columns == saved.columns and data.order == saved.order)
+end
+
+---@type plateau.Option
+session.clear = { name = "clear", type = "boolean", help = "Go ahead even if the data in memory have unsaved changes." }
+
+---@param clear boolean? whether the user agreed to lose changes
+---@param owner string
+function session.guard_data(clear, owner)
+  if not clear and session.has_unsaved_data() then
+    errors.raise("%s: the data in memory have unsaved changes; 'save FILE' first, or add ', clear' to drop them", owner)
+  end
+end
+
+---@param file file*?
+---@param content string
+local function append(file, content)
+  if file then
+    local written, problem = file:write(content)
+    if written then
+      written, problem = file:flush()
+    end
+    if not written then
+      io.stderr:write("the log could not be written: ", problem, "\n")
+    end
+  end
+end
+
+---Adds to the log only.
+---@param content string
+function session.record(content)
+  append(session.log, content)
+end
+
+---@param output string
+function session.say(output)
+  session.record(output .. "\n")
+  io.stdout:write(session.paint and session.paint(output) or output, "\n")
+  io.stdout:flush()
+end
+
+---@param source string
+function session.remember(source)
+  session.history[#session.history + 1] = source
+  append(session.command_log, source .. "\n")
+end
+
+return session

@@ -1,0 +1,83 @@
+-- What the commands that take a model's specification have in common.
+
+local errors = require "plateau.base.errors"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local recipe = require "plateau.data.recipe"
+local session = require "plateau.commands.session"
+local words = require "plateau.commands.words"
+
+local specs = {}
+
+---@type plateau.Option
+specs.stepwise = { name = "stepwise", type = "boolean", help = "Force in the covariates that the last stepwise kept." }
+
+---@type plateau.Argument
+specs.candidates = {
+  name = "candidates",
+  type = { "varlist", "table" },
+  required = true,
+  help = "The genes: one list for both parts, or incidence(...) latency(...).",
+}
+
+---@type plateau.Spelling
+specs.recipe = {
+  name = "recipe",
+  type = "table",
+  help = "Options of filter, for the candidates: learned on training rows, and replayed on new patients.",
+  read = function(content)
+    return { recipe = words.options(recipe.options, content or "", "filter") }
+  end,
+}
+
+---The frame that an option holds, or that is in the file that it names.
+---@param source string|table|nil
+---@return table?
+function specs.frame(source)
+  return type(source) == "string" and require("plateau.io.read").read(words.unquote(source)) or source --[[@as table?]]
+end
+
+---@param both string|string[]
+---@param own string|string[]|nil
+---@return string|string[]
+local function joined(both, own)
+  if type(both) == "string" and type(own) == "string" then
+    return both .. " " .. own
+  end
+  return own
+      and list.concat(
+        type(both) == "table" and both or words.split(both),
+        type(own) == "table" and own or words.split(own)
+      )
+    or both
+end
+
+---The library's specification from a command's options.
+---@param own table
+---@param passed table
+---@param owner string
+---@return table
+function specs.complete(own, passed, owner)
+  local spec = options.merge(passed)
+  if own.variables then
+    spec.incidence = own.cure ~= false and joined(own.variables, spec.incidence) or spec.incidence
+    spec.latency = own.model ~= "cmix" and joined(own.variables, spec.latency) or spec.latency
+  end
+  if own.stepwise then
+    local screened = session.latest "stepwise" or errors.raise("%s: run stepwise first", owner)
+    if spec.incidence or spec.latency then
+      errors.raise("%s: stepwise gives the forced-in variables; lock others in when you run it", owner)
+    end
+    spec = screened:spec(spec)
+    if own.fdr then
+      spec.condition_on = spec.condition_on and joined(screened.condition_on, spec.condition_on)
+        or screened.condition_on
+    end
+  end
+  if spec.recipe and spec.recipe.collapse then
+    spec.recipe = options.merge(spec.recipe, { collapse = specs.frame(spec.recipe.collapse) })
+  end
+  return spec
+end
+
+return specs

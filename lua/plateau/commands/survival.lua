@@ -1,0 +1,196 @@
+-- Commands that declare the outcome, describe it and draw pictures.
+
+local curetest = require "plateau.workflow.curetest"
+local errors = require "plateau.base.errors"
+local graph = require "plateau.report.graph"
+local km = require "plateau.workflow.km"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local outcome = require "plateau.data.outcome"
+local result = require "plateau.base.result"
+local session = require "plateau.commands.session"
+local words = require "plateau.commands.words"
+
+---@type plateau.Spelling
+local FAILURE = {
+  name = "failure",
+  type = "variable",
+  shown = "var[==values]",
+  help = "Sets event and event_values: failure(died), or failure(status==1 2).",
+  read = function(content)
+    content = content or ""
+    local equals, last = words.mask(content):find "==?"
+    local name = words.trim(content:sub(1, (equals or 0) - 1))
+    if words.mask(name):find "[<>!~]" or equals and not content:find("%S", last + 1) then
+      errors.raise "stset: list the values that mean an event, as in failure(status==2), or generate the event first"
+    end
+    local values = equals
+      and words.value({ name = "failure", type = { "numbers", "values" }, help = "" }, content:sub(last + 1))
+    return { event = words.unquote(name), event_values = type(values) == "number" and { values } or values }
+  end,
+}
+
+---@type plateau.Spelling
+local SAVING = {
+  name = "saving",
+  type = "file",
+  help = "The same as file(); saving(NAME, replace) overwrites.",
+  read = function(content)
+    local file = (content or ""):match "^(.*),%s*replace%s*$"
+    return { file = words.unquote(words.trim(file or content or "")), replace = file and true }
+  end,
+}
+
+---@param names string[]
+---@return plateau.Option[]
+local function graph_options_but(names)
+  return list.filter(graph.options, function(option)
+    return not list.positions(names)[option.name]
+  end)
+end
+
+local LOOKS = graph_options_but { "kind", "data", "by", "scenario" }
+
+---@param subject table
+---@param settings table
+---@return plateau.Reply
+local function draw(subject, settings)
+  local drawn = graph.run(subject, settings)
+  return {
+    value = subject,
+    says = settings.file and ("Wrote %s."):format(drawn) or drawn,
+    sets = { picture = { subject = subject, options = settings } },
+  }
+end
+
+---The newest result that has the picture.
+---@param own table
+---@param passed table
+---@return plateau.Reply
+local function draw_latest(own, passed)
+  local data, available = session.state.data, {}
+  for _, subject in ipairs(session.state.results) do
+    local settings =
+      options.merge(passed, { data = result.kind(subject) == "fit" and data and data.outcome and data or nil })
+    local kinds = graph.kinds(subject, settings)
+    if list.positions(kinds)[own.kind or kinds[1]] then
+      return draw(subject, settings)
+    end
+    list.append(available, kinds)
+  end
+  if #available == 0 then
+    errors.raise "graph: there is nothing to draw yet; run sts, curefit, cureselect, compare or validate first"
+  end
+  errors.raise(
+    "graph: no result so far has the picture '%s'; choose from %s",
+    own.kind,
+    table.concat(list.unique(available), ", ")
+  )
+  return {}
+end
+
+---@param own table
+---@param passed table
+---@return plateau.Km
+local function curves(own, passed)
+  return km.run(session.data(own.where), options.pick(km.options, passed))
+end
+
+---@type plateau.CommandGroup
+return {
+  title = "Survival and pictures",
+  families = { sts = "Kaplan-Meier curves" },
+  {
+    name = "stset",
+    summary = "Declare the time and the event.",
+    argument = outcome.options[1],
+    options = { options.merge(outcome.options[2], { required = false }) },
+    passes = outcome.options,
+    spellings = { FAILURE },
+    examples = { "stset days, failure(relapse==1) scale(365.25)" },
+    run = function(own, passed)
+      if not own.event then
+        errors.raise("stset: name the event too, as in: stset %s, failure(died)", own.time)
+      end
+      return session.adopt(session.data():stset(passed))
+    end,
+  },
+  {
+    name = "sts graph",
+    shortest = "sts g",
+    summary = "Draw Kaplan-Meier curves with the numbers at risk.",
+    takes_rows = true,
+    passes = list.concat(km.options, LOOKS),
+    spellings = { SAVING },
+    examples = { "sts graph, by(arm)" },
+    run = function(own, passed)
+      return draw(curves(own, passed), options.pick(LOOKS, passed))
+    end,
+  },
+  {
+    name = "sts list",
+    shortest = "sts l",
+    summary = "Tabulate Kaplan-Meier curves, with medians and follow-up.",
+    takes_rows = true,
+    passes = km.options,
+    examples = { "sts list, by(stage) times(1 2 5)" },
+    run = function(own, passed)
+      return { value = curves(own, passed) }
+    end,
+  },
+  {
+    name = "sts test",
+    shortest = "sts t",
+    summary = "Compare groups by the log-rank test.",
+    argument = { name = "by", type = "variable", required = true, help = "The groups." },
+    takes_rows = true,
+    passes = km.options,
+    examples = { "sts test arm" },
+    run = function(own, passed)
+      return { value = curves(own, passed) }
+    end,
+  },
+  {
+    name = "curetest",
+    summary = "Ask whether the data support a cure model.",
+    takes_rows = true,
+    passes = curetest.options,
+    examples = { "curetest" },
+    run = function(own, passed)
+      return { value = curetest.run(session.data(own.where), passed) }
+    end,
+  },
+  {
+    name = "graph",
+    shortest = "gr",
+    summary = "Draw a result in the terminal; 'graph export' saves it.",
+    details = "It draws the newest result that has the picture. A model's km uses the current data.",
+    argument = {
+      name = "kind",
+      type = "string",
+      shown = "picture",
+      help = "Such as km, forest, path, tuning, roc or calibration; by default the newest result's first.",
+      complete = function()
+        return list.unique(list.concat(table.unpack(list.map(session.state.results, function(subject)
+          return graph.kinds(subject, { data = session.state.data })
+        end))))
+      end,
+    },
+    passes = graph_options_but { "data" },
+    spellings = { SAVING },
+    examples = { "curefit, incidence(age i.arm) latency(i.arm)", "graph km, by(arm)", "graph forest, file(forest.svg)" },
+    run = draw_latest,
+  },
+  {
+    name = "graph export",
+    shortest = "gr export",
+    summary = "Write the last picture to a file.",
+    argument = { name = "file", type = "file", required = true, help = "A .png, .svg or .pdf file." },
+    passes = LOOKS,
+    examples = { "sts graph", "graph export km.svg, replace" },
+    run = function(_, passed)
+      local picture = session.state.picture or errors.raise "graph export: draw a picture first, as with 'sts graph'"
+      return draw(picture.subject, options.merge(picture.options, { replace = false }, passed))
+    end,
+  },
+}

@@ -1,0 +1,253 @@
+-- Typed text as words and as the values of options, for Stata-style lines and for command-line flags.
+
+local errors = require "plateau.base.errors"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+
+local words = {}
+
+local LONGEST_RANGE = 10000
+
+---@param value string
+---@return string
+function words.trim(value)
+  local first = value:find "%S"
+  return first and value:match(".*%S", first) or ""
+end
+
+---The text with whatever lies inside quotes and brackets blanked out, so that plain searches see only its top level.
+---@param line string
+---@param keep_brackets? boolean blank only what is quoted
+---@return string masked as long as the line
+---@return integer? open where a quote or bracket that never closes begins
+function words.mask(line, keep_brackets)
+  local masked, quote, depth, open = {}, nil, 0, nil
+  for at = 1, #line do
+    local character = line:sub(at, at)
+    local inside = quote or depth > 0
+    if quote then
+      quote = character ~= quote and quote or nil
+    elseif character:find '["`]' or character == "'" and not line:sub(at - 1, at - 1):find "[%w_]" then
+      quote = character
+    elseif not keep_brackets then
+      depth = math.max(0, depth + (character:find "[({]" and 1 or character:find "[)}]" and -1 or 0))
+    end
+    local stays_inside = quote or depth > 0
+    masked[at] = inside and stays_inside and "_" or character
+    open = stays_inside and (open or at) or nil
+  end
+  return table.concat(masked), open
+end
+
+---The text without the quotes around it, if it is one quoted word.
+---@param value string
+---@return string
+function words.unquote(value)
+  return value:match '^"([^"]*)"$' or value:match "^'([^']*)'$" or value:match "^`([^`]*)`$" or value
+end
+
+---The parts between spaces and commas. Quotes and brackets hold a part together, and are kept.
+---@param line string
+---@return string[]
+function words.split(line)
+  local parts = {}
+  for first, after in words.mask(line):gmatch "()[^%s,]+()" do
+    parts[#parts + 1] = line:sub(first, after - 1)
+  end
+  return parts
+end
+
+---@param typed string|string[]
+---@return string[]
+function words.names(typed)
+  return type(typed) == "table" and typed or list.map(words.split(typed --[[@as string]]), words.unquote)
+end
+
+---A file's name, with an ending if it has none.
+---@param typed string
+---@param ending string
+---@return string
+function words.path(typed, ending)
+  return typed:find "%.[^./]+$" and typed or typed .. ending
+end
+
+---@param word string
+---@return number?
+local function decimal(word)
+  return not word:find "[xX]" and tonumber(word) or nil
+end
+
+---The numbers that one word of a list stands for: 5, 1/5 or 0(0.5)3.
+---@param word string
+---@return number[]?
+local function range(word)
+  local from, step, to = word:match "^([^()]+)%(([^()]+)%)([^()]+)$"
+  if not from then
+    from, to = word:match "^([^/]+)/([^/]+)$"
+  end
+  from, step, to = decimal(from or word), decimal(step or "1"), decimal(to or word)
+  local steps = from and step and to and (to + 0.0 - from) / step
+  if not (steps and steps >= 0 and steps < LONGEST_RANGE) then
+    return nil
+  end
+  return list.map(list.range(math.floor(steps + 1e-9) + 1), function(i)
+    return tonumber(("%.15g"):format(from + (i - 1) * step))
+  end)
+end
+
+local TRUTH = { ["true"] = true, on = true, yes = true, ["false"] = false, off = false, no = false }
+
+---For each type, its value from text, or nil if the text is not of that type.
+---@type table<string, fun(content: string): any>
+local READERS = {
+  number = decimal,
+  integer = decimal,
+  boolean = function(content)
+    return TRUTH[content]
+  end,
+  string = words.unquote,
+  file = words.unquote,
+  variable = words.unquote,
+  varlist = function(content)
+    return content
+  end,
+  numbers = function(content)
+    local numbers = {}
+    for _, word in ipairs(words.split(content)) do
+      local more = range(word)
+      if not more or #numbers > LONGEST_RANGE then
+        return nil
+      end
+      list.append(numbers, more)
+    end
+    return #numbers == 1 and numbers[1] or numbers[1] and numbers
+  end,
+  values = function(content)
+    return list.map(words.split(content), function(word)
+      return decimal(word) or words.unquote(word)
+    end)
+  end,
+  -- Fields are written name(value), as in candidates(incidence(A*) latency(B*)).
+  table = function(content)
+    local fields = {}
+    for _, word in ipairs(words.split(content)) do
+      local name, value = word:match "^([^(]+)%((.*)%)$"
+      if not name then
+        return nil
+      end
+      fields[words.unquote(name)] = decimal(value) or words.trim(value)
+    end
+    return next(fields) and fields
+  end,
+}
+
+---Types whose text is easily told from the others' come first.
+local PRECEDENCE = { "integer", "number", "numbers", "boolean", "values", "variable", "file", "string", "varlist" }
+
+---The value that text gives an option. Text that fits none of its types stays text, for the check to refuse.
+---@param option plateau.Option
+---@param content string
+---@return any
+function words.value(option, content)
+  content = words.trim(content)
+  local allowed = list.positions(options.types(option))
+  local begun = list.filter(option.choices or {}, function(choice)
+    return choice:sub(1, #content) == content
+  end)
+  if #begun == 1 then
+    return begun[1]
+  end
+  local fields = allowed.table and READERS.table(content)
+  -- A variable such as t(4;11) looks like a field, so beside a list of variables only a model's parts count as fields.
+  if fields and (not allowed.varlist or fields.incidence or fields.latency) then
+    return fields
+  end
+  for _, name in ipairs(PRECEDENCE) do
+    local value = nil
+    if allowed[name] then
+      value = READERS[name](content)
+    end
+    if value ~= nil then
+      return value
+    end
+  end
+  return content
+end
+
+---@param name string
+---@return string
+local function squeezed(name)
+  return (name:gsub("[-_]", ""))
+end
+
+---The option that a name means, or begins; "no" before a switch turns it off.
+---@generic T: plateau.Option
+---@param declared T[]
+---@param name string
+---@param owner string
+---@return T option
+---@return boolean negated
+function words.option(declared, name, owner)
+  local typed, begun = squeezed(name), {}
+  for _, option in ipairs(declared) do
+    local full = squeezed(option.name)
+    if typed == full then
+      return option, false
+    elseif typed == "no" .. full and list.positions(options.types(option)).boolean then
+      return option, true
+    elseif full:sub(1, #typed) == typed then
+      begun[#begun + 1] = option
+    end
+  end
+  local function names(some)
+    return list.map(some, function(option)
+      return option.name
+    end)
+  end
+  if #begun > 1 then
+    errors.raise("%s: option '%s' could be %s; type more of it", owner, name, table.concat(names(begun), " or "))
+  elseif #begun == 0 then
+    local hint = errors.suggest(name, names(declared))
+    errors.raise("%s: unknown option '%s'%s", owner, name, hint ~= "" and hint or ("; see 'help %s'"):format(owner))
+  end
+  return begun[1], false
+end
+
+---Reads `name name(value) ...`, the text after a comma.
+---@param declared (plateau.Option|plateau.Spelling)[]
+---@param tail string
+---@param owner string
+---@return table
+function words.options(declared, tail, owner)
+  local masked, given, at = words.mask(tail), {}, 1
+  while masked:find("[^%s,]", at) do
+    local name, after = masked:match("^[%s,]*([%a_][%w_]*)%s*()", at)
+    if not name or masked:find("^=", after) then
+      local found = words.trim(tail:sub(at))
+      errors.raise("%s: cannot read '%s'; write options as name or name(value)", owner, found)
+    elseif (name == "if" or name == "in") and not masked:find("^%(", after) then
+      errors.raise("%s: put '%s' before the comma", owner, name)
+    end
+    at = masked:match("^%(_*%)()", after) or after
+    local content = at > after and tail:sub(after + 1, at - 2) or nil
+    local option, negated = words.option(declared, name, owner)
+    local is_switch = list.positions(options.types(option)).boolean
+    if negated and content or not content and not is_switch then
+      local form = negated and name or option.name .. "(...)"
+      errors.raise("%s: write the option as %s. %s", owner, form, option.help)
+    end
+    local found = option.read and option.read(content) or { [option.name] = not negated }
+    if content and not option.read then
+      found[option.name] = words.value(option, content)
+    end
+    for _, key in ipairs(list.keys(found)) do
+      if given[key] ~= nil then
+        errors.raise("%s: option '%s' is given twice", owner, key)
+      end
+      given[key] = found[key]
+    end
+  end
+  return given
+end
+
+return words

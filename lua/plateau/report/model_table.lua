@@ -1,0 +1,86 @@
+-- Several models side by side: a row for each term, then their fit.
+
+local inference = require "plateau.model.inference"
+local list = require "plateau.base.list"
+local text = require "plateau.report.text"
+
+local HEADINGS = { incidence = "Incidence (of not being cured)", latency = "Latency", baseline = "Baseline" }
+
+---@param view table
+---@param part string
+---@return (string[]|string)[]
+local function part_rows(view, part)
+  local terms, by_model = {}, {}
+  for k, model in ipairs(view.models) do
+    by_model[k] = {}
+    for _, line in ipairs(model.lines) do
+      if line.part == part and line.status ~= "base" then
+        terms[#terms + 1], by_model[k][line.term] = line.term, line
+      end
+    end
+  end
+  local rows = { terms[1] and HEADINGS[part] }
+  local function add(label, term, cell)
+    rows[#rows + 1] = list.concat(
+      { label },
+      list.map(by_model, function(lines)
+        return lines[term] and cell(lines[term]) or ""
+      end)
+    )
+  end
+  for _, term in ipairs(list.unique(terms)) do
+    add("  " .. term, term, function(line)
+      local as_ratio = view.eform and part ~= "baseline"
+      return line.status ~= "estimated" and line.status
+        or line.unstable and "unstable"
+        or text.number(line[as_ratio and "ratio" or "coefficient"])
+    end)
+    if view.se then
+      add(view.eform and "    SE of coefficient" or "", term, function(line)
+        return line.se and "(" .. text.number(line.se) .. ")"
+      end)
+    end
+    if view.p and part ~= "baseline" then
+      add("", term, function(line)
+        return line.p and "p " .. text.p_value(line.p)
+      end)
+    end
+  end
+  return rows
+end
+
+---@param view table the result of `estimates table`
+---@return string
+return function(view)
+  local function row(label, cell)
+    return list.concat({ label }, list.map(view.models, cell))
+  end
+  local rows =
+    list.concat(part_rows(view, "incidence"), part_rows(view, "latency"), part_rows(view, "baseline"), { "-" })
+  rows[#rows + 1] = row("Model", function(model)
+    return model.fit.model
+  end)
+  rows[#rows + 1] = view.eform
+      and row("Latency ratios", function(model)
+        return inference.ratio_kind(model.fit, "latency")
+      end)
+    or nil
+  rows[#rows + 1] = row("N", function(model)
+    return tostring(model.fit.n)
+  end)
+  for _, statistic in ipairs { { "Log-likelihood", "loglik" }, { "AIC", "aic" }, { "BIC", "bic" } } do
+    rows[#rows + 1] = row(statistic[1], function(model)
+      return text.fixed(model[statistic[2]] or model.fit.loglik, 2)
+    end)
+  end
+  local kinds = list.unique(list.map(view.models, function(model)
+    local fit = model.fit
+    return ("%d %d %s %s"):format(fit.n, fit.events, fit.outcome.scale + 0.0, fit.baseline.family == "cox")
+  end))
+  local header = row(view.eform and "Ratios" or "Coefficients", function(model)
+    return model.name == "." and "(last)" or model.name
+  end)
+  local warning =
+    "Warning: the fit of models on different rows or time scales, or of Cox and parametric models, cannot be compared."
+  return text.table(header, rows) .. (#kinds > 1 and "\n\n" .. text.wrap(warning, "  ") or "")
+end

@@ -1,0 +1,89 @@
+-- Commands that need the executable: folders, script files and leaving.
+
+local errors = require "plateau.base.errors"
+local host = require "plateau.host"
+local interpreter = require "plateau.shell.interpreter"
+local list = require "plateau.base.list"
+local session = require "plateau.commands.session"
+local text = require "plateau.report.text"
+local words = require "plateau.commands.words"
+
+local DEEPEST_RUN = 20
+local depth = 0
+
+---@param own table
+local function run(own)
+  if depth == DEEPEST_RUN then
+    errors.raise("run: files run each other %d deep; does one run itself?", depth)
+  end
+  depth = depth + 1
+  local _restore <close> = setmetatable({}, {
+    __close = function()
+      depth = depth - 1
+    end,
+  })
+  local path = words.path(own.file, ".do")
+  interpreter.run_file(path)
+  -- A .do file's lines enter the command log one by one.
+  if not interpreter.is_do_file(path) then
+    session.remember(("run %q"):format(path))
+  end
+end
+
+---@type plateau.CommandGroup
+return {
+  title = "Folders and scripts",
+  {
+    name = "run",
+    summary = "Run a .do file or a Lua script; 'do' means the same.",
+    argument = { name = "file", type = "file", required = true, help = "A name without an ending means .do." },
+    unlogged = true,
+    examples = { "cmdlog using work.lua", "summarize age", "cmdlog close", "do work.lua" },
+    run = run,
+  },
+  {
+    name = "cd",
+    summary = "Change the working folder.",
+    argument = { name = "folder", type = "file", required = true, help = "The new folder." },
+    examples = { "cd .." },
+    run = function(own)
+      local changed, problem = host.change_folder(own.folder)
+      if not changed then
+        errors.raise("cd: %s", problem)
+      end
+      return { value = assert(host.folder()) }
+    end,
+  },
+  {
+    name = "pwd",
+    summary = "Show the working folder.",
+    examples = { "pwd" },
+    run = function()
+      return { value = assert(host.folder()) }
+    end,
+  },
+  {
+    name = "ls",
+    summary = "List files.",
+    argument = { name = "pattern", type = "file", default = "*", help = "A folder, or a pattern such as *.csv." },
+    examples = { "save cohort.csv", "ls *.csv" },
+    run = function(own)
+      local found = host.files(own.pattern)
+      if #found == 1 and found[1]:find "/$" and not own.pattern:find "[*?]" then
+        found = host.files(found[1] .. "*")
+      end
+      return { value = found, says = found[1] and table.concat(list.map(found, text.plain), "\n") or "No files." }
+    end,
+  },
+  {
+    name = "exit",
+    summary = "Leave plateau, or end a .do file.",
+    options = { session.clear },
+    unlogged = true,
+    examples = { "exit, clear" },
+    run = function(own)
+      session.guard_data(own.clear or not session.interactive, "exit")
+      os.exit(true, true)
+    end,
+  },
+}

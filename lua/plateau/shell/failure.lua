@@ -1,0 +1,99 @@
+-- Errors as users see them: one line, with the place in their own script and a suggestion.
+
+local errors = require "plateau.base.errors"
+local session = require "plateau.commands.session"
+local text = require "plateau.report.text"
+
+local failure = {}
+
+---The name of chunks typed at the prompt, whose positions tell the user nothing.
+failure.TYPED = "(typed)"
+
+local LONGEST_MESSAGE = 1000
+
+---What takes the place of the Stata commands that users try first.
+local INSTEAD = {
+  by = "use the option by(), or 'if'",
+  egen = "use generate, or filter for many genes at once",
+  foreach = 'loops are Lua: for _, v in ipairs { "age", "wbc" } do summarize(v) end',
+  forvalues = "loops are Lua: for i = 1, 3 do print(i) end",
+  global = 'variables are Lua: name = "age"',
+  browse = "use list",
+  codebook = "use describe or summarize",
+  insheet = "use 'use FILE'",
+  outsheet = "use 'save FILE.csv'",
+  stcox = "use 'curefit, latency(VARIABLES) model(cox) nocure'",
+  streg = "use 'curefit, latency(VARIABLES) nocure'",
+  strsmix = "use 'curefit, incidence(VARIABLES) latency(VARIABLES)'",
+  quit = "use exit",
+}
+INSTEAD.bysort, INSTEAD.bys, INSTEAD.edit, INSTEAD.cureregr = INSTEAD.by, INSTEAD.by, INSTEAD.browse, INSTEAD.strsmix
+
+---@param word string
+---@return string
+local function suggest_command(word)
+  return errors.suggest(word, require("plateau.commands").names())
+end
+
+---Raises if the line begins with a word that is neither a command nor a Lua variable.
+---@param line string
+function failure.unless_lua_name(line)
+  local word = line:match "[%w_]+"
+  if rawget(_G, word) ~= nil then
+    return
+  end
+  local data = session.state.data
+  local hint = INSTEAD[word] and "; " .. INSTEAD[word]
+    or data and data.columns[word] and ("; to see that variable, type 'summarize %s'"):format(word)
+    or suggest_command(word)
+  errors.raise("unknown command '%s'%s", word, hint ~= "" and hint or "; 'help' lists the commands")
+end
+
+---The library words its advice as Lua, `cure = false`. After a Stata-style line it should read `nocure`.
+---@param message string
+---@param command plateau.Command
+---@return string
+function failure.in_stata_words(message, command)
+  for _, option in ipairs(require("plateau.commands").options(command)) do
+    local assigned = "%f[%w_](" .. option.name .. ") = "
+    message = message:gsub(assigned .. "true", "the option %1"):gsub(assigned .. "false", "no%1")
+    message = message:gsub(assigned .. '"([^"]*)"', "%1(%2)"):gsub(assigned .. "(%d[%d.]*%d)", "%1(%2)")
+    message = message:gsub(assigned .. "(%d)", "%1(%2)"):gsub(assigned .. "{ ?([^{}=]-) ?}", "%1(%2)")
+  end
+  return (message:gsub("^fit:", command.name .. ":"):gsub("^select:", command.name .. ":"):gsub("^km:", "sts:"))
+end
+
+---"file:line: " of the innermost call in a user's script.
+---@return string
+local function place_in_script()
+  for level = 3, 200 do
+    local call = debug.getinfo(level, "Sl")
+    if not call then
+      break
+    elseif call.source:find "^@" and not call.source:find "^@lua/plateau/" then
+      return ("%s:%d: "):format(call.short_src, call.currentline)
+    end
+  end
+  return ""
+end
+
+---A message handler for xpcall.
+---@param caught any
+---@return string
+function failure.describe(caught)
+  if errors.is_interrupt(caught) then
+    return "interrupted"
+  end
+  local message = tostring(caught)
+  if session.state.settings.trace or os.getenv "PLATEAU_TRACE" then
+    return message:find "\nstack traceback:" and message or debug.traceback(message, 2)
+  end
+  message = message:gsub("^%(typed%):%d+: ", "")
+  local unknown = message:match "attempt to %a+ a nil value %(global '([%w_]+)'%)$"
+  message = message .. (unknown and suggest_command(unknown) or "")
+  local place = place_in_script()
+  local is_placed = message:find(place:match "^(.*:)%d" or "", 1, true) == 1
+  return text.shorten(text.plain((is_placed and "" or place) .. message), LONGEST_MESSAGE)
+end
+
+return failure

@@ -1,0 +1,29 @@
+-- Runs each command's examples, in a new session and folder, and prints only what goes wrong and the count.
+local commands = require "plateau.commands"
+local files = require "plateau.io.files"
+local host = require "plateau.host"
+local interpreter = require "plateau.shell.interpreter"
+local list = require "plateau.base.list"
+local session = require "plateau.commands.session"
+
+local home, fresh, call = host.folder(), session.state, commands.call
+local called
+
+session.say = function() end
+commands.call = function(command, ...)
+  called[command] = true
+  return call(command, ...)
+end
+
+for number, command in ipairs(commands.all()) do
+  files.make_folder(home .. "/" .. number)
+  assert(host.change_folder(home .. "/" .. number))
+  session.state, session.history, session.log, session.command_log, called = fresh, {}, nil, nil, {}
+  local lines = table.concat(list.concat({ "sysuse cohort" }, command.examples), "\n")
+  local succeeded, message = pcall(interpreter.run_lines, lines:gmatch "[^\n]+", command.name)
+  if not succeeded or not called[command] and command.name ~= "exit" then
+    io.write(message or "no example calls " .. command.name, "\n")
+  end
+  require("plateau.commands.help").about(command.name)
+end
+io.write(#commands.all(), " commands\n")

@@ -1,0 +1,18 @@
+local program = require "support.program"
+local support = require "support"
+
+local it_shared = support.needs_shared(it, pending)
+
+describe("the example", function()
+  local shared = support.shared ""
+  shared = support.quote(shared:find "^/" and shared or program.root .. "/" .. shared)
+  for path in support.run("ls examples/*.lua examples/*.do"):gmatch "%f[^\n\0]examples/[^\n]+" do
+    local register = support.read_file(path):find "PLATEAU_SHARED" and it_shared or it
+    register(path .. " runs", function()
+      local output, status =
+        program.run(support.quote(program.root .. "/" .. path), nil, nil, "PLATEAU_SHARED=" .. shared)
+      assert.equal(0, status, output)
+      assert.matches("%S", output)
+    end)
+  end
+end)
