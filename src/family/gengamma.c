@@ -18,14 +18,15 @@ static double bend(double y) {
     return 2 * (expm1(y) - y) / (y * y);
 }
 
-void pl_gengamma_density(size_t n, const double *u, double q, pl_log_terms terms) {
+/* Both functions take the variable u * scale, and give derivatives in u. */
+static void density(size_t n, const double *u, double scale, double q, pl_log_terms terms) {
     double stirling = fabs(q) < 1e-3 ? q * q / 12 : log(gsl_sf_gammastar(1 / (q * q)));
-    double constant = -0.5 * log(2 * M_PI) - stirling;
+    double constant = log(scale) - 0.5 * log(2 * M_PI) - stirling;
     for (size_t i = 0; i < n; i++) {
-        double y = fmin(q * u[i], LARGEST_EXPONENT), half_bend = bend(y) / 2;
-        terms.value[i] = constant - u[i] * u[i] * half_bend;
-        terms.slope[i] = -u[i] * (1 + y * half_bend);
-        terms.curvature[i] = -exp(y);
+        double z = u[i] * scale, y = fmin(q * z, LARGEST_EXPONENT), half_bend = bend(y) / 2;
+        terms.value[i] = constant - z * z * half_bend;
+        terms.slope[i] = -scale * z * (1 + y * half_bend);
+        terms.curvature[i] = -scale * scale * (1 + y + y * y * half_bend);
     }
 }
 
@@ -46,11 +47,10 @@ static double nearly_normal_log_survival(double u, double q) {
     return normal + log1p(fmax(hazard * q * (first + q * q * second), -1 + 1e-15));
 }
 
-static double log_survival(double u, double q) {
-    if (fabs(q) < NEARLY_NORMAL)
-        return nearly_normal_log_survival(u, q);
-    double a = 1 / (q * q), log_x = log(a) + fmin(q * u, LARGEST_EXPONENT), x = exp(log_x);
-    double leading = a * log_x - x - gsl_sf_lngamma(a); /* of either tail's expansion */
+/* u = log(x / a) / q for a gamma variable x of shape a = 1 / q^2. */
+static double log_gamma_tail(double u, double q, double a, double log_gamma) {
+    double log_x = log(a) + fmin(q * u, LARGEST_EXPONENT), x = exp(log_x);
+    double leading = a * log_x - x - log_gamma; /* of either tail's expansion */
     bool far = leading < -600;
     if (x < a && (far || log_x < -40)) {
         double lower = leading - log(a) - log1p(-x / (a + 1));
@@ -61,10 +61,13 @@ static double log_survival(double u, double q) {
     return log(q > 0 ? gsl_sf_gamma_inc_Q(a, x) : gsl_sf_gamma_inc_P(a, x));
 }
 
-void pl_gengamma_survival(size_t n, const double *u, double q, pl_log_terms terms) {
-    pl_gengamma_density(n, u, q, terms);
+static void survival(size_t n, const double *u, double scale, double q, pl_log_terms terms) {
+    density(n, u, scale, q, terms);
+    bool nearly_normal = fabs(q) < NEARLY_NORMAL;
+    double a = nearly_normal ? 1 : 1 / (q * q), log_gamma = gsl_sf_lngamma(a);
     for (size_t i = 0; i < n; i++) {
-        double value = log_survival(u[i], q);
+        double z = u[i] * scale;
+        double value = nearly_normal ? nearly_normal_log_survival(z, q) : log_gamma_tail(z, q, a, log_gamma);
         /* Far in the tail the two logarithms cancel, and the hazard is the density's own rate of decay. */
         bool far = value < -1e6;
         double hazard = far ? -terms.slope[i] : exp(terms.value[i] - value);
@@ -72,4 +75,20 @@ void pl_gengamma_survival(size_t n, const double *u, double q, pl_log_terms term
         terms.slope[i] = -hazard;
         terms.value[i] = value;
     }
+}
+
+void pl_gengamma_density(size_t n, const double *u, double q, pl_log_terms terms) {
+    density(n, u, 1, q, terms);
+}
+
+void pl_gengamma_survival(size_t n, const double *u, double q, pl_log_terms terms) {
+    survival(n, u, 1, q, terms);
+}
+
+void pl_gamma_density(size_t n, const double *u, double log_k, pl_log_terms terms) {
+    density(n, u, exp(log_k / 2), exp(-log_k / 2), terms);
+}
+
+void pl_gamma_survival(size_t n, const double *u, double log_k, pl_log_terms terms) {
+    survival(n, u, exp(log_k / 2), exp(-log_k / 2), terms);
 }

@@ -6,4 +6,7 @@
 
 pl_log_function pl_gengamma_density, pl_gengamma_survival;
 
+/* A gamma variable of shape k is the case whose q and scale are both 1 / sqrt(k). These take log(k) for q. */
+pl_log_function pl_gamma_density, pl_gamma_survival;
+
 #endif

@@ -42,27 +42,6 @@ static void logistic_density(size_t n, const double *u, double q, pl_log_terms t
     }
 }
 
-/* A gamma variable of shape k is a generalized gamma whose q and scale are both 1 / sqrt(k). */
-static void gamma_terms(pl_log_function *function, size_t n, const double *u, double log_k, pl_log_terms terms) {
-    double root = exp(log_k / 2);
-    for (size_t i = 0; i < n; i++) {
-        double scaled = u[i] * root;
-        function(1, &scaled, 1 / root, (pl_log_terms){terms.value + i, terms.slope + i, terms.curvature + i});
-        terms.slope[i] *= root;
-        terms.curvature[i] *= root * root;
-    }
-}
-
-static void gamma_survival(size_t n, const double *u, double log_k, pl_log_terms terms) {
-    gamma_terms(pl_gengamma_survival, n, u, log_k, terms);
-}
-
-static void gamma_density(size_t n, const double *u, double log_k, pl_log_terms terms) {
-    gamma_terms(pl_gengamma_density, n, u, log_k, terms);
-    for (size_t i = 0; i < n; i++)
-        terms.value[i] += log_k / 2;
-}
-
 static const pl_latency WEIBULL = {"weibull", weibull_density, weibull_survival, .unit_shape = false};
 static const pl_latency EXPONENTIAL = {"exponential", weibull_density, weibull_survival, .unit_shape = true};
 static const pl_latency LOGLOGISTIC = {"loglogistic", logistic_density, logistic_survival, .unit_shape = false};
@@ -71,8 +50,8 @@ static const pl_latency LOGNORMAL = {"lognormal", pl_gengamma_density, pl_gengam
 static const pl_latency GENGAMMA = {"gengamma", pl_gengamma_density, pl_gengamma_survival, .special_cases = 2,
                                     .special_case = {{&WEIBULL, 1}, {&LOGNORMAL, 0}}};
 static const pl_latency GAMMA = {"gamma",
-                                 gamma_density,
-                                 gamma_survival,
+                                 pl_gamma_density,
+                                 pl_gamma_survival,
                                  .unit_shape = true,
                                  .special_cases = 1,
                                  .special_case = {{&EXPONENTIAL, 0}}};

@@ -14,7 +14,7 @@ local inference = {}
 ---@class plateau.Estimated
 ---@field part "incidence"|"latency"|"baseline"
 ---@field term string
----@field status "estimated"|"base"|"omitted"|"not identified"
+---@field status? "estimated"|"base"|"omitted"|"not identified"
 ---@field coefficient? number
 ---@field se? number
 ---@field z? number
@@ -146,12 +146,12 @@ end
 ---@param reach number
 ---@return plateau.Estimated[]
 local function baseline_lines(model, reach)
-  local known, lines = model.inference, {}
+  local known, lines = model.inference or { parameters = {} }, {}
   local function add(name, value, gradient)
     lines[#lines + 1] = fill({ part = "baseline", term = name }, value, covariance.se(known, gradient), reach)
     return lines[#lines]
   end
-  local rate = known and covariance.position(known, { name = "log_rate" })
+  local rate = covariance.position(known, { name = "log_rate" })
   if not rate then
     return lines
   end

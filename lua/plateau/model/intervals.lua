@@ -41,7 +41,7 @@ end
 ---@param level number
 ---@return plateau.Limits
 function intervals.new(model, found, level)
-  local known, reach = model.inference, covariance.reach(level)
+  local known, reach = assert(model.inference), covariance.reach(level)
 
   local function of_predictor(part, row)
     return covariance.of_predictor(known, part, function(column)

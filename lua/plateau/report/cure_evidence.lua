@@ -53,7 +53,7 @@ end
 function evidence.tests(test)
   local rows, late, receus = {}, test.follow_up, test.receus
   local function add(question, name, statistic, p)
-    rows[#rows + 1] = p and { question, name, statistic, type(p) == "number" and text.p_value(p) or p } or nil
+    rows[#rows + 1] = p and { question, name, statistic, type(p) == "string" and p or text.p_value(p) } or nil
   end
   local plateau = "plateau " .. text.fixed(test.plateau.value, 3)
   add(
@@ -92,6 +92,7 @@ end
 function evidence.key(test)
   local key = "The verdict rests on the tests marked *. A small p favours a cure model. RECeUS accepts a cure fraction "
     .. "above 0.025 with r below 0.05; r is the survival of the susceptible over everyone's when follow-up ends. "
+    .. "The verdict allows r up to 0.15, with a caution. "
     .. "The last event is at %s; %s followed beyond it, up to %s. Simulated tests use %s (seed %d)."
   local late = test.follow_up
   return key:format(

@@ -62,7 +62,9 @@ function estimates.fit_statistics(fit)
   if test then
     parts[1] = ("LR chi2(%d) = %.2f against no covariates, %s."):format(test.df, test.chi2, estimates.p(test.p))
   end
-  if known.method == "likelihood" then
+  if known.method == "likelihood" and fit.model == "cox" then
+    parts[#parts + 1] = "Standard errors from the profile likelihood."
+  elseif known.method == "likelihood" then
     local aic, bic = inference.information(fit)
     parts[#parts + 1] = ("AIC %.2f, BIC %.2f, with %s."):format(aic, bic, text.count(fit.parameters, "parameter"))
   elseif known.method == "bootstrap" then

@@ -63,7 +63,7 @@ end
 ---@param km plateau.Km
 ---@return string
 return function(km)
-  local sections = { text.wrap("Kaplan-Meier estimates; time is " .. km.time_name), summary(km), at_times(km) }
+  local sections = { text.wrap("Kaplan-Meier estimates, on the scale of " .. km.time_name), summary(km), at_times(km) }
   sections[#sections + 1] = #km.groups > 1 and logrank(km) or nil
   local key = "Follow-up is its median by the reverse curve. The plateau is the curve's last value: the cure fraction, "
     .. "if follow-up is long enough (see curetest)."

@@ -9,6 +9,7 @@ local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local result = require "plateau.base.result"
+local summary = require "plateau.data.summary"
 local survival = require "plateau.model.survival"
 
 ---@class plateau.KmGroup
@@ -58,17 +59,9 @@ local function split(d, by, rows)
   if not by then
     return { "All" }, { rows }
   end
-  local source = d:find(by)
-  local values = column.distinct(source, rows)
-  if #values == 0 or #values > MOST_GROUPS then
-    errors.raise("km: '%s' has %d values, and `by` needs 1 to %d; group it first", by, #values, MOST_GROUPS)
-  end
-  local group_of, labels, members = list.positions(values), {}, {}
-  for g, value in ipairs(values) do
-    labels[g], members[g] = column.show(source, value), {}
-  end
-  for _, row in ipairs(rows) do
-    table.insert(members[group_of[source.values[row]]] or {}, row)
+  local labels, members = summary.groups(d:find(by), rows)
+  if #labels == 0 or #labels > MOST_GROUPS then
+    errors.raise("km: '%s' has %d values, and `by` needs 1 to %d; group it first", by, #labels, MOST_GROUPS)
   end
   return labels, members
 end
@@ -119,7 +112,7 @@ function km.run(d, given)
     )
   end
   local time, event = outcome_in(rows)
-  local times, declared = settings.times or round_times(longest), d.outcome
+  local times, declared = settings.times or round_times(longest), assert(d.outcome)
   return setmetatable({
     by = settings.by,
     level = settings.level,

@@ -93,6 +93,13 @@ local function differences(small, large)
 end
 
 ---@param model plateau.Fit
+---@return table
+local function summary(model)
+  local aic, bic = inference.information(model)
+  return { loglik = model.loglik, parameters = model.parameters, aic = aic, bic = bic }
+end
+
+---@param model plateau.Fit
 ---@return boolean
 local function is_regular(model)
   for j, row in ipairs(model.inference and model.inference.covariance or {}) do
@@ -132,10 +139,7 @@ function lrtest.run(small, large)
     p = chi2 > 0 and core.chi2_tail(chi2, df) / (boundary and 2 or 1) or 1,
     boundary = boundary,
     tested = tested,
-    models = list.map({ small, large }, function(model)
-      local aic, bic = inference.information(model)
-      return { loglik = model.loglik, parameters = model.parameters, aic = aic, bic = bic }
-    end),
+    models = { summary(small), summary(large) },
     warnings = { not regular and "A model has terms that are not identified, so the p-value is only a guide." or nil },
   }, Lrtest)
 end

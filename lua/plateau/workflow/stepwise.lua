@@ -71,12 +71,6 @@ local MOST_VARIABLES = 200
 ---@field columns plateau.Vector[]
 ---@field locked boolean
 
----@param variable plateau.Variable
----@return string
-local function spelling(variable)
-  return (variable.base and ("ib(%s)."):format(variable.base) or variable.factor and "i." or "") .. variable.name
-end
-
 ---Every variable's columns on the rows that have them all, and the moves that they allow.
 ---@param d plateau.Frame
 ---@param settings table
@@ -84,7 +78,7 @@ end
 ---@return plateau.Move[]
 ---@return string[] everything that was offered or locked
 local function prepare(d, settings)
-  local offered, lists = list.map(varlist.expand(d, settings.terms), spelling), {}
+  local offered, lists = list.map(varlist.expand(d, settings.terms), varlist.spell), {}
   if #offered == 0 or #offered > MOST_VARIABLES then
     local message = "stepwise: screens 1 to %d variables, not %d; give genes to select as candidates"
     errors.raise(message, MOST_VARIABLES, #offered)
@@ -92,7 +86,7 @@ local function prepare(d, settings)
   local locked = { incidence = varlist.expand(d, settings.incidence), latency = varlist.expand(d, settings.latency) }
   for _, part in ipairs(specs.PARTS) do
     local open = settings.cure or part == "latency"
-    lists[part] = (open or locked[part][1]) and list.concat(list.map(locked[part], spelling), offered) or nil
+    lists[part] = (open or locked[part][1]) and list.concat(list.map(locked[part], varlist.spell), offered) or nil
   end
   local spec = specs.check(options.merge(lists, { model = settings.model, cure = settings.cure }), "stepwise")
   local design, moves = designs.build(d, spec, "stepwise"), {}
@@ -101,7 +95,7 @@ local function prepare(d, settings)
     for k, variable in ipairs(varlist.expand(d, lists[part])) do
       local name = variable.name
       by_name[name] =
-        { part = part, name = name, spelling = spelling(variable), columns = {}, locked = k <= #locked[part] }
+        { part = part, name = name, spelling = varlist.spell(variable), columns = {}, locked = k <= #locked[part] }
       moves[#moves + 1] = by_name[name]
     end
     for j, term in ipairs(design.terms[part].forced) do
@@ -178,7 +172,7 @@ local function try_step(search, action, level)
   local models = list.map(positions, function(position)
     return toggled(current, position)
   end)
-  local fits, best, best_model = search.fit_all(models), nil, nil
+  local fits, best, best_model = search.fit_all(models), nil, current
   for k, model in ipairs(models) do
     local move, small, large =
       search.moves[positions[k]], fits[adding and current or model], fits[adding and model or current]

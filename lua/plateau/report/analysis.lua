@@ -1,0 +1,22 @@
+-- A study's findings as text. Its full report is the page that report/analysis/page.lua makes.
+
+local findings = require "plateau.report.analysis.findings"
+local text = require "plateau.report.text"
+
+---@param analysis plateau.Analysis
+---@return string
+return function(analysis)
+  local lines = { text.wrap(table.concat({ findings.verdict(analysis) }, " ")) }
+  if analysis.settings.truth then
+    table.insert(lines, 1, "This cohort is simulated: its patients and genes are not real.")
+  end
+  for _, finding in ipairs(findings.all(analysis)) do
+    lines[#lines + 1] = text.wrap(finding.topic .. ": " .. finding.text, "  ")
+  end
+  for _, caution in ipairs(findings.cautions(analysis)) do
+    lines[#lines + 1] = text.wrap("Warning: " .. caution, "  ")
+  end
+  local report = "Report: %s/report.html (seed %d)\nBeside it are the tables, the figures, model.json and analysis.lua."
+  lines[#lines + 1] = report:format(text.plain(analysis.settings.out):gsub("/+$", ""), analysis.settings.seed)
+  return table.concat(lines, "\n\n")
+end

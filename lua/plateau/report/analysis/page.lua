@@ -1,0 +1,148 @@
+-- A study's report as one web page: findings first, then the results, exclusions, methods, settings and versions.
+
+local findings = require "plateau.report.analysis.findings"
+local graph = require "plateau.report.graph"
+local html = require "plateau.report.html"
+local list = require "plateau.base.list"
+local process = require "plateau.base.process"
+local recipe = require "plateau.data.recipe"
+local results = require "plateau.report.analysis.results"
+local text = require "plateau.report.text"
+local version = require "plateau.base.version"
+
+local tag = html.tag
+
+---@param pictures table<string, plateau.StudyFigure>
+---@return plateau.Exhibits
+local function numbering(pictures)
+  local show, tables, figures = {}, 0, 0
+  function show.table(caption, header, rows, align)
+    tables = tables + 1
+    return html.table(("Table %d. %s"):format(tables, caption), header, rows, align)
+  end
+  function show.figure(name)
+    local picture = pictures[name]
+    if not picture then
+      return false
+    end
+    figures = figures + 1
+    local svg = graph.svg(picture.subject, { kind = picture.kind, data = picture.data })
+    return html.figure(svg, { tag("strong", ("Figure %d. "):format(figures)), picture.caption })
+  end
+  return show
+end
+
+---@param analysis plateau.Analysis
+---@return plateau.Content
+local function opening(analysis)
+  local headline, reason = findings.verdict(analysis)
+  local cautions = findings.cautions(analysis)
+  return {
+    tag(analysis.curetest.supported and "p.good" or "p.caution", tag("strong", headline), " ", reason),
+    html.bullets(list.map(findings.all(analysis), function(finding)
+      return { tag("strong", finding.topic, ". "), finding.text }
+    end)),
+    cautions[1] and tag("div.caution", tag("strong", "Cautions"), html.bullets(cautions)) or false,
+  }
+end
+
+---@param analysis plateau.Analysis
+---@param show plateau.Exhibits
+---@return plateau.Content
+local function exclusions(analysis, show)
+  local total, rows = analysis.cohort.data:nrow(), {}
+  for _, step in ipairs {
+    { "curetest", "Kaplan-Meier curve and tests for cure" },
+    { "clinical", "Clinical model" },
+    { "selection", "Gene selection" },
+    { "model", "Saved model" },
+    { "comparison", "Held-out comparison" },
+  } do
+    local done = analysis[step[1]]
+    rows[#rows + 1] = done and { step[2], done.n, done.events, total - done.n }
+  end
+  local notes = list.concat(analysis.cohort.notes, { analysis.model.recipe and recipe.describe(analysis.model.recipe) })
+  return {
+    html.bullets(notes),
+    show.table("Patients in each step", { "Step", "Patients", "Events", "Left out" }, rows),
+    tag("p.note", "A step leaves out the patients who lack the outcome or any variable that it uses."),
+    analysis.outside and { tag("h3", "Validation cohort"), html.bullets(analysis.outside.notes) } or false,
+  }
+end
+
+---@param analysis plateau.Analysis
+---@return plateau.Content
+local function methods(analysis)
+  local sentences = {
+    "Survival was estimated by the Kaplan-Meier method, with log-log Greenwood intervals.",
+    "Support for a cure model was judged by a boundary likelihood-ratio test over five latency distributions, and by "
+      .. "RECeUS (Selukar and Othus, 2023).",
+    analysis.cure and "Models were Weibull mixture cure models with logistic incidence (Fu et al., 2022)."
+      or "Models were Weibull proportional-hazards models without a cure fraction.",
+  }
+  if analysis.stepwise then
+    local screening =
+      "Clinical variables were screened stepwise by likelihood ratio at the %g level, and forced into later models."
+    sentences[#sentences + 1] = screening:format(analysis.stepwise.settings.enter)
+  end
+  if analysis.selection then
+    local given = analysis.stepwise and ", conditional on every clinical variable offered" or ""
+    local selection = "Genes were selected by model-X knockoffs at a false discovery rate of %g%s."
+    local tuning = "The prediction model was fitted by generalized monotone incremental forward stagewise regression "
+      .. "(GMIFS), and tuned by the held-out log-likelihood in %d folds."
+    list.append(sentences, { selection:format(analysis.settings.fdr, given), tuning:format(analysis.model.spec.folds) })
+  end
+  return tag("p", table.concat(sentences, " "))
+end
+
+---@param analysis plateau.Analysis
+---@param code string
+---@param names string[]
+---@return plateau.Content
+local function reproduction(analysis, code, names)
+  local gnuplot = (process.run { "gnuplot", "--version" } or ""):match "[^\n]*"
+  return {
+    tag("p", "The script analysis.lua holds every setting, and repeats the study:"),
+    tag("pre", code),
+    tag("p", ("Seed %d; plateau %s, %s, %s."):format(analysis.settings.seed, version, _VERSION, gnuplot)),
+    tag("p.note", "Files: ", table.concat(names, ", "), "."),
+  }
+end
+
+local SECTIONS = {
+  { "patients", "Patients and survival", results.patients },
+  { "cure", "Is there a cure?", results.cure },
+  { "clinical", "Clinical model", results.clinical },
+  { "genes", "Gene selection", results.genes },
+  { "prediction", "Prediction model", results.prediction },
+  { "validation", "External validation", results.validation },
+  { "exclusions", "Data and exclusions", exclusions },
+  { "methods", "Methods", methods },
+}
+
+---@param analysis plateau.Analysis
+---@param pictures table<string, plateau.StudyFigure>
+---@param code string the script that repeats it
+---@param names string[] the files of its folder
+---@return string
+return function(analysis, pictures, code, names)
+  local show, links, sections = numbering(pictures), {}, {}
+  local function add(id, heading, content)
+    links[#links + 1] = content and html.link(id, heading)
+    sections[#sections + 1] = content and tag("section", tag("h2#" .. id, heading), content)
+  end
+  for _, section in ipairs(SECTIONS) do
+    add(section[1], section[2], section[3](analysis, show))
+  end
+  add("settings", "Settings and versions", reproduction(analysis, code, names))
+  local source = analysis.source and text.plain(analysis.source:match "[^/]*$")
+  local title = analysis.settings.title or "Cure model analysis" .. (source and " of " .. source or "")
+  local simulated = analysis.settings.truth and tag("strong", "Simulated cohort: its patients and genes are not real. ")
+  return html.page(title, {
+    tag("h1", title),
+    tag("p.note", simulated, ("Made by plateau %s on %s."):format(version, os.date "%Y-%m-%d")),
+    opening(analysis),
+    tag("nav", links),
+    sections,
+  })
+end

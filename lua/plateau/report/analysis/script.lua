@@ -1,0 +1,55 @@
+-- The Lua script that repeats an analysis.
+
+local column = require "plateau.data.column"
+local list = require "plateau.base.list"
+local process = require "plateau.base.process"
+local version = require "plateau.base.version"
+
+---A value as Lua source on one line. Tables are arrays, or have plain names as keys.
+---@param value any
+---@return string
+local function literal(value)
+  if type(value) == "string" then
+    return (("%q"):format(value):gsub("\\\n", "\\n"))
+  elseif type(value) == "table" then
+    local items = #value > 0 and list.map(value, literal)
+      or list.map(list.keys(value), function(key)
+        return (key:find "^%l+$" and key or "[" .. literal(key) .. "]") .. " = " .. literal(value[key])
+      end)
+    return #items == 0 and "{}" or "{ " .. table.concat(items, ", ") .. " }"
+  end
+  return math.type(value) == "float" and (value - value == 0 and column.digits(value) or ("%q"):format(value))
+    or tostring(value)
+end
+
+---@param analysis plateau.Analysis
+---@param declared plateau.Option[]
+---@return string
+return function(analysis, declared)
+  local here = assert(process.run { "pwd" }):sub(1, -2)
+  local function path(name)
+    return literal(name:find "^/" and name or here .. "/" .. name)
+  end
+  local settings, outcome = analysis.settings, assert(analysis.cohort.data.outcome)
+  local lines = {
+    "-- Repeats an analysis made by plateau " .. version .. ". The results do not depend on the number of threads.",
+    "--   plateau analysis.lua [FOLDER [DATA]]",
+    'local plateau = require "plateau"',
+    "",
+    "local out = arg and arg[1] or " .. path(settings.out .. "/repeated"),
+    "local data = arg and arg[2] or "
+      .. (analysis.source and path(analysis.source) or 'error("the data were a frame: save it, and name its file", 0)'),
+    "",
+    "print(plateau.analyze(data, {",
+  }
+  for _, option in ipairs(declared) do
+    local name, value = option.name, settings[option.name]
+    if name == "out" or name == "replace" then
+      value = name == "out" and "out" or "true"
+    elseif value ~= nil or outcome[name] then
+      value = option.type == "file" and path(value) or literal(value == nil and outcome[name] or value)
+    end
+    lines[#lines + 1] = value and name ~= "threads" and ("  %s = %s,"):format(name, value) or nil
+  end
+  return table.concat(lines, "\n") .. "\n}))\n"
+end

@@ -1,0 +1,11 @@
+# make demo          the whole study on a simulated cohort, with its report in build/demo
+# make demo-figure   redraw the README's figure from it
+
+.PHONY: demo demo-figure
+demo:
+	@tools/setup.sh build
+	@$(MAKE) --no-print-directory -j$(JOBS) all
+	@$(EXECUTABLE) examples/demo.lua $(BUILD)/demo
+
+demo-figure: demo
+	cp $(BUILD)/demo/demo.png docs/figures/demo.png
