@@ -8,11 +8,12 @@
 #include "solve/posterior_data.h"
 
 #include <gsl/gsl_randist.h>
+#include <gsl/gsl_sort_float.h>
 #include <math.h>
 
 enum { CHAINS = 4, FEWEST_SWEEPS = 4, MOST_SWEEPS = 32, GENES_A_SWEEP = 500, GENES_A_POLL = 4096 };
 
-static const double PROMISING = 0.03;
+static const double PROMISING = 1.5; /* times the square root of the number of genes */
 
 /* The inclusion rate is Beta(RATE_SHAPE, RATE_SHAPE * genes / EXPECTED_GENES), and tau2 is inverse-gamma. */
 static const double RATE_SHAPE = 2, EXPECTED_GENES = 10, SLAB_SHAPE = 2, SLAB_SCALE = 0.2;
@@ -31,6 +32,7 @@ typedef struct {
 typedef struct {
     term_value intercept, *forced;
     gene_state *gene;
+    float *promise;
     size_t *promising, promising_count;
     size_t included;
     double squares; /* of the included genes' coefficients */
@@ -75,6 +77,7 @@ static chain_state *new_chain(pl_arena *arena, const packed_problem *data, size_
         size_t genes = data->part[k].genes;
         chain->part[k] = (part_state){.forced = PL_NEW(arena, term_value, data->part[k].forced_count),
                                       .gene = PL_NEW(arena, gene_state, genes),
+                                      .promise = PL_NEW(arena, float, genes),
                                       .promising = PL_NEW(arena, size_t, genes),
                                       .prior = {.part = k, .copies = copies},
                                       .probability = PL_NEW(arena, float, genes *copies),
@@ -141,11 +144,15 @@ static void move_gene(const sampler *job, chain_state *chain, int k, size_t j) {
         (double)gene->value.coefficient * gene->value.coefficient - (double)before.coefficient * before.coefficient;
 }
 
+/* As many as are usually in, and more for a larger pool. */
 static void list_promising(size_t genes, part_state *part) {
-    part->promising_count = 0;
-    for (size_t j = 0; j < genes; j++)
-        if (part->gene[j].chance > PROMISING * part->gene[j].visits)
-            part->promising[part->promising_count++] = j;
+    double usually_in = 0;
+    for (size_t j = 0; j < genes; j++) {
+        part->promise[j] = part->gene[j].chance / (float)part->gene[j].visits;
+        usually_in += part->promise[j];
+    }
+    part->promising_count = (size_t)fmin((double)genes, usually_in + PROMISING * sqrt((double)genes));
+    gsl_sort_float_largest_index(part->promising, part->promising_count, part->promise, 1, genes);
 }
 
 static size_t most_genes(const packed_problem *data) {

@@ -12,6 +12,7 @@ local TITLES = {
 }
 local RUNNERS_UP = 5
 local HARD_TO_TELL = 0.7
+local TRY_GROUPS = "These genes are hard to tell from their knockoffs; groups = 0.6 tests correlated genes together. "
 
 ---@param found plateau.Selection
 ---@return string
@@ -94,13 +95,10 @@ function report.why_empty(found, name)
   if found.draws > 1 then
     return ("No set of %ss is selected in enough of the draws. %s"):format(unit, nearest)
   end
-  local fewest = math.ceil(1 / (found.copies * found.fdr) - 1e-9)
-  return ("At FDR %s with %s each, a list needs at least %s ahead of every knockoff, or more to outweigh those that win. %s"):format(
-    text.number(found.fdr),
-    text.count(found.copies, "knockoff"),
-    text.count(fewest, unit),
-    nearest
-  )
+  local fewest = text.count(math.ceil(1 / (found.copies * found.fdr) - 1e-9), unit)
+  local setting = ("At FDR %s with %s each"):format(text.number(found.fdr), text.count(found.copies, "knockoff"))
+  local rule = "%s, a list needs at least %s ahead of their knockoffs, and more for each knockoff that wins. %s"
+  return rule:format(setting, fewest, nearest)
 end
 
 ---The heading and rows of a list's table: the selected, or else the leading runners-up.
@@ -182,7 +180,7 @@ function report.notes(found)
   if #found.any == 0 then
     local alike = found.diagnostics.median_correlation > HARD_TO_TELL and not found.groups
     notes[#notes + 1] = "An empty list does not show that no gene matters. "
-      .. (alike and "These genes are so correlated that each is hard to tell from its knockoffs; groups = 0.6 tests clusters instead. " or "")
+      .. (alike and TRY_GROUPS or "")
       .. "calibrate shows the power to expect with these covariates."
   end
   for _, warning in ipairs(found.warnings) do

@@ -35,7 +35,7 @@ local OWN_OPTIONS = {
     name = "statistic",
     type = "string",
     choices = { "posterior", "coefficient" },
-    help = "What compares a gene with its knockoffs: its posterior probability (the default), or the paper's coefficient.",
+    help = "What compares a gene with its knockoffs: posterior probability (the default) or the paper's coefficient.",
   },
   {
     name = "knockoffs",
@@ -230,7 +230,7 @@ function M.run(d, given)
       conditioned = plan.set_aside,
     },
     recipe = design.recipe,
-    warnings = tuned and list.concat(tuned.estimate.warnings or {}, tuned.warnings) or {},
+    warnings = list.concat(design.warnings, tuned and tuned.estimate.warnings or {}, tuned and tuned.warnings or {}),
   }
   for _, field in ipairs { "tuning", "chosen", "criterion", "cutoff" } do
     found[field] = tuned and tuned[field]

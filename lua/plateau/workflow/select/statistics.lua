@@ -20,8 +20,26 @@ local statistics = {}
 ---@type table<string, plateau.Weigher>
 local WEIGHERS = {}
 
+---A chain follows the order of the forced-in columns, which a wildcard takes from the frame.
+---@param design plateau.Design
+---@return plateau.Problem
+local function with_forced_by_name(design)
+  local problem = options.merge(design.problem)
+  for _, part in ipairs(PARTS) do
+    local by_name = {}
+    for j, term in ipairs(design.terms[part].forced) do
+      by_name[term.name] = problem[part].forced[j]
+    end
+    local forced = list.map(list.keys(by_name), function(name)
+      return by_name[name]
+    end)
+    problem[part] = { forced = forced, candidates = problem[part].candidates }
+  end
+  return problem
+end
+
 function WEIGHERS.posterior(design, spec)
-  local found = core.posterior(design.problem, {
+  local found = core.posterior(with_forced_by_name(design), {
     copies = spec.copies + 1,
     exponential = spec.model == "exponential",
     rounds = spec.rounds,

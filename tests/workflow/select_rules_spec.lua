@@ -1,0 +1,106 @@
+local core = require "plateau.core"
+local list = require "plateau.base.list"
+local rules = require "plateau.workflow.select.rules"
+local support = require "tests.support"
+
+local function selected(w, copies, target)
+  local fdr = core.knockoff_filter(core.vector(w), copies)
+  return list.filter(list.range(#w), function(j)
+    return fdr[j] <= target
+  end)
+end
+
+-- Knockoff+ as it is defined: the smallest threshold that qualifies.
+local function by_definition(w, copies, target)
+  local best = math.huge
+  for _, candidate in ipairs(w) do
+    local t, above, below = math.abs(candidate), 0, 0
+    for _, value in ipairs(w) do
+      above, below = above + (value >= t and 1 or 0), below + (value <= -t and 1 or 0)
+    end
+    if t > 0 and (1 + below) / (copies * math.max(1, above)) <= target then
+      best = math.min(best, t)
+    end
+  end
+  return list.filter(list.range(#w), function(j)
+    return w[j] >= best
+  end)
+end
+
+describe("the knockoff filter", function()
+  it("selects at the threshold itself", function()
+    assert.same({ 1, 2, 3, 4, 5 }, selected({ 5, 4, 3, 2, 1, 0, 0, 0 }, 1, 0.2))
+  end)
+
+  it("selects at least 1/(copies * fdr) genes or none", function()
+    assert.same({}, selected({ 4, 3, 2, 1, 0, 0, 0, 0 }, 1, 0.2))
+    assert.same({ 1, 2, 3, 4 }, selected({ 4, 3, 2, 1, 0, 0, 0, 0 }, 2, 0.2))
+    assert.same({ 1 }, selected({ 4, 0 }, 5, 0.2))
+  end)
+
+  it("agrees with the definition, ties included", function()
+    for seed = 1, 40 do
+      local w = list.map(core.normal(30, seed), function(value)
+        return math.floor(3 * value + 2.5)
+      end)
+      for _, target in ipairs { 0.1, 0.2, 0.5 } do
+        assert.same(by_definition(w, seed % 3 + 1, target), selected(w, seed % 3 + 1, target))
+      end
+    end
+  end)
+
+  it("signs W by the most important copy, and gives a shared lead to nobody", function()
+    local importance = core.vector { 6, 1, 3, 1, 6, 3, 5, 5, 1, 0, 0, 0 }
+    support.near({ 4, -4, 0, 0 }, core.knockoff_statistics(importance, 2), 0)
+    support.near({ 2, -0.5 }, core.knockoff_statistics(core.vector { 3, 1, 0, 0.5 }, 1), 0)
+  end)
+
+  -- Every pattern of signs of the null genes, weighted by its chance, so these expectations are exact.
+  for copies = 1, 3 do
+    it(("holds the FDR and the mean of e-values exactly with %d copies"):format(copies), function()
+      local nulls, true_w, fdr, evalues = 8, { 9.5, 8.5, 7.5, 6.5, 2.5 }, 0, 0
+      for pattern = 0, (1 << nulls) - 1 do
+        local chance, w = 1, {}
+        for j = 1, nulls do
+          local wins = pattern >> (j - 1) & 1 == 1
+          w[j], chance = wins and j or -j, chance * (wins and 1 or copies) / (copies + 1)
+        end
+        local chosen = selected(list.append(w, true_w), copies, 0.25)
+        local found = core.knockoff_evalues(core.vector(w), copies, 0.25)
+        for _, j in ipairs(chosen) do
+          fdr = fdr + (j <= nulls and chance / #chosen or 0)
+          assert.is_true(found[j] > 0)
+        end
+        for j = 1, nulls do
+          evalues = evalues + chance * found[j] / #w
+        end
+      end
+      assert.is_true(fdr > 0.05 and fdr <= 0.25, fdr)
+      assert.is_true(evalues > 0.4 and evalues <= 1, evalues)
+    end)
+  end
+
+  it("turns e-values into the smallest FDR that selects each", function()
+    support.near({ 0.125, 1, 0.125, 0.5, 1 }, rules.by_evalues { 25, 0, 20, 10 / 3, 0.1 }, 1e-12)
+  end)
+
+  it("refuses arguments that do not fit together", function()
+    assert.has_error(function()
+      core.knockoff_statistics(core.vector { 1, 2, 3 }, 1)
+    end)
+    assert.has_error(function()
+      core.knockoff_filter(core.vector { 1 }, 0)
+    end)
+    assert.has_error(function()
+      core.fingerprints({ core.vector { 1, 2 } }, { 1, 3 }, 1)
+    end)
+    local problem = { time = core.vector { 1, 2 }, event = core.vector { 1, 0 } }
+    local both = { 1, 2 }
+    for _, settings in ipairs { { order = { 1 } }, { order = both, copies = 0 }, { order = both, copies = 99 } } do
+      settings.rounds, settings.seed = 1, 1
+      assert.has_error(function()
+        core.posterior(problem, settings)
+      end)
+    end
+  end)
+end)
