@@ -68,6 +68,12 @@ function help.spelled_meaning(option)
   )
 end
 
+---@param command plateau.Command with an argument
+---@return string
+function help.argument_meaning(command)
+  return help.spelled_meaning(options.merge(command.argument, { required = false }))
+end
+
 ---@param command plateau.Command
 ---@return string
 function help.usage(command)
@@ -132,8 +138,7 @@ local function page(command)
     return { help.spelling(option), help.spelled_meaning(option) }
   end)
   if command.argument then
-    local meaning = help.meaning(options.merge(command.argument, { required = false }))
-    sections[#sections + 1] = help.definitions { { help.placeholder(command.argument), meaning } }
+    sections[#sections + 1] = help.definitions { { help.placeholder(command.argument), help.argument_meaning(command) } }
   end
   sections[#sections + 1] = #entries > 0 and "Options\n" .. help.definitions(entries) or nil
   sections[#sections + 1] = "Examples, after 'sysuse cohort'\n  . " .. table.concat(command.examples, "\n  . ")

@@ -178,7 +178,7 @@ return {
     },
     passes = graph_options_but { "data" },
     spellings = { SAVING },
-    examples = { "curefit, incidence(age i.arm) latency(i.arm)", "graph km, by(arm)", "graph forest, file(forest.svg)" },
+    examples = { "curefit age i.arm", "graph km, by(arm)", "graph forest, file(forest.svg)" },
     run = draw_latest,
   },
   {
