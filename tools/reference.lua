@@ -32,6 +32,7 @@ local LIBRARY = {
     "Validates a model, a selection, an array of genes, or several of these by name.",
     "workflow.validate",
   },
+  { "plateau.analyze(data, options)", "The whole study on a frame or a file, with a report.", "workflow.analyze" },
   { "plateau.simulate(options)", "A frame with its outcome declared, and the truth.", "workflow.simulate" },
   { "plateau.study(definition, options)", "Runs a study file, or the table that one returns.", "workflow.study" },
   { "plateau.graph(result, options)", "A picture as text, or the name of the file written.", "report.graph" },
@@ -97,7 +98,7 @@ end
 ---@param rows string[][]
 local function print_table(header, rows)
   if #rows > 0 then
-    print(("| %s | Meaning |\n|---|---|"):format(header))
+    print(("| %s | %s |\n|---|---|"):format(header, header == "Subject" and "Entries" or "Meaning"))
     for _, row in ipairs(rows) do
       print(("| %s | %s |"):format(row[1], row[2]))
     end
@@ -129,23 +130,33 @@ local function refer(declared)
   local references = list.map(referred, function(home)
     return ("As in %s: %s."):format(link(home), table.concat(names[home], ", "))
   end)
-  return references, list.filter(declared, function(option)
-    return not list.positions(referred)[homes[option] or ""]
-  end)
+  return references,
+    list.filter(declared, function(option)
+      return not list.positions(referred)[homes[option] or ""]
+    end)
 end
 
 ---@param command plateau.Command
 local function print_command(command)
   print(("### %s\n\n    %s\n"):format(command.name, help.usage(command)))
   local short = command.shortest and ("It may be shortened to `%s`."):format(command.shortest)
-  print(table.concat(list.concat({ prose(command.summary) }, { command.details and prose(command.details) }, { short }), " ") .. "\n")
+  print(
+    table.concat(
+      list.concat({ prose(command.summary) }, { command.details and prose(command.details) }, { short }),
+      " "
+    ) .. "\n"
+  )
   local references, others = refer(help.options(command))
   local rows = list.map(others, function(option)
     homes[option] = homes[option] or command.name
     return { code(help.spelling(option)), prose(help.spelled_meaning(option)) }
   end)
   if command.argument then
-    table.insert(rows, 1, { "*" .. prose(help.placeholder(command.argument) or "") .. "*", prose(help.argument_meaning(command)) })
+    table.insert(
+      rows,
+      1,
+      { "*" .. prose(help.placeholder(command.argument) or "") .. "*", prose(help.argument_meaning(command)) }
+    )
   end
   print_table("Argument or option", rows)
   for _, reference in ipairs(references) do
@@ -159,25 +170,36 @@ end
 ---@param calls string[][]
 local function print_calls(title, introduction, calls)
   print(("## %s\n\n%s\n"):format(title, introduction))
-  print_table("Call", list.map(calls, function(call)
-    local declared = call[3] and require("plateau." .. call[3])[call[4] or "options"] or {}
-    local references, others = refer(declared)
-    local described = list.map(others, function(option)
-      return code(option.name) .. ": " .. prose(help.meaning(option))
+  print_table(
+    "Call",
+    list.map(calls, function(call)
+      local declared = call[3] and require("plateau." .. call[3])[call[4] or "options"] or {}
+      local references, others = refer(declared)
+      local described = list.map(others, function(option)
+        return code(option.name) .. ": " .. prose(help.meaning(option))
+      end)
+      return { code(call[1]), table.concat(list.concat({ call[2] }, described, references), "<br>") }
     end)
-    return { code(call[1]), table.concat(list.concat({ call[2] }, described, references), "<br>") }
-  end))
+  )
 end
 
 print "# Reference\n"
 print "`make docs` writes this page from the declarations that also drive `help`. Each example runs after `sysuse cohort`.\n"
-print_table("Subject", list.concat(
-  { { "Syntax", table.concat(list.map({ "syntax", "varlist", "expressions", "lua" }, link), ", ") } },
-  list.map(commands.groups(), function(group)
-    return { group.title, table.concat(list.map(group, function(command) return link(command.name) end), ", ") }
-  end),
-  { { "Lua", "[the library](#the-library), [frames](#frames), [models](#models)" } }
-))
+print_table(
+  "Subject",
+  list.concat(
+    { { "Syntax", table.concat(list.map({ "syntax", "varlist", "expressions", "lua" }, link), ", ") } },
+    list.map(commands.groups(), function(group)
+      return { group.title, table.concat(
+        list.map(group, function(command)
+          return link(command.name)
+        end),
+        ", "
+      ) }
+    end),
+    { { "Lua", "[the library](#the-library), [frames](#frames), [models](#models)" } }
+  )
+)
 print "## Writing commands\n"
 for _, name in ipairs { "syntax", "varlist", "expressions", "lua" } do
   print(("### %s\n"):format(name))
@@ -185,9 +207,12 @@ for _, name in ipairs { "syntax", "varlist", "expressions", "lua" } do
     if type(paragraph) == "string" then
       print(prose(paragraph) .. "\n")
     else
-      print_table("Form", list.map(paragraph, function(entry)
-        return { name == "expressions" and entry[1] or code(entry[1]), prose(entry[2]) }
-      end))
+      print_table(
+        "Form",
+        list.map(paragraph, function(entry)
+          return { name == "expressions" and entry[1] or code(entry[1]), prose(entry[2]) }
+        end)
+      )
     end
   end
 end
@@ -195,6 +220,10 @@ for _, group in ipairs(commands.groups()) do
   print(("## %s\n"):format(group.title))
   list.map(group, print_command)
 end
-print_calls("The library", '`require "plateau"` works in `plateau` and in stock `lua5.4`. Functions print nothing; every result prints as a table.', LIBRARY)
+print_calls(
+  "The library",
+  '`require "plateau"` works in `plateau` and in stock `lua5.4`. Functions print nothing; every result prints as a table.',
+  LIBRARY
+)
 print_calls("Frames", "A frame never changes. Methods return a new one, whose `notes` say what happened.", FRAME)
 print_calls("Models", "A positive coefficient is bad for the patient in both parts.", MODEL)

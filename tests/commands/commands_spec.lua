@@ -146,6 +146,15 @@ describe("the commands", function()
     assert.equal(500, #run("list id, all").rows)
   end)
 
+  it("export the last result's table", function()
+    local path = support.folder() .. "/fit.csv"
+    local model = run "curefit, incidence(age)"
+    run("export results " .. path)
+    assert.equal(model:coef("incidence").age, plateau.read(path):column("coefficient")[1])
+    run "describe"
+    refuses("export results " .. path, "has no table")
+  end)
+
   it("convert a variable into a copy", function()
     run "encode arm, generate(group) levels(treated control)"
     assert.equal("text", session.data():find("arm").type)

@@ -65,6 +65,18 @@ describe("the executable", function()
     fails("study a b --out x", "study: 'b' is one word too many; put a list of variables in quotes")
   end)
 
+  it("hands flags to study", function()
+    local folder = support.folder()
+    support.write_file(
+      folder .. "/s.lua",
+      [[return { simulate = { n = 100, p = 10 }, replicates = 1, methods = {
+      { name = "A b", fit = { steps = 9 } }, { name = "C", fit = { steps = 9 } }, { name = "D", fit = { steps = 9 } } } }]]
+    )
+    local output, status = program.run("study s.lua --out=o --methods 'A b,C' --threads 1 --no-slurm", folder)
+    assert.equal(0, status, output)
+    assert.matches("A b.*\nC ", output)
+  end)
+
   it("runs a .do file with its comments, continued lines and Lua", function()
     local folder = support.folder()
     local lines = {

@@ -22,6 +22,7 @@ local DESIGN = {
   shape = 1.3,
   least_follow_up = 4,
   follow_up = 15,
+  seed = 9, -- the first with which each clinical variable harms or helps in both parts
 }
 
 ---@param values any[]

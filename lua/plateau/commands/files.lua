@@ -4,9 +4,11 @@ local combine = require "plateau.data.combine"
 local errors = require "plateau.base.errors"
 local example = require "plateau.commands.example"
 local files = require "plateau.io.files"
+local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local read = require "plateau.io.read"
+local result = require "plateau.base.result"
 local session = require "plateau.commands.session"
 local text = require "plateau.report.text"
 local varlist = require "plateau.data.varlist"
@@ -105,6 +107,18 @@ local function merge(own, passed)
   return session.adopt(merged:derive { notes = list.concat(other.notes or {}, merged.notes) })
 end
 
+---@param found any a result
+---@return plateau.Frame
+local function table_of(found)
+  local kind = result.kind(found)
+  local tabled = kind == "fit" and inference.table(found)
+    or kind == "table1" and found:frame()
+    or kind == "stepwise" and found.trace
+    or kind == "frame" and found
+    or kind and found.table
+  return tabled or errors.raise "export results: the last result has no table; see 'help export results'"
+end
+
 ---@type plateau.CommandGroup
 return {
   title = "Files",
@@ -159,13 +173,25 @@ return {
   },
   {
     name = "export",
-    summary = "Write the data as delimited text.",
+    summary = "Write the data as delimited text; 'export results' writes the last result.",
     skips = { "delimited" },
     argument = options.merge(FILE, { help = "The file; a name without an ending means .csv." }),
     passes = write.options,
     examples = { "export delimited cohort.csv, replace" },
     run = function(own, passed)
       return save({ file = words.path(own.file, ".csv") }, passed)
+    end,
+  },
+  {
+    name = "export results",
+    summary = "Write the last result's table to a file, with every row and digit.",
+    details = "It suits a selection, a model, sts list, summarize, table1, compare, validate and calibrate.",
+    argument = options.merge(FILE, { help = "The file; a name without an ending means .csv." }),
+    passes = write.options,
+    examples = { "curefit age i.stage", "export results estimates.csv, replace" },
+    run = function(own, passed)
+      local written = write.write(table_of(session.state.last), words.path(own.file, ".csv"), passed)
+      return { says = tostring(written) }
     end,
   },
   {

@@ -121,13 +121,12 @@ function help.definitions(entries, column)
 end
 
 ---@param some plateau.Command[]
----@param column? integer
 ---@return string
-local function summaries(some, column)
+local function summaries(some)
   local entries = list.map(some, function(command)
     return { command.name, command.summary }
   end)
-  return help.definitions(entries, column)
+  return help.definitions(entries)
 end
 
 ---@param command plateau.Command
@@ -138,7 +137,8 @@ local function page(command)
     return { help.spelling(option), help.spelled_meaning(option) }
   end)
   if command.argument then
-    sections[#sections + 1] = help.definitions { { help.placeholder(command.argument), help.argument_meaning(command) } }
+    sections[#sections + 1] =
+      help.definitions { { help.placeholder(command.argument), help.argument_meaning(command) } }
   end
   sections[#sections + 1] = #entries > 0 and "Options\n" .. help.definitions(entries) or nil
   sections[#sections + 1] = "Examples, after 'sysuse cohort'\n  . " .. table.concat(command.examples, "\n  . ")
@@ -199,10 +199,12 @@ function help.about(subject)
   if #family == 0 then
     local hint = errors.suggest(word, help.subjects())
     errors.raise("there is no help for '%s'%s", word, hint ~= "" and hint or "; 'help' alone lists the commands")
-  elseif #family > 1 and not rest:find "%S" then
-    return ("%s\n\nType 'help %s' and so on for each."):format(summaries(family), family[#family].name)
+  elseif #family == 1 or rest:find "%S" then
+    return page((commands.choose(family, rest)))
   end
-  return page((commands.choose(family, rest)))
+  local plain = not select(2, commands.words(family[1])) and table.remove(family, 1)
+  local members = ("%s\n\nType 'help %s' and so on for more."):format(summaries(family), family[#family].name)
+  return plain and page(plain) .. "\n\nSee also\n" .. members or members
 end
 
 return help

@@ -1,5 +1,6 @@
 -- Commands that evaluate models, run whole studies and simulate.
 
+local analyze = require "plateau.workflow.analyze"
 local compare = require "plateau.workflow.compare"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
@@ -16,7 +17,7 @@ local words = require "plateau.commands.words"
 ---@return table
 local function newest_model_or_selection()
   local newest = list.filter(session.state.results, function(found)
-    return list.positions({ "fit", "stepwise", "selection" })[result.kind(found)]
+    return list.positions({ "fit", "stepwise", "analysis", "selection" })[result.kind(found)]
   end)[1]
   return result.kind(newest) == "selection" and newest or session.fit()
 end
@@ -90,6 +91,18 @@ return {
       local settings = specs.complete(own, passed, "validate")
       settings.map, settings.source_map = specs.frame(own.map), specs.frame(own.source_map)
       return { value = validate.run(validated(own), session.data(own.where), settings) }
+    end,
+  },
+  {
+    name = "analyze",
+    summary = "Run the whole study, and write a report, tables, the model and a script.",
+    details = "Its model becomes the last estimates. In a shell, 'plateau analyze' takes the same options as flags.",
+    argument = { name = "file", type = "file", help = "The patients' table; by default the current data." },
+    passes = analyze.options,
+    examples = { "analyze, clinical(age i.arm) candidates(gene1-gene20) splits(0) out(results)" },
+    run = function(own, passed)
+      local analysis = analyze.run(own.file or session.data(), passed)
+      return { value = analysis, sets = { fit = analysis.model } }
     end,
   },
   {

@@ -14,6 +14,16 @@ local MOST_SHOWN = 48
 ---The word being typed, and the words that might be meant, each with the text that follows it when it is the only one.
 ---@alias plateau.Offer { word: string, names: string[], ending: string|fun(name: string): string }
 
+---Names with control characters are left out, since they would drive the terminal.
+---@param word string
+---@param names string[]
+---@return string[]
+local function starting_with(word, names)
+  return list.filter(names, function(name)
+    return name:sub(1, #word) == word and text.plain(name) == name
+  end)
+end
+
 ---@param typed string
 ---@return plateau.Offer
 local function variables(typed)
@@ -79,8 +89,9 @@ local function in_command(family, rest)
   for _, command in ipairs(family) do
     members[#members + 1] = select(2, commands.words(command))
   end
-  if #members > 0 and rest:find "^%s+[%w_]*$" then
-    return { word = rest:match "[%w_]*$", names = members, ending = " " }
+  local word = rest:match "^%s+([%w_]*)$"
+  if word and (#members == #family or word ~= "" and starting_with(word, members)[1]) then
+    return { word = word, names = members, ending = " " }
   end
   local command, body = commands.choose(family, rest)
   local masked, open = words.mask(body)
@@ -130,10 +141,7 @@ local function offer(typed)
   local family, rest = translate.opening(typed)
   if word then
     local names = commands.names()
-    local begins_command = list.filter(names, function(name)
-      return name:sub(1, #word) == word
-    end)[1]
-    return begins_command and { word = word, names = names, ending = " " } or in_lua(typed)
+    return starting_with(word, names)[1] and { word = word, names = names, ending = " " } or in_lua(typed)
   end
   return #family > 0 and not rest:find "^%s*[{=]" and in_command(family, rest) or in_lua(typed)
 end
@@ -163,13 +171,12 @@ end
 ---@return string? choices
 return function(typed)
   local found = offer(typed)
-  local word = found and found.word
-  local names = list.filter(found and found.names or {}, function(name)
-    return name:sub(1, #word) == word and text.plain(name) == name
-  end)
+  local names = found and starting_with(found.word, found.names) or {}
   if not found or #names == 0 then
     return nil
-  elseif #names == 1 then
+  end
+  local word = found.word
+  if #names == 1 then
     local ending = found.ending
     return names[1]:sub(#word + 1) .. (type(ending) == "string" and ending or ending(names[1]))
   end

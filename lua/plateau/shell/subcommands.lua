@@ -3,6 +3,7 @@
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
+local words = require "plateau.commands.words"
 
 ---@class plateau.Subcommand
 ---@field name string
@@ -24,10 +25,11 @@ local function usage(subcommand)
     local placeholder = help.placeholder(option)
     local term = flag_of(option) .. (placeholder and " " .. placeholder:upper():gsub("#", "N") or "")
     required[#required + 1] = option.required and term or nil
-    return { term, help.meaning(option) }
+    return { term, help.spelled_meaning(option) }
   end)
   local line = table.concat(list.concat({ "Usage: plateau", subcommand.name, subcommand.operand }, required), " ")
-  return ("%s [FLAG ...]\n\n%s\n\n%s"):format(line, subcommand.summary, help.definitions(entries))
+  local closing = "Put a list of variables in quotes, and commas between values."
+  return ("%s [FLAG ...]\n\n%s\n\n%s\n\n%s"):format(line, subcommand.summary, help.definitions(entries), closing)
 end
 
 ---A flag's option. Flags are never shortened, so that a script still works when others are added.
@@ -47,13 +49,28 @@ local function option_of(subcommand, flag)
   error(("%s: unknown flag '%s'%s"):format(subcommand.name, flag, hint), 0)
 end
 
+---The shell has taken the quotes off "died of cancer", so only commas part texts.
+---@param option plateau.Option
+---@param content string
+---@return any
+local function value_of(option, content)
+  local value = words.value(option, content)
+  if option.type ~= "values" or content:find "^[-+%d.,%s]*$" or content:find '"' then
+    return value
+  end
+  value = {}
+  for item in content:gmatch "[^,]+" do
+    value[#value + 1] = words.trim(item)
+  end
+  return value
+end
+
 ---@param subcommand plateau.Subcommand
 ---@param typed string[]
 ---@return string operand
 ---@return table given
 local function parse(subcommand, typed)
-  local words, name = require "plateau.commands.words", subcommand.name
-  local operands, given, at = {}, {}, 1
+  local name, operands, given, at = subcommand.name, {}, {}, 1
   while typed[at] do
     local flag, equals, content = typed[at]:match "^(%-%-[^=]*)(=?)(.*)$"
     if flag then
@@ -69,7 +86,7 @@ local function parse(subcommand, typed)
       elseif given[option.name] ~= nil or negated and equals ~= "" then
         errors.raise("%s: %s %s", name, flag, negated and "takes no value" or "is given twice")
       end
-      given[option.name] = is_switch and equals == "" or words.value(option, content)
+      given[option.name] = is_switch and equals == "" or value_of(option, content)
       given[option.name] = not negated and given[option.name]
     else
       operands[#operands + 1] = typed[at]

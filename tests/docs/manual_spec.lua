@@ -1,0 +1,34 @@
+local program = require "support.program"
+local support = require "support"
+
+describe("the tutorial", function()
+  it("runs from start to end", function()
+    local page, folder, lines = support.read_file "docs/tutorial.md", support.folder(), {}
+    for line in page:gmatch "\n    %. ([^\n]+)" do
+      lines[#lines + 1] = line
+    end
+    local output = program.lines(table.concat(lines, "\n"), folder)
+    assert.matches("Verdict: The data support a cure model", output)
+
+    local script = ("set -e; cd %s; PATH=%s:$PATH\n"):format(
+      support.quote(folder),
+      support.quote(program.root .. "/build")
+    )
+    support.write_file(folder .. "/last.lua", page:match "```lua\n(.-)```")
+    local printed, status = support.run(script .. page:match "```sh\n(.-)```" .. "plateau last.lua")
+    assert.equal(0, status, printed)
+    assert.matches("<svg", support.read_file(folder .. "/results/report.html"))
+  end)
+end)
+
+describe("the translation tables", function()
+  it("show only commands and options that exist", function()
+    local count = 0
+    for cell in support.read_file("docs/translation.md"):gmatch "\n|[^|\n]+|([^|\n]+)|%f[\n]" do
+      for line in cell:gmatch "`([^`]+)`" do
+        count = count + (require("plateau.shell.translate").line(line) and 1 or 0)
+      end
+    end
+    assert.is_true(count > 20)
+  end)
+end)
