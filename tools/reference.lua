@@ -25,6 +25,7 @@ local LIBRARY = {
     "A selection: `.incidence`, `.latency` and `.any` are arrays of names, and `.table` has every candidate.",
     "workflow.select",
   },
+  { "plateau.calibrate(d, options)", "The FDR and power to expect of a selection.", "workflow.calibrate" },
   { "plateau.knockoffs(d, options)", "Knockoffs as `.frame`, with `.diagnostics`.", "model.knockoffs" },
   { "plateau.compare(d, options)", "Scores for each split in `.table`, and their `.summary`.", "workflow.compare" },
   {
@@ -184,18 +185,21 @@ local function print_calls(title, introduction, calls)
 end
 
 print "# Reference\n"
-print "`make docs` writes this page from the declarations that also drive `help`. Each example runs after `sysuse cohort`.\n"
+print "`make docs` writes this page from the declarations behind `help`. Examples run after `sysuse cohort`.\n"
 print_table(
   "Subject",
   list.concat(
     { { "Syntax", table.concat(list.map({ "syntax", "varlist", "expressions", "lua" }, link), ", ") } },
     list.map(commands.groups(), function(group)
-      return { group.title, table.concat(
-        list.map(group, function(command)
-          return link(command.name)
-        end),
-        ", "
-      ) }
+      return {
+        group.title,
+        table.concat(
+          list.map(group, function(command)
+            return link(command.name)
+          end),
+          ", "
+        ),
+      }
     end),
     { { "Lua", "[the library](#the-library), [frames](#frames), [models](#models)" } }
   )
@@ -222,7 +226,7 @@ for _, group in ipairs(commands.groups()) do
 end
 print_calls(
   "The library",
-  '`require "plateau"` works in `plateau` and in stock `lua5.4`. Functions print nothing; every result prints as a table.',
+  '`require "plateau"` also works in stock `lua5.4`. Functions print nothing, and every result can be printed.',
   LIBRARY
 )
 print_calls("Frames", "A frame never changes. Methods return a new one, whose `notes` say what happened.", FRAME)

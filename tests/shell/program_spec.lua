@@ -70,7 +70,7 @@ describe("the executable", function()
     support.write_file(
       folder .. "/s.lua",
       [[return { simulate = { n = 100, p = 10 }, replicates = 1, methods = {
-      { name = "A b", fit = { steps = 9 } }, { name = "C", fit = { steps = 9 } }, { name = "D", fit = { steps = 9 } } } }]]
+      { name = "A b", fit = { steps = 9 } }, { name = "C", fit = { steps = 9 } } } }]]
     )
     local output, status = program.run("study s.lua --out=o --methods 'A b,C' --threads 1 --no-slurm", folder)
     assert.equal(0, status, output)

@@ -1,5 +1,6 @@
 -- Commands that fit models, select genes and predict.
 
+local calibrate = require "plateau.workflow.calibrate"
 local errors = require "plateau.base.errors"
 local fit = require "plateau.model.fit"
 local knockoffs = require "plateau.model.knockoffs"
@@ -134,6 +135,19 @@ return {
     examples = { "cureselect gene*, incidence(age i.stage i.arm) latency(age) fdr(0.2)" },
     run = function(own, passed)
       return { value = selection.run(session.data(own.where), specs.complete(own, passed, "cureselect")) }
+    end,
+  },
+  {
+    name = "calibrate",
+    summary = "Show the FDR and power to expect of cureselect, on outcomes simulated for your genes.",
+    argument = specs.candidates,
+    takes_rows = true,
+    options = { specs.stepwise },
+    passes = calibrate.options,
+    spellings = { specs.recipe },
+    examples = { "calibrate gene1-gene20, incidence(age) signals(4) amplitude(1) replicates(2)" },
+    run = function(own, passed)
+      return { value = calibrate.run(session.data(own.where), specs.complete(own, passed, "calibrate")) }
     end,
   },
   {
