@@ -8,6 +8,8 @@
 /* Added to the Hessian's diagonal, so that collinear columns share their effect. */
 #define RIDGE 1e-10
 
+enum { POLL_ROWS = 16 * PL_ROWS_AT_ONCE };
+
 bool pl_active_open(pl_active *active, const pl_penalized_job *job, pl_terms *terms, pl_family *family) {
     pl_arena *arena = terms->arena;
     size_t most = pl_whole_lines(terms->part[PL_INCIDENCE].count + terms->part[PL_LATENCY].count + 1);
@@ -18,10 +20,10 @@ bool pl_active_open(pl_active *active, const pl_penalized_job *job, pl_terms *te
                           .term = PL_NEW(arena, pl_term *, most),
                           .sign = PL_NEW(arena, double, most),
                           .gradient = PL_NEW(arena, double, most),
-                          .curved = pl_predictors_new(arena, terms->n),
                           .columns = PL_NEW(arena, const double *, most),
-                          .numbers = PL_NEW(arena, double, most),
-                          .entries = PL_NEW(arena, double, most)};
+                          .numbers = PL_NEW(arena, double, most)};
+    for (size_t r = 0; r < PL_ROWS_AT_ONCE; r++)
+        active->curved[r] = pl_predictors_new(arena, terms->n);
     return !arena->failed && pl_inverse_reserve(&active->inverse, arena, 1);
 }
 
@@ -97,17 +99,31 @@ pl_taylor pl_active_couple(const pl_active *active, const pl_term *term, double 
                        at.curvature + strength * pair.curvature};
 }
 
-/* The likelihood's share of the Hessian, between a term and those up to it. */
-static void hessian_row(pl_active *active, size_t place, double *row) {
-    const pl_term *term = active->term[place];
-    pl_family_curve(active->family, term->part, term->x, active->curved);
-    pl_active_project(active, place + 1, active->term, active->curved, row);
+/* Fills the next few rows of the likelihood's Hessian, up to the diagonal, and returns how many. Taking several at once
+ * reads each column less often. */
+static size_t fill_hessian(pl_active *active, size_t first) {
+    size_t count = active->count - first < PL_ROWS_AT_ONCE ? active->count - first : PL_ROWS_AT_ONCE;
+    const double *curved[PL_PARTS][PL_ROWS_AT_ONCE];
+    for (size_t r = 0; r < count; r++) {
+        const pl_term *term = active->term[first + r];
+        pl_family_curve(active->family, term->part, term->x, active->curved[r]);
+        for (int part = 0; part < PL_PARTS; part++)
+            curved[part][r] = active->curved[r].part[part];
+    }
+    double scale = 1 / (double)active->terms->n, products[PL_ROWS_AT_ONCE];
+    for (size_t j = 0; j < first + count; j++) {
+        pl_dots(pl_whole_lines(active->terms->n), count, curved[active->term[j]->part], active->term[j]->x, products);
+        for (size_t r = 0; r < count; r++)
+            active->inverse.hessian[first + r][j] = scale * products[r];
+    }
+    return count;
 }
 
 void pl_active_border(pl_active *active) {
-    double *row = active->entries;
-    for (size_t place = active->inverse.size; place < active->count; place++) {
-        hessian_row(active, place, row);
+    for (size_t place = active->inverse.size, filled = place; place < active->count; place++) {
+        if (place == filled)
+            filled += fill_hessian(active, place);
+        double *row = active->inverse.hessian[place];
         double own =
             row[place] + fmax(pl_active_penalty(active, active->term[place], active->sign[place]).curvature, 0);
         memset(row + place, 0, (pl_whole_lines(place + 1) - place) * sizeof *row);
@@ -117,7 +133,7 @@ void pl_active_border(pl_active *active) {
 
 /* Tries the penalty's curvature as it is, then without its concave parts. */
 static bool invert(pl_active *active, double ridge) {
-    double *extra = active->entries;
+    double *extra = active->numbers;
     bool concave = false;
     for (size_t j = 0; j < active->count; j++) {
         extra[j] = ridge + pl_active_penalty(active, active->term[j], active->sign[j]).curvature;
@@ -135,11 +151,9 @@ pl_status pl_active_renew(pl_active *active, pl_context *context, double done) {
     for (size_t k = 0; k < sizeof ATTEMPTS / sizeof *ATTEMPTS; k++) {
         if (!pl_family_choose_curvature(active->family, ATTEMPTS[k].share))
             continue;
-        for (size_t j = 0; j < active->count; j++) {
-            hessian_row(active, j, active->inverse.hessian[j]);
-            if (j % 64 == 63 && pl_progress(context, done) != PL_OK)
+        for (size_t j = 0; j < active->count; j += fill_hessian(active, j))
+            if (j % POLL_ROWS == POLL_ROWS / 2 && pl_progress(context, done) != PL_OK)
                 return PL_CANCELLED;
-        }
         if (invert(active, ATTEMPTS[k].ridge))
             return PL_OK;
     }

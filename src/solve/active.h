@@ -8,6 +8,8 @@
 #include "solve/penalty.h"
 #include "solve/terms.h"
 
+enum { PL_ROWS_AT_ONCE = 4 }; /* of the Hessian */
+
 typedef struct {
     const pl_penalized_job *job;
     pl_terms *terms;
@@ -21,9 +23,9 @@ typedef struct {
     double *gradient;   /* of the objective; zero beyond the count */
     pl_inverse inverse; /* lags behind the count between pl_active_add and pl_active_border or pl_active_renew */
 
-    pl_predictors curved;
+    pl_predictors curved[PL_ROWS_AT_ONCE];
     const double **columns; /* scratch, with room for every term */
-    double *numbers, *entries;
+    double *numbers;
 } pl_active;
 
 /* Returns false without memory. */

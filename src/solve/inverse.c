@@ -14,7 +14,7 @@ static double **new_square(pl_arena *arena, size_t order) {
     double **row = PL_NEW(arena, double *, order), *cells = PL_NEW(arena, double, order *order);
     for (size_t j = 0; row && cells && j < order; j++)
         row[j] = cells + j * order;
-    return row;
+    return cells ? row : NULL;
 }
 
 bool pl_inverse_reserve(pl_inverse *inverse, pl_arena *arena, size_t size) {
@@ -27,7 +27,7 @@ bool pl_inverse_reserve(pl_inverse *inverse, pl_arena *arena, size_t size) {
                          new_square(arena, capacity),
                          new_square(arena, capacity),
                          {PL_NEW(arena, double, capacity), PL_NEW(arena, double, capacity)}};
-    if (arena->failed)
+    if (!larger.row || arena->failed)
         return false;
     for (size_t j = 0; j < inverse->size; j++)
         memcpy(larger.row[j], inverse->row[j], inverse->size * sizeof(double));
