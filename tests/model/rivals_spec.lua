@@ -99,6 +99,16 @@ describe("the Cox cure model", function()
   end)
 end)
 
+describe("a Cox cure model whose last time is an event", function()
+  it("may reach the boundary, and then says so and draws no bootstrap", function()
+    local d =
+      plateau.simulate({ n = 200, p = 1, block_size = 1, signals = 1 }):replace("event", "1", { where = "time > 15" })
+    local fit = plateau.fit(d, { model = "cox", latency = "z1" })
+    assert.matches("drifted to its boundary", table.concat(fit.warnings))
+    assert.equal("likelihood", fit.inference.method)
+  end)
+end)
+
 describe("Cox without cure", function()
   it("matches a case worked by hand, with tied events and a tied censoring", function()
     -- With r = exp(beta), the partial likelihood is r / (3r + 2) * r / (2r + 2)^2, which peaks where 3r^2 = 3r + 4.
@@ -107,6 +117,14 @@ describe("Cox without cure", function()
     local r = (3 + math.sqrt(57)) / 6
     support.near(math.log(r), fit:coef("latency").x, 1e-7)
     support.near((6 * r / (3 * r + 2) ^ 2 + 2 * r / (r + 1) ^ 2) ^ -0.5, fit:se("latency").x, 1e-6)
+  end)
+
+  it("shows no estimate for a term that orders the events perfectly", function()
+    local d = plateau.simulate({ n = 2000, p = 1, block_size = 1, signals = 1 }):generate("early", "time < 0.05")
+    local fit = plateau.fit(d, { model = "cox", cure = false, latency = "early x1" })
+    assert.matches("do not identify early in latency", table.concat(fit.warnings))
+    assert.matches("early +not identified", tostring(fit))
+    assert.is_true(fit:se("latency").x1 < 0.1)
   end)
 
   it_shared("matches glmnet's lasso", function()

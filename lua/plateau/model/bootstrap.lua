@@ -12,6 +12,22 @@ local bootstrap = {}
 -- Samples are copies of the data, so only this many exist at once.
 local BATCH = 32
 
+-- The solver's own limit: n times the variance of a standardized coefficient that the data do not identify.
+local UNIDENTIFIED = 1e5
+-- What such a variance is reported as, so that no table shows the estimate as a finding.
+local FLAT_VARIANCE = 1e8
+
+---The positions, in a point's covariance, of the parameters that its rows do not identify.
+---@param point plateau.PenalizedPoint
+---@param n integer
+---@return integer[]
+local function unidentified(point, n)
+  local size = #point.covered + (point.intercept and 1 or 0)
+  return list.filter(list.range(size), function(j)
+    return point.covariance[(j - 1) * size + j] * n > UNIDENTIFIED
+  end)
+end
+
 ---Events and censored rows are drawn separately, so that every sample keeps both counts.
 ---@param design plateau.Design
 ---@param seed integer
@@ -43,15 +59,12 @@ local function moments_of(problem)
 end
 
 ---A sample's estimates, standardized as the whole data's are; nil if the sample cannot give them all.
----@param point plateau.PenalizedPoint|false
+---@param point plateau.PenalizedPoint
 ---@param own table the sample's moments
 ---@param whole table the data's
 ---@param parameters plateau.Parameter[]
 ---@return number[]?
 local function replicate(point, own, whole, parameters)
-  if not (point and point.converged) or next(point.unidentified.incidence) or next(point.unidentified.latency) then
-    return nil
-  end
   local values = {}
   for k, parameter in ipairs(parameters) do
     local part, j =
@@ -87,7 +100,10 @@ local function draw(design, spec, parameters)
       return options.merge(job, { lambda = { incidence = zero, latency = zero } })
     end)
     for k, path in ipairs(core.penalized_paths(jobs, { threads = spec.threads })) do
-      replicates[#replicates + 1] = replicate(path.points[1], moments_of(jobs[k]), whole, parameters)
+      local point = path.points[1]
+      if point and point.converged and #unidentified(point, design.n) == 0 then
+        replicates[#replicates + 1] = replicate(point, moments_of(jobs[k]), whole, parameters)
+      end
     end
     drawn = drawn + #jobs
   end
@@ -139,7 +155,11 @@ function bootstrap.inference(design, spec, point)
       return point.covariance[(j - 1) * #parameters + k]
     end),
   }
-  if spec.bootstrap == 0 or next(point.unidentified.incidence) or next(point.unidentified.latency) then
+  local loose = unidentified(point, design.n)
+  for _, j in ipairs(loose) do
+    inference.covariance[j][j] = math.max(inference.covariance[j][j], FLAT_VARIANCE)
+  end
+  if spec.bootstrap == 0 or #loose > 0 then
     return inference
   end
   local replicates, failures = draw(design, spec, parameters)

@@ -42,6 +42,19 @@ local function named(design, part, numbers)
   return table.concat(names, ", ") .. (#numbers > MOST_NAMED and (" and %d more"):format(#numbers - MOST_NAMED) or "")
 end
 
+---The design has its own warnings about forced-in terms.
+---@param design plateau.Design
+---@param part plateau.Part
+---@param number integer
+---@return boolean
+local function is_already_named(design, part, number)
+  local name = designs.column(design, part, number).name
+  return #list.filter(design.warnings or {}, function(warning)
+    local names = warning:match("do not identify (.-) in " .. part)
+    return names and (", " .. names .. ","):find(", " .. name .. ",", 1, true)
+  end) > 0
+end
+
 ---@param design plateau.Design
 ---@param spec plateau.Spec
 ---@param estimate plateau.Estimate
@@ -54,9 +67,8 @@ function cautions.about(design, spec, estimate)
       .. "Run curetest, and compare with cure = false."
   end
   for _, part in ipairs(PARTS) do
-    -- The design has already warned of forced-in terms.
     local loose = list.filter(list.keys(estimate.unidentified and estimate.unidentified[part] or {}), function(number)
-      return number > #design.terms[part].forced or #design.warnings == 0
+      return not is_already_named(design, part, number)
     end)
     if #loose > 0 and not (at_boundary and part == "incidence") then
       found[#found + 1] = ("The data do not identify %s in %s: "):format(named(design, part, loose), part)

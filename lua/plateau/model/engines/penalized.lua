@@ -123,7 +123,7 @@ local function refuse_unreached(grid, last)
   local where = not last and "at every lambda tried"
     or grid.separate and ("below lambda = { incidence = %.3g, latency = %.3g }"):format(grid.incidence[last], reached)
     or ("below lambda = %.3g"):format(reached)
-  errors.raise("the fit saturates %s, where coefficients grow without limit; use a larger lambda, or tune it", where)
+  errors.raise("the fit saturates %s: its coefficients grow too many or too large; use a larger lambda", where)
 end
 
 ---Every path has the points that the first problem's fit reached.
