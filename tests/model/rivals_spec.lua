@@ -123,7 +123,7 @@ describe("Cox without cure", function()
     local d = plateau.simulate({ n = 2000, p = 1, block_size = 1, signals = 1 }):generate("early", "time < 0.05")
     local fit = plateau.fit(d, { model = "cox", cure = false, latency = "early x1" })
     assert.matches("do not identify early in latency", table.concat(fit.warnings))
-    assert.matches("early +not identified", tostring(fit))
+    assert.matches("early +%(not identified", tostring(fit))
     assert.is_true(fit:se("latency").x1 < 0.1)
   end)
 

@@ -22,7 +22,8 @@ function cox.survival(baseline, risk, time)
   return math.exp(-math.exp(math.log(hazard) + risk))
 end
 
----@return table<string, number> nothing, since it has no shape or rate
+---It has no shape or rate to show.
+---@return table<string, number>
 function cox.report()
   return {}
 end

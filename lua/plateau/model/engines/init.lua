@@ -30,7 +30,7 @@ local engines = {}
 ---@param spec plateau.Spec
 ---@return plateau.Engine
 function engines.choose(spec)
-  return require(spec.method == "gmifs" and "plateau.model.engines.gmifs" or "plateau.model.engines.penalized")
+  return (require(spec.method == "gmifs" and "plateau.model.engines.gmifs" or "plateau.model.engines.penalized"))
 end
 
 ---Whether the model is fitted by Newton's method on a parametric likelihood, and not along a path.
