@@ -29,6 +29,7 @@ local study = plateau.analyze(out .. "/simulated_training.csv", {
   clinical = "z*",
   candidates = "x*",
   validation = out .. "/simulated_validation.csv",
+  splits = 5,
   truth = truth.signals,
   title = "A simulated cohort, from Kaplan-Meier curve to validation",
   out = out,

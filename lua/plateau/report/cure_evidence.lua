@@ -6,6 +6,7 @@ local text = require "plateau.report.text"
 
 local evidence = {}
 
+local FEW_EVENTS = 30
 local FAMILIES = { weibull = "Weibull", loglogistic = "log-logistic", lognormal = "log-normal" }
 
 ---@param family string
@@ -26,14 +27,15 @@ end
 ---@param test plateau.Curetest
 ---@return string headline
 ---@return string reason
-function evidence.verdict(test)
+local function judgement(test)
   local p = estimates.p(test.best.p)
   if test.verdict == "no cure" then
-    local reason = test.events == test.n and "Every patient had the event."
-      or test.best.p < 0.05 and "The cure fraction is below 2.5%, too small to model."
-      or ("A %s model in which no one is cured fits about as well (%s)."):format(named(test.best.noncure), p)
+    local rival = "A %s model in which no one is cured fits about as well (%s). Either few are cured, or follow-up is "
+      .. "too short to show it."
     return "The data do not support a cure model.",
-      reason .. " Either few are cured or follow-up is too short to show it: use cure = false."
+      test.events == test.n and "Every patient had the event."
+        or test.best.p < 0.05 and "The cure fraction is below 2.5%, too small to model."
+        or rival:format(named(test.best.noncure), p):gsub("^A e", "An e")
   end
   local better = ("A cure model fits better than any model without cure (%s)"):format(p)
   if test.verdict == "supported" then
@@ -45,6 +47,16 @@ function evidence.verdict(test)
   return test.supported and "The data support a cure model, though follow-up is only just long enough."
     or "The data do not support a cure model: follow-up is too short.",
     better .. late
+end
+
+---@param test plateau.Curetest
+---@return string headline
+---@return string reason
+function evidence.verdict(test)
+  local headline, reason = judgement(test)
+  local few = test.events < FEW_EVENTS
+    and (" With only %s, these tests are rough."):format(text.count(test.events, "event"))
+  return headline, reason .. (few or "")
 end
 
 ---@param test plateau.Curetest

@@ -11,12 +11,13 @@ return function(test)
     "Cure fraction, Kaplan-Meier plateau: " .. evidence.fraction(test.plateau),
     test.cure_fraction and "Cure fraction, Weibull model:        " .. evidence.fraction(test.cure_fraction),
   }
+  local advice = test.verdict == "no cure" and " Fit with cure = false." or ""
   local header, rows = evidence.tests(test)
   return table.concat({
     table.concat(lines, "\n"),
     text.table(header, rows, "lll"),
     text.table(evidence.families(test)),
     text.wrap(table.concat(list.concat({ evidence.key(test) }, test.notes), " ")),
-    text.wrap("Verdict: " .. table.concat({ evidence.verdict(test) }, " "), "  "),
+    text.wrap("Verdict: " .. table.concat({ evidence.verdict(test) }, " ") .. advice, "  "),
   }, "\n\n")
 end

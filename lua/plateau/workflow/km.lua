@@ -1,6 +1,5 @@
 -- plateau.km: Kaplan-Meier curves by group, and the log-rank test.
 
-local column = require "plateau.data.column"
 local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
 local errors = require "plateau.base.errors"
@@ -39,7 +38,7 @@ km.options = {
 
 local MOST_GROUPS = 100
 
----Four to eight round times within follow-up.
+---Four to nine round times within follow-up.
 ---@param longest number
 ---@return number[]
 local function round_times(longest)
@@ -112,11 +111,11 @@ function km.run(d, given)
     )
   end
   local time, event = outcome_in(rows)
-  local times, declared = settings.times or round_times(longest), assert(d.outcome)
+  local times = settings.times or round_times(longest)
   return setmetatable({
     by = settings.by,
     level = settings.level,
-    time_name = declared.time .. (declared.scale == 1 and "" or " / " .. column.digits(declared.scale)),
+    time_name = outcome.time_name(d.outcome),
     groups = groups,
     logrank = #groups > 1 and survival.logrank(time, event, numbers) or nil,
     times = times,

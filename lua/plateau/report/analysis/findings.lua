@@ -67,14 +67,18 @@ end
 ---@param analysis plateau.Analysis
 ---@return string?
 local function cure_fraction(analysis)
-  local test = analysis.curetest
-  return test.supported
-      and test.cure_fraction
-      and ("%s by the Weibull model, with its 95%% interval. The Kaplan-Meier curve ends at %s."):format(
-        evidence.fraction(test.cure_fraction),
-        evidence.fraction(test.plateau)
-      )
-    or nil
+  local test, model = analysis.curetest, analysis.clinical
+  if not (test.supported and test.cure_fraction) then
+    return nil
+  end
+  local has_terms = model.cure and (model.terms.incidence[1] or model.terms.latency[1])
+  local sentence =
+    "%s by the Weibull model without covariates, with its 95%% interval. The Kaplan-Meier curve ends at %s.%s"
+  return sentence:format(
+    evidence.fraction(test.cure_fraction),
+    evidence.fraction(test.plateau),
+    has_terms and (" The clinical model's mean is %.3f."):format(model.cure_fraction) or ""
+  )
 end
 
 ---@param analysis plateau.Analysis
