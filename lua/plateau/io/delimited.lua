@@ -191,7 +191,7 @@ local function read_upright(source, plan, cells, settings, context)
     end
   end
   if cells[1] == "" and columns[1] == body.columns[1] and settings.header ~= false then
-    kept[1] = list.positions(kept).id and "row" or "id"
+    kept[1] = list.positions(kept)["id"] and "row" or "id"
   end
   refuse_summary(source.path, body, columns[1] and column.get(columns[1], #body.lines), settings)
   return kept, columns, body

@@ -33,16 +33,12 @@ local function read_preamble(source, table_name)
   local peek = { delimiter = "\t", plain_quotes = true, records = MOST_RECORDS, ending = marker }
   local above = core.peek_records(source, peek)
   local last = above[#above]
-  local header = last
-    and last.cells[1] == marker
-    and core.peek_records(source, { delimiter = "\t", plain_quotes = true, skip = last.last_line })[1]
+  local reached = last and last.cells[1] == marker
+  local below = reached and core.peek_records(source, { delimiter = "\t", plain_quotes = true, skip = last.last_line })
+  local header = (below or {})[1]
   if not header then
-    errors.raise(
-      "%s, line %d: the file stops before its table (%s); get it again",
-      source.path,
-      last and last.line or 1,
-      marker
-    )
+    local format = "%s, line %d: the file stops before its table (%s); get it again"
+    errors.raise(format, source.path, last and last.line or 1, marker)
   end
   for _, record in ipairs(list.concat(above, { header })) do
     record.cells = list.map(record.cells, unquoted)

@@ -172,7 +172,7 @@ local function rebuild(saved)
     assert(saved.model[name] == nil, "a field hides a method")
   end
   local model = fitted.new(saved.model)
-  tostring(model) -- which uses the fields that only describe the model
+  assert(tostring(model)) -- which uses the fields that only describe the model
   return model
 end
 
