@@ -1,40 +1,43 @@
 #include "knockoff/copula.h"
 
-#include "plateau/random.h"
-
 #include <gsl/gsl_cdf.h>
 #include <string.h>
 
 typedef struct {
     const pl_copula *copula;
-    uint64_t seed;
     const double *quantile;
     double *scores;
     double *const *knockoff;
 } mapping;
 
+static void sort_values(size_t n, const double *x, pl_keyed *sorted) {
+    for (size_t i = 0; i < n; i++)
+        sorted[i] = (pl_keyed){x[i], i};
+    pl_sort_keyed(n, sorted);
+}
+
 static pl_status score_range(const pl_range *range, const void *data) {
     const mapping *job = data;
     const pl_layout *layout = &job->copula->layout;
-    size_t n = layout->n, *shuffled = PL_NEW(range->scratch, size_t, n);
-    pl_keyed *keyed = PL_NEW(range->scratch, pl_keyed, n);
-    for (size_t j = range->first; !range->scratch->failed && j < range->first + range->count; j++) {
-        pl_rng rng;
-        pl_rng_open(&rng, job->seed, j);
-        pl_permutation(&rng, n, shuffled);
-        for (size_t i = 0; i < n; i++)
-            keyed[i] = (pl_keyed){layout->column[j][layout->row[shuffled[i]]], i};
-        pl_sort_keyed(n, keyed);
+    size_t n = layout->n;
+    pl_keyed *sorted = PL_NEW(range->scratch, pl_keyed, n);
+    for (size_t j = range->first; sorted && j < range->first + range->count; j++) {
+        sort_values(n, layout->column[j], sorted);
         double *score = job->scores + j * n;
-        for (size_t rank = 0; rank < n; rank++)
-            score[layout->row[shuffled[keyed[rank].index]]] = job->quantile[rank];
+        for (size_t first = 0, end = 0; first < n; first = end) {
+            double sum = 0;
+            for (; end < n && sorted[end].key == sorted[first].key; end++)
+                sum += job->quantile[end];
+            for (size_t rank = first; rank < end; rank++)
+                score[sorted[rank].index] = sum / (double)(end - first);
+        }
         job->copula->score[layout->position[j]] = score;
     }
     return PL_OK;
 }
 
 pl_status pl_copula_score(pl_context *context, pl_arena *arena, const pl_layout *layout, pl_columns columns,
-                          uint64_t seed, pl_copula *copula) {
+                          pl_copula *copula) {
     *copula = (pl_copula){*layout, PL_NEW(arena, const double *, columns.count)};
     double *quantile = PL_NEW(arena, double, layout->n), *scores = PL_NEW(arena, double, layout->n * layout->p);
     if (arena->failed)
@@ -43,8 +46,7 @@ pl_status pl_copula_score(pl_context *context, pl_arena *arena, const pl_layout 
         copula->score[j] = columns.column[j];
     for (size_t rank = 0; rank < layout->n; rank++)
         quantile[rank] = gsl_cdf_ugaussian_Pinv((double)(rank + 1) / (double)(layout->n + 1));
-    return pl_for_ranges(context, layout->p, PL_RANGE_WIDTH, score_range,
-                         &(mapping){copula, seed, quantile, scores, NULL});
+    return pl_for_ranges(context, layout->p, PL_RANGE_WIDTH, score_range, &(mapping){copula, quantile, scores, NULL});
 }
 
 /* Roughly the normal distribution function, times n. */
@@ -53,19 +55,24 @@ static size_t bucket_of(size_t n, double z) {
 }
 
 /* Values that are about standard normal fall evenly into n buckets, which leaves an insertion sort little to do. */
-static void order_scores(size_t n, const double *z, size_t *start, size_t *order) {
+static void sort_scores(size_t n, const double *z, size_t *start, pl_keyed *sorted) {
+    enum { CROWDED = 100 };
     memset(start, 0, (n + 1) * sizeof *start);
     for (size_t i = 0; i < n; i++)
-        start[bucket_of(n, z[i]) + 1]++;
+        if (++start[bucket_of(n, z[i]) + 1] == CROWDED) {
+            sort_values(n, z, sorted);
+            return;
+        }
     for (size_t i = 0; i < n; i++)
         start[i + 1] += start[i];
     for (size_t i = 0; i < n; i++)
-        order[start[bucket_of(n, z[i])]++] = i;
+        sorted[start[bucket_of(n, z[i])]++] = (pl_keyed){z[i], i};
     for (size_t i = 1; i < n; i++) {
-        size_t row = order[i], place = i;
-        for (; place > 0 && z[order[place - 1]] > z[row]; place--)
-            order[place] = order[place - 1];
-        order[place] = row;
+        pl_keyed moving = sorted[i];
+        size_t place = i;
+        for (; place > 0 && sorted[place - 1].key > moving.key; place--)
+            sorted[place] = sorted[place - 1];
+        sorted[place] = moving;
     }
 }
 
@@ -73,13 +80,13 @@ static pl_status restore_range(const pl_range *range, const void *data) {
     const mapping *job = data;
     const pl_layout *layout = &job->copula->layout;
     size_t n = layout->n, *start = PL_NEW(range->scratch, size_t, n + 1);
-    size_t *from = PL_NEW(range->scratch, size_t, n), *to = PL_NEW(range->scratch, size_t, n);
+    pl_keyed *from = PL_NEW(range->scratch, pl_keyed, n), *to = PL_NEW(range->scratch, pl_keyed, n);
     for (size_t j = range->first; !range->scratch->failed && j < range->first + range->count; j++) {
         double *knockoff = job->knockoff[layout->position[j]];
-        order_scores(n, job->copula->score[layout->position[j]], start, from);
-        order_scores(n, knockoff, start, to);
+        sort_scores(n, job->copula->score[layout->position[j]], start, from);
+        sort_scores(n, knockoff, start, to);
         for (size_t rank = 0; rank < n; rank++)
-            knockoff[to[rank]] = layout->column[j][from[rank]];
+            knockoff[to[rank].index] = layout->column[j][from[rank].index];
     }
     return PL_OK;
 }

@@ -10,9 +10,10 @@ typedef struct {
     const double **score; /* by position; a constant column stands for itself */
 } pl_copula;
 
-/* Ties are broken at random. */
+/* Tied values share the mean of their scores. Breaking ties at random would hide much of the correlation between sparse
+ * columns, and their knockoffs would lack it. */
 pl_status pl_copula_score(pl_context *context, pl_arena *arena, const pl_layout *layout, pl_columns columns,
-                          uint64_t seed, pl_copula *copula);
+                          pl_copula *copula);
 
 /* Turns knockoffs of the scores into knockoffs of the columns, in place. */
 pl_status pl_copula_restore(pl_context *context, const pl_copula *copula, double *const *knockoff);

@@ -54,7 +54,7 @@ PL_INLINE void pool(const diagnosis *job, size_t place, double *energy, float *s
         energy[i] += (double)out[i] * out[i] + (double)spare[i] * spare[i];
         out[i] = (out[i] + spare[i]) / 2;
     }
-    job->correlation[j] = varies ? fmax(-1, fmin(1, product)) : 1;
+    job->correlation[j] = isnan(product) ? product : varies ? fmax(-1, fmin(1, product)) : 1;
 }
 
 PL_VECTORIZED static pl_status meet_part(const pl_range *range, const void *data) {
@@ -158,6 +158,9 @@ pl_status pl_knockoff_diagnose(pl_context *context, const pl_knockoff_data *data
         choose_pairs(&job, most, taken);
         status = pl_for_ranges(context, total, job.width, meet_part, &job);
     }
+    for (size_t j = 0; status == PL_OK && j < p; j++)
+        if (isnan(correlation[j]))
+            status = pl_fail(context, PL_BAD_INPUT, "column %zu or its knockoff has a missing value", j + 1);
     for (int f = 0; f < PL_SWAP_FEATURES; f++)
         test[f] = (pl_swap_test){0};
     if (status == PL_OK)

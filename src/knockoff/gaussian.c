@@ -10,8 +10,9 @@ enum { MOST_WORKSPACES = 8 };
 
 typedef struct {
     const pl_gaussian *model;
-    size_t copies;        /* to write; there may be fewer than in the model */
-    const uint64_t *seed; /* NULL for no noise */
+    size_t copies; /* to write; there may be fewer than in the model */
+    bool noisy;
+    uint64_t seed;
     double *const *shift; /* by place; it borrows the memory of the last copy */
     double *const *const *knockoff;
 } drawing;
@@ -35,8 +36,8 @@ static pl_status shift_rows(const pl_range *range, const void *data) {
     for (size_t done = 0; status == PL_OK && done < range->count; done += PL_LANES) {
         pl_range rows = {range->context, range->scratch, range->first + done,
                          pl_smaller(PL_LANES, range->count - done)};
-        if (job->seed)
-            pl_noise(pl_derive_seed(*job->seed, SHIFT_SEED), rows.first, p * PL_LANES, *noise);
+        if (job->noisy)
+            pl_noise(pl_derive_seed(job->seed, SHIFT_SEED), rows.first, p * PL_LANES, *noise);
         else
             memset(noise, 0, p * sizeof *noise);
         if (model->sparse.s)
@@ -63,7 +64,7 @@ PL_VECTORIZED static void spread(size_t n, size_t remaining, double s, const flo
 PL_VECTORIZED static pl_status finish_copies(const pl_range *range, const void *data) {
     const drawing *job = data;
     const pl_layout *layout = &job->model->layout;
-    size_t n = layout->n, copies = job->seed ? job->model->copies : 1, padded = pl_round_up(n, PL_NOISE_BATCH);
+    size_t n = layout->n, copies = job->noisy ? job->model->copies : 1, padded = pl_round_up(n, PL_NOISE_BATCH);
     double *block = PL_NEW(range->scratch, double, n * range->count);
     double *change = PL_NEW(range->scratch, double, n);
     float *noise = PL_NEW(range->scratch, float, padded);
@@ -73,7 +74,7 @@ PL_VECTORIZED static pl_status finish_copies(const pl_range *range, const void *
                 memcpy(block + k * n, job->shift[j], n * sizeof *block);
                 continue;
             }
-            pl_noise(pl_derive_seed(*job->seed, SPREAD_SEED), j * copies + c, padded, noise);
+            pl_noise(pl_derive_seed(job->seed, SPREAD_SEED), j * copies + c, padded, noise);
             spread(n, copies - c, job->model->s[j], noise, job->shift[j], block + k * n);
         }
         pl_layout_project(layout, range->scratch, range->count, block);
@@ -119,14 +120,14 @@ static pl_status run(pl_context *context, drawing job) {
 
 pl_status pl_gaussian_draw(pl_context *context, const pl_gaussian *model, uint64_t seed,
                            double *const *const *knockoff) {
-    return run(context, (drawing){model, model->copies, &seed, NULL, knockoff});
+    return run(context, (drawing){model, model->copies, true, seed, NULL, knockoff});
 }
 
 pl_status pl_gaussian_draw_first(pl_context *context, const pl_gaussian *model, uint64_t seed,
                                  double *const *knockoff) {
-    return run(context, (drawing){model, 1, &seed, NULL, &knockoff});
+    return run(context, (drawing){model, 1, true, seed, NULL, &knockoff});
 }
 
 pl_status pl_gaussian_expect(pl_context *context, const pl_gaussian *model, double *const *mean) {
-    return run(context, (drawing){model, 1, NULL, NULL, &mean});
+    return run(context, (drawing){model, 1, false, 0, NULL, &mean});
 }

@@ -69,8 +69,7 @@ static void solve_slopes(const pl_neighbours *list, selection *state, pl_regress
 static void regress(const regressions *job, size_t j, pl_regression *result) {
     const pl_neighbours *list = &job->neighbours[j];
     double total = job->squares[j];
-    selection state;
-    state.left = total;
+    selection state = {.left = total};
     if (list->count > 0 && list->strength[0] + PL_STRENGTH_ERROR > sqrt(job->needed)) {
         for (size_t k = 0; k < list->count; k++) {
             if (k + 1 < list->count)

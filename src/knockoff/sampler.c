@@ -5,7 +5,7 @@
 #include "knockoff/machine.h"
 #include "plateau/random.h"
 
-enum { LAYOUT_SEED, MODEL_SEED, TIE_SEED, MACHINE_SEED };
+enum { LAYOUT_SEED, MODEL_SEED, MACHINE_SEED };
 
 struct pl_sampler {
     pl_knockoff_facts facts;
@@ -53,7 +53,7 @@ static pl_status survey(fitting *job) {
 static pl_status take_scores(fitting *job) {
     pl_sampler *sampler = job->sampler;
     pl_status status = pl_copula_score(pl_stage_until(&job->stage, 0.2), job->arena, &sampler->gaussian.layout,
-                                       job->data.columns, seed_for(job, TIE_SEED), &sampler->copula);
+                                       job->data.columns, &sampler->copula);
     return status == PL_OK ? adopt(job, sampler->copula.score) : status;
 }
 

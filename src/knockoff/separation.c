@@ -90,14 +90,14 @@ PL_VECTORIZED static void multiply(const pl_precision *precision, const float *w
 static pl_status largest_eigenvalue(pl_context *context, const chains *job, const float *weight, double *largest) {
     int size = (int)(job->precision->p * PL_LANES), steps = 0;
     pl_lanes *current = job->noise, *previous = job->state, *next = job->innovation;
-    double diagonal[LANCZOS_STEPS], beside[LANCZOS_STEPS], length = sqrt(cblas_sdot(size, *current, 1, *current, 1));
+    double diagonal[LANCZOS_STEPS], beside[LANCZOS_STEPS], length = sqrtf(cblas_sdot(size, *current, 1, *current, 1));
     for (; steps < LANCZOS_STEPS && length > 1e-4; steps++) {
         cblas_sscal(size, (float)(1 / length), *current, 1);
         multiply(job->precision, weight, current, next);
         diagonal[steps] = cblas_sdot(size, *current, 1, *next, 1);
         cblas_saxpy(size, (float)-diagonal[steps], *current, 1, *next, 1);
         cblas_saxpy(size, steps > 0 ? (float)-length : 0, *previous, 1, *next, 1);
-        length = beside[steps] = sqrt(cblas_sdot(size, *next, 1, *next, 1));
+        length = beside[steps] = sqrtf(cblas_sdot(size, *next, 1, *next, 1));
         pl_lanes *spare = previous;
         previous = current;
         current = next;

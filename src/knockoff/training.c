@@ -59,7 +59,7 @@ static void choose_columns(const pl_precision *precision, pl_rng *rng, size_t wa
 static void choose_cells(const trainer *job, pl_rng *rng, workspace *work) {
     const pl_layout *layout = &job->machine->gaussian->layout;
     size_t first = job->step > 0 ? 0 : job->training_rows;
-    size_t available = job->step > 0 ? job->training_rows : layout->n - first, member[PL_BATCH_COLUMNS];
+    size_t available = job->step > 0 ? job->training_rows : layout->n - first, member[PL_BATCH_COLUMNS] = {0};
     size_t start = gsl_rng_uniform_int(&rng->gsl, available);
     double *const *drawn = job->drawn[gsl_rng_uniform_int(&rng->gsl, job->draws)];
     pl_batch *batch = &work->batch;

@@ -82,6 +82,21 @@ local function swap_distances(rows, swapped)
   return { 1000 * weight * mmd, 1000 * weight * energy, alike / N }
 end
 
+-- The mean correlation between the absolute values of two columns: how often they are extreme together.
+local function joint_size(columns)
+  local means = core.moments(columns, N)
+  local sizes = list.map(columns, function(column, j)
+    return core.vector(list.map(column, function(value)
+      return math.abs(value - means[j])
+    end))
+  end)
+  local weights = core.vector(list.map(select(2, core.moments(sizes, N)), function(sd)
+    return 1 / sd
+  end))
+  local total = select(2, core.moments({ core.combine(sizes, N, weights) }, N))[1]
+  return (total ^ 2 - P) / (P * (P - 1))
+end
+
 local function measure(columns, construction, seed)
   local names = list.map(list.range(P), tostring)
   local made = plateau.knockoffs(plateau.frame(names, columns), {
@@ -90,7 +105,7 @@ local function measure(columns, construction, seed)
     seed = seed,
     threads = 1,
   })
-  local copy, coins, tails = made.frame:vectors(names), core.uniform(COMPARED, seed), made.diagnostics.swap.tails
+  local copy, coins = made.frame:vectors(names), core.uniform(COMPARED, seed)
   local function rows_where(share)
     return paired_rows(columns, copy, function(j)
       return coins[j] < share
@@ -100,7 +115,7 @@ local function measure(columns, construction, seed)
   return list.concat(
     swap_distances(rows, rows_where(1)),
     swap_distances(rows, rows_where(0.5)),
-    { tails.higher / tails.compared, made.diagnostics.median_correlation }
+    { 100 * (joint_size(columns) - joint_size(copy)), made.diagnostics.median_correlation }
   )
 end
 
@@ -116,7 +131,7 @@ local rows = {}
 for _, covariates in ipairs(COVARIATES) do
   for _, construction in ipairs((arg[2] or covariates.name) == covariates.name and CONSTRUCTIONS or {}) do
     local runs = list.map(list.range(REPLICATES), function(replicate)
-      local seed = core.derive_seed(replicate, arg[3] or "bench")
+      local seed = core.derive_seed(replicate, "bench")
       local columns = simulated(covariates.margin, seed)
       return measure(covariates.transform and covariates.transform(columns) or columns, construction, seed)
     end)
@@ -130,6 +145,8 @@ for _, covariates in ipairs(COVARIATES) do
 end
 
 text.width = 160
-print(("%d x %d, mean (standard error) of %d replicates; MMD and energy are times 1000"):format(N, P, REPLICATES))
+print(
+  ("%d x %d, mean (standard error) of %d replicates; MMD and energy x 1000, size gap x 100"):format(N, P, REPLICATES)
+)
 local header = { "Covariates", "Knockoffs", "MMD, full", "Energy", "Nearest", "MMD, half", "Energy", "Nearest" }
-print(text.table(list.concat(header, { "Tails", "Correlation" }), rows, "ll"))
+print(text.table(list.concat(header, { "Size gap", "Correlation" }), rows, "ll"))

@@ -131,6 +131,19 @@ describe("knockoffs", function()
     end
   end)
 
+  it("by copula, keep the correlations of columns that are mostly zeros", function()
+    local columns = list.map(cohort { n = 300, p = 100, correlation = 0.85, block_size = 100 }, function(column)
+      return core.vector(list.map(column, function(value)
+        return value > 0.5 and 1 or 0
+      end))
+    end)
+    local copy, gap = draw(columns, {}, VARIANTS.copula)[1], 0
+    for j = 2, 100 do
+      gap = gap + (correlation(columns[j], columns[j - 1]) - correlation(copy[j], columns[j - 1])) / 99
+    end
+    near(0, gap, 0.05)
+  end)
+
   it("by the deep machine, are extreme together when heavy-tailed columns are", function()
     local columns, forced = cohort { n = 300, p = 100, margin = "heavy" }
     local function spread_of_row_sizes(some)
@@ -169,6 +182,9 @@ describe("knockoffs", function()
     raises(function()
       draw({ columns[1], core.vector { 1, 2, 0 / 0, 4, 5, 6 } }, {})
     end, "column 2")
+    raises(function()
+      knockoffs.diagnose({ columns[1] }, { core.vector { 1, 2, 0 / 0, 4, 5, 6 } }, {}, 6, { seed = 1 })
+    end, "column 1 or its knockoff")
   end)
 end)
 

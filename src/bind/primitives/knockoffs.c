@@ -2,6 +2,8 @@
 #include "bind/bind.h"
 #include "plateau/random.h"
 
+#include <math.h>
+
 #define SAMPLER "plateau.sampler"
 
 /* Its user value is a private list of the columns, which keeps them alive. */
@@ -113,6 +115,11 @@ static int knockoff_sampler(lua_State *L) {
     held->copies = settings.copies;
     bind_check(call, pl_sampler_fit(&call->context, &held->arena, &data, &settings, &held->sampler));
     push_facts(L, held);
+    /* The collector cannot see the arena, which holds up to three matrices. */
+    bool light = settings.kind == PL_KNOCKOFFS_GAUSSIAN && settings.group_correlation == 0;
+    double bytes = (double)(held->n + held->p) * 400 + (light ? 0 : 24 * (double)held->n * (double)held->p);
+    if (lua_gc(L, LUA_GCISRUNNING))
+        lua_gc(L, LUA_GCSTEP, (int)fmin(1 + bytes / 1024, INT32_MAX));
     return 2;
 }
 
