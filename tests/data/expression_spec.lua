@@ -93,6 +93,7 @@ describe("expressions", function()
   it("say what is wrong", function()
     for source, message in pairs {
       ["x = 1"] = "compare with ==",
+      ["arm == Obs"] = "a value of arm, so put it in quotes",
       ["x == ."] = "write missing(x)",
       ["1 < x < 3"] = "do not chain",
       ["(x + 1"] = "at its end: a closing parenthesis",

@@ -48,6 +48,8 @@ describe("variable lists", function()
   it("say what is wrong", function()
     for source, message in pairs {
       ["hla-a"] = "did you mean 'HLA-A'",
+      ["g1, g2"] = "separate variables with spaces",
+      ["c.g1#i.g2"] = "generate an interaction",
       ["z*"] = "matches no variable",
       ["g10-g1"] = "write the range as g1-g10",
       ['"white'] = "quote is not closed",

@@ -200,6 +200,20 @@ local function covered(d, word)
   return range(d, word.text)
 end
 
+---Raises unless the word is a variable, with a hint for the habits that Stata and R leave.
+---@param d plateau.Frame
+---@param word plateau.VarlistWord
+local function check_exists(d, word)
+  if not (word.exact or d.columns[word.text]) then
+    local before, mark = word.text:match "^([^,#+]*)([,#+])"
+    if before == "" or d.columns[before] then
+      local advice = mark == "#" and "generate an interaction as a product first" or "separate variables with spaces"
+      errors.raise("there is no variable '%s'; %s", brief(word.text), advice)
+    end
+  end
+  d:find(word.text)
+end
+
 ---The variables of a list, each once, in order of first mention.
 ---@param d plateau.Frame
 ---@param source string|string[]|nil
@@ -250,7 +264,7 @@ function varlist.expand(d, source, settings)
         errors.raise("the pattern %s matches %s", brief(word.text), reason)
       end
     else
-      d:find(word.text)
+      check_exists(d, word)
       if word.text == outcome.time or word.text == outcome.event then
         errors.raise("'%s' is part of the outcome, so it cannot also be a predictor", word.text)
       end

@@ -39,6 +39,21 @@ local function constant(kind, value, rows)
 end
 
 ---@param d plateau.Frame
+---@param word string no variable's name
+---@return string
+local function hint_for(d, word)
+  for _, name in ipairs(d.order) do
+    for _, level in pairs(d.columns[name].levels or d.columns[name].value_labels or {}) do
+      if level == word then
+        return ("; it is a value of %s, so put it in quotes"):format(text.plain(name))
+      end
+    end
+  end
+  local nearest = errors.suggest(word, d.order)
+  return nearest ~= "" and nearest or "; text goes in quotes, and an unusual name in backticks"
+end
+
+---@param d plateau.Frame
 ---@param name string
 ---@param rows integer[]
 ---@return plateau.Operand
@@ -52,9 +67,7 @@ local function variable(d, name, rows)
       end),
     }
   elseif not source then
-    local hint = errors.suggest(name, d.order)
-    hint = hint ~= "" and hint or "; text goes in quotes, and an unusual name in backticks"
-    errors.raise("there is no variable '%s'%s", text.shorten(text.plain(name), 60), hint)
+    errors.raise("there is no variable '%s'%s", text.shorten(text.plain(name), 60), hint_for(d, name))
   end
   local cells = list.map(rows, function(row)
     return column.get(source, row)
