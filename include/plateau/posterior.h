@@ -17,7 +17,7 @@ enum { PL_MOST_COPIES = 20 };
 typedef struct {
     size_t copies;       /* adjacent candidates that stand for one gene, itself included: 1 to PL_MOST_COPIES */
     bool exponential;    /* fixes the shape at 1 */
-    size_t rounds;       /* of each chain, after its warm-up; a round visits every gene, and the promising ones often */
+    size_t rounds;       /* of each chain, after its warm-up; a round visits the promising genes several times */
     const size_t *order; /* every row once: sums run in this order, so that the data's own cannot steer a chain */
     uint64_t seed;
 } pl_posterior_settings;

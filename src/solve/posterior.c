@@ -1,8 +1,9 @@
 /* The chains of the posterior sampler, and the order in which they visit genes.
  *
  * A round has several sweeps. Each sweep visits a slice of all genes, then the promising ones, then the terms that are
- * always in. A gene is promising if its average probability so far is not small, so the schedule settles as the chain
- * grows, and a genome's null genes cost one visit a round. */
+ * always in. The least promising genes are dormant: a slice skips them, except at a roll call every few rounds, one of
+ * which follows the warm-up. Promise is a gene's average probability so far, so the schedule settles as the chain
+ * grows. */
 #include "plateau/posterior.h"
 
 #include "solve/posterior_data.h"
@@ -11,9 +12,10 @@
 #include <gsl/gsl_sort_float.h>
 #include <math.h>
 
-enum { CHAINS = 4, FEWEST_SWEEPS = 4, MOST_SWEEPS = 32, GENES_A_SWEEP = 500, GENES_A_POLL = 4096 };
+enum { CHAINS = 4, FEWEST_SWEEPS = 4, MOST_SWEEPS = 32, GENES_A_SWEEP = 500, GENES_A_POLL = 4096, ROLL_CALL = 4 };
 
 static const double PROMISING = 1.5; /* times the square root of the number of genes */
+static const double DORMANT = 0.25;  /* times the mean probability of a gene */
 
 /* The inclusion rate is Beta(RATE_SHAPE, RATE_SHAPE * genes / EXPECTED_GENES), and tau2 is inverse-gamma. */
 static const double RATE_SHAPE = 2, EXPECTED_GENES = 10, SLAB_SHAPE = 2, SLAB_SCALE = 0.2;
@@ -32,7 +34,7 @@ typedef struct {
 typedef struct {
     term_value intercept, *forced;
     gene_state *gene;
-    float *promise;
+    float *promise, dormant_below; /* of each gene's average probability */
     size_t *promising, promising_count;
     size_t included;
     double squares; /* of the included genes' coefficients */
@@ -151,6 +153,7 @@ static void list_promising(size_t genes, part_state *part) {
         part->promise[j] = part->gene[j].chance / (float)part->gene[j].visits;
         usually_in += part->promise[j];
     }
+    part->dormant_below = (float)(DORMANT * usually_in / fmax(1, (double)genes));
     part->promising_count = (size_t)fmin((double)genes, usually_in + PROMISING * sqrt((double)genes));
     gsl_sort_float_largest_index(part->promising, part->promising_count, part->promise, 1, genes);
 }
@@ -160,12 +163,19 @@ static size_t most_genes(const packed_problem *data) {
     return incidence > latency ? incidence : latency;
 }
 
-static pl_status run_sweep(pl_context *context, const sampler *job, chain_state *chain, size_t slice, double done) {
+static bool is_due(const sampler *job, const chain_state *chain, int k, size_t j, size_t round) {
+    const part_state *part = &chain->part[k];
+    bool roll_call = round == 0 || (round + ROLL_CALL - job->warm_up % ROLL_CALL) % ROLL_CALL == 0;
+    return j < job->data.part[k].genes && (roll_call || part->promise[j] >= part->dormant_below);
+}
+
+static pl_status run_sweep(pl_context *context, const sampler *job, chain_state *chain, size_t round, size_t slice) {
     size_t genes = most_genes(&job->data), first = genes * slice / job->sweeps, end = genes * (slice + 1) / job->sweeps;
+    double done = (double)round / (double)(job->warm_up + job->settings->rounds);
     move_all_but_genes(job, chain);
     for (size_t j = first; j < end; j++) {
         for (int k = 0; k < PL_PARTS; k++) /* both at once, while the gene's columns are in the cache */
-            if (j < job->data.part[k].genes)
+            if (is_due(job, chain, k, j, round))
                 move_gene(job, chain, k, j);
         if ((j + 1) % GENES_A_POLL == 0 && pl_progress(context, done) != PL_OK)
             return PL_CANCELLED;
@@ -191,7 +201,7 @@ static pl_status run_chain(pl_context *context, void *data, size_t index) {
         chain->walk.warming = round < job->warm_up;
         for (size_t sweep = 0; sweep < job->sweeps && status == PL_OK; sweep++) {
             size_t slice = (sweep + index * job->sweeps / CHAINS) % job->sweeps; /* chains meet different genes first */
-            status = run_sweep(context, job, chain, slice, (double)round / (double)rounds);
+            status = run_sweep(context, job, chain, round, slice);
         }
         for (int k = 0; k < PL_PARTS; k++)
             list_promising(job->data.part[k].genes, &chain->part[k]);

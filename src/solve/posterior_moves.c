@@ -21,10 +21,13 @@ PL_INLINE float clamp(float x, float low, float high) {
 }
 
 PL_INLINE float sum_lanes(const float lane[ROW_BLOCK]) {
-    float quarter[4];
+    float half[16], quarter[4];
+#pragma omp simd
+    for (int k = 0; k < 16; k++)
+        half[k] = lane[k] + lane[k + 16];
 #pragma omp simd
     for (int k = 0; k < 4; k++)
-        quarter[k] = (lane[k] + lane[k + 4]) + (lane[k + 8] + lane[k + 12]);
+        quarter[k] = (half[k] + half[k + 4]) + (half[k + 8] + half[k + 12]);
     return (quarter[0] + quarter[2]) + (quarter[1] + quarter[3]);
 }
 

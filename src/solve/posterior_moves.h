@@ -6,7 +6,7 @@
 #include "plateau/random.h"
 
 /* Rows are padded with zeros to a multiple of this, so that no loop has a tail. */
-enum { ROW_BLOCK = 16 };
+enum { ROW_BLOCK = 32 };
 
 /* Sixteen bits a value are far finer than Monte Carlo error, and reading columns is most of the work. */
 typedef struct {

@@ -23,7 +23,7 @@ local METHODS = {
   noise = { noise = true, copies = 1 },
   copula = { knockoffs = "copula" },
   groups = { groups = 0.6 },
-  draws = { draws = 5 },
+  draws = { draws = 4 },
 }
 
 local function real(path, reading)
@@ -60,7 +60,12 @@ local CELLS = {
     also = { "paper", "single", "noise", "groups" },
   },
   { "tcga", { signals = 5, amplitude = 2.4 }, covariates = real "aml/tcga_expression.csv", also = { "copula" } },
-  { "all", { signals = 3, amplitude = 3 }, covariates = real("all/expression.tsv.gz", { transpose = true }) },
+  {
+    "all",
+    { signals = 3, amplitude = 3 },
+    covariates = real("all/expression.tsv.gz", { transpose = true }),
+    replicates = 50,
+  },
 }
 
 -- Independent columns in place of knockoffs, which ignore the genes' correlation.
@@ -79,7 +84,7 @@ local function plan_for(cohort, truth, method, seed)
   local given = options.merge(method, { incidence = forced, latency = forced, candidates = truth.candidates })
   given.seed, given.threads, given.noise = seed, 1, nil
   local plan = plans.build(cohort, selection.check(given, "select"), "select")
-  plan.sampler = method.noise and { draw = draw_noise(plan) } or plan.sampler
+  plan.samplers = method.noise and { { draw = draw_noise(plan) } } or plan.samplers
   return plan
 end
 

@@ -131,7 +131,7 @@ describe("select", function()
 
   it("tunes the paper's statistic by cure_c, and keeps the curve", function()
     local found = select(d, { statistic = "coefficient", knockoffs = "shrinkage", max_steps = 500 })
-    assert.same({ "cure_c", 1, 501 }, { found.criterion, found.copies, found.tuning:nrow() })
+    assert.same({ "cure_c", 1, 501 }, { found.criterion, found.copies.any, found.tuning:nrow() })
   end)
 
   it("uses the coefficient for whatever the posterior does not cover", function()
@@ -201,7 +201,7 @@ describe("select", function()
   it("accepts the result of knockoffs, with its copies and groups", function()
     local made = plateau.knockoffs(d, { candidates = "x*", forced = "z*", copies = 2, groups = 0.25 })
     local found = select(d, quick, { knockoffs = made })
-    assert.same({ 2, "supplied" }, { found.copies, found.construction })
+    assert.same({ 2, "supplied" }, { found.copies.incidence, found.construction })
     assert.equal(#list.unique(made.table:column "group"), found.groups)
   end)
 

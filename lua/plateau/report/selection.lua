@@ -11,8 +11,16 @@ local TITLES = {
   any = "Any effect",
 }
 local RUNNERS_UP = 5
+local DOUBTFUL = 0.1
 local HARD_TO_TELL = 0.7
 local TRY_GROUPS = "These genes are hard to tell from their knockoffs; groups = 0.6 tests correlated genes together. "
+
+---Rounded up, so that asking for the FDR shown does select the gene.
+---@param fdr number
+---@return string
+local function level(fdr)
+  return text.fixed(math.ceil(1000 * fdr - 1e-9) / 1000, 3)
+end
 
 ---@param found plateau.Selection
 ---@return string
@@ -51,13 +59,15 @@ function report.method(found)
     .. (found.groups and " in " .. text.count(found.groups, "group") or "")
   sample[#sample + 1] = found.dropped > 0 and text.count(found.dropped, "row") .. " dropped for missing values" or nil
   sample[#sample + 1] = found.excluded > 0 and text.count(found.excluded, "row") .. " excluded by stset" or nil
+  local copies = found.copies
   local conditions = found.construction ~= "supplied" and found.conditioned_on or {}
   return {
     table.concat(sample, ", ") .. ".",
     ("Statistic: %s."):format(statistic_of(found)),
-    ("Knockoffs: %s, %d of each gene%s%s; seed %d."):format(
+    ("Knockoffs: %s, %s%s%s; seed %d."):format(
       found.construction,
-      found.copies,
+      copies.incidence == copies.latency and copies.any .. " of each gene"
+        or ("%d of each gene for incidence and %d otherwise"):format(copies.incidence, copies.any),
       #conditions > 0 and ", conditional on " .. text.some(conditions) or "",
       found.draws > 1 and (", %d draws combined by e-values"):format(found.draws) or "",
       found.seed
@@ -89,14 +99,13 @@ function report.why_empty(found, name)
   if not best then
     return ("No %s is more important than its knockoffs."):format(unit)
   end
-  local nearest = best.fdr < 1
-      and ("The first would enter at FDR %s."):format(text.fixed(math.ceil(best.fdr * 100 - 1e-9) / 100, 2))
+  local nearest = best.fdr < 1 and ("The first would enter at FDR %s."):format(level(best.fdr))
     or "None would enter at any FDR."
   if found.draws > 1 then
     return ("No set of %ss is selected in enough of the draws. %s"):format(unit, nearest)
   end
-  local fewest = text.count(math.ceil(1 / (found.copies * found.fdr) - 1e-9), unit)
-  local setting = ("At FDR %s with %s each"):format(text.number(found.fdr), text.count(found.copies, "knockoff"))
+  local fewest = text.count(math.ceil(1 / (found.copies[name] * found.fdr) - 1e-9), unit)
+  local setting = ("At FDR %s with %s each"):format(text.number(found.fdr), text.count(found.copies[name], "knockoff"))
   local rule = "%s, a list needs at least %s ahead of their knockoffs, and more for each knockoff that wins. %s"
   return rule:format(setting, fewest, nearest)
 end
@@ -141,7 +150,7 @@ function report.rows(found, name)
   add_number("Probability", "probability", 2)
   add_number("Frequency", "frequency", 2)
   add("Enters at FDR", "r", function(finding)
-    return finding.fdr < 1 and text.fixed(finding.fdr, 3) or "never"
+    return finding.fdr < 1 and level(finding.fdr) or "never"
   end)
   if found.groups then
     add("With", "l", function(finding)
@@ -176,6 +185,16 @@ function report.notes(found)
   } do
     local names = found.untestable[kind[1]]
     notes[#notes + 1] = #names > 0 and ("%s: %s."):format(kind[2], text.some(names)) or nil
+  end
+  local doubtful = {}
+  for _, part in ipairs { "incidence", "latency" } do
+    for _, finding in ipairs(found.groups and {} or found.findings[part]) do
+      doubtful[#doubtful + 1] = finding.selected and (finding.probability or 1) < DOUBTFUL and finding.name or nil
+    end
+  end
+  if #doubtful > 0 then
+    local note = "Selected with a probability below %s, and so the likeliest to be false: %s."
+    notes[#notes + 1] = note:format(DOUBTFUL, text.some(list.unique(doubtful)))
   end
   if #found.any == 0 then
     local alike = found.diagnostics.median_correlation > HARD_TO_TELL and not found.groups

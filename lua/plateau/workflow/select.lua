@@ -20,13 +20,13 @@ local M = {}
 ---@field statistic "posterior"|"coefficient"
 ---@field knockoffs string|plateau.Frame[]
 ---@field supplied_groups? plateau.Frame each candidate's group, if supplied knockoffs were made for groups
----@field copies integer
+---@field copies? integer
 ---@field groups? number
 ---@field draws integer
----@field rounds integer
+---@field rounds? integer
 ---@field condition_on? plateau.Varlist
 
-local POSTERIOR_COPIES, MOST_COPIES, ROUNDS = 3, 19, 60
+local MOST_COPIES = 19
 
 ---@type plateau.Option[]
 local OWN_OPTIONS = {
@@ -49,7 +49,7 @@ local OWN_OPTIONS = {
     type = "integer",
     min = 1,
     max = MOST_COPIES,
-    help = "Knockoffs of each gene. A list has at least 1/(copies * fdr) genes or none.",
+    help = "Knockoffs of each gene, by default 1 to 5. A list has at least 1/(copies * fdr) genes or none.",
   },
   knockoffs.groups_option,
   {
@@ -100,9 +100,9 @@ local function choose_statistic(spec, given, owner)
   elseif spec.statistic == "coefficient" and spec.rounds then
     errors.raise("%s: option 'rounds' belongs to the posterior statistic", owner)
   end
-  spec.rounds = spec.rounds or ROUNDS
   -- The paper tunes by concordance, which gives more power in latency than the log-likelihood does.
-  if not given.criterion and spec.candidates.latency then
+  -- It cannot tune a separate penalty for incidence.
+  if not (given.criterion or spec.model == "scincrm" or spec.separate_lambdas) and spec.candidates.latency then
     spec.criterion = spec.cure and "cure_c" or "harrell_c"
   end
 end
@@ -147,7 +147,7 @@ function M.check(given, owner, extra)
     accept_supplied(spec, owner)
   end
   local paper = spec.statistic == "coefficient" or spec.knockoffs == "shrinkage" or spec.knockoffs == "deep"
-  spec.copies = spec.copies or paper and 1 or POSTERIOR_COPIES
+  spec.copies = spec.copies or paper and 1 or nil
   return spec
 end
 
@@ -161,7 +161,7 @@ end
 ---@field spec plateau.SelectSpec
 ---@field statistic "posterior"|"coefficient"
 ---@field construction string of the knockoffs, or "supplied"
----@field copies integer
+---@field copies table<plateau.ListName, integer> knockoffs of each gene
 ---@field draws integer
 ---@field seed integer
 ---@field n integer
@@ -213,7 +213,7 @@ function M.run(d, given)
     spec = spec,
     statistic = spec.statistic,
     construction = type(spec.knockoffs) == "string" and spec.knockoffs or "supplied",
-    copies = spec.copies,
+    copies = plan.copies,
     draws = spec.draws,
     seed = spec.seed,
     n = design.n,
@@ -236,7 +236,7 @@ function M.run(d, given)
     found[field] = tuned and tuned[field]
   end
   for _, name in ipairs(rules.LISTS) do
-    found.findings[name], found[name] = findings.leading(plan, verdicts, name), {}
+    found.findings[name], found[name] = findings.leading(plan, verdicts[name]), {}
     for _, finding in ipairs(found.findings[name]) do
       list.append(found[name], finding.selected and finding.genes or {})
     end

@@ -16,7 +16,7 @@ local findings = {}
 ---@field sign? integer of its effect in this part; +1 is bad for the patient
 ---@field probability? number
 ---@field frequency? number
----@field parts? plateau.Part[] for any effect: the parts in which it leads its knockoffs, the clearer first
+---@field parts? plateau.Part[] for any effect: where it mainly acts
 
 local RUNNERS_UP = 10
 local MISSING = 0 / 0
@@ -48,22 +48,18 @@ local function leading_units(verdict, target)
   return table.move(units, 1, math.min(#units, selected + RUNNERS_UP), 1, {})
 end
 
----@param verdicts table<plateau.ListName, plateau.Verdict>
----@param unit integer
----@return plateau.Part[]
-local function leading_parts(verdicts, unit)
-  local latency_first = verdicts.latency.w[unit] > verdicts.incidence.w[unit]
-  local parts = latency_first and { "latency", "incidence" } or { "incidence", "latency" }
-  -- Nearly every gene has some trace of a lead, so a second part counts only if it is comparable with the first.
-  return verdicts[parts[2]].w[unit] >= verdicts[parts[1]].w[unit] / 2 and parts or { parts[1] }
+---@param incidence_share number
+---@return plateau.Part[] parts those with a third or more of the importance
+local function main_parts(incidence_share)
+  local parts = incidence_share >= 0.5 and { "incidence", "latency" } or { "latency", "incidence" }
+  return math.min(incidence_share, 1 - incidence_share) >= 1 / 3 and parts or { parts[1] }
 end
 
 ---@param plan plateau.Plan
----@param verdicts table<plateau.ListName, plateau.Verdict>
----@param name plateau.ListName
+---@param verdict plateau.Verdict
 ---@return plateau.Finding[]
-function findings.leading(plan, verdicts, name)
-  local verdict, target = verdicts[name], plan.spec.fdr
+function findings.leading(plan, verdict)
+  local target = plan.spec.fdr
   local units, members = leading_units(verdict, target), {}
   for _, unit in ipairs(units) do
     members[unit] = {}
@@ -74,8 +70,7 @@ function findings.leading(plan, verdicts, name)
     end
   end
   local function size(j)
-    return verdict.effect and math.abs(verdict.effect[j])
-      or math.abs(verdicts.incidence.effect[j] or 0) + math.abs(verdicts.latency.effect[j] or 0)
+    return math.abs((verdict.effect or verdict.size)[j])
   end
   return list.map(units, function(unit)
     local genes = members[unit]
@@ -93,7 +88,7 @@ function findings.leading(plan, verdicts, name)
       sign = verdict.effect and sign(verdict.effect[genes[1]]),
       probability = verdict.probability and verdict.probability[genes[1]],
       frequency = verdict.frequency and verdict.frequency[unit],
-      parts = name == "any" and leading_parts(verdicts, unit) or nil,
+      parts = verdict.incidence_share and main_parts(verdict.incidence_share[unit]),
     }
   end)
 end

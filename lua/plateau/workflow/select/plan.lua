@@ -5,6 +5,7 @@ local designs = require "plateau.model.design"
 local errors = require "plateau.base.errors"
 local knockoffs = require "plateau.model.knockoffs"
 local list = require "plateau.base.list"
+local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local terms = require "plateau.data.terms"
 local varlist = require "plateau.data.varlist"
@@ -26,7 +27,9 @@ local PARTS = require("plateau.model.spec").PARTS
 ---@field given_names string[] those variables
 ---@field set_aside string[] candidates that are among those, and so cannot be tested
 ---@field settings table for the knockoffs
----@field sampler plateau.Sampler
+---@field copies table<plateau.ListName, integer> how many knockoffs of each gene a list is judged by
+---@field samplers table<integer, plateau.Sampler> by that number
+---@field sampler plateau.Sampler the one for any effect
 
 local plan = {}
 
@@ -172,6 +175,25 @@ local function supplied_sampler(d, built, owner)
   }
 end
 
+---More copies allow shorter lists, but each is another candidate that blurs the fit. Incidence has few discoveries
+---and gains from many. In latency every signal found makes the others clearer, and many copies spoil that.
+local COPIES = { incidence = 5, latency = 2 }
+
+---Each copy takes the memory of the data, so beyond these numbers of values one fit serves both parts.
+local VALUES_FOR_THREE_COPIES, VALUES_FOR_TWO_COPIES = 3e6, 1e7
+
+---@param built plateau.Plan
+---@return table<plateau.ListName, integer>
+local function choose_copies(built)
+  local values = built.design.n * #built.terms
+  local same = built.spec.copies
+    or values > VALUES_FOR_TWO_COPIES and 2
+    or values > VALUES_FOR_THREE_COPIES and 3
+    or #built.genes.incidence == 0 and COPIES.latency
+    or #built.genes.latency == 0 and COPIES.incidence
+  return { incidence = same or COPIES.incidence, latency = same or COPIES.latency, any = same or COPIES.latency }
+end
+
 ---@param d plateau.Frame
 ---@param spec plateau.SelectSpec
 ---@param owner string
@@ -186,14 +208,17 @@ function plan.build(d, spec, owner)
   built.spec, built.design, built.given, built.given_names = spec, design, given, list.keys(conditioned)
   built.settings = {
     knockoffs = type(spec.knockoffs) == "string" and spec.knockoffs or nil,
-    copies = spec.copies,
     groups = spec.groups,
     names = names_of(built.terms),
     seed = core.derive_seed(spec.seed, "sampler"),
     threads = spec.threads,
   }
-  built.sampler = type(spec.knockoffs) == "table" and supplied_sampler(d, built, owner)
-    or knockoffs.sampler(built.columns, given, design.n, built.settings)
+  built.copies, built.samplers = choose_copies(built), {}
+  for _, copies in ipairs(list.unique { built.copies.latency, built.copies.incidence }) do
+    built.samplers[copies] = type(spec.knockoffs) == "table" and supplied_sampler(d, built, owner)
+      or knockoffs.sampler(built.columns, given, design.n, options.merge(built.settings, { copies = copies }))
+  end
+  built.sampler = built.samplers[built.copies.any]
   built.unit_of, built.units = built.sampler.groups or list.range(#built.terms), 0
   for _, unit in ipairs(built.unit_of) do
     built.units = unit > built.units and unit or built.units

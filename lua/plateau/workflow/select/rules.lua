@@ -19,6 +19,8 @@ rules.LISTS = { "incidence", "latency", "any" }
 ---@field evalue? number[]
 ---@field effect? table<integer, number> for each of a part's genes
 ---@field probability? table<integer, number>
+---@field incidence_share? number[] for any effect: of each real unit's importance
+---@field size? table<integer, number> for any effect: each gene's absolute effects, summed over the parts
 
 ---The e-BH procedure (Wang and Ramdas 2022), at every level at once.
 ---@param evalues number[]
@@ -39,40 +41,89 @@ function rules.by_evalues(evalues)
   return fdr
 end
 
----@param plan plateau.Plan
----@param knockoffs plateau.Vector[][]
----@param seed integer
----@return table<plateau.ListName, plateau.Verdict>
----@return plateau.Tuned?
-local function judge_draw(plan, knockoffs, seed)
-  local evidence, tuned = statistics.weigh(plan, knockoffs, seed)
-  local latency = evidence.latency.importance
-  local both = list.map(evidence.incidence.importance, function(value, at)
-    return value + latency[at]
-  end)
-  local verdicts = {}
-  for _, name in ipairs(rules.LISTS) do
-    local own = evidence[name] or { importance = both }
-    local w = core.knockoff_statistics(core.vector(own.importance), #knockoffs)
-    local fdr = core.knockoff_filter(w, #knockoffs)
-    verdicts[name] = { w = core.array(w), fdr = core.array(fdr), effect = own.effect, probability = own.probability }
-  end
-  return verdicts, tuned
-end
+---A lead in posterior probability below this counts for neither side. Otherwise a gene that the model all but rules
+---out could be listed. The rule is the same for genes and knockoffs, so the FDR holds.
+local SMALLEST_LEAD = 0.02
+
+---Chains need longer to find the signals of latency than those of incidence.
+local INCIDENCE_EFFORT = 1 / 3
 
 ---Each draw's threshold is set at this share of the target, which leaves room for draws to disagree.
 local DRAW_LEVEL = 0.5
+
+---@param evidence table<plateau.Part, plateau.Evidence>
+---@param copies integer
+---@return number[] importance the sum over both parts
+---@return table fields of the verdict on any effect
+local function either_part(evidence, copies)
+  local incidence, latency = evidence.incidence, evidence.latency
+  local both = list.map(incidence.importance, function(value, at)
+    return value + latency.importance[at]
+  end)
+  local share, size = {}, {}
+  for real = 1, #both, copies + 1 do
+    share[#share + 1] = both[real] > 0 and incidence.importance[real] / both[real] or 0.5
+  end
+  for _, part in ipairs { incidence, latency } do
+    for j, effect in pairs(part.effect) do
+      size[j] = (size[j] or 0) + math.abs(effect)
+    end
+  end
+  return both, { incidence_share = share, size = size }
+end
+
+---@param evidence table<plateau.Part, plateau.Evidence>
+---@param name plateau.ListName
+---@param copies integer
+---@param spec plateau.SelectSpec
+---@return plateau.Verdict
+local function verdict_on(evidence, name, copies, spec)
+  local importance, verdict
+  if name == "any" then
+    importance, verdict = either_part(evidence, copies)
+  else
+    local own = evidence[name]
+    importance, verdict = own.importance, { effect = own.effect, probability = own.probability }
+  end
+  verdict.w = core.array(core.knockoff_statistics(core.vector(importance), copies))
+  local least = spec.statistic == "posterior" and SMALLEST_LEAD or 0
+  local counted = core.vector(list.map(verdict.w, function(w)
+    return (w >= least or w <= -least) and w or 0
+  end))
+  verdict.fdr = core.array(core.knockoff_filter(counted, copies))
+  verdict.evalue = spec.draws > 1 and core.array(core.knockoff_evalues(counted, copies, DRAW_LEVEL * spec.fdr)) or nil
+  return verdict
+end
+
+---One fit for each number of copies that a list is judged by.
+---@param plan plateau.Plan
+---@param seed integer
+---@return table<plateau.ListName, plateau.Verdict>
+---@return plateau.Tuned?
+---@return plateau.Vector[] knockoffs the first set of those for any effect
+local function judge_draw(plan, seed)
+  local verdicts, tuned, knockoffs = {}, nil, nil
+  for _, copies in ipairs(list.unique { plan.copies.incidence, plan.copies.any }) do
+    knockoffs = plan.samplers[copies]:draw(core.derive_seed(seed, "knockoffs", copies))
+    local effort = copies == plan.copies.latency and 1 or INCIDENCE_EFFORT
+    local evidence
+    evidence, tuned = statistics.weigh(plan, knockoffs, core.derive_seed(seed, "statistic", copies), effort)
+    for _, name in ipairs(rules.LISTS) do
+      verdicts[name] = plan.copies[name] == copies and verdict_on(evidence, name, copies, plan.spec) or verdicts[name]
+    end
+  end
+  return verdicts, tuned, (knockoffs --[[@as table]])[1]
+end
 
 ---Adds one draw's share to the running means.
 ---@param means table
 ---@param verdict plateau.Verdict
 ---@param spec plateau.SelectSpec
 local function accumulate(means, verdict, spec)
-  verdict.evalue = core.array(core.knockoff_evalues(core.vector(verdict.w), spec.copies, DRAW_LEVEL * spec.fdr))
   verdict.frequency = list.map(verdict.fdr, function(fdr)
     return fdr <= spec.fdr and 1 or 0
   end)
-  for _, field in ipairs { "w", "evalue", "frequency", "effect", "probability" } do
+  for _, field in ipairs { "w", "evalue", "frequency", "effect", "probability", "incidence_share", "size" } do
     means[field] = verdict[field] and (means[field] or {})
     for at, value in pairs(verdict[field] or {}) do
       means[field][at] = (means[field][at] or 0) + value / spec.draws
@@ -87,18 +138,13 @@ end
 ---@return plateau.Vector[] knockoffs the first draw's first set
 function rules.judge(plan, seed)
   local spec = plan.spec
-  local function draw(number)
-    local knockoffs = plan.sampler:draw(core.derive_seed(seed, "knockoffs", number))
-    local verdicts, tuned = judge_draw(plan, knockoffs, core.derive_seed(seed, "statistic", number))
-    return verdicts, tuned, knockoffs[1]
-  end
   if spec.draws == 1 then
-    return draw(1)
+    return judge_draw(plan, core.derive_seed(seed, 1))
   end
   local bar <close> = core.progress "Repeating the selection"
   local means, tuned, knockoffs = { incidence = {}, latency = {}, any = {} }, nil, nil
   for number = 1, spec.draws do
-    local verdicts, its_tuning, its_knockoffs = draw(number)
+    local verdicts, its_tuning, its_knockoffs = judge_draw(plan, core.derive_seed(seed, number))
     tuned, knockoffs = tuned or its_tuning, knockoffs or its_knockoffs
     for _, name in ipairs(rules.LISTS) do
       accumulate(means[name], verdicts[name], spec)

@@ -10,6 +10,9 @@ local PARTS = require("plateau.model.spec").PARTS
 
 local statistics = {}
 
+---With many genes a round has more sweeps, so fewer are needed.
+local ROUNDS, FEWER_ROUNDS, MANY_GENES = 72, 24, 4000
+
 ---@class plateau.Evidence
 ---@field importance number[] 1 + copies values for each unit, the real one first
 ---@field effect table<integer, number> each real gene's standardized coefficient
@@ -151,15 +154,18 @@ end
 ---@param plan plateau.Plan
 ---@param knockoffs plateau.Vector[][] each set has a column for each gene
 ---@param seed integer
+---@param effort number the share of the posterior's rounds to run
 ---@return table<plateau.Part, plateau.Evidence>
 ---@return plateau.Tuned? tuned with the coefficient statistic
-function statistics.weigh(plan, knockoffs, seed)
+function statistics.weigh(plan, knockoffs, seed, effort)
   local versions, genes = list.concat({ plan.columns }, knockoffs), plan.genes
   local place, undecidable = shuffle(plan, versions, core.derive_seed(seed, "swap"))
   local incidence = interleave(plan, genes.incidence, versions, place)
   local latency = genes.latency == genes.incidence and incidence or interleave(plan, genes.latency, versions, place)
   local design = designs.with_candidates(plan.design, { incidence = incidence, latency = latency })
-  local weights, tuned = WEIGHERS[plan.spec.statistic](design, options.merge(plan.spec, { seed = seed }))
+  local rounds = math.ceil(effort * (plan.spec.rounds or #plan.terms > MANY_GENES and FEWER_ROUNDS or ROUNDS))
+  local spec = options.merge(plan.spec, { seed = seed, copies = #knockoffs, rounds = rounds })
+  local weights, tuned = WEIGHERS[spec.statistic](design, spec)
   local evidence = {}
   for _, part in ipairs(PARTS) do
     evidence[part] = collect(plan, genes[part], weights[part], place, undecidable)
