@@ -248,6 +248,8 @@ describe("a design", function()
     support.raises(function()
       plateau.fit(events(0), SPEC)
     end, "event")
+    local wide = plateau.simulate { n = 60, p = 100 }
+    refuses(wide, { incidence = "x*" }, "100 forced-in terms are too many", "give them as candidates")
     refuses(events(150), SPEC, "every row has an event")
     refuses(events(4), { candidates = "x*", folds = 10 }, "10 folds need an event each, and there are 4")
   end)

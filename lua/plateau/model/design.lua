@@ -36,6 +36,7 @@ local PARTS = require("plateau.model.spec").PARTS
 local design = {}
 
 local FEWEST_ROWS = 3
+local MOST_FORCED_ANYWAY = 50
 
 ---@param variables { name: string }[]
 ---@return string[]
@@ -187,10 +188,18 @@ end
 ---@param spec plateau.Spec
 ---@param owner string
 local function check_outcome(built, spec, owner)
+  local forced = #built.terms.incidence.forced + #built.terms.latency.forced
   if built.events == 0 then
     errors.raise("%s: none of the %d rows has an event, so there is nothing to fit; check stset", owner, built.n)
   elseif spec.cure and built.events == built.n then
     errors.raise("%s: every row has an event, so no one can be cured; check stset, or use cure = false", owner)
+  elseif forced > math.max(built.events, MOST_FORCED_ANYWAY) then
+    errors.raise(
+      "%s: %d forced-in terms are too many for %d events; give them as candidates",
+      owner,
+      forced,
+      built.events
+    )
   end
 end
 

@@ -48,13 +48,14 @@ local function coefficients(fit, part)
     return first > second or first == second and a.name < b.name
   end)
   local slopes = fit:coef(part)
+  ---@type (string[]|string)[]
   local rows = list.map(list.concat(forced, table.move(chosen, 1, MOST_SHOWN, 1, {})), function(term)
     local name = term.forced and term.name .. " (forced in)" or term.name
     local slope = text.number(slopes[term.name] or 0)
     return { name, slope, text.fixed(term.coefficient, 3), text.fixed(math.exp(term.coefficient), 3) }
   end)
   if #chosen > MOST_SHOWN then
-    rows[#rows + 1] = ('... and %d smaller; coef("%s") has all'):format(#chosen - MOST_SHOWN, part)
+    rows[#rows + 1] = ("... and %d smaller (estimates table, or fit:coef in Lua)"):format(#chosen - MOST_SHOWN)
   end
   if slopes._cons then
     rows[#rows + 1] = { "_cons", text.number(slopes._cons) }
@@ -77,7 +78,7 @@ return function(fit)
     facts[#facts + 1] = ("Shape %s; rate %s at covariates of zero."):format(shape, rate)
   end
   facts[#facts + 1] = "A positive coefficient is bad for the patient. These terms are tuned to predict, and many "
-    .. "may be false: select gives lists with the false discovery rate controlled."
+    .. "may be false: cureselect (plateau.select in Lua) controls the false discovery rate."
   local sections = { choice(fit) }
   if fit.recipe then
     sections[1] = text.wrap(require("plateau.data.recipe").describe(fit.recipe)) .. "\n" .. sections[1]
