@@ -155,6 +155,17 @@ describe("the commands", function()
     refuses("export results " .. path, "has no table")
   end)
 
+  it("carry on after a captured error", function()
+    run("capture drop absent", "capture drop age")
+    assert.equal(207, #session.data():names())
+  end)
+
+  it("suggest a file", function()
+    local folder = support.folder()
+    support.write_file(folder .. "/colon.csv", "a\n1\n")
+    refuses("use " .. folder .. "/colon", "did you mean 'colon.csv'?")
+  end)
+
   it("convert a variable into a copy", function()
     run "encode arm, generate(group) levels(treated control)"
     assert.equal("text", session.data():find("arm").type)

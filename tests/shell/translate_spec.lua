@@ -35,7 +35,8 @@ describe("a Stata-style line", function()
     { "predict, times(0(0.1)0.3 5)", "predict { times = { 0, 0.1, 0.2, 0.3, 5 } }" },
     { "merge 1:1 id using b.csv", 'merge("1:1 id", { using = "b.csv" })' },
     { "quietly: curetest", "curetest { quietly = true }" },
-    { "display 1 + 2", "display(1 + 2)" },
+    { "cap qui drop x", 'drop("x", { capture = true, quietly = true })' },
+    { 'di ln(exp(1)) .. "exp(" .. m.exp(2)', 'display(math.log(math.exp(1)) .. "exp(" .. m.exp(2))' },
     { 'summarize a\\"); os.exit() --(" b', [[summarize "a\\\"); os.exit() --(\" b"]] },
   } do
     it(case[1], function()
@@ -79,11 +80,11 @@ describe("a Stata-style line", function()
 
   it("has abbreviations that each mean one family", function()
     for _, command in ipairs(commands.all()) do
-      local first = commands.words(command)
+      local first = commands.parts(command)
       local shortest = command.shortest and command.shortest:match "%S+" or first
       for length = #shortest, #first do
         for _, found in ipairs(commands.family(first:sub(1, length))) do
-          assert.equal(first, (commands.words(found)))
+          assert.equal(first, (commands.parts(found)))
         end
       end
       assert.equal(command, select(2, translate.line(command.shortest or command.name)))

@@ -3,6 +3,7 @@
 local expression = require "plateau.data.expression"
 local list = require "plateau.base.list"
 local session = require "plateau.commands.session"
+local spellings = require "plateau.commands.spellings"
 local summary = require "plateau.data.summary"
 local table1 = require "plateau.data.table1"
 local text = require "plateau.report.text"
@@ -13,14 +14,7 @@ local LISTED_ROWS, LISTED_VARIABLES = 20, 12
 ---@param name string
 ---@return plateau.Spelling
 local function percent(name)
-  return {
-    name = name,
-    type = "boolean",
-    help = ("The same as percent(%s)."):format(name),
-    read = function()
-      return { percent = name }
-    end,
-  }
+  return spellings.switch(name, ("The same as percent(%s)."):format(name), { percent = name })
 end
 
 ---@param own table

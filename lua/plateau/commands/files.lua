@@ -10,6 +10,7 @@ local options = require "plateau.base.options"
 local read = require "plateau.io.read"
 local result = require "plateau.base.result"
 local session = require "plateau.commands.session"
+local spellings = require "plateau.commands.spellings"
 local text = require "plateau.report.text"
 local varlist = require "plateau.data.varlist"
 local words = require "plateau.commands.words"
@@ -17,20 +18,6 @@ local write = require "plateau.io.write"
 
 local FILE = { name = "file", type = "file", required = true, help = "The file; a name without an ending means .dta." }
 local USING = { name = "using", type = { "file", "table" }, required = true, help = "The other file, or a frame." }
-
----@param name string
----@param help string
----@return plateau.Spelling
-local function without_effect(name, help)
-  return {
-    name = name,
-    type = "boolean",
-    help = help,
-    read = function()
-      return {}
-    end,
-  }
-end
 
 ---@param source string|plateau.Frame
 ---@param passed table
@@ -40,8 +27,12 @@ local function frame_from(source, passed)
     require("plateau.data").check(source, "use")
     return source
   end
-  local is_file = files.exists(source) and not files.is_folder(source)
-  return read.read(is_file and source or words.path(source, ".dta"), options.pick(read.options, passed))
+  local path = files.exists(source) and not files.is_folder(source) and source or words.path(source, ".dta")
+  local folder, name = path:match "^(.-)([^/]*)$"
+  if not files.exists(path) and files.is_folder(folder .. ".") then
+    errors.raise("there is no file %s%s", path, errors.suggest(name, files.list(folder .. ".")))
+  end
+  return read.read(path, options.pick(read.options, passed))
 end
 
 ---@param data plateau.Frame
@@ -167,7 +158,7 @@ return {
     argument = FILE,
     options = { session.clear },
     passes = read.options,
-    spellings = { without_effect("firstrow", "Has no effect: the row of names is found.") },
+    spellings = { spellings.without_effect("firstrow", "Has no effect: the row of names is found.") },
     examples = { "export delimited using cohort.csv", "import delimited using cohort.csv, clear" },
     run = use,
   },
@@ -206,7 +197,7 @@ return {
     },
     options = { USING },
     passes = list.concat(combine.merge_options, read.options),
-    spellings = { without_effect("nogenerate", "Has no effect: no _merge variable is made.") },
+    spellings = { spellings.without_effect("nogenerate", "Has no effect: no _merge variable is made.") },
     examples = {
       "keep id gene*",
       "save genes.csv",

@@ -163,7 +163,7 @@ local function overview()
   local sections = list.map(commands.groups(), function(group)
     local by_family, entries = {}, {}
     for _, command in ipairs(group) do
-      local first, second = commands.words(command)
+      local first, second = commands.parts(command)
       if not by_family[first] then
         by_family[first] = { first, command.summary, members = {} }
         entries[#entries + 1] = by_family[first]
@@ -197,12 +197,13 @@ function help.about(subject)
   end
   local family = commands.family(word == "do" and "run" or word)
   if #family == 0 then
-    local hint = errors.suggest(word, help.subjects())
+    local instead = require("plateau.commands.instead")[word]
+    local hint = instead and "; " .. instead or errors.suggest(word, help.subjects())
     errors.raise("there is no help for '%s'%s", word, hint ~= "" and hint or "; 'help' alone lists the commands")
   elseif #family == 1 or rest:find "%S" then
     return page((commands.choose(family, rest)))
   end
-  local plain = not select(2, commands.words(family[1])) and table.remove(family, 1)
+  local plain = not select(2, commands.parts(family[1])) and table.remove(family, 1)
   local members = ("%s\n\nType 'help %s' and so on for more."):format(summaries(family), family[#family].name)
   return plain and page(plain) .. "\n\nSee also\n" .. members or members
 end

@@ -5,6 +5,7 @@ local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
 local session = require "plateau.commands.session"
+local words = require "plateau.commands.words"
 
 ---@class plateau.Argument: plateau.Option
 ---@field shown? string how the usage line writes it
@@ -56,8 +57,11 @@ commands.row_options = {
   { name = "range", type = "string", help = "Use only this range of rows, such as 1/10 or -5/l." },
 }
 
----@type plateau.Option
-local QUIETLY = { name = "quietly", type = "boolean", help = "Print nothing." }
+---@type plateau.Option[]
+local PREFIXES = {
+  { name = "quietly", type = "boolean", help = "Print nothing." },
+  { name = "capture", type = "boolean", help = "Print nothing, and carry on after an error." },
+}
 
 ---@return plateau.CommandGroup[]
 function commands.groups()
@@ -74,7 +78,7 @@ end
 ---@param command plateau.Command
 ---@return string first
 ---@return string? second
-function commands.words(command)
+function commands.parts(command)
   local first, second = command.name:match "^(%S+) ?(.*)$"
   return first, second ~= "" and second or nil
 end
@@ -82,7 +86,7 @@ end
 ---The first word of every command.
 ---@return string[]
 function commands.names()
-  return list.unique(list.map(commands.all(), commands.words))
+  return list.unique(list.map(commands.all(), commands.parts))
 end
 
 ---@param typed string
@@ -98,7 +102,7 @@ end
 ---@return plateau.Command[]
 function commands.family(word)
   return list.filter(commands.all(), function(command)
-    return abbreviates(word, (commands.words(command)), command.shortest and command.shortest:match "%S+")
+    return abbreviates(word, (commands.parts(command)), command.shortest and command.shortest:match "%S+")
   end)
 end
 
@@ -111,7 +115,7 @@ function commands.choose(family, rest)
   local word, after = rest:match "^%s*([%w_]*)(.*)$"
   local plain, members = nil, {}
   for _, command in ipairs(family) do
-    local _, second = commands.words(command)
+    local _, second = commands.parts(command)
     if not second then
       plain = command
     elseif abbreviates(word, second, command.shortest and command.shortest:match " (%S+)") and not after:find "^%." then
@@ -121,7 +125,7 @@ function commands.choose(family, rest)
   end
   if not plain then
     local hint = word ~= "" and errors.suggest(word, members) or ""
-    errors.raise("%s must be followed by one of %s%s", commands.words(family[1]), table.concat(members, ", "), hint)
+    errors.raise("%s must be followed by one of %s%s", commands.parts(family[1]), table.concat(members, ", "), hint)
   end
   return plain, list.positions(plain.skips or {})[word] and after:find "^%s+%S" and after or rest
 end
@@ -199,26 +203,36 @@ end
 local function check(command, given)
   local argument = command.argument
   if argument and argument.required and given[argument.name] == nil then
-    errors.raise(
-      "%s needs %s, as in: %s",
-      command.name,
-      argument.shown or argument.name,
-      command.examples[#command.examples]
-    )
+    local usage = require("plateau.commands.help").usage(command)
+    errors.raise("the form is '%s', as in: %s", usage, command.examples[#command.examples])
   end
   local declared =
     list.concat({ argument }, commands.options(command), command.takes_rows and commands.row_options or {})
   for _, option in ipairs(declared) do
     if given[option.name] == nil and (option.name == "seed" or option.name == "threads") then
       given[option.name] = session.state.settings[option.name]
+    elseif options.types(option)[1] == "file" and type(given[option.name]) == "string" then
+      given[option.name] = words.expand_home(given[option.name])
     end
   end
-  local own = options.check(list.append(declared, { QUIETLY }), given, command.name)
+  local own = options.check(list.append(declared, PREFIXES), given, command.name)
   if command.takes_rows and own.range then
     own.where = (own.where and "(" .. own.where .. ") & " or "") .. range_condition(own.range, command.name)
     given.where = own.where
   end
   return own, options.pick(command.passes or {}, given)
+end
+
+---@param command plateau.Command
+---@param own table
+---@param passed table
+---@return plateau.Reply
+local function captured(command, own, passed)
+  local succeeded, reply = pcall(command.run, own, passed)
+  if not succeeded and errors.is_interrupt(reply) then
+    error(reply, 0)
+  end
+  return succeeded and reply or {}
 end
 
 ---@param command plateau.Command
@@ -229,8 +243,8 @@ function commands.call(command, ...)
   if not command.takes_lua then
     own, passed = check(command, gather(command, ...))
   end
-  local reply = command.run(own, passed) or {}
-  local output = not own.quietly and (reply.says or reply.value ~= nil and tostring(reply.value))
+  local reply = (own.capture and captured(command, own, passed) or command.run(own, passed)) or {}
+  local output = not (own.quietly or own.capture) and (reply.says or reply.value ~= nil and tostring(reply.value))
   session.change(reply.sets or {}, reply.value)
   if output and output ~= "" then
     session.say(output)
@@ -243,11 +257,11 @@ end
 ---@return function|table|nil
 function commands.global(name)
   local family = list.filter(commands.all(), function(command)
-    return commands.words(command) == name
+    return commands.parts(command) == name
   end)
   local members = {}
   for _, command in ipairs(family) do
-    members[select(2, commands.words(command)) or 1] = function(...)
+    members[select(2, commands.parts(command)) or 1] = function(...)
       return commands.call(command, ...)
     end
   end

@@ -152,7 +152,12 @@ return {
     shortest = "di",
     summary = "Print the value of a Lua expression.",
     details = "dataset() is the current data, and last() the result of the last command.",
-    argument = { name = "values", type = "string", shown = "expression", help = "Any Lua, such as math.exp(0.7)." },
+    argument = {
+      name = "values",
+      type = "string",
+      shown = "expression",
+      help = "Any Lua, in which math. may be left out: exp(0.7).",
+    },
     takes_lua = true,
     examples = { "display 365.25 * 5", "curefit, incidence(age)", "display last().loglik" },
     run = function(own)

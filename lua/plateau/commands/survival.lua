@@ -9,6 +9,7 @@ local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local result = require "plateau.base.result"
 local session = require "plateau.commands.session"
+local spellings = require "plateau.commands.spellings"
 local words = require "plateau.commands.words"
 
 ---@type plateau.Spelling
@@ -103,16 +104,20 @@ return {
   {
     name = "stset",
     summary = "Declare the time and the event.",
-    argument = outcome.options[1],
+    details = "Alone, it shows the declaration.",
+    argument = options.merge(outcome.options[1], { required = false }),
     options = { options.merge(outcome.options[2], { required = false }) },
     passes = outcome.options,
     spellings = { FAILURE },
     examples = { "stset days, failure(relapse==1) scale(365.25)" },
     run = function(own, passed)
-      if not own.event then
-        errors.raise("stset: name the event too, as in: stset %s, failure(died)", own.time)
+      local data = session.data()
+      if not next(passed) and data.outcome then
+        return session.adopt(data:stset(data.outcome))
+      elseif not (own.time and own.event) then
+        errors.raise "stset: name the time and the event, as in: stset days, failure(died)"
       end
-      return session.adopt(session.data():stset(passed))
+      return session.adopt(data:stset(passed))
     end,
   },
   {
@@ -145,6 +150,7 @@ return {
     argument = { name = "by", type = "variable", required = true, help = "The groups." },
     takes_rows = true,
     passes = km.options,
+    spellings = { spellings.without_effect("logrank", "Has no effect: this is the only test.") },
     examples = { "sts test arm" },
     run = function(own, passed)
       return { value = curves(own, passed) }

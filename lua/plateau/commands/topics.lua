@@ -14,6 +14,7 @@ return {
       { "times(1 2 5)", "A list of numbers, which may hold 1/5 or 0(0.5)3." },
       { '"my data.csv"', "Quotes keep spaces and commas inside a name." },
       { "quietly command", "Run a command without printing its result." },
+      { "capture command", "The same, and carry on if it fails." },
       { "* note", "A comment, as is the text after // or between /* and */." },
       { "///", "The command goes on in the next line." },
     },

@@ -6,7 +6,7 @@ local options = require "plateau.base.options"
 
 local words = {}
 
-local LONGEST_RANGE = 10000
+local LONGEST_RANGE, MOST_LISTED = 10000, 8
 
 ---@param value string
 ---@return string
@@ -61,6 +61,12 @@ end
 ---@return string[]
 function words.names(typed)
   return type(typed) == "table" and typed or list.map(words.split(typed --[[@as string]]), words.unquote)
+end
+
+---@param path string
+---@return string path in which a leading ~ is the home folder
+function words.expand_home(path)
+  return (path .. "/"):find "^~/" and (os.getenv "HOME" or "~") .. path:sub(2) or path
 end
 
 ---A file's name, with an ending if it has none.
@@ -208,7 +214,14 @@ function words.option(declared, name, owner)
     errors.raise("%s: option '%s' could be %s; type more of it", owner, name, table.concat(names(begun), " or "))
   elseif #begun == 0 then
     local hint = errors.suggest(name, names(declared))
-    errors.raise("%s: unknown option '%s'%s", owner, name, hint ~= "" and hint or ("; see 'help %s'"):format(owner))
+    local others = #declared == 0 and "; it takes none"
+      or #declared <= MOST_LISTED and "; the options are " .. table.concat(names(declared), ", ")
+    errors.raise(
+      "%s: unknown option '%s'%s",
+      owner,
+      name,
+      hint ~= "" and hint or others or ("; see 'help %s'"):format(owner)
+    )
   end
   return begun[1], false
 end

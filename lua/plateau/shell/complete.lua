@@ -41,6 +41,7 @@ local function files(typed)
   local function ending(name)
     return quote and not name:find "/$" and typed:sub(quote, quote) or ""
   end
+  word = words.expand_home(word)
   return { word = word, names = host.files(word:gsub("[*?[\\]", "\\%0") .. "*"), ending = ending }
 end
 
@@ -87,7 +88,7 @@ end
 local function in_command(family, rest)
   local members = {}
   for _, command in ipairs(family) do
-    members[#members + 1] = select(2, commands.words(command))
+    members[#members + 1] = select(2, commands.parts(command))
   end
   local word = rest:match "^%s+([%w_]*)$"
   if word and (#members == #family or word ~= "" and starting_with(word, members)[1]) then

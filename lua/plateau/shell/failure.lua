@@ -11,24 +11,6 @@ failure.TYPED = "(typed)"
 
 local LONGEST_MESSAGE = 1000
 
----What takes the place of the Stata commands that users try first.
-local INSTEAD = {
-  by = "use the option by(), or 'if'",
-  egen = "use generate, or filter for many genes at once",
-  foreach = 'loops are Lua: for _, v in ipairs { "age", "wbc" } do summarize(v) end',
-  forvalues = "loops are Lua: for i = 1, 3 do print(i) end",
-  global = 'variables are Lua: name = "age"',
-  browse = "use list",
-  codebook = "use describe or summarize",
-  insheet = "use 'use FILE'",
-  outsheet = "use 'save FILE.csv'",
-  stcox = "use 'curefit, latency(VARIABLES) model(cox) nocure'",
-  streg = "use 'curefit, latency(VARIABLES) nocure'",
-  strsmix = "use 'curefit, incidence(VARIABLES) latency(VARIABLES)'",
-  quit = "use exit",
-}
-INSTEAD.bysort, INSTEAD.bys, INSTEAD.edit, INSTEAD.cureregr = INSTEAD.by, INSTEAD.by, INSTEAD.browse, INSTEAD.strsmix
-
 ---@param word string
 ---@return string
 local function suggest_command(word)
@@ -43,7 +25,8 @@ function failure.unless_lua_name(line)
     return
   end
   local data = session.state.data
-  local hint = INSTEAD[word] and "; " .. INSTEAD[word]
+  local instead = require("plateau.commands.instead")[word]
+  local hint = instead and "; " .. instead
     or data and data.columns[word] and ("; to see that variable, type 'summarize %s'"):format(word)
     or suggest_command(word)
   errors.raise("unknown command '%s'%s", word, hint ~= "" and hint or "; 'help' lists the commands")
@@ -60,6 +43,7 @@ function failure.in_stata_words(message, command)
     message = message:gsub(assigned .. '"([^"]*)"', "%1(%2)"):gsub(assigned .. "(%d[%d.]*%d)", "%1(%2)")
     message = message:gsub(assigned .. "(%d)", "%1(%2)"):gsub(assigned .. "{ ?([^{}=]-) ?}", "%1(%2)")
   end
+  message = message:gsub("with event_values$", "like this: failure(status==2)")
   return (message:gsub("^fit:", command.name .. ":"):gsub("^select:", command.name .. ":"):gsub("^km:", "sts:"))
 end
 

@@ -41,11 +41,21 @@ local function looks_like_lua(line)
   return rawget(_G, word) ~= nil and compile("return " .. line) ~= nil
 end
 
+---@param line string
+---@return boolean
+local function uses_macro(line)
+  local _, open = words.mask(line, true)
+  return line:find("^`[%w_]+'", open or #line + 1) ~= nil
+    or line:find '^%s*local%s+[%w_]+%s+[%w"]' ~= nil and not line:find "^%s*local%s+function"
+end
+
 ---@param typed string one line or several
 ---@return plateau.Statement? statement nil if more lines are needed
 function interpreter.understand(typed)
   local is_statement, problem = compile(typed)
-  if not is_statement and not looks_like_lua(typed) then
+  if not is_statement and uses_macro(typed) then
+    errors.raise [[there are no macros; use Lua's variables, as in: name = "age", then summarize(name)]]
+  elseif not is_statement and not looks_like_lua(typed) then
     local source, command = translate.line(typed)
     if source then
       return { source = source, command = command }

@@ -11,7 +11,7 @@ local version = require "plateau.base.version"
 
 local WELCOME = [[
 plateau %s: mixture cure models
-Type 'help' for the commands, 'sysuse cohort' for example data, or 'exit' to leave.
+Type 'help' for the commands, 'sysuse cohort' for example data, 'exit' to leave.
 ]]
 
 ---@return string?
@@ -70,7 +70,9 @@ return function()
     repeat
       local succeeded, outcome = xpcall(step, failure.describe)
       if not succeeded then
-        terminal.complain((errors.is_interrupt(outcome) and "\n%s\n" or "%s\n"):format(outcome))
+        io.stdout:write(errors.is_interrupt(outcome) and "\n" or "")
+        terminal.complain(outcome --[[@as string]])
+        session.say ""
       end
     until succeeded and outcome
   end)

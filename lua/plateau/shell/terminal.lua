@@ -49,6 +49,9 @@ end
 function terminal.complain(message)
   io.stdout:flush()
   session.record(message .. "\n")
+  if session.interactive and not message:find "\n%s*%S" then
+    message = text.wrap(message, "  ")
+  end
   io.stderr:write(has_colour "stderr" and styled(RED, message) or message, "\n")
 end
 

@@ -64,12 +64,26 @@ end
 ---@param command plateau.Command
 ---@return string
 local function callee(command)
-  local first, second = commands.words(command)
+  local first, second = commands.parts(command)
   -- A Lua variable may have taken the command's name.
   if rawget(_G, first) ~= nil then
     first = ('require("plateau.commands").global(%q)'):format(first)
   end
   return second and first .. "." .. second or first
+end
+
+---An expression in which exp(x) and the like are Lua's math.exp(x).
+---@param expression string
+---@return string
+local function with_math(expression)
+  local masked = words.mask(expression, true)
+  return (
+    expression:gsub("%f[%w_.:]()(%l+)%(", function(at, name)
+      local known = name == "ln" and "log" or name
+      return masked:sub(at, at) ~= "_" and rawget(_G, name) == nil and rawget(math, known) and "math." .. known .. "("
+        or nil
+    end)
+  )
 end
 
 ---The line up to its // comment.
@@ -83,28 +97,33 @@ end
 ---@param line string
 ---@return plateau.Command[]
 ---@return string rest
----@return boolean quietly
+---@return table<string, boolean> prefixes
 function translate.opening(line)
-  local prefix, after = line:match "^%s*(qui%l*)[%s:]+(%a.*)$"
-  local quietly = prefix ~= nil and ("quietly"):sub(1, #prefix) == prefix
-  local word, rest = (quietly and after or line):match "^%s*([%a_][%w_]*)(.*)$"
-  if not word or rest:find "^[^%s,]" then
-    return {}, "", false
+  local prefixes = {}
+  for _, name in ipairs { "capture", "quietly" } do
+    local prefix, after = line:match "^%s*(%l%l%l+)[%s:]+(%a.*)$"
+    if prefix and name:sub(1, #prefix) == prefix then
+      prefixes[name], line = true, after
+    end
   end
-  return commands.family(word == "do" and "run" or word), rest, quietly
+  local word, rest = line:match "^%s*([%a_][%w_]*)(.*)$"
+  if not word or rest:find "^[^%s,]" then
+    return {}, "", prefixes
+  end
+  return commands.family(word == "do" and "run" or word), rest, prefixes
 end
 
 ---@param line string
 ---@return string? source nil unless the line begins with a command
 ---@return plateau.Command?
 function translate.line(line)
-  local family, rest, quietly = translate.opening(translate.uncomment(line))
+  local family, rest, prefixes = translate.opening(translate.uncomment(line))
   if #family == 0 then
     return nil
   end
   local command, body = commands.choose(family, rest)
   if command.takes_lua then
-    return ("%s(%s)"):format(callee(command), words.trim(body)), command
+    return ("%s(%s)"):format(callee(command), with_math(words.trim(body))), command
   end
   local masked, open = words.mask(body)
   if open then
@@ -113,7 +132,7 @@ function translate.line(line)
   local comma = masked:find(",", 1, true) or #body + 1
   local given = words.options(commands.spelled_options(command), body:sub(comma + 1), command.name)
   local argument = read_head(command, body:sub(1, comma - 1), given)
-  given.quietly = quietly or nil
+  given = options.merge(given, prefixes)
   local arguments = { argument ~= nil and literal(argument) or nil }
   if next(given) or type(argument) == "table" then
     arguments[#arguments + 1] = literal(given)
