@@ -12,7 +12,9 @@ LUA_CMODDIR ?= $(PREFIX)/lib/lua/5.4
 LUA_LMODDIR ?= $(PREFIX)/share/lua/5.4
 
 VERSION := $(shell cut -d'"' -f2 lua/plateau/base/version.lua)
-DISTRIBUTED = Makefile LICENSE packages.txt docs examples include lua man mk rockspec src tools $(wildcard README.md)
+ROCKSPEC = plateau-$(VERSION)-1.rockspec
+DISTRIBUTED = Makefile LICENSE packages.txt .busted docs examples include lua man mk rockspec src tests tools \
+	$(wildcard README.md CHANGELOG.md)
 
 .PHONY: parallel install install-lua uninstall rock install-test
 parallel:
@@ -37,10 +39,12 @@ uninstall:
 	rm -f "$(DESTDIR)$(LIBDIR)/libplateau.a" "$(DESTDIR)$(LIBDIR)/pkgconfig/plateau.pc"
 	rm -rf "$(DESTDIR)$(INCLUDEDIR)/plateau" "$(DESTDIR)$(LUA_CMODDIR)/plateau" "$(DESTDIR)$(LUA_LMODDIR)/plateau"
 
+# luarocks packs only an archive whose path is absolute.
 rock:
 	@mkdir -p $(BUILD)/rock
 	tar -czf $(BUILD)/rock/plateau-$(VERSION).tar.gz --transform 's,^,plateau-$(VERSION)/,' $(DISTRIBUTED)
-	cd $(BUILD)/rock && luarocks --lua-version=5.4 pack "$(CURDIR)/rockspec/plateau-$(VERSION)-1.rockspec"
+	sed 's|url = "|&file://$(abspath $(BUILD))/rock/|' rockspec/$(ROCKSPEC) > $(BUILD)/rock/$(ROCKSPEC)
+	cd $(BUILD)/rock && luarocks --lua-version=5.4 pack $(ROCKSPEC)
 
 install-test:
 	@tests/install/run.sh $(DISTRIBUTED)

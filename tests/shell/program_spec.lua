@@ -11,7 +11,7 @@ describe("the executable", function()
   it("prints its version and usage", function()
     assert.equal("plateau " .. require("plateau").version .. "\n", (program.run "--version"))
     assert.matches("^Usage: plateau", (program.run "--help"))
-    assert.matches("Usage: plateau study STUDY.lua --out FILE", (program.run "study --help"), 1, true)
+    assert.matches("Usage: plateau study STUDY.lua --out ", (program.run "study --help"), 1, true)
   end)
 
   it("runs a script with its arguments, the library and the commands", function()

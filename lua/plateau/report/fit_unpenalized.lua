@@ -21,27 +21,52 @@ local function cells(line)
   }
 end
 
+local Z_COLUMN = 4
+
 ---One table, so that the parts' columns line up.
 ---@param fit plateau.Fit
+---@param without_z boolean
 ---@return string?
-local function all_parts(fit)
-  local rows, current = {}, nil
+local function all_parts(fit, without_z)
+  local rows, current, title_lines = {}, nil, nil
+  local function add(row)
+    rows[#rows + 1] = list.filter(row, function(_, column)
+      return not (without_z and column == Z_COLUMN)
+    end)
+  end
   for _, line in ipairs(inference.lines(fit)) do
     if line.part ~= current then
       local title, ratio = sentences.part(fit, line.part)
       local z, p = table.unpack(line.part == "baseline" and { "", "" } or { "z", "P>|z|" })
-      list.append(rows, { "", title, { "", "Coef.", "Std. err.", z, p, ratio, "[95% conf.", "interval]" }, "-" })
-      current = line.part
+      rows[#rows + 1] = current and "" or nil
+      for part in text.wrap(title):gmatch "[^\n]+" do
+        rows[#rows + 1] = part
+      end
+      title_lines, current = title_lines or #rows, line.part
+      add { "", "Coef.", "Std. err.", z, p, ratio, "[95% conf.", "interval]" }
+      rows[#rows + 1] = "-"
     end
-    rows[#rows + 1] = cells(line)
+    add(cells(line))
   end
-  return current and rows[2] .. "\n" .. text.table(rows[3], table.move(rows, 5, #rows, 1, {}))
+  if not title_lines then
+    return nil
+  end
+  local body = text.table(rows[title_lines + 1], table.move(rows, title_lines + 3, #rows, 1, {}))
+  return table.concat(rows, "\n", 1, title_lines) .. "\n" .. body
+end
+
+---z is the coefficient over its error, so it is the column to give up when the table fills the output.
+---@param fit plateau.Fit
+---@return string?
+local function fitted_to_width(fit)
+  local whole = all_parts(fit, false)
+  return whole and #whole:match "\n(%-+)\n" >= text.width and all_parts(fit, true) or whole
 end
 
 ---@param fit plateau.Fit
 ---@return string
 return function(fit)
-  local sections = { text.wrap(sentences.fit_statistics(fit)), all_parts(fit) }
+  local sections = { text.wrap(sentences.fit_statistics(fit)), fitted_to_width(fit) }
   if fit.cure then
     sections[#sections + 1] = table.concat(list.map(sentences.cure_fractions(fit), text.plain), "\n")
   end

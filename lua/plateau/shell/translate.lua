@@ -4,7 +4,7 @@
 local commands = require "plateau.commands"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
-local literal = require "plateau.shell.literal"
+local literal = require "plateau.base.literal"
 local options = require "plateau.base.options"
 local words = require "plateau.commands.words"
 

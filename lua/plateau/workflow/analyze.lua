@@ -72,7 +72,13 @@ analyze.options = list.concat(
   end),
   cohorts.validation_options,
   {
-    { name = "out", type = "file", required = true, help = "The folder for the report, tables, model and script." },
+    {
+      name = "out",
+      type = "file",
+      shown = "folder",
+      required = true,
+      help = "The folder for the report, tables, model and script.",
+    },
     { name = "replace", type = "boolean", help = "Overwrite an earlier analysis in that folder." },
     { name = "title", type = "string", help = "The report's title." },
     { name = "truth", type = "table", help = "For a simulated cohort: the true signals, { incidence =, latency = }." },

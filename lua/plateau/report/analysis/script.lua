@@ -1,26 +1,8 @@
 -- The Lua script that repeats an analysis.
 
-local column = require "plateau.data.column"
-local list = require "plateau.base.list"
+local literal = require "plateau.base.literal"
 local process = require "plateau.base.process"
 local version = require "plateau.base.version"
-
----A value as Lua source on one line. Tables are arrays, or have plain names as keys.
----@param value any
----@return string
-local function literal(value)
-  if type(value) == "string" then
-    return (("%q"):format(value):gsub("\\\n", "\\n"))
-  elseif type(value) == "table" then
-    local items = #value > 0 and list.map(value, literal)
-      or list.map(list.keys(value), function(key)
-        return (key:find "^%l+$" and key or "[" .. literal(key) .. "]") .. " = " .. literal(value[key])
-      end)
-    return #items == 0 and "{}" or "{ " .. table.concat(items, ", ") .. " }"
-  end
-  return math.type(value) == "float" and (value - value == 0 and column.digits(value) or ("%q"):format(value))
-    or tostring(value)
-end
 
 ---@param analysis plateau.Analysis
 ---@param declared plateau.Option[]

@@ -1,4 +1,4 @@
--- Plain data as Lua source.
+-- Plain data as Lua source on one line. A table is an array, or has strings as keys.
 
 local list = require "plateau.base.list"
 
