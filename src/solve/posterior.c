@@ -125,8 +125,9 @@ static void move_all_but_genes(const sampler *job, chain_state *chain) {
             move_fixed(&chain->walk, k, &data->part[k].forced[j], FORCED_SD, 0, &part->forced[j]);
         draw_prior(&chain->walk.rng, chain->walk.warming, data->part[k].genes, part);
     }
+    double shape_sd = fmax(SHAPE_SD, 5 * data->start_shape); /* events at nearly one time need a very large shape */
     if (!job->settings->exponential)
-        move_fixed(&chain->walk, PL_LATENCY, &data->log_time, SHAPE_SD, data->events, &chain->shape);
+        move_fixed(&chain->walk, PL_LATENCY, &data->log_time, shape_sd, data->events, &chain->shape);
 }
 
 static void move_gene(const sampler *job, chain_state *chain, int k, size_t j) {

@@ -92,7 +92,7 @@ static void choose_start(const pl_problem *problem, const double *log_time, bool
     double squares = 0, exposure = 0, censored = (double)problem->n - packed->events;
     for (size_t i = 0; i < problem->n; i++)
         squares += problem->event[i] * log_time[i] * log_time[i];
-    packed->start_shape = exponential ? 1 : SD_OF_LOG_EXPONENTIAL / fmax(sqrt(squares / packed->events), 0.1);
+    packed->start_shape = exponential ? 1 : SD_OF_LOG_EXPONENTIAL / fmax(sqrt(squares / packed->events), 1e-3);
     for (size_t i = 0; i < problem->n; i++)
         exposure += problem->event[i] * exp(fmin(packed->start_shape * log_time[i], 30));
     packed->start_intercept[PL_LATENCY] = log(packed->events / exposure);

@@ -146,6 +146,21 @@ describe("select", function()
     assert.equal("posterior", select(d, quick, { model = "exponential" }).statistic)
   end)
 
+  it("finds latency's signals however narrow or wide the spread of times", function()
+    for _, power in ipairs { 0.005, 8 } do
+      local time = list.map(d:column "time", function(value)
+        return value ^ power
+      end)
+      local metrics = truth:discoveries(select(with { time = time }, quick))
+      assert.same({ 1, true }, { metrics.latency_power, metrics.incidence_power > 0.5 })
+    end
+  end)
+
+  it("judges incidence by more knockoffs than latency, unless told how many", function()
+    assert.same({ incidence = 5, latency = 2, any = 2 }, select(d, quick).copies)
+    assert.same({ incidence = 3, latency = 3, any = 3 }, select(d, quick, { copies = 3 }).copies)
+  end)
+
   it("says why a list is empty, and at what FDR its leaders would enter", function()
     local found = select(d, quick, { fdr = 0.01, copies = 1 })
     local shown = tostring(found):gsub("%s+", " ")

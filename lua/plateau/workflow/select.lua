@@ -138,7 +138,8 @@ end
 ---@return plateau.SelectSpec
 function M.check(given, owner, extra)
   options.check(list.concat(M.options, extra or {}), given, owner)
-  if not (given and given.candidates) or type(given.candidates) == "table" and not next(given.candidates) then
+  given = given or {}
+  if not given.candidates or type(given.candidates) == "table" and not next(given.candidates) then
     errors.raise("%s: option 'candidates' is required: the variables to select from, such as \"ENSG*\"", owner)
   end
   local spec = specs.check(given, owner, list.concat(OWN_OPTIONS, extra or {})) --[[@as plateau.SelectSpec]]
@@ -236,10 +237,11 @@ function M.run(d, given)
     found[field] = tuned and tuned[field]
   end
   for _, name in ipairs(rules.LISTS) do
-    found.findings[name], found[name] = findings.leading(plan, verdicts[name]), {}
-    for _, finding in ipairs(found.findings[name]) do
-      list.append(found[name], finding.selected and finding.genes or {})
+    local leading, genes = findings.leading(plan, verdicts[name]), {}
+    for _, finding in ipairs(leading) do
+      list.append(genes, finding.selected and finding.genes or {})
     end
+    found.findings[name], found[name] = leading, genes
   end
   return setmetatable(found, Selection)
 end
