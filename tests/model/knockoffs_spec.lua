@@ -229,6 +229,11 @@ describe("plateau.knockoffs", function()
     assert.matches("2 copies of 12 candidates on 49 rows.*Conditional%son%sz1,%sz2.*Swap test", tostring(made))
   end)
 
+  it("prints the deep machine's loss on the held-out rows", function()
+    local printed = tostring(plateau.knockoffs(d, { candidates = "x1 x2", knockoffs = "deep" }))
+    assert.matches("Loss on 12 held%-out rows +Untrained.*absolute values +%-?%d", printed)
+  end)
+
   it("names what is wrong with a request", function()
     raises(function()
       plateau.knockoffs(d, { candidates = "x*", knockoffs = "copola" })

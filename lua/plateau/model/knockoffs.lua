@@ -35,7 +35,7 @@ knockoffs.options = {
     type = "string",
     choices = knockoffs.KINDS,
     default = "gaussian",
-    help = "The construction: shrinkage is the paper's, copula suits counts and skew, and deep suits heavy tails.",
+    help = "The construction: shrinkage is the paper's, copula keeps the margins, and deep suits heavy tails.",
   },
   {
     name = "copies",

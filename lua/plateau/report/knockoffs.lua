@@ -3,6 +3,14 @@
 local list = require "plateau.base.list"
 local text = require "plateau.report.text"
 
+local TERMS = {
+  { name = "mmd_full", label = "Kernel distance, all swapped" },
+  { name = "mmd_partial", label = "Kernel distance, half swapped" },
+  { name = "moments", label = "Means and covariances" },
+  { name = "sizes", label = "The same for absolute values" },
+  { name = "correlation", label = "Correlation off target" },
+}
+
 ---@param made plateau.Knockoffs
 ---@return string
 local function model_of(made)
@@ -35,14 +43,8 @@ end
 ---@param machine plateau.MachineFacts
 ---@return string
 local function machine_table(machine)
-  local rows = list.map({
-    { "mmd_full", "Kernel distance, all swapped" },
-    { "mmd_partial", "Kernel distance, half swapped" },
-    { "moments", "Means and covariances" },
-    { "sizes", "The same for absolute values" },
-    { "correlation", "Correlation off target" },
-  }, function(term)
-    return { term[2], text.number(machine.before[term[1]], 3), text.number(machine.after[term[1]], 3) }
+  local rows = list.map(TERMS, function(term)
+    return { term.label, text.number(machine.before[term.name], 3), text.number(machine.after[term.name], 3) }
   end)
   local heading = ("Loss on %s"):format(text.count(machine.held_out, "held-out row"))
   return text.table({ heading, "Untrained", "After " .. text.count(machine.steps, "step") }, rows)
