@@ -13,7 +13,13 @@ local M = {}
 
 ---@type plateau.Option[]
 M.options = {
-  { name = "out", type = "file", required = true, help = "The folder for the results; a run there is resumed." },
+  {
+    name = "out",
+    shown = "folder",
+    type = "file",
+    required = true,
+    help = "The folder for the results; a run there is resumed.",
+  },
   {
     name = "threads",
     type = "integer",
