@@ -79,6 +79,8 @@ local MODEL = {
   { "fit:save(path, options)", "Writes JSON that holds no patient's data.", "model.store" },
 }
 
+local TOPICS = { "syntax", "varlist", "expressions", "lua" } ---@type string[]
+
 ---The first command that lists each option, so that later ones can refer to it.
 local homes = {}
 local FEWEST_REFERRED = 5
@@ -189,7 +191,7 @@ print "`make docs` writes this page from the declarations behind `help`. Example
 print_table(
   "Subject",
   list.concat(
-    { { "Syntax", table.concat(list.map({ "syntax", "varlist", "expressions", "lua" }, link), ", ") } },
+    { { "Syntax", table.concat(list.map(TOPICS, link), ", ") } },
     list.map(commands.groups(), function(group)
       return {
         group.title,
@@ -205,7 +207,7 @@ print_table(
   )
 )
 print "## Writing commands\n"
-for _, name in ipairs { "syntax", "varlist", "expressions", "lua" } do
+for _, name in ipairs(TOPICS) do
   print(("### %s\n"):format(name))
   for _, paragraph in ipairs(help.topics[name]) do
     if type(paragraph) == "string" then

@@ -21,6 +21,22 @@ describe("the tutorial", function()
   end)
 end)
 
+describe("the reference", function()
+  it("is current", function()
+    local written = program.run(support.quote(program.root .. "/tools/reference.lua"))
+    assert.is_true(written == support.read_file "docs/reference.md", "the declarations have changed; run make docs")
+  end)
+
+  it("has every function of the library and every method of a frame", function()
+    local page = support.read_file "docs/reference.md"
+    for prefix, path in pairs { ["plateau."] = "lua/plateau/init.lua", ["d:"] = "lua/plateau/data/init.lua" } do
+      for name in support.read_file(path):gmatch '\n  ([%w_]+) = { "' do
+        assert.truthy(page:find("`" .. prefix .. name .. "%f[^%w_]"), name)
+      end
+    end
+  end)
+end)
+
 describe("the translation tables", function()
   it("show only commands and options that exist", function()
     local count = 0

@@ -45,6 +45,12 @@ describe("the executable", function()
     assert.matches("does one run itself", (program.run("loop.do", folder)))
   end)
 
+  it("ends a script with status 130 on Ctrl-C", function()
+    local output, status = program.run [[-e 'io.popen "kill -INT $PPID" for _ = 1, 1e10 do end']]
+    assert.equal("plateau: interrupted\n", output)
+    assert.equal(130, status)
+  end)
+
   it("shows a traceback only when asked", function()
     assert.matches("stack traceback", (program.run "-e 'set trace on' -e 'count'"))
   end)

@@ -92,6 +92,29 @@ describe("a Stata-style line", function()
   end)
 end)
 
+describe("hostile lines", function()
+  it("get an answer or a plain refusal, quickly", function()
+    local interpreter = require "plateau.shell.interpreter"
+    for _, line in ipairs {
+      "summarize " .. ("("):rep(20000),
+      "summarize " .. ("a "):rep(20000) .. ", " .. (" "):rep(20000),
+      'curefit, weights(end(1) a"b"(2) (3))',
+      "curefit, lambda(1e999) steps(-9223372036854775808)",
+      "predict, times(9223372036854775807/9223372036854775807)",
+      "use \0\255\r, missing(\n)",
+      "stset t, failure(==)",
+      "capture quietly",
+    } do
+      local succeeded, found = pcall(interpreter.understand, line)
+      if succeeded then
+        assert.is_function(load(found.source), found.source)
+      else
+        assert.not_matches("%.lua:", found)
+      end
+    end
+  end)
+end)
+
 describe("a list of numbers", function()
   local option = { name = "times", type = "numbers", help = "" }
 

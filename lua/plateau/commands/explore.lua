@@ -1,7 +1,6 @@
 -- Commands that look at the data.
 
 local expression = require "plateau.data.expression"
-local list = require "plateau.base.list"
 local session = require "plateau.commands.session"
 local spellings = require "plateau.commands.spellings"
 local summary = require "plateau.data.summary"
@@ -22,16 +21,14 @@ end
 local function list_data(own)
   local listed = session.data():list(own.variables, { where = own.where })
   local hidden = {}
-  for _, cut in ipairs {
-    { "rows", "more row", own.range and math.huge or LISTED_ROWS },
-    { "names", "more variable", own.variables and 10 * LISTED_VARIABLES or LISTED_VARIABLES },
-  } do
-    local field, noun, most = table.unpack(cut)
+  local function abridge(field, noun, most)
     if not own.all and #listed[field] > most then
       hidden[#hidden + 1] = text.count(#listed[field] - most, noun)
       listed[field] = table.move(listed[field], 1, most, 1, {})
     end
   end
+  abridge("rows", "more row", own.range and math.maxinteger or LISTED_ROWS)
+  abridge("names", "more variable", own.variables and 10 * LISTED_VARIABLES or LISTED_VARIABLES)
   local closing = ("... and %s; choose some, or add ', all'"):format(table.concat(hidden, " and "))
   return { value = listed, says = hidden[1] and tostring(listed) .. "\n" .. text.wrap(closing) }
 end
@@ -87,7 +84,7 @@ return {
     argument = { name = "variables", type = "varlist", required = true, help = "One or two variables." },
     takes_rows = true,
     passes = summary.tabulate_options,
-    spellings = list.map({ "row", "column", "cell" }, percent),
+    spellings = { percent "row", percent "column", percent "cell" },
     examples = { "tabulate stage", "tabulate stage relapse, row chi2" },
     run = function(own, passed)
       return { value = session.data():tabulate(own.variables, passed) }

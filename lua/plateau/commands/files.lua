@@ -23,7 +23,7 @@ local USING = { name = "using", type = { "file", "table" }, required = true, hel
 ---@param passed table
 ---@return plateau.Frame
 local function frame_from(source, passed)
-  if type(source) == "table" then
+  if type(source) ~= "string" then
     require("plateau.data").check(source, "use")
     return source
   end

@@ -86,7 +86,7 @@ function help.usage(command)
     if option.name == "using" then
       parts[#parts + 1] = option.required and "using file" or "[using file]"
     else
-      others, needs_options = others + 1, needs_options or option.required
+      others, needs_options = others + 1, needs_options or option.required == true
     end
   end
   parts[#parts + 1] = command.takes_rows and "[if] [in]" or nil
@@ -153,7 +153,7 @@ help.topics = require "plateau.commands.topics"
 ---@return string
 local function topic_page(topic)
   local paragraphs = list.map(topic, function(paragraph)
-    return type(paragraph) == "table" and help.definitions(paragraph) or text.wrap(paragraph)
+    return type(paragraph) == "string" and text.wrap(paragraph) or help.definitions(paragraph --[[@as string[][] ]])
   end)
   return table.concat(paragraphs, "\n\n")
 end

@@ -25,7 +25,7 @@ local words = require "plateau.commands.words"
 ---@field shortest? string the shortest abbreviation
 ---@field summary string
 ---@field details? string
----@field argument? plateau.Argument what follows the name; in Lua, the first argument
+---@field argument? plateau.Argument|plateau.Option what follows the name; in Lua, the first argument
 ---@field takes_rows? boolean whether it accepts `if` and `in`, which become the options `where` and `range`
 ---@field skips? string[] words that Stata wants after the name, and that mean nothing here
 ---@field takes_lua? boolean whether the argument is a Lua expression
@@ -44,12 +44,16 @@ local words = require "plateau.commands.words"
 local commands = {}
 
 ---The modules that declare commands, in the order of the help.
-commands.modules = list.map(
-  { "files", "explore", "change", "survival", "models", "estimates", "studies", "settings" },
-  function(name)
-    return "plateau.commands." .. name
-  end
-)
+commands.modules = {
+  "plateau.commands.files",
+  "plateau.commands.explore",
+  "plateau.commands.change",
+  "plateau.commands.survival",
+  "plateau.commands.models",
+  "plateau.commands.estimates",
+  "plateau.commands.studies",
+  "plateau.commands.settings",
+}
 
 ---@type plateau.Option[]
 commands.row_options = {
@@ -127,6 +131,7 @@ function commands.choose(family, rest)
     local hint = word ~= "" and errors.suggest(word, members) or ""
     errors.raise("%s must be followed by one of %s%s", commands.parts(family[1]), table.concat(members, ", "), hint)
   end
+  ---@cast plain -?
   return plain, list.positions(plain.skips or {})[word] and after:find "^%s+%S" and after or rest
 end
 

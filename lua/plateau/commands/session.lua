@@ -42,11 +42,16 @@ function session.change(changes, value)
 end
 
 ---@param kind string
----@return table?
-function session.latest(kind)
-  return list.filter(session.state.results, function(earlier)
+---@param command string the one that gives such a result
+---@return table
+function session.latest(kind, command)
+  local found = list.filter(session.state.results, function(earlier)
     return result.kind(earlier) == kind
   end)[1]
+  if not found then
+    errors.raise("there is no %s yet; run %s first", kind, command)
+  end
+  return found
 end
 
 ---The current data, or only their rows that meet a condition.
@@ -57,6 +62,7 @@ function session.data(where)
   if not data then
     errors.raise "no data are loaded; read a file with 'use FILE', or try the example with 'sysuse cohort'"
   end
+  ---@cast data -?
   local rows = where and data:keep_if(where) or data
   if where and rows.size == 0 then
     errors.raise("no row meets the condition %s", where)
@@ -87,7 +93,10 @@ end
 
 ---@return table
 function session.fit()
-  return session.state.fit or errors.raise "there are no estimates yet; fit a model with 'curefit'"
+  if not session.state.fit then
+    errors.raise "there are no estimates yet; fit a model with 'curefit'"
+  end
+  return session.state.fit
 end
 
 ---@return string[]

@@ -65,13 +65,14 @@ local function log_commands(family, field, opening)
     if not file then
       errors.raise("%s: cannot write %s", family, problem)
     end
+    ---@cast file -?
     assert(file:write(opening.preamble()))
     assert(file:flush())
     session[field] = file
     return { says = ("Recording in %s."):format(path) }
   end
   local function close()
-    local file = session[field]
+    local file = session[field] --[[@as file*?]]
     session[field] = nil
     return { says = file and assert(file:close()) and "Closed." or "None was open." }
   end

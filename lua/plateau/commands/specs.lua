@@ -44,12 +44,7 @@ local function joined(both, own)
   if type(both) == "string" and type(own) == "string" then
     return both .. " " .. own
   end
-  return own
-      and list.concat(
-        type(both) == "table" and both or words.split(both),
-        type(own) == "table" and own or words.split(own)
-      )
-    or both
+  return own and list.concat(words.names(both), words.names(own)) or both
 end
 
 ---The library's specification from a command's options.
@@ -64,7 +59,7 @@ function specs.complete(own, passed, owner)
     spec.latency = own.model ~= "cmix" and joined(own.variables, spec.latency) or spec.latency
   end
   if own.stepwise then
-    local screened = session.latest "stepwise" or errors.raise("%s: run stepwise first", owner)
+    local screened = session.latest("stepwise", "stepwise")
     if spec.incidence or spec.latency then
       errors.raise("%s: stepwise gives the forced-in variables; lock others in when you run it", owner)
     end

@@ -31,7 +31,7 @@ local function validated(own)
   end) > 1 then
     errors.raise "validate: give only one of stored models, selection and genes()"
   elseif own.selection then
-    return session.latest "selection" or errors.raise "validate: run cureselect first"
+    return session.latest("selection", "cureselect")
   elseif type(own.names) ~= "string" then
     return own.genes and words.names(own.genes) or own.names or newest_model_or_selection()
   end
@@ -120,7 +120,7 @@ return {
       passed.data = own.data and session.data() or nil
       local data, truth = simulate.run(passed)
       local reply = session.adopt_saved(data, ("Simulated %s."):format(text.count(data.size, "patient")))
-      return options.merge(reply, { says = table.concat(list.map({ reply.says, truth }, tostring), "\n") })
+      return options.merge(reply, { says = reply.says .. "\n" .. tostring(truth) })
     end,
   },
   {

@@ -195,7 +195,10 @@ return {
     passes = LOOKS,
     examples = { "sts graph", "graph export km.svg, replace" },
     run = function(_, passed)
-      local picture = session.state.picture or errors.raise "graph export: draw a picture first, as with 'sts graph'"
+      local picture = session.state.picture
+      if not picture then
+        return errors.raise "graph export: draw a picture first, as with 'sts graph'"
+      end
       return draw(picture.subject, options.merge(picture.options, { replace = false }, passed))
     end,
   },

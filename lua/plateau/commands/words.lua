@@ -52,7 +52,7 @@ end
 function words.split(line)
   local parts = {}
   for first, after in words.mask(line):gmatch "()[^%s,]+()" do
-    parts[#parts + 1] = line:sub(first, after - 1)
+    parts[#parts + 1] = line:sub(first --[[@as integer]], after - 1)
   end
   return parts
 end
@@ -87,11 +87,11 @@ end
 ---@param word string
 ---@return number[]?
 local function range(word)
-  local from, step, to = word:match "^([^()]+)%(([^()]+)%)([^()]+)$"
-  if not from then
-    from, to = word:match "^([^/]+)/([^/]+)$"
+  local first, between, last = word:match "^([^()]+)%(([^()]+)%)([^()]+)$"
+  if not first then
+    first, last = word:match "^([^/]+)/([^/]+)$"
   end
-  from, step, to = decimal(from or word), decimal(step or "1"), decimal(to or word)
+  local from, step, to = decimal(first or word), decimal(between or "1"), decimal(last or word)
   local steps = from and step and to and (to + 0.0 - from) / step
   if not (steps and steps >= 0 and steps < LONGEST_RANGE) then
     return nil
@@ -147,6 +147,13 @@ local READERS = {
   end,
 }
 
+---The types that an option allows, as a set.
+---@param option plateau.Option
+---@return table<string, integer>
+function words.types(option)
+  return list.positions(options.types(option))
+end
+
 ---Types whose text is easily told from the others' come first.
 local PRECEDENCE = { "integer", "number", "numbers", "boolean", "values", "variable", "file", "string", "varlist" }
 
@@ -156,7 +163,7 @@ local PRECEDENCE = { "integer", "number", "numbers", "boolean", "values", "varia
 ---@return any
 function words.value(option, content)
   content = words.trim(content)
-  local allowed = list.positions(options.types(option))
+  local allowed = words.types(option)
   local begun = list.filter(option.choices or {}, function(choice)
     return choice:sub(1, #content) == content
   end)
@@ -199,7 +206,7 @@ function words.option(declared, name, owner)
     local full = squeezed(option.name)
     if typed == full then
       return option, false
-    elseif typed == "no" .. full and list.positions(options.types(option)).boolean then
+    elseif typed == "no" .. full and words.types(option).boolean then
       return option, true
     elseif full:sub(1, #typed) == typed then
       begun[#begun + 1] = option
@@ -244,7 +251,7 @@ function words.options(declared, tail, owner)
     at = masked:match("^%(_*%)()", after) or after
     local content = at > after and tail:sub(after + 1, at - 2) or nil
     local option, negated = words.option(declared, name, owner)
-    local is_switch = list.positions(options.types(option)).boolean
+    local is_switch = words.types(option).boolean
     if negated and content or not content and not is_switch then
       local form = negated and name or option.name .. "(...)"
       errors.raise("%s: write the option as %s. %s", owner, form, option.help)

@@ -19,7 +19,7 @@ local function part_rows(view, part)
       end
     end
   end
-  local rows = { terms[1] and HEADINGS[part] }
+  local rows = { terms[1] and HEADINGS[part] } ---@type (string[]|string)[]
   local function add(label, term, cell)
     rows[#rows + 1] = list.concat(
       { label },

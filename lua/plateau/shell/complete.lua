@@ -3,7 +3,6 @@
 local commands = require "plateau.commands"
 local host = require "plateau.host"
 local list = require "plateau.base.list"
-local options = require "plateau.base.options"
 local session = require "plateau.commands.session"
 local text = require "plateau.report.text"
 local translate = require "plateau.shell.translate"
@@ -49,7 +48,7 @@ end
 ---@param typed string
 ---@return plateau.Offer?
 local function values(option, typed)
-  local types = list.positions(option and options.types(option) or {})
+  local types = option and words.types(option) or {}
   local names = option and (option.choices or option.complete and option.complete())
   if names then
     return { word = typed:match "[%w_]*$", names = names, ending = "" }
@@ -120,7 +119,7 @@ local function in_lua(typed)
     return files(typed)
   end
   local path, word = typed:match "([%w_.]-)[.:]?([%w_]*)$"
-  local owner = _G
+  local owner = _G ---@type any
   for key in path:gmatch "[%w_]+" do
     owner = type(owner) == "table" and owner[key] or nil
   end

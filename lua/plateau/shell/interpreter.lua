@@ -196,7 +196,7 @@ function interpreter.run_file(path, arguments)
   end
   local chunk, mistake = loadfile(path, "t")
   if not chunk then
-    errors.raise("%s%s", mistake, path:find "%.lua$" and "" or "; a script must be Lua, or end in .do")
+    return errors.raise("%s%s", mistake, path:find "%.lua$" and "" or "; a script must be Lua, or end in .do")
   end
   chunk(table.unpack(arguments or {}))
 end

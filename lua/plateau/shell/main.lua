@@ -53,7 +53,7 @@ end
 ---@param code string?
 local function run_code(code)
   if not code then
-    errors.raise "-e must be followed by code"
+    return errors.raise "-e must be followed by code"
   end
   -- Several lines of Lua are one chunk, so that they share their locals.
   local is_lua = load(code) or code:find "\n" and #require("plateau.shell.translate").opening(code) == 0

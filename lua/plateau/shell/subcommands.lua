@@ -40,7 +40,7 @@ end
 local function option_of(subcommand, flag)
   local name = flag:sub(3):gsub("-", "_")
   for _, option in ipairs(subcommand.options) do
-    if name == option.name or name == "no_" .. option.name and list.positions(options.types(option)).boolean then
+    if name == option.name or name == "no_" .. option.name and words.types(option).boolean then
       return option, name ~= option.name
     end
   end
