@@ -24,9 +24,9 @@ local FUNCTIONS = {
 }
 
 ---Frames lie below the file layer, so they get this method here.
-require("plateau.data").Frame.write = function(...)
+rawset(require("plateau.data").Frame, "write", function(...)
   return require("plateau.io.write").write(...)
-end
+end)
 
 return setmetatable({ version = require "plateau.base.version" }, {
   __index = function(_, name)

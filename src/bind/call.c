@@ -46,6 +46,11 @@ bind_call *bind_begin(lua_State *L, const char *label, int threads) {
     self->hook = lua_gethook(self->main_thread);
     self->hook_mask = lua_gethookmask(self->main_thread);
     self->hook_count = lua_gethookcount(self->main_thread);
+    /* A hook that was set an instant ago, and would fire on the next instruction, is an interrupt too. */
+    if (self->hook_count == 1 && self->hook_mask & LUA_MASKCALL) {
+        self->hook = NULL;
+        self->hook_mask = 0;
+    }
     if (label) {
         self->bar = bind_push_bar(L, label);
         lua_setiuservalue(L, -2, 1);

@@ -1,7 +1,7 @@
 #include "gmifs/candidates.h"
 
+#include "base/products.h"
 #include "base/simd.h"
-#include "gmifs/products.h"
 
 /* Vectors of this length have 16-bit elements and a product that fits 32 bits, whatever their directions. */
 static const double ROUNDED_LENGTH = 32000;

@@ -2,7 +2,7 @@
 #ifndef PLATEAU_GMIFS_CANDIDATES_H
 #define PLATEAU_GMIFS_CANDIDATES_H
 
-#include "gmifs/padded.h"
+#include "base/padded.h"
 #include "plateau/arena.h"
 #include "plateau/columns.h"
 #include "plateau/context.h"

@@ -1,7 +1,7 @@
 #include "gmifs/shortlist.h"
 
+#include "base/products.h"
 #include "base/simd.h"
-#include "gmifs/products.h"
 
 #include <string.h>
 

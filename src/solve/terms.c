@@ -1,8 +1,8 @@
 #include "solve/terms.h"
 
+#include "base/padded.h"
+#include "base/products.h"
 #include "base/simd.h"
-#include "gmifs/padded.h"
-#include "gmifs/products.h"
 #include "solve/kernels.h"
 
 #include <stdlib.h>

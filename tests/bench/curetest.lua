@@ -4,7 +4,7 @@
 local core = require "plateau.core"
 local list = require "plateau.base.list"
 local plateau = require "plateau"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local REPLICATES, PATIENTS = math.tointeger(tonumber(arg[1])) or 1000, 300
 

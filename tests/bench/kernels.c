@@ -1,6 +1,6 @@
 /* How close GMIFS's kernels come to what this processor can do, as a Markdown table. */
+#include "base/products.h"
 #include "base/simd.h"
-#include "gmifs/products.h"
 #include "gmifs/profile.h"
 #include "plateau/random.h"
 

@@ -7,7 +7,7 @@
 local core = require "plateau.core"
 local list = require "plateau.base.list"
 local plateau = require "plateau"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local REPLICATES = math.tointeger(arg[1] or 10)
 local N, P, COMPARED = 400, 200, 20

@@ -1,5 +1,5 @@
+#include "base/products.h"
 #include "failing_memory.h"
-#include "gmifs/products.h"
 #include "gmifs/profile.h"
 #include "plateau/random.h"
 

@@ -8,7 +8,7 @@ local options = require "plateau.base.options"
 local recipe = require "plateau.data.recipe"
 local session = require "plateau.commands.session"
 local specs = require "plateau.commands.specs"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 local varlist = require "plateau.data.varlist"
 local words = require "plateau.commands.words"
 

@@ -8,7 +8,7 @@ local lrtest = require "plateau.workflow.lrtest"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
 local session = require "plateau.commands.session"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 local words = require "plateau.commands.words"
 
 local ModelTable = result.class "model_table"

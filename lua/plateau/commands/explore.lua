@@ -5,7 +5,7 @@ local session = require "plateau.commands.session"
 local spellings = require "plateau.commands.spellings"
 local summary = require "plateau.data.summary"
 local table1 = require "plateau.data.table1"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local VARIABLES = { name = "variables", type = "varlist", help = "The variables; all by default." }
 local LISTED_ROWS, LISTED_VARIABLES = 20, 12

@@ -4,7 +4,7 @@ local commands = require "plateau.commands"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local help = {}
 

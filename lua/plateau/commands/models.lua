@@ -12,7 +12,7 @@ local selection = require "plateau.workflow.select"
 local session = require "plateau.commands.session"
 local specs = require "plateau.commands.specs"
 local stepwise = require "plateau.workflow.stepwise"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local STATISTICS = { "cured", "susceptible", "risk", "survival" }
 

@@ -4,7 +4,7 @@ local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@class plateau.State
 ---@field data? plateau.Frame

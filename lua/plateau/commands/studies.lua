@@ -10,7 +10,7 @@ local session = require "plateau.commands.session"
 local simulate = require "plateau.workflow.simulate"
 local specs = require "plateau.commands.specs"
 local study = require "plateau.workflow.study"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 local validate = require "plateau.workflow.validate"
 local words = require "plateau.commands.words"
 

@@ -7,7 +7,7 @@ local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local sequence = require "plateau.data.sequence"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 local varlist = require "plateau.data.varlist"
 
 local combine = {}

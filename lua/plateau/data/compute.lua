@@ -7,7 +7,7 @@ local errors = require "plateau.base.errors"
 local expression = require "plateau.data.expression"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 local varlist = require "plateau.data.varlist"
 
 local compute = {}

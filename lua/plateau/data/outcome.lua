@@ -5,7 +5,7 @@ local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@class plateau.Outcome
 ---@field time string

@@ -4,7 +4,7 @@ local column = require "plateau.data.column"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local result = require "plateau.base.result"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@alias plateau.ProbeMap table<string, string[]> the genes of each probe
 

@@ -11,7 +11,7 @@ local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local probemap = require "plateau.data.probemap"
 local terms = require "plateau.data.terms"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 local varlist = require "plateau.data.varlist"
 
 ---@class plateau.LearnedRecipe

@@ -5,7 +5,7 @@ local column = require "plateau.data.column"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@class plateau.Term
 ---@field name string "age", or "rx=Lev"

@@ -1,7 +1,7 @@
 -- A study's findings as text. Its full report is the page that report/analysis/page.lua makes.
 
 local findings = require "plateau.report.analysis.findings"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@param analysis plateau.Analysis
 ---@return string

@@ -1,7 +1,7 @@
 -- The FDR and power that a selection showed on simulated outcomes.
 
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@param calibration plateau.Calibration
 ---@return string

@@ -3,7 +3,7 @@
 local evaluation = require "plateau.report.evaluation"
 local forecast = require "plateau.model.forecast"
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local HEADINGS =
   { ipcw_auc = "AUC (IPCW)", auc = "Imputed AUC", cure_c = "Cure C", harrell_c = "Harrell's C", brier = "Brier" }

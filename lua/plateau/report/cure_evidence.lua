@@ -2,7 +2,7 @@
 
 local estimates = require "plateau.report.estimates"
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local evidence = {}
 

@@ -1,6 +1,6 @@
 local evidence = require "plateau.report.cure_evidence"
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@param test plateau.Curetest
 ---@return string

@@ -1,7 +1,7 @@
 -- A frame's variables, with their types and gaps.
 
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local MOST_SHOWN = 100
 

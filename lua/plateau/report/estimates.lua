@@ -2,7 +2,7 @@
 
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local estimates = {}
 

@@ -3,7 +3,7 @@
 local estimates = require "plateau.report.estimates"
 local genes = require "plateau.workflow.validate.genes"
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local evaluation = {}
 

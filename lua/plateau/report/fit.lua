@@ -1,7 +1,7 @@
 -- A fitted model as text: what was fitted, its coefficients, and its warnings.
 
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local MODELS = {
   weibull = "Weibull",

@@ -1,7 +1,7 @@
 -- The tuning and coefficients of a penalized model. It has no p-values, which selection would invalidate.
 
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local MOST_SHOWN = 15
 

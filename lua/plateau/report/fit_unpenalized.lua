@@ -3,7 +3,7 @@
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local sentences = require "plateau.report.estimates"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@param line plateau.Estimated
 ---@return string[]

@@ -2,7 +2,7 @@
 
 local list = require "plateau.base.list"
 local listing = require "plateau.report.listing"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local WHOLE_UP_TO, HEAD = 30, 10
 

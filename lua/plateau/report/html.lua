@@ -2,7 +2,7 @@
 -- file can become a tag.
 
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@class plateau.Markup
 ---@field markup string

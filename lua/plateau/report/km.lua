@@ -1,7 +1,7 @@
 local estimates = require "plateau.report.estimates"
 local list = require "plateau.base.list"
 local survival = require "plateau.model.survival"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@param time number?
 ---@return string

@@ -1,7 +1,7 @@
 -- How far knockoffs are from their candidates, and the swap test.
 
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local FEATURES = {
   { name = "margin", label = "is further from normal" },

@@ -1,7 +1,7 @@
 -- What `plateau.knockoffs` made, and its diagnostics.
 
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local TERMS = {
   { name = "mmd_full", label = "Kernel distance, all swapped" },

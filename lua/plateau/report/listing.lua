@@ -2,7 +2,7 @@
 
 local column = require "plateau.data.column"
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local listing = {}
 

@@ -1,6 +1,6 @@
 local estimates = require "plateau.report.estimates"
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@param test plateau.Lrtest
 ---@return string

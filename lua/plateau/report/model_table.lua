@@ -2,7 +2,7 @@
 
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local HEADINGS = { incidence = "Incidence (of not being cured)", latency = "Latency", baseline = "Baseline" }
 

@@ -1,4 +1,4 @@
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@param score plateau.Score
 ---@return string

@@ -1,7 +1,7 @@
 -- A selection as text: what was done, each list or why it is empty, the guarantee, and checks of the knockoffs.
 
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local report = {}
 

@@ -1,5 +1,5 @@
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@param screened plateau.Stepwise
 ---@return string

@@ -2,7 +2,7 @@
 
 local list = require "plateau.base.list"
 local metrics = require "plateau.report.study_metrics"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local MOST_FAILURES = 5
 

@@ -2,7 +2,7 @@
 
 local date = require "plateau.data.date"
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local MOST_SHOWN = 100
 local TITLES = { n = "N", missing = "Missing", mean = "Mean", sd = "SD", min = "Min", max = "Max" }

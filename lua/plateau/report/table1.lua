@@ -3,7 +3,7 @@
 local date = require "plateau.data.date"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local table1 = {}
 

@@ -1,7 +1,7 @@
 -- One-way and two-way tables of counts.
 
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@param found plateau.Tabulation
 ---@return string

@@ -1,7 +1,7 @@
 -- The truth behind a simulated cohort.
 
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@param truth plateau.Truth
 ---@return string

@@ -1,7 +1,7 @@
 -- One model or gene list in an outside cohort.
 
 local evaluation = require "plateau.report.evaluation"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@param found plateau.Validation
 ---@return string

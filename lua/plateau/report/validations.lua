@@ -4,7 +4,7 @@ local estimates = require "plateau.report.estimates"
 local evaluation = require "plateau.report.evaluation"
 local forecast = require "plateau.model.forecast"
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@param found plateau.Validations
 ---@return string

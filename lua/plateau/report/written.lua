@@ -1,6 +1,6 @@
 -- What plateau.write did.
 
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@param written plateau.Written
 ---@return string

@@ -5,7 +5,7 @@ local host = require "plateau.host"
 local interpreter = require "plateau.shell.interpreter"
 local list = require "plateau.base.list"
 local session = require "plateau.commands.session"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 local words = require "plateau.commands.words"
 
 local DEEPEST_RUN = 20

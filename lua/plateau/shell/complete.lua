@@ -4,7 +4,7 @@ local commands = require "plateau.commands"
 local host = require "plateau.host"
 local list = require "plateau.base.list"
 local session = require "plateau.commands.session"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 local translate = require "plateau.shell.translate"
 local words = require "plateau.commands.words"
 

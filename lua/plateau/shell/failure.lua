@@ -2,7 +2,7 @@
 
 local errors = require "plateau.base.errors"
 local session = require "plateau.commands.session"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local failure = {}
 

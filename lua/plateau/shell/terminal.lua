@@ -2,7 +2,7 @@
 
 local host = require "plateau.host"
 local session = require "plateau.commands.session"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local terminal = {}
 

@@ -13,7 +13,7 @@ local outcome = require "plateau.data.outcome"
 local result = require "plateau.base.result"
 local sequence = require "plateau.data.sequence"
 local specs = require "plateau.model.spec"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@class plateau.Compared
 ---@field name string

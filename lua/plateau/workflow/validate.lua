@@ -13,7 +13,7 @@ local predict = require "plateau.model.predict"
 local probemap = require "plateau.data.probemap"
 local refit = require "plateau.workflow.validate.refit"
 local result = require "plateau.base.result"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---After a refit, the fields of the assessment are the cross-validated ones.
 ---@class plateau.Validation: plateau.Assessment

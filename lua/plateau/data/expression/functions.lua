@@ -8,7 +8,7 @@ local core = require "plateau.core"
 local date = require "plateau.data.date"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 local varlist = require "plateau.data.varlist"
 
 ---@class plateau.Function

@@ -7,7 +7,7 @@ local errors = require "plateau.base.errors"
 local functions = require "plateau.data.expression.functions"
 local list = require "plateau.base.list"
 local parse = require "plateau.data.expression.parse"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@class plateau.Operand
 ---@field type "number"|"text"|"date"

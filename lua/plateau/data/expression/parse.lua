@@ -1,7 +1,7 @@
 -- Turns an expression into instructions for a stack, operands first. The operators and their order are Stata's.
 
 local errors = require "plateau.base.errors"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 local varlist = require "plateau.data.varlist"
 
 ---@class plateau.Instruction

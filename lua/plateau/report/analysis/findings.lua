@@ -4,7 +4,7 @@ local estimates = require "plateau.report.estimates"
 local evaluation = require "plateau.report.evaluation"
 local evidence = require "plateau.report.cure_evidence"
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local findings = {}
 

@@ -7,7 +7,7 @@ local list = require "plateau.base.list"
 local process = require "plateau.base.process"
 local recipe = require "plateau.data.recipe"
 local results = require "plateau.report.analysis.results"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 local version = require "plateau.base.version"
 
 local tag = html.tag

@@ -9,7 +9,7 @@ local html = require "plateau.report.html"
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local selection = require "plateau.report.selection"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---@class plateau.Exhibits
 ---@field table fun(caption: string, header: string[], rows: table[], align?: string): plateau.Content

@@ -2,7 +2,7 @@
 
 local Writer = require "plateau.report.gnuplot.writer"
 local options = require "plateau.base.options"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local script = { STAND_INS = Writer.STAND_INS }
 

@@ -2,7 +2,7 @@
 
 local axes = require "plateau.report.gnuplot.axes"
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 ---The palette of Okabe and Ito, which stays distinct under the common kinds of colour blindness, without its yellow.
 local COLOURS = { "0072B2", "D55E00", "009E73", "CC79A7", "E69F00", "56B4E9", "000000" }

@@ -8,7 +8,7 @@ local km = require "plateau.report.graphs.km"
 local list = require "plateau.base.list"
 local outcome = require "plateau.data.outcome"
 local predict = require "plateau.model.predict"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 local tuning = require "plateau.report.graphs.tuning"
 
 local PARTS = require("plateau.model.spec").PARTS

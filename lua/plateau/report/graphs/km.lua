@@ -3,7 +3,7 @@
 local axes = require "plateau.report.gnuplot.axes"
 local list = require "plateau.base.list"
 local survival = require "plateau.model.survival"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local km = {}
 

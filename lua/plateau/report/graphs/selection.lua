@@ -1,7 +1,7 @@
 -- A selection's knockoff statistics by size. Negative ones, where a knockoff won, show what chance alone can reach.
 
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 local tuning = require "plateau.report.graphs.tuning"
 
 local selection = {}

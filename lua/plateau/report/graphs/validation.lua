@@ -2,7 +2,7 @@
 
 local km = require "plateau.report.graphs.km"
 local list = require "plateau.base.list"
-local text = require "plateau.report.text"
+local text = require "plateau.base.text"
 
 local validation = {}
 

@@ -1,4 +1,4 @@
-#include "gmifs/products.h"
+#include "base/products.h"
 
 enum { GROUP = PL_PRODUCTS_AT_ONCE };
 

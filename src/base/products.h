@@ -1,6 +1,7 @@
-/* Products of 16-bit vectors: the innermost loop of GMIFS. Compilers do not find the instructions for it unaided. */
-#ifndef PLATEAU_GMIFS_PRODUCTS_H
-#define PLATEAU_GMIFS_PRODUCTS_H
+/* Products of 16-bit vectors, the innermost loop of screening. Compilers do not find the instructions for it unaided.
+ */
+#ifndef PLATEAU_PRODUCTS_H
+#define PLATEAU_PRODUCTS_H
 
 #include <stddef.h>
 #include <stdint.h>

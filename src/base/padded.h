@@ -1,7 +1,7 @@
 /* Work vectors are padded with zeros to a whole number of the widest vector instructions, so their loops have no tails.
  */
-#ifndef PLATEAU_GMIFS_PADDED_H
-#define PLATEAU_GMIFS_PADDED_H
+#ifndef PLATEAU_PADDED_H
+#define PLATEAU_PADDED_H
 
 #include "base/simd.h"
 
