@@ -171,4 +171,26 @@ describe("the commands", function()
     assert.equal("text", session.data():find("arm").type)
     assert.equal(run 'count if arm == "treated"', run "count if group == 1")
   end)
+
+  it("draw the model of a stepwise, and not an older one", function()
+    local screened = run("curefit age", "stepwise i.arm i.stage")
+    assert.equal(screened.model, run "graph forest")
+  end)
+
+  it("export the coefficients of a penalized model", function()
+    local path = support.folder() .. "/coefficients.csv"
+    local model = run "curefit, candidates(gene1-gene9) steps(50)"
+    run("export results " .. path)
+    local written = plateau.read(path)
+    local last = written:nrow()
+    assert.equal(model:coef("latency")[written:column("term")[last]], written:column("coefficient")[last])
+  end)
+
+  it("tell a comma between variables, and unquoted text, from other slips", function()
+    refuses("summarize age, wbc", "'wbc' follows the comma")
+    refuses("curefit age, i.stage", "'i.stage' follows the comma")
+    refuses("summarize age, wrong", "unknown option 'wrong'")
+    refuses("count if stage == IV", "goes in quotes")
+    refuses("count if arm == not known", "goes in quotes")
+  end)
 end)

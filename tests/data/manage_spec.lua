@@ -112,4 +112,13 @@ describe("merge", function()
     refuses("both sets of data have 't', and they differ in row 2", d, "merge", other, { on = "id" })
     assert.equal(9, d:merge(other, { on = "id", suffix = "_b" }):column("t_b")[2])
   end)
+
+  it("refuses to make a frame from anything but names and columns", function()
+    local mistakes = { { { a = { 1, 2 } } }, { { "a" } }, { { "a" }, { { 1 }, { 2 } } }, { { 1 }, { { 1 } } } }
+    for _, arguments in ipairs(mistakes) do
+      support.raises(function()
+        plateau.frame(table.unpack(arguments))
+      end, "frame: ")
+    end
+  end)
 end)

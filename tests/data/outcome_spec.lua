@@ -50,4 +50,9 @@ describe("stset", function()
     assert.matches("no events", tostring(stset({ 1, 2 }, { 0, 0 })))
     assert.matches("Nobody is censored", tostring(stset({ 1, 2 }, { 1, 1 })))
   end)
+
+  it("reads a text as a label before it reads it as a code", function()
+    local d = plateau.frame({ "t", "e" }, { { 1, 2, 3 }, { "0", "1", "0" } }):encode "e"
+    support.near({ 0, 1, 0 }, outcome.of(d:stset { time = "t", event = "e", event_values = "1" }, "fit").event, 0)
+  end)
 end)

@@ -81,4 +81,11 @@ describe("variable lists", function()
       names(cohort, "g t")
     end, "'t' is part of the outcome")
   end)
+
+  it("takes a quoted base level with unbalanced parentheses, and spells it back", function()
+    local cut = plateau.frame({ "band" }, { { "(0,60]", "(60,99]" } })
+    local variable = varlist.expand(cut, 'ib("(60,99]").band')[1]
+    assert.equal("(60,99]", variable.base)
+    assert.same({ variable }, varlist.expand(cut, { varlist.spell(variable) }))
+  end)
 end)

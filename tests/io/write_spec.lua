@@ -131,4 +131,9 @@ describe("json", function()
       end, "x.json is cut short, damaged or not JSON")
     end
   end)
+
+  it("says that a text file has lost the labels of codes", function()
+    local d = plateau.frame({ "arm" }, { { "control", "treated" } }):encode "arm"
+    assert.matches("Only the codes of arm", plateau.write(d, support.folder() .. "/coded.csv").notes[1], 1, true)
+  end)
 end)

@@ -319,3 +319,49 @@ describe("predictions", function()
     support.near({ 0.5, 0.5, 0.5 }, { score.cure_c, score.harrell_c, score.auc }, 1e-12)
   end)
 end)
+
+describe("a model's names and units", function()
+  local small = plateau.simulate { n = 120, p = 4, signals = 2 }
+
+  it("refuses two coefficients of one name", function()
+    support.raises(function()
+      plateau.fit(small:rename("z1", "_cons"), { incidence = "_cons" })
+    end, "'_cons' also names the intercept")
+    support.raises(function()
+      plateau.fit(small:generate("high", "z1 > 0"):rename("z2", "high=1"), { latency = "i.high high=1" })
+    end, "'high=1' also names a factor's level")
+  end)
+
+  it("warns when its cutoff may be in another unit than the scored cohort's time", function()
+    local model, months =
+      plateau.fit(small, { latency = "z1" }), small:stset { time = "time", event = "event", scale = 1 / 12 }
+    assert.same({}, model:score(small).warnings)
+    assert.matches("Warning: The model's time", tostring(model:score(months)), 1, true)
+    assert.same({}, model:score(months, { cutoff = 60 }).warnings)
+  end)
+
+  it("prints the rule, the split and the seed that tuned it", function()
+    local function heading(given)
+      given.candidates, given.lambdas = "x*", 5
+      return (tostring(plateau.fit(small, given)):gsub("%s+", " "))
+    end
+    assert.matches("(5 folds, one-standard-deviation rule, seed 1)", heading { model = "cmix" }, 1, true)
+    assert.matches("(25% held out, seed 7)", heading { holdout = 0.25, seed = 7 }, 1, true)
+  end)
+
+  it("keeps lrtest from comparing Cox models of different patients", function()
+    local function cox(data, latency)
+      return plateau.fit(data, { model = "cox", cure = false, latency = latency })
+    end
+    local events = small:sort("event time", { descending = true })
+    support.raises(function()
+      plateau.lrtest(cox(events:drop_if "_n == 1", "z1"), cox(events:drop_if "_n == 2", "z1 z2"))
+    end, "different patients")
+  end)
+
+  it("is of the latency model that stepwise screened with", function()
+    local screened = plateau.stepwise(small, { terms = "z1 z2", model = "lognormal" })
+    assert.equal(screened.loglik, screened:fit(small).loglik)
+    assert.equal("weibull", screened:fit(small, { candidates = "x*", steps = 5 }).model)
+  end)
+end)

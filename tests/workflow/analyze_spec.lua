@@ -105,4 +105,36 @@ describe("analyze", function()
     end
     assert.same({ "model.json" }, files.list(out))
   end)
+
+  it("keeps a declared scale and codes only for the variables that they were declared for", function()
+    local d = simulated(1):generate("days", "time * 365"):generate("status", "2 - event"):generate("twice", "event + 1")
+    d = d:stset { time = "days", event = "status", event_values = 1, scale = 365 }
+    assert.same(
+      { time = "time", event = "status", event_values = { 1 }, scale = 1 },
+      analyze(d, { time = "time" }).cohort.data.outcome
+    )
+    support.raises(function()
+      analyze(d, { event = "twice" })
+    end, "say which values mean an event")
+  end)
+
+  it("refits the selected genes on another platform's probes, by a map", function()
+    local both = plateau.simulate { n = 450, p = 12, signals = 6, amplitude = 2.5, seed = 1 }
+    local folder, renamed, lines = support.folder(), {}, { "ID,Gene symbol" }
+    for j = 1, 12 do
+      renamed["x" .. j], lines[j + 1] = j .. "_at", ("%d_at,x%d /// OTHER%d"):format(j, j, j)
+    end
+    plateau.write(both:keep_if("_n > 300"):rename(renamed), folder .. "/outside.csv")
+    local study, page = analyze(both:keep_if "_n <= 300", {
+      candidates = "x*",
+      validation = folder .. "/outside.csv",
+      validation_map = support.write_file(folder .. "/map.csv", table.concat(lines, "\n") .. "\n"),
+    })
+    assert.same({}, study.skipped)
+    local found, gene = study.validation, study.selection.latency[1]
+    assert.same({ "refit", 150, {} }, { found.mode, found.n, found.mapping.unmatched })
+    assert.same({ renamed[gene] }, found.mapping.probes_of[gene])
+    assert.is_true(found.metrics.harrell_c.lower > 0.5)
+    assert.matches("Refit validation on 150 patients", page, 1, true)
+  end)
 end)

@@ -8,11 +8,25 @@ function errors.raise(format, ...)
   error(format:format(...), 0)
 end
 
----Whether a caught error came from Ctrl-C. Code that catches errors to carry on must raise this one again.
+---Whether a caught error came from Ctrl-C.
 ---@param caught any
 ---@return boolean
 function errors.is_interrupt(caught)
   return type(caught) == "string" and (caught == "interrupted" or caught:find "interrupted!$" ~= nil)
+end
+
+---As `pcall`, but Ctrl-C passes through.
+---@param action function
+---@param ... any its arguments
+---@return boolean succeeded
+---@return any value its first result, or the error
+---@return any ...
+function errors.attempt(action, ...)
+  local outcome = table.pack(pcall(action, ...))
+  if not outcome[1] and errors.is_interrupt(outcome[2]) then
+    error(outcome[2], 0)
+  end
+  return table.unpack(outcome, 1, outcome.n)
 end
 
 ---Edits that turn one word into another, a swap of neighbours counting as one.

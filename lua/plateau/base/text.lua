@@ -94,6 +94,15 @@ function text.wrap(paragraph, indent)
   return table.concat(lines, "\n")
 end
 
+---A paragraph for each warning.
+---@param warnings string[]
+---@return string[]
+function text.warnings(warnings)
+  return list.map(warnings, function(warning)
+    return text.wrap("Warning: " .. warning, "  ")
+  end)
+end
+
 local NARROWEST_TEXT = 12
 
 ---Shrinks the widest left-aligned column until the table fits the output.

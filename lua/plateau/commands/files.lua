@@ -4,6 +4,7 @@ local combine = require "plateau.data.combine"
 local errors = require "plateau.base.errors"
 local example = require "plateau.commands.example"
 local files = require "plateau.io.files"
+local fitted = require "plateau.model.fitted"
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
@@ -102,7 +103,7 @@ end
 ---@return plateau.Frame
 local function table_of(found)
   local kind = result.kind(found)
-  local tabled = kind == "fit" and inference.table(found)
+  local tabled = kind == "fit" and (found.tuning and fitted.coefficients or inference.table)(found)
     or kind == "table1" and found:frame()
     or kind == "stepwise" and found.trace
     or kind == "frame" and found

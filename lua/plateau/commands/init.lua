@@ -233,10 +233,8 @@ end
 ---@param passed table
 ---@return plateau.Reply
 local function captured(command, own, passed)
-  local succeeded, reply = pcall(command.run, own, passed)
-  if not succeeded and errors.is_interrupt(reply) then
-    error(reply, 0)
-  end
+  local succeeded, reply = errors.attempt(command.run, own, passed)
+
   return succeeded and reply or {}
 end
 

@@ -25,19 +25,29 @@ local text = require "plateau.base.text"
 ---@field interactive? boolean whether a person is typing
 local session = { state = { stored = {}, results = {}, settings = {} }, history = {} }
 
+---@param results table[]
+---@param value any
+---@return table[] results led by the value, if it is a result, in place of the last of its kind
+local function with_newest(results, value)
+  local kind = result.kind(value)
+  if not kind or kind == "frame" then
+    return results
+  end
+  local others = list.filter(results, function(earlier)
+    return result.kind(earlier) ~= kind
+  end)
+  return list.append({ value }, others)
+end
+
 ---@param changes table fields of the state; false removes one
 ---@param value any what the command returns
 function session.change(changes, value)
-  local state, kind = options.merge(session.state, { last = value }), result.kind(value)
+  local state = options.merge(session.state, { last = value })
   for name, field in pairs(changes) do
     state[name] = field or nil
   end
-  if kind and kind ~= "frame" then
-    local others = list.filter(state.results, function(earlier)
-      return result.kind(earlier) ~= kind
-    end)
-    state.results = list.append({ value }, others)
-  end
+  -- The model of a stepwise or an analysis is a result too, or `graph` would draw an older one.
+  state.results = with_newest(with_newest(state.results, changes.fit), value)
   session.state = state
 end
 

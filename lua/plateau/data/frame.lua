@@ -24,9 +24,14 @@ local frame = { Frame = Frame }
 ---@param sources any[] one for each name: a column, a vector, or an array of numbers, booleans or strings
 ---@return plateau.Frame
 function frame.new(names, sources)
+  if type(names) ~= "table" or type(sources) ~= "table" or #names ~= #sources or #names == 0 and next(names) then
+    errors.raise 'frame: give names and as many columns, as in plateau.frame({ "age", "arm" }, { ages, arms })'
+  end
   local columns, size = {}, nil
   for j, name in ipairs(names) do
-    if columns[name] then
+    if type(name) ~= "string" then
+      errors.raise("frame: a column's name is text, not a %s", type(name))
+    elseif columns[name] then
       errors.raise("two columns are named '%s'; rename one", name)
     end
     columns[name] = column.from(sources[j], name)

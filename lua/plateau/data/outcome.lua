@@ -51,6 +51,11 @@ end
 ---@return boolean
 local function is_value(source, value, wanted)
   local shown = column.show(source, value)
+  for _, label in pairs(source.value_labels or {}) do
+    if label == wanted then -- as "1" is after encode, whose code may be 2
+      return shown == wanted
+    end
+  end
   local number = source.type == "text" and column.parse_number(shown) or source.type == "number" and value
   return shown == wanted or number == (type(wanted) == "string" and column.parse_number(wanted) or wanted)
 end
@@ -146,6 +151,16 @@ end
 ---@return string
 function outcome.time_name(declared)
   return declared.time .. (declared.scale == 1 and "" or " / " .. column.digits(declared.scale))
+end
+
+---A caution if a model's time may be in another unit than a cohort's.
+---@param trained plateau.Outcome the model's
+---@param scored plateau.Outcome the cohort's
+---@return string?
+function outcome.unit_caution(trained, scored)
+  local ours, theirs = outcome.time_name(trained), outcome.time_name(scored)
+  local message = "The model's time is %s and the cohort's is %s. They must share a unit; stset has a scale for that."
+  return ours ~= theirs and message:format(ours, theirs) or nil
 end
 
 ---What the event is, in the data's own words. A wanted value that never occurs is taken for a slip.

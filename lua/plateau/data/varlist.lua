@@ -34,10 +34,15 @@ end
 ---@return boolean factor
 ---@return string? base
 local function read_prefix(source, at)
-  local base, after = source:sub(at, at + LONGEST_PATTERN):match "^ib(%b())%.()"
+  local start = source:sub(at, at + LONGEST_PATTERN)
+  -- Quotes let a level's own parentheses be unbalanced, as in (40,60].
+  local base, after = start:match '^ib%("(.-)"%)%.()'
   if base then
-    base = base:sub(2, -2)
-    return at + after - 1, true, base:match '^"(.*)"$' or base
+    return at + after - 1, true, base
+  end
+  base, after = start:match "^ib(%b())%.()"
+  if base then
+    return at + after - 1, true, base:sub(2, -2)
   end
   base, after = source:match("^ib(%d+)%.()", at)
   if base then
@@ -278,7 +283,11 @@ end
 ---@param variable plateau.Variable
 ---@return string
 function varlist.spell(variable)
-  return (variable.base and ("ib(%s)."):format(variable.base) or variable.factor and "i." or "") .. variable.name
+  local base = variable.base
+  local prefix = base and (base:find '[()"]' and 'ib("%s").' or "ib(%s)."):format(base)
+    or variable.factor and "i."
+    or ""
+  return prefix .. variable.name
 end
 
 ---Only the names, with the outcome allowed: for managing and describing data.

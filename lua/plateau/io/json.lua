@@ -19,10 +19,8 @@ end
 ---@param origin? string where the text came from, for messages
 ---@return any
 function json.decode(text, origin)
-  local decoded, value = pcall(core.decode_json, (text:gsub("^\u{FEFF}", "")))
-  if not decoded and errors.is_interrupt(value) then
-    error(value, 0)
-  elseif not decoded then
+  local decoded, value = errors.attempt(core.decode_json, (text:gsub("^\u{FEFF}", "")))
+  if not decoded then
     errors.raise("%s is cut short, damaged or not JSON (%s)", origin or "the text", (value:gsub("%c", " ")))
   end
   return value

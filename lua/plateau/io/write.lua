@@ -8,10 +8,11 @@ local files = require "plateau.io.files"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local names = require "plateau.io.names"
-local result = require "plateau.base.result"
 local options = require "plateau.base.options"
+local result = require "plateau.base.result"
 local spellings = require "plateau.io.spellings"
 local statistical = require "plateau.io.statistical"
+local text = require "plateau.base.text"
 
 ---@class plateau.Written
 ---@field path string
@@ -37,8 +38,15 @@ local ENDINGS = { csv = "csv", tsv = "tsv", tab = "tsv", txt = "tsv", dta = "dta
 local DELIMITERS = { csv = ",", tsv = "\t" }
 
 ---@param d plateau.Frame
+---@param notes string[]
 ---@return plateau.ExportColumn[]
-local function text_columns(d)
+local function text_columns(d, notes)
+  local coded = list.filter(d.order, function(name)
+    return d.columns[name].value_labels
+  end)
+  if coded[1] then
+    notes[#notes + 1] = ("Only the codes of %s were written; decode keeps their labels."):format(text.some(coded))
+  end
   return list.map(d.order, function(name)
     local source = d.columns[name]
     if source.type == "date" then
@@ -140,7 +148,7 @@ function write.write(d, path, given)
   elseif #d.order == 0 then
     errors.raise "write: the data have no variables"
   end
-  local columns = format == "dta" and stata_columns(d, notes) or text_columns(d)
+  local columns = format == "dta" and stata_columns(d, notes) or text_columns(d, notes)
   core.write_table(files.target(path, settings), columns, d.size, DELIMITERS[format])
   return setmetatable({ path = path, rows = d.size, variables = #columns, notes = notes }, Written)
 end

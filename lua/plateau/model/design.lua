@@ -184,6 +184,23 @@ local function canonical_order(problem, by_part)
   return sequence.sorted(list.range(#problem.time), keys)
 end
 
+---Coefficients are known by name, so no two in a part may share one.
+---@param by_part table<plateau.Part, plateau.DesignTerms>
+---@param owner string
+local function check_names(by_part, owner)
+  for _, part in ipairs(PARTS) do
+    local taken = { _cons = "the intercept" }
+    for _, role in ipairs { "forced", "candidates" } do
+      for _, term in ipairs(by_part[part][role]) do
+        if taken[term.name] then
+          errors.raise("%s: '%s' also names %s; rename that variable", owner, term.name, taken[term.name])
+        end
+        taken[term.name] = "a factor's level"
+      end
+    end
+  end
+end
+
 ---@param built plateau.Design
 ---@param spec plateau.Spec
 ---@param owner string
@@ -276,6 +293,7 @@ function design.build(d, spec, owner)
   for _, event in ipairs(built.problem.event) do
     built.events = built.events + (event == 1 and 1 or 0)
   end
+  check_names(built.terms, owner)
   check_outcome(built, spec, owner)
   built.order = canonical_order(built.problem, built.terms)
   local omitted

@@ -2,9 +2,12 @@
 
 local baselines = require "plateau.model.baselines"
 local errors = require "plateau.base.errors"
+local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
+
+local PARTS = require("plateau.model.spec").PARTS
 
 ---@class plateau.FittedTerm: plateau.Term
 ---@field forced boolean
@@ -102,6 +105,23 @@ function Fit:coef(part, given)
     values._cons = self.intercept + (standardized and 0 or fitted.predictor_at_zero(self.terms.incidence))
   end
   return values
+end
+
+---One row a term, with or without a penalty.
+---@param model plateau.Fit
+---@return plateau.Frame
+function fitted.coefficients(model)
+  local records = {}
+  for _, part in ipairs(PARTS) do
+    for _, term in ipairs(model.terms[part]) do
+      local record = { part = part, term = term.name, forced = term.forced }
+      record.coefficient, record.per_sd = fitted.slope(term), term.coefficient
+      records[#records + 1] = record
+    end
+    local intercept = model:coef(part)._cons
+    records[#records + 1] = intercept and { part = part, term = "_cons", forced = true, coefficient = intercept }
+  end
+  return frame.from_records({ "part", "term", "forced", "coefficient", "per_sd" }, records)
 end
 
 ---The variables that prediction needs, after any recipe.

@@ -21,6 +21,7 @@ local sequence = require "plateau.data.sequence"
 ---@field cure_c? number
 ---@field auc? number
 ---@field auc_permuted? number the same AUC for predictions dealt to patients at random
+---@field warnings string[]
 local Score = result.class "score"
 
 local score = {}
@@ -47,7 +48,8 @@ end
 ---@return plateau.Score
 function score.run(model, d, given)
   frame.check(d, "score")
-  local cutoff = options.check(score.options, given, "score").cutoff or model.cutoff
+  local settings = options.check(score.options, given, "score")
+  local cutoff = settings.cutoff or model.cutoff
   local observed = outcome.of(d, "score")
   local time, event = core.array(observed.time), core.array(observed.event)
   local susceptible, risk = predict.predictors(model, d)
@@ -84,6 +86,7 @@ function score.run(model, d, given)
     cure_c = has_latency and known(metrics.cure_c) or nil,
     auc = known(metrics.auc),
     auc_permuted = known(metrics.auc) and forecast.permuted_auc(cohort),
+    warnings = { cutoff and not settings.cutoff and outcome.unit_caution(model.outcome, d.outcome) or nil },
   }, Score)
 end
 

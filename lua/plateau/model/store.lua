@@ -191,10 +191,8 @@ function store.load(path)
   if fault then
     errors.raise("%s is damaged: %s is missing or not valid; save the model again", path, fault:sub(2))
   end
-  local rebuilt, model = pcall(rebuild, saved)
-  if not rebuilt and errors.is_interrupt(model) then
-    error(model, 0)
-  elseif not rebuilt then
+  local rebuilt, model = errors.attempt(rebuild, saved)
+  if not rebuilt then
     errors.raise("%s is damaged: its description of the model is incomplete; save the model again", path)
   end
   return model

@@ -1,6 +1,7 @@
 -- A study's findings as text. Its full report is the page that report/analysis/page.lua makes.
 
 local findings = require "plateau.report.analysis.findings"
+local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 
 ---@param analysis plateau.Analysis
@@ -13,9 +14,7 @@ return function(analysis)
   for _, finding in ipairs(findings.all(analysis)) do
     lines[#lines + 1] = text.wrap(finding.topic .. ": " .. finding.text, "  ")
   end
-  for _, caution in ipairs(findings.cautions(analysis)) do
-    lines[#lines + 1] = text.wrap("Warning: " .. caution, "  ")
-  end
+  list.append(lines, text.warnings(findings.cautions(analysis)))
   local report = "Report: %s/report.html (seed %d)\nBeside it are the tables, the figures, model.json and analysis.lua."
   lines[#lines + 1] = report:format(text.plain(analysis.settings.out):gsub("/+$", ""), analysis.settings.seed)
   return table.concat(lines, "\n\n")

@@ -40,8 +40,6 @@ end
 ---@return string
 return function(fit)
   local body = require(fit.tuning and "plateau.report.fit_penalized" or "plateau.report.fit_unpenalized")(fit)
-  local warnings = list.map(fit.warnings, function(warning)
-    return text.wrap("Warning: " .. warning, "  ")
-  end)
-  return table.concat(list.concat({ heading(fit), body }, warnings), "\n\n")
+
+  return table.concat(list.concat({ heading(fit), body }, text.warnings(fit.warnings)), "\n\n")
 end

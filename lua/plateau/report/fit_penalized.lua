@@ -15,7 +15,9 @@ local CRITERIA = {
   ebic = "extended BIC",
 }
 
-local PARTS = {
+local RULES = { ["1se"] = ", one-standard-error rule", ["1sd"] = ", one-standard-deviation rule" }
+
+local WORDING = {
   incidence = { title = "Incidence: odds of not being cured", ratio = "Odds ratio per SD" },
   latency = { title = "Latency: hazard if not cured", ratio = "Hazard ratio per SD" },
 }
@@ -27,9 +29,10 @@ local function choice(fit)
     return name .. " " .. text.number(fit.chosen[name])
   end)
   local how = not fit.criterion and "as given" or "chosen by " .. (CRITERIA[fit.criterion] or fit.criterion)
-  if fit.tuning.columns.se then
-    local rule = fit.spec.rule == "1se" and ", one-standard-error rule" or ""
-    how = ("%s (%d folds%s, seed %d)"):format(how, fit.spec.folds, rule, fit.spec.seed)
+  if fit.tuning.columns.score then
+    local spec = fit.spec
+    local parts = spec.holdout and ("%.0f%% held out"):format(100 * spec.holdout) or spec.folds .. " folds"
+    how = ("%s (%s%s, seed %d)"):format(how, parts, RULES[spec.rule] or "", spec.seed)
   end
   return text.wrap(("At %s, %s."):format(table.concat(point, ", "), how))
 end
@@ -60,9 +63,9 @@ local function coefficients(fit, part)
   if slopes._cons then
     rows[#rows + 1] = { "_cons", text.number(slopes._cons) }
   end
-  local title = fit.cure and PARTS[part].title or "Hazard"
+  local title = fit.cure and WORDING[part].title or "Hazard"
   title = ("%s (%d of %s)"):format(title, #chosen, text.count(fit.offered[part], "candidate"))
-  local header = { "Term", "Coefficient", "Per SD", PARTS[part].ratio }
+  local header = { "Term", "Coefficient", "Per SD", WORDING[part].ratio }
   return #rows == 0 and title or title .. "\n" .. text.table(header, rows)
 end
 

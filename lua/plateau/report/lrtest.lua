@@ -15,8 +15,5 @@ return function(test)
     text.table({ "Model", "Log-likelihood", "Parameters", "AIC", "BIC" }, rows),
     ("LR %s = %.2f, %s"):format(law, test.chi2, estimates.p(test.p)),
   }
-  for _, warning in ipairs(test.warnings) do
-    sections[#sections + 1] = text.wrap("Warning: " .. warning, "  ")
-  end
-  return table.concat(sections, "\n\n")
+  return table.concat(list.append(sections, text.warnings(test.warnings)), "\n\n")
 end

@@ -22,5 +22,5 @@ return function(score)
       .. "from the model itself, so judge it against permuted predictions (By chance)."
     lines[#lines + 1] = "\n" .. text.wrap(note:format(text.number(score.cutoff, 3)))
   end
-  return table.concat(lines, "\n")
+  return table.concat({ table.concat(lines, "\n"), table.unpack(text.warnings(score.warnings)) }, "\n\n")
 end

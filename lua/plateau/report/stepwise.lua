@@ -27,8 +27,5 @@ return function(screened)
     sections[#sections + 1] =
       text.wrap "These data chose the terms, so their p-values are too small and their intervals too narrow."
   end
-  for _, warning in ipairs(screened.warnings) do
-    sections[#sections + 1] = text.wrap("Warning: " .. warning, "  ")
-  end
-  return table.concat(sections, "\n\n")
+  return table.concat(list.append(sections, text.warnings(screened.warnings)), "\n\n")
 end

@@ -6,6 +6,7 @@ local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local literal = require "plateau.base.literal"
 local options = require "plateau.base.options"
+local session = require "plateau.commands.session"
 local words = require "plateau.commands.words"
 
 local translate = {}
@@ -59,6 +60,24 @@ local function read_head(command, head, given)
   if parts.argument ~= "" then
     return command.argument and words.value(command.argument, parts.argument) or parts.argument
   end
+end
+
+---The options after the comma. A variable among them shows the habit of putting commas in a list.
+---@param command plateau.Command
+---@param tail string
+---@return table
+local function read_options(command, tail)
+  local declared = commands.spelled_options(command)
+  local read, given = errors.attempt(words.options, declared, tail, command.name)
+  if read then
+    return given
+  end
+  local word, data = tail:match "^%s*([^%s,]+)", session.state.data
+  local is_variable = word and data and data.columns[word:gsub("^[ic]%.", "")]
+  if is_variable and not errors.attempt(words.option, declared, word, command.name) then
+    errors.raise("%s: '%s' follows the comma, where options begin; separate variables with spaces", command.name, word)
+  end
+  error(given, 0)
 end
 
 ---@param command plateau.Command
@@ -130,7 +149,7 @@ function translate.line(line)
     errors.raise("%s: the %s in '%s' is never closed", command.name, body:sub(open, open), words.trim(body:sub(open)))
   end
   local comma = masked:find(",", 1, true) or #body + 1
-  local given = words.options(commands.spelled_options(command), body:sub(comma + 1), command.name)
+  local given = read_options(command, body:sub(comma + 1))
   local argument = read_head(command, body:sub(1, comma - 1), given)
   given = options.merge(given, prefixes)
   local arguments = { argument ~= nil and literal(argument) or nil }

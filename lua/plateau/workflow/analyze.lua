@@ -93,10 +93,10 @@ analyze.options = list.concat(
 ---@param action fun(): any
 ---@return any
 local function attempt(analysis, step, action)
-  local succeeded, value = pcall(action)
+  local succeeded, value = errors.attempt(action)
   if succeeded then
     return value
-  elseif errors.is_interrupt(value) or tostring(value):find "^%S+%.lua:%d+:" then
+  elseif tostring(value):find "^%S+%.lua:%d+:" then -- a fault of ours, not of the data
     error(value, 0)
   end
   table.insert(analysis.skipped, { step = step, reason = value })
@@ -140,7 +140,8 @@ local function screen(analysis)
   local spec = options.merge(shared(analysis), locked_terms(analysis))
   if terms[1] then
     analysis.stepwise = stepwise.run(d, options.merge(options.pick(stepwise.options, spec), { terms = terms }))
-    spec = options.merge(spec, analysis.stepwise:spec())
+    local kept = analysis.stepwise:spec()
+    spec.incidence, spec.latency = kept.incidence, kept.latency
   end
   analysis.clinical = analysis.stepwise and analysis.stepwise.model or fit.run(d, spec)
   return spec

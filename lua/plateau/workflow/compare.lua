@@ -105,11 +105,9 @@ local function run_split(run, split)
   local training_rows, test_rows = split_rows(run.strata, run.settings.test, seed)
   local training, known, fits = run.d:take(training_rows), test_rows, {}
   for k, one in ipairs(run.contenders) do
-    local fitted, model = pcall(models.fit, one, training, seed)
+    local fitted, model = errors.attempt(models.fit, one, training, seed)
     if fitted then
       fits[k], known = model, forecast.known_rows(model, run.d, known)
-    elseif errors.is_interrupt(model) then
-      error(model, 0)
     else
       table.insert(run.compared[k].failures, tostring(model))
     end

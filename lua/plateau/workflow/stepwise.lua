@@ -236,17 +236,20 @@ function stepwise.run(d, given)
     settings = settings,
     warnings = { failed ~= "" and ("Some models with %s had no maximum and were passed over."):format(failed) or nil },
   }, Stepwise)
-  screened.model = screened:fit(d:take(design.rows), { model = settings.model, threads = settings.threads })
+  screened.model = screened:fit(d:take(design.rows), { threads = settings.threads })
   screened.loglik = screened.model.loglik
   return screened
 end
 
----A specification with the survivors forced in.
+---A specification with the survivors forced in, and without candidates the latency model that screened them.
 ---@param given? table more options
 ---@return table
 function Stepwise:spec(given)
   local cure = self.settings.cure
-  return options.merge({ incidence = cure and self.incidence or nil, latency = self.latency, cure = cure }, given or {})
+  local screened = { incidence = cure and self.incidence or nil, latency = self.latency, cure = cure }
+  -- Not every latency model takes candidates, so with them the usual default stands.
+  screened.model = not (given and given.candidates) and self.settings.model or nil
+  return options.merge(screened, given or {})
 end
 
 ---plateau.fit with the survivors forced in.

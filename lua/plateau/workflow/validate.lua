@@ -11,6 +11,7 @@ local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local predict = require "plateau.model.predict"
 local probemap = require "plateau.data.probemap"
+local recipe = require "plateau.data.recipe"
 local refit = require "plateau.workflow.validate.refit"
 local result = require "plateau.base.result"
 local text = require "plateau.base.text"
@@ -109,12 +110,7 @@ local function frozen(model, d, settings)
   local scoring = { horizon = forecast.horizon(time, event, settings.horizon, "validate") }
   scoring.cutoff = model.cure and (settings.cutoff or model.cutoff) or nil
   local found = assess(forecast.new(forecast.predict(model, d, scoring.horizon), model, scoring), settings)
-  local unit = outcome.time_name(model.outcome) ~= settings.time_name
-    and ("The model's time is %s and the cohort's is %s. They must share a unit; stset has a scale for that."):format(
-      outcome.time_name(model.outcome),
-      settings.time_name
-    )
-  return options.merge(found, scoring, { model = model, notes = { unit or nil } })
+  return options.merge(found, scoring, { model = model, notes = { outcome.unit_caution(model.outcome, d.outcome) } })
 end
 
 ---@param mapping plateau.Mapping
@@ -219,6 +215,11 @@ local function settle(sources, d, given)
     end
     for _, name in ipairs(list.keys(options.pick(REFIT_OPTIONS, given or {}))) do
       errors.raise("validate: option '%s' belongs to mode = \"refit\"; a frozen model is used as it is", name)
+    end
+  end
+  for _, group in ipairs(recipe.new(settings.recipe or {})) do
+    if group.log_cpm then
+      errors.raise "validate: log_cpm would take library sizes from the listed genes alone; filter the cohort first"
     end
   end
   if settings.bootstrap > 0 and settings.bootstrap < FEWEST_SAMPLES then

@@ -50,7 +50,7 @@ local function hint_for(d, word)
     end
   end
   local nearest = errors.suggest(word, d.order)
-  return nearest ~= "" and nearest or "; text goes in quotes, and an unusual name in backticks"
+  return (nearest ~= "" and nearest .. " Text" or "; text") .. " goes in quotes, and an unusual name in backticks"
 end
 
 ---@param d plateau.Frame

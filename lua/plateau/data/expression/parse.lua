@@ -175,7 +175,7 @@ return function(source)
   parser:advance()
   parser:expression(1, 0)
   if parser.token.kind ~= "end" then
-    refuse(source, parser.token.at, "an operator is needed; " .. ODD_NAMES)
+    refuse(source, parser.token.at, "an operator is needed; text goes in quotes, and " .. ODD_NAMES)
   end
   return parser.program
 end

@@ -77,6 +77,17 @@ local function with_expression(d, settings, cohort)
   return d:merge(genes, { on = { settings.key }, other_on = { key } })
 end
 
+---An outcome with some of its options given anew. How one variable is coded or scaled says nothing about another.
+---@param earlier plateau.Outcome?
+---@param given table
+---@return table
+local function redeclared(earlier, given)
+  local kept = options.merge(earlier or {})
+  kept.event_values = (given.event or kept.event) == kept.event and kept.event_values or nil
+  kept.scale = (given.time or kept.time) == kept.time and kept.scale or nil
+  return options.merge(kept, options.pick(outcome.options, given))
+end
+
 ---@param data string|plateau.Frame
 ---@param settings table with the names of `cohorts.options`
 ---@return plateau.StudyCohort
@@ -87,7 +98,7 @@ local function load(data, settings)
     list.append(cohort.notes, d.notes or {})
   end
   frame.check(d, "analyze")
-  local declared = options.merge(d.outcome or {}, options.pick(outcome.options, settings))
+  local declared = redeclared(d.outcome, settings)
   if not (declared.time and declared.event) then
     errors.raise "analyze: name the outcome with 'time' and 'event'"
   end
@@ -141,15 +152,12 @@ function cohorts.validation(training, settings)
   if not settings.validation then
     return nil
   end
-  -- How one variable is coded or scaled says nothing about another.
-  local inherited = options.merge(options.pick(cohorts.options, settings), training.data.outcome)
-  inherited.expression = nil
-  inherited.event_values = not own.event and inherited.event_values or nil
-  inherited.scale = not own.time and inherited.scale or nil
+  local inherited = options.pick(cohorts.options, settings)
+  inherited.expression, inherited.event_values, inherited.scale = nil, nil, nil
   if own.map and own.mode == "frozen" then
     errors.raise "analyze: a frozen model cannot use validation_map, since other probes have other scales"
   end
-  local cohort = load(settings.validation, options.merge(inherited, own))
+  local cohort = load(settings.validation, options.merge(inherited, own, redeclared(training.data.outcome, own)))
   cohort.map = own.map and read.read(own.map)
   return cohort
 end

@@ -3,6 +3,7 @@
 local errors = require "plateau.base.errors"
 local figures = require "plateau.report.analysis.figures"
 local files = require "plateau.io.files"
+local fitted = require "plateau.model.fitted"
 local frame = require "plateau.data.frame"
 local graph = require "plateau.report.graph"
 local inference = require "plateau.model.inference"
@@ -12,24 +13,6 @@ local script = require "plateau.report.analysis.script"
 local write = require "plateau.io.write"
 
 local output = {}
-
----@param model plateau.Fit
----@return plateau.Frame
-local function coefficients(model)
-  local records = {}
-  for _, part in ipairs { "incidence", "latency" } do
-    local slopes = model:coef(part)
-    for _, term in ipairs(model.terms[part]) do
-      local slope = slopes[term.name] or 0
-      table.insert(
-        records,
-        { part = part, term = term.name, forced = term.forced, coefficient = slope, per_sd = term.coefficient }
-      )
-    end
-    records[#records + 1] = slopes._cons and { part = part, term = "_cons", forced = true, coefficient = slopes._cons }
-  end
-  return frame.from_records({ "part", "term", "forced", "coefficient", "per_sd" }, records)
-end
 
 ---@param test plateau.Curetest
 ---@return plateau.Frame
@@ -60,7 +43,7 @@ local function tables_of(analysis)
     stepwise = field(analysis.stepwise, "trace"),
     clinical_model = inference.table(analysis.clinical),
     selection = field(analysis.selection, "table"),
-    coefficients = coefficients(analysis.model),
+    coefficients = fitted.coefficients(analysis.model),
     comparison = field(analysis.comparison, "table"),
     validation = field(analysis.validation, "table"),
   }

@@ -117,13 +117,11 @@ local function random_genes(job, probes)
         return pool[order[place[probe]]]
       end)
     end
-    local fitted, in_sample, held_out = pcall(fit_and_cross_validate, job, drawn)
+    local fitted, in_sample, held_out = errors.attempt(fit_and_cross_validate, job, drawn)
     if fitted then
       found.lists = found.lists + 1
       forecast.record(found.in_sample, (forecast.metrics(in_sample)))
       forecast.record(found.held_out, (forecast.metrics(held_out)))
-    elseif errors.is_interrupt(in_sample) then
-      error(in_sample, 0)
     end
     bar:update(draw / draws)
   end
