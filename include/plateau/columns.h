@@ -2,12 +2,16 @@
 #ifndef PLATEAU_COLUMNS_H
 #define PLATEAU_COLUMNS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
     size_t count;
     const double *const *column; /* all of one length, which the caller states */
 } pl_columns;
+
+/* Whether two lists point to the same columns in the same order, so that work on one serves both. */
+bool pl_same_columns(pl_columns a, pl_columns b);
 
 typedef struct {
     double mean;

@@ -52,7 +52,7 @@ typedef struct {
     const double *code; /* numbers that mean missing */
     size_t most_rows;   /* stop after so many */
     const char *until;  /* the record that must end the table; may be NULL */
-} pl_layout;
+} pl_delimited_layout;
 
 typedef struct {
     pl_table table; /* the cells of a variable are all numbers or all text, apart from missing ones */
@@ -64,7 +64,7 @@ typedef struct {
 /* Blank records are passed over, and so are rules of dashes, and comments: records that start with # and are too short
  * to be rows. The source is read twice if a variable mixes numbers with text, to keep the numbers as they were typed.
  */
-pl_status pl_delimited_read(pl_context *context, pl_arena *arena, const pl_source *source, const pl_layout *layout,
-                            pl_delimited *result);
+pl_status pl_delimited_read(pl_context *context, pl_arena *arena, const pl_source *source,
+                            const pl_delimited_layout *layout, pl_delimited *result);
 
 #endif

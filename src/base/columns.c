@@ -2,6 +2,12 @@
 
 #include "base/simd.h"
 
+#include <string.h>
+
+bool pl_same_columns(pl_columns a, pl_columns b) {
+    return a.count == b.count && (a.count == 0 || memcmp(a.column, b.column, a.count * sizeof *a.column) == 0);
+}
+
 pl_moments pl_moments_from(double mean, double squares, double count) {
     double sd = count > 1 ? sqrt(squares / (count - 1)) : 0;
     return (pl_moments){mean, sd > 1e-12 * fabs(mean) ? sd : 0};

@@ -3,10 +3,24 @@
 #ifndef PLATEAU_PRODUCTS_H
 #define PLATEAU_PRODUCTS_H
 
+#include "base/simd.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
 enum { PL_PRODUCTS_AT_ONCE = 8 };
+
+/* Vectors of this length have 16-bit elements and a product that fits 32 bits, whatever their directions. */
+#define PL_ROUNDED_LENGTH 32000.0
+
+/* rounded[i] is the integer nearest to (x[i] - centre) * scale, which must fit. */
+PL_INLINE void pl_round_values(size_t count, const double *x, double centre, double scale, int16_t *rounded) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        double scaled = (x[i] - centre) * scale;
+        rounded[i] = (int16_t)(int32_t)(scaled + copysign(0.5, scaled));
+    }
+}
 
 /* product[k] = column list[k] of the matrix times the vector, exactly if it fits 32 bits. The length is a multiple of
  * 32. Both list and product run on to a multiple of PL_PRODUCTS_AT_ONCE, the list with any valid columns. */

@@ -1,14 +1,8 @@
 #include "plateau/random.h"
 
-#include <gsl/gsl_randist.h>
+#include "base/splitmix.h"
 
-/* One step of SplitMix64 (Steele, Lea and Flood 2014): a bijection that spreads nearby inputs apart. */
-static uint64_t scramble(uint64_t x) {
-    x += 0x9e3779b97f4a7c15u;
-    x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9u;
-    x = (x ^ (x >> 27)) * 0x94d049bb133111ebu;
-    return x ^ (x >> 31);
-}
+#include <gsl/gsl_randist.h>
 
 static uint64_t rotate(uint64_t x, int bits) {
     return (x << bits) | (x >> (64 - bits));
@@ -37,7 +31,7 @@ static const gsl_rng_type generator = {"xoshiro256++", UINT32_MAX,   0,         
                                        NULL,           next_integer, next_double};
 
 uint64_t pl_derive_seed(uint64_t seed, uint64_t label) {
-    return scramble(scramble(seed) ^ label);
+    return pl_splitmix(pl_splitmix(seed, 1) ^ label, 1);
 }
 
 void pl_rng_open(pl_rng *rng, uint64_t seed, uint64_t stream) {

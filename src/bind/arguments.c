@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+const char *const bind_part_name[PL_PARTS] = {"incidence", "latency"};
+
 const double *bind_values(lua_State *L, int index, size_t length) {
     const bind_vector *vector = bind_check_vector(L, index);
     if (vector->length != length)
@@ -41,14 +43,6 @@ size_t *bind_indices(bind_call *call, int index, size_t limit, size_t *count) {
         lua_pop(L, 1);
     }
     return indices;
-}
-
-void bind_push_indices(lua_State *L, size_t count, const size_t *indices) {
-    lua_createtable(L, (int)count, 0);
-    for (size_t i = 0; i < count; i++) {
-        lua_pushinteger(L, (lua_Integer)indices[i] + 1);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
 }
 
 size_t bind_size(lua_State *L, int index) {
@@ -152,25 +146,10 @@ pl_problem bind_problem(bind_call *call, int index) {
     for (size_t i = 0; i < problem.n; i++)
         if (!(problem.time[i] > 0 && isfinite(problem.time[i])) || (problem.event[i] != 0 && problem.event[i] != 1))
             luaL_error(L, "times must be positive and finite, and events 0 or 1");
-    problem.part[PL_INCIDENCE] = part_field(call, index, "incidence", problem.n);
-    problem.part[PL_LATENCY] = part_field(call, index, "latency", problem.n);
+    for (int part = 0; part < PL_PARTS; part++)
+        problem.part[part] = part_field(call, index, bind_part_name[part], problem.n);
     problem.held_out = bind_values_field(L, index, "held_out", problem.n);
     problem.criterion = (pl_criterion)bind_choice_field(L, index, "criterion", criteria);
     problem.cutoff = bind_number_field(L, index, "cutoff", INFINITY);
     return problem;
-}
-
-void bind_set_number(lua_State *L, const char *name, double value) {
-    lua_pushnumber(L, value);
-    lua_setfield(L, -2, name);
-}
-
-void bind_set_integer(lua_State *L, const char *name, size_t value) {
-    lua_pushinteger(L, (lua_Integer)value);
-    lua_setfield(L, -2, name);
-}
-
-void bind_set_vector(lua_State *L, const char *name, size_t length, const double *values) {
-    bind_push_copy(L, length, values);
-    lua_setfield(L, -2, name);
 }

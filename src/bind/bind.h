@@ -73,9 +73,6 @@ pl_columns bind_columns(bind_call *call, int index, size_t length);
 /* An array of Lua's positions, 1 to limit, as C's, 0 to limit - 1. */
 size_t *bind_indices(bind_call *call, int index, size_t limit, size_t *count);
 
-/* Pushes C's positions as an array of Lua's. */
-void bind_push_indices(lua_State *L, size_t count, const size_t *indices);
-
 /* An integer from 0 to 2^31 - 1. */
 size_t bind_size(lua_State *L, int index);
 
@@ -102,10 +99,26 @@ int bind_threads_field(lua_State *L, int table);
 /* A plateau.Problem (see types/core.lua). Its times and events are checked, but not its columns. */
 pl_problem bind_problem(bind_call *call, int index);
 
-/* Set a field of the table on top of the stack. */
+/* The field that holds each part, in a problem and in results. */
+extern const char *const bind_part_name[PL_PARTS];
+
+/* ---- Results (results.c) ---- */
+
+/* Pushes C's positions as an array of Lua's. */
+void bind_push_indices(lua_State *L, size_t count, const size_t *indices);
+
+/* Set a field of the table on top of the stack. NULL text gives nil. */
+void bind_set_boolean(lua_State *L, const char *name, bool value);
+void bind_set_string(lua_State *L, const char *name, const char *text);
 void bind_set_number(lua_State *L, const char *name, double value);
 void bind_set_integer(lua_State *L, const char *name, size_t value);
 void bind_set_vector(lua_State *L, const char *name, size_t length, const double *values);
+
+/* The same with a vector of zeros for the caller to fill. */
+double *bind_set_new_vector(lua_State *L, const char *name, size_t length);
+
+/* Gives the userdata on top of the stack the metatable of this name, which its first use makes from the methods. */
+void bind_set_class(lua_State *L, const char *name, const luaL_Reg methods[]);
 
 /* ---- Progress bars (progress.c) ---- */
 

@@ -35,9 +35,7 @@ static int close_call(lua_State *L) {
 bind_call *bind_begin(lua_State *L, const char *label, int threads) {
     open_call *self = lua_newuserdatauv(L, sizeof *self, 1);
     *self = (open_call){.call.L = L};
-    if (luaL_newmetatable(L, CALL))
-        luaL_setfuncs(L, (const luaL_Reg[]){{"__close", close_call}, {"__gc", close_call}, {NULL, NULL}}, 0);
-    lua_setmetatable(L, -2);
+    bind_set_class(L, CALL, (const luaL_Reg[]){{"__close", close_call}, {"__gc", close_call}, {NULL, NULL}});
     lua_toclose(L, -1);
 
     lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);

@@ -77,12 +77,7 @@ bind_bar *bind_push_bar(lua_State *L, const char *label) {
     bind_bar *bar = lua_newuserdatauv(L, sizeof *bar, 0);
     *bar = (bind_bar){.started = seconds_now()};
     snprintf(bar->label, sizeof bar->label, "%s", label);
-    if (luaL_newmetatable(L, BAR)) {
-        luaL_setfuncs(L, methods, 0);
-        lua_pushvalue(L, -1);
-        lua_setfield(L, -2, "__index");
-    }
-    lua_setmetatable(L, -2);
+    bind_set_class(L, BAR, methods);
     if (!*taken && isatty(STDERR_FILENO)) {
         *taken = true;
         bar->terminal_taken = taken;

@@ -33,17 +33,10 @@ pl_words bind_words_field(bind_call *call, int index, const char *name) {
     return (pl_words){count, words};
 }
 
-void bind_set_string(lua_State *L, const char *name, const char *text) {
-    lua_pushstring(L, text);
-    lua_setfield(L, -2, name);
-}
-
 /* Pushes a column whose values the caller fills, and then hands to finish_column. */
 static double *push_column(lua_State *L, size_t length) {
     lua_createtable(L, 0, 2);
-    double *values = bind_push_vector(L, length);
-    lua_setfield(L, -2, "values");
-    return values;
+    return bind_set_new_vector(L, "values", length);
 }
 
 /* Gives the column on top of the stack its type, and turns text cells into positions among its levels. */

@@ -16,9 +16,6 @@ pl_target bind_target(lua_State *L, int index);
 /* A field that is an array of strings; a missing one is empty. */
 pl_words bind_words_field(bind_call *call, int index, const char *name);
 
-/* Sets a field of the table on top of the stack; NULL gives nil. */
-void bind_set_string(lua_State *L, const char *name, const char *text);
-
 /* Pushes an array with a plateau.Column for each column of the table. */
 void bind_push_table_columns(bind_call *call, const pl_table *table);
 

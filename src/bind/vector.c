@@ -29,9 +29,7 @@ static double *push_unfilled(lua_State *L, size_t length) {
         luaL_error(L, "a vector holds at most %d numbers", INT32_MAX);
     bind_vector *vector = lua_newuserdatauv(L, sizeof *vector + length * sizeof(double), 0);
     vector->length = length;
-    if (luaL_newmetatable(L, VECTOR))
-        luaL_setfuncs(L, (const luaL_Reg[]){{"__len", length_of}, {"__index", element_of}, {NULL, NULL}}, 0);
-    lua_setmetatable(L, -2);
+    bind_set_class(L, VECTOR, (const luaL_Reg[]){{"__len", length_of}, {"__index", element_of}, {NULL, NULL}});
     return vector->value;
 }
 

@@ -1,4 +1,4 @@
-#include "plateau/filters.h"
+#include "plateau/transforms.h"
 
 #include "base/simd.h"
 #include "plateau/arena.h"

@@ -1,5 +1,5 @@
+#include "plateau/transforms.h"
 #include "plateau/arena.h"
-#include "plateau/filters.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>

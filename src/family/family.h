@@ -4,6 +4,7 @@
 #ifndef PLATEAU_FAMILY_H
 #define PLATEAU_FAMILY_H
 
+#include "base/sizes.h"
 #include "family/baseline.h"
 #include "plateau/problem.h"
 
@@ -15,7 +16,7 @@ typedef struct {
 enum { PL_LINE = 8 }; /* doubles in a cache line, and in the widest vector instruction */
 
 static inline size_t pl_whole_lines(size_t count) {
-    return (count + PL_LINE - 1) / PL_LINE * PL_LINE;
+    return pl_round_up(count, PL_LINE);
 }
 
 static inline pl_predictors pl_predictors_new(pl_arena *arena, size_t n) {

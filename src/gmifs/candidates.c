@@ -1,33 +1,22 @@
 #include "gmifs/candidates.h"
 
 #include "base/products.h"
-#include "base/simd.h"
-
-/* Vectors of this length have 16-bit elements and a product that fits 32 bits, whatever their directions. */
-static const double ROUNDED_LENGTH = 32000;
+#include "base/ranges.h"
 
 enum { COLUMNS_A_TASK = 1024 };
-
-PL_INLINE int16_t nearest(double value) {
-    return (int16_t)(int32_t)(value + copysign(0.5, value));
-}
 
 PL_VECTORIZED static double round_column(size_t n, const double *x, int16_t *rounded) {
     pl_moments moments = pl_column_moments(n, x);
     double length = moments.sd * sqrt((double)n - 1);
     if (!(length > 0 && isfinite(length)))
         return moments.sd;
-    double factor = ROUNDED_LENGTH / length;
-#pragma omp simd
-    for (size_t i = 0; i < n; i++)
-        rounded[i] = nearest((x[i] - moments.mean) * factor);
+    pl_round_values(n, x, moments.mean, PL_ROUNDED_LENGTH / length, rounded);
     return length;
 }
 
-static pl_status round_some(pl_context *context, void *data, size_t task) {
-    (void)context;
-    pl_rounded_columns *self = data;
-    for (size_t j = task * COLUMNS_A_TASK; j < (task + 1) * COLUMNS_A_TASK && j < self->exact.count; j++)
+static pl_status round_some(const pl_range *range, const void *data) {
+    const pl_rounded_columns *self = data;
+    for (size_t j = range->first; j < range->first + range->count; j++)
         self->length[j] = round_column(self->n, self->exact.column[j], self->rounded + j * pl_padded(self->n));
     return PL_OK;
 }
@@ -38,8 +27,9 @@ pl_status pl_round_columns(pl_context *context, pl_arena *arena, size_t n, pl_co
                                 PL_NEW(arena, double, columns.count)};
     if (arena->failed)
         return pl_out_of_memory(context);
-    pl_context unreported = {.threads = context->threads};
-    return pl_parallel(&unreported, (columns.count + COLUMNS_A_TASK - 1) / COLUMNS_A_TASK, round_some, out);
+    pl_stage stage = {.job = context}; /* too short to count towards the progress */
+    return pl_stage_end(&stage,
+                        pl_for_ranges(pl_stage_until(&stage, 0), columns.count, COLUMNS_A_TASK, round_some, out));
 }
 
 PL_VECTORIZED pl_moments pl_training_moments(size_t n, const double *x, const double *training, double count) {
@@ -86,13 +76,12 @@ PL_VECTORIZED double pl_exact_score(const pl_candidates *self, size_t column, co
 PL_VECTORIZED pl_rough_scale pl_rough_scores(const pl_candidates *self, const double *residual, size_t count,
                                              const uint32_t *list, int16_t *work, int32_t *product) {
     const size_t padded = pl_padded(self->columns->n);
-    const double length = sqrt(pl_dot(padded, residual, residual)), factor = length > 0 ? ROUNDED_LENGTH / length : 0;
-#pragma omp simd
-    for (size_t i = 0; i < padded; i++)
-        work[i] = nearest(residual[i] * factor);
+    const double length = sqrt(pl_dot(padded, residual, residual)),
+                 factor = length > 0 ? PL_ROUNDED_LENGTH / length : 0;
+    pl_round_values(padded, residual, 0, factor, work);
     pl_products_version(0)(padded, self->columns->rounded, work, count, list, product);
 
     /* Rounding moves each of the two vectors by at most this share of its length. */
-    double moved = 0.5 * sqrt((double)self->columns->n) / ROUNDED_LENGTH;
-    return (pl_rough_scale){length / (ROUNDED_LENGTH * ROUNDED_LENGTH), length * moved * (2 + moved), length};
+    double moved = 0.5 * sqrt((double)self->columns->n) / PL_ROUNDED_LENGTH;
+    return (pl_rough_scale){length / (PL_ROUNDED_LENGTH * PL_ROUNDED_LENGTH), length * moved * (2 + moved), length};
 }

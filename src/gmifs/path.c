@@ -181,14 +181,13 @@ static pl_status fit_path(pl_context *context, void *data, size_t index) {
     return status;
 }
 
-static bool same_columns(const pl_rounded_columns *rounded, size_t n, pl_columns columns) {
-    return rounded && rounded->n == n && rounded->exact.count == columns.count &&
-           memcmp(rounded->exact.column, columns.column, columns.count * sizeof *columns.column) == 0;
+static bool is_rounding_of(const pl_rounded_columns *rounded, size_t n, pl_columns columns) {
+    return rounded && rounded->n == n && pl_same_columns(rounded->exact, columns);
 }
 
 /* Rounds each distinct list of candidates once. */
 static pl_status round_candidates(pl_context *context, pl_arena *arena, gmifs_batch *batch, size_t count) {
-    batch->rounded = PL_NEW(arena, const pl_rounded_columns *, PL_PARTS *count);
+    batch->rounded = PL_NEW(arena, const pl_rounded_columns *, (PL_PARTS * count));
     pl_rounded_columns *store = PL_NEW(arena, pl_rounded_columns, PL_PARTS * count);
     pl_status status = arena->failed ? pl_out_of_memory(context) : PL_OK;
     for (size_t slot = 0; slot < PL_PARTS * count && status == PL_OK; slot++) {
@@ -197,7 +196,7 @@ static pl_status round_candidates(pl_context *context, pl_arena *arena, gmifs_ba
         if (problem->n == 0 || columns.count == 0 || (slot % PL_PARTS == PL_INCIDENCE && !batch->settings->cure))
             continue;
         for (size_t earlier = 0; earlier < slot && !batch->rounded[slot]; earlier++)
-            if (same_columns(batch->rounded[earlier], problem->n, columns))
+            if (is_rounding_of(batch->rounded[earlier], problem->n, columns))
                 batch->rounded[slot] = batch->rounded[earlier];
         if (!batch->rounded[slot]) {
             batch->rounded[slot] = &store[slot];

@@ -1,9 +1,9 @@
 #include "gmifs/profile.h"
 
+#include "base/cholesky.h"
 #include "base/simd.h"
 #include "gmifs/candidates.h"
 
-#include <lapacke.h>
 #include <string.h>
 
 /* Newton's method stops when it could gain less than half of this in log-likelihood. */
@@ -129,15 +129,14 @@ PL_VECTORIZED static void fill_hessian(pl_profile *self) {
 /* Far from the maximum the Hessian can be indefinite, so the ridge grows until it is not. The first, tiny ridge gives a
  * constant column a step of zero. */
 static bool invert_hessian(pl_profile *self) {
-    const lapack_int k = (lapack_int)self->size;
     fill_hessian(self);
     self->inverse_age = 0;
     for (int power = -12; power <= 12; power++) {
         memcpy(self->inverse, self->hessian, self->size * self->size * sizeof(double));
         for (size_t a = 0; a < self->size; a++)
             self->inverse[a + a * self->size] += self->rows * pow(10, power);
-        if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', k, self->inverse, k) == 0)
-            return LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'L', k, self->inverse, k) == 0;
+        if (pl_cholesky_invert('L', self->size, self->inverse, self->size))
+            return true;
     }
     return false;
 }

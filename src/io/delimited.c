@@ -6,7 +6,7 @@
 
 typedef struct {
     pl_scanner scanner;
-    const pl_layout *layout;
+    const pl_delimited_layout *layout;
     pl_delimited *result;
     size_t *run;     /* for each column, how many typed columns start there, not counting the last */
     bool *has_text;  /* for each column, or each row if transposed */
@@ -28,15 +28,15 @@ static bool is_among(pl_words words, const char *text, size_t length) {
 
 /* ---- The first pass: numbers as numbers, and the rest as text ---- */
 
-static pl_status store_text(reader *self, size_t line, const pl_cell *cell, double *place) {
+static pl_status store_text(reader *self, size_t line, const pl_text_cell *cell, double *place) {
     pl_status status = pl_scan_check_text(&self->scanner, line, cell);
     if (status == PL_OK && !pl_table_set_text(&self->result->table, place, cell->text, cell->length))
         return pl_out_of_memory(self->scanner.context);
     return status;
 }
 
-static pl_status store(reader *self, size_t line, size_t column, const pl_cell *cell) {
-    const pl_layout *layout = self->layout;
+static pl_status store(reader *self, size_t line, size_t column, const pl_text_cell *cell) {
+    const pl_delimited_layout *layout = self->layout;
     double *place = &self->pending[column], number;
     *place = NAN;
     if (cell->length == 0 || layout->role[column] == PL_CELLS_IGNORED)
@@ -63,7 +63,7 @@ static pl_status refuse_width(reader *self, size_t line, size_t count) {
                         wanted, advice);
 }
 
-static bool is_dashes(const pl_cell *cell) {
+static bool is_dashes(const pl_text_cell *cell) {
     size_t count = 0;
     while (count < cell->length && cell->text[count] == '-')
         count++;
@@ -71,10 +71,10 @@ static bool is_dashes(const pl_cell *cell) {
 }
 
 static pl_status read_record(reader *self, record_kind *kind) {
-    const pl_layout *layout = self->layout;
+    const pl_delimited_layout *layout = self->layout;
     size_t line = self->scanner.line, count = 0, extent = 0, dashes = 0, others = 0;
     bool hash = false;
-    for (pl_cell cell = {0}; !cell.last;) {
+    for (pl_text_cell cell = {0}; !cell.last;) {
         size_t most = count < layout->width ? self->run[count] : 0;
         size_t numbers = most > 0 ? pl_scan_numbers(&self->scanner, layout->mark, most, self->pending + count) : 0;
         count += numbers;
@@ -158,7 +158,7 @@ static pl_status read_to_end(reader *self) {
 
 /* ---- Settling each variable's type ---- */
 
-static void blank_codes(const pl_layout *layout, pl_table *table) {
+static void blank_codes(const pl_delimited_layout *layout, pl_table *table) {
     for (size_t k = 0; k < layout->code_count; k++)
         for (size_t i = 0; i < table->rows; i++)
             for (size_t j = 0; j < table->width; j++)
@@ -193,10 +193,10 @@ static bool mixes_types(const reader *self, size_t variable) {
 /* ---- The second pass: the numbers of mixed variables, as they were typed ---- */
 
 static pl_status respell_record(reader *self, double *row, bool whole_row) {
-    const pl_layout *layout = self->layout;
+    const pl_delimited_layout *layout = self->layout;
     size_t line = self->scanner.line, column = 0;
     pl_status status = PL_OK;
-    for (pl_cell cell = {0}; status == PL_OK && !cell.last; column++) {
+    for (pl_text_cell cell = {0}; status == PL_OK && !cell.last; column++) {
         status = pl_scan_cell(&self->scanner, &cell);
         if (status == PL_OK && row && column < layout->width && !isnan(row[column]) &&
             (layout->transposed ? whole_row : self->has_text[column]))
@@ -227,8 +227,8 @@ static pl_status run_pass(pl_context *context, const pl_source *source, reader *
     return status;
 }
 
-pl_status pl_delimited_read(pl_context *context, pl_arena *arena, const pl_source *source, const pl_layout *layout,
-                            pl_delimited *result) {
+pl_status pl_delimited_read(pl_context *context, pl_arena *arena, const pl_source *source,
+                            const pl_delimited_layout *layout, pl_delimited *result) {
     *result = (pl_delimited){.table = {.arena = arena, .width = layout->width}};
     reader self = {.layout = layout, .result = result, .run = PL_NEW(arena, size_t, layout->width)};
     self.has_text = layout->transposed ? NULL : PL_NEW(arena, bool, layout->width);

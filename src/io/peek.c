@@ -4,7 +4,7 @@
 
 enum { FEWEST_RECORDS = 4 };
 
-static bool keep(pl_table *store, pl_record *record, const pl_cell *cell) {
+static bool keep(pl_table *store, pl_record *record, const pl_text_cell *cell) {
     record->cell = pl_room_for_one(store->arena, record->cell, record->kept, sizeof *record->cell);
     if (record->cell)
         record->cell[record->kept++] = pl_table_copy(store, cell->text, cell->length);
@@ -12,7 +12,7 @@ static bool keep(pl_table *store, pl_record *record, const pl_cell *cell) {
 }
 
 static pl_status peek_record(pl_scanner *scanner, pl_table *store, size_t most, pl_record *record, size_t *bytes) {
-    for (pl_cell cell = {0}; !cell.last;) {
+    for (pl_text_cell cell = {0}; !cell.last;) {
         pl_status status = pl_scan_cell(scanner, &cell);
         if (status != PL_OK) {
             record->misquoted = scanner->misquoted;

@@ -22,7 +22,7 @@ pl_status pl_scan_fail(pl_scanner *scanner, size_t line, const char *format, ...
     return PL_BAD_INPUT;
 }
 
-pl_status pl_scan_check_text(pl_scanner *scanner, size_t line, const pl_cell *cell) {
+pl_status pl_scan_check_text(pl_scanner *scanner, size_t line, const pl_text_cell *cell) {
     if (pl_is_text(cell->text, cell->length))
         return PL_OK;
     if (memchr(cell->text, 0, cell->length))
@@ -120,14 +120,14 @@ static char *skip_padding(const pl_scanner *self, char *at) {
 }
 
 /* The length of the blank, or of the no-break space that web pages leave, at one end of the text. */
-static size_t padding_at(const pl_cell *cell, bool start) {
+static size_t padding_at(const pl_text_cell *cell, bool start) {
     if (cell->length >= 2 && memcmp(start ? cell->text : cell->text + cell->length - 2, "\xC2\xA0", 2) == 0)
         return 2;
     int c = cell->length == 0 ? 'x' : cell->text[start ? 0 : cell->length - 1];
     return c == ' ' || (c >= '\t' && c <= '\r') || c == 0x1A; /* old programs end a file with Ctrl-Z */
 }
 
-static void trim(pl_cell *cell) {
+static void trim(pl_text_cell *cell) {
     for (size_t size; (size = padding_at(cell, true)) > 0; cell->length -= size)
         cell->text += size;
     for (size_t size; (size = padding_at(cell, false)) > 0;)
@@ -145,10 +145,11 @@ static char *closing_quote(const pl_scanner *self, char *opening) {
 }
 
 static void keep_cell(void *text, size_t length, void *cell) {
-    *(pl_cell *)cell = (pl_cell){.text = text, .length = length, .quoted = true};
+    *(pl_text_cell *)cell = (pl_text_cell){.text = text, .length = length, .quoted = true};
 }
 
-static pl_status unquote(pl_scanner *self, const char *opening, const char *closing, const char *after, pl_cell *cell) {
+static pl_status unquote(pl_scanner *self, const char *opening, const char *closing, const char *after,
+                         pl_text_cell *cell) {
     self->misquoted = closing == self->end || !self->ends_cell[(unsigned char)*after];
     if (closing == self->end)
         return pl_scan_fail(self, self->line, "a quote opens and never closes; the file may be cut short");
@@ -163,7 +164,7 @@ static pl_status unquote(pl_scanner *self, const char *opening, const char *clos
     return PL_OK;
 }
 
-pl_status pl_scan_cell(pl_scanner *scanner, pl_cell *cell) {
+pl_status pl_scan_cell(pl_scanner *scanner, pl_text_cell *cell) {
     char *start, *closing, *after;
     for (;;) {
         after = start = skip_padding(scanner, scanner->next);
@@ -184,7 +185,7 @@ pl_status pl_scan_cell(pl_scanner *scanner, pl_cell *cell) {
     if (after - scanner->next > PL_LONGEST_CELL)
         return pl_scan_fail(scanner, scanner->line, "a cell is longer than %d bytes; %s", PL_LONGEST_CELL,
                             closing ? "a quote may be left open" : "check the delimiter");
-    *cell = (pl_cell){.text = start, .length = (size_t)(after - start)};
+    *cell = (pl_text_cell){.text = start, .length = (size_t)(after - start)};
     pl_status status = closing ? unquote(scanner, start, closing, after, cell) : PL_OK;
     if (status != PL_OK)
         return status;

@@ -13,7 +13,7 @@ typedef struct {
     bool quoted;
     bool last;   /* of its record */
     bool absent; /* only the blanks that end a line of a space-separated table */
-} pl_cell;
+} pl_text_cell;
 
 typedef struct {
     pl_context *context;
@@ -36,7 +36,7 @@ void pl_scanner_close(pl_scanner *scanner);
 /* Between records, says whether there is another. */
 pl_status pl_scan_more(pl_scanner *scanner, bool *more);
 
-pl_status pl_scan_cell(pl_scanner *scanner, pl_cell *cell);
+pl_status pl_scan_cell(pl_scanner *scanner, pl_text_cell *cell);
 
 /* Reads up to `most` plain numbers, each followed by the delimiter, and returns how many. Whatever stops it is left
  * for pl_scan_cell. */
@@ -49,6 +49,6 @@ pl_status pl_scan_line(pl_scanner *scanner);
 pl_status pl_scan_fail(pl_scanner *scanner, size_t line, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
 /* Fails unless the cell is UTF-8 text. */
-pl_status pl_scan_check_text(pl_scanner *scanner, size_t line, const pl_cell *cell);
+pl_status pl_scan_check_text(pl_scanner *scanner, size_t line, const pl_text_cell *cell);
 
 #endif

@@ -10,19 +10,13 @@ typedef struct {
     double *const *knockoff;
 } mapping;
 
-static void sort_values(size_t n, const double *x, pl_keyed *sorted) {
-    for (size_t i = 0; i < n; i++)
-        sorted[i] = (pl_keyed){x[i], i};
-    pl_sort_keyed(n, sorted);
-}
-
 static pl_status score_range(const pl_range *range, const void *data) {
     const mapping *job = data;
     const pl_layout *layout = &job->copula->layout;
     size_t n = layout->n;
     pl_keyed *sorted = PL_NEW(range->scratch, pl_keyed, n);
     for (size_t j = range->first; sorted && j < range->first + range->count; j++) {
-        sort_values(n, layout->column[j], sorted);
+        pl_sort_values(n, layout->column[j], sorted);
         double *score = job->scores + j * n;
         for (size_t first = 0, end = 0; first < n; first = end) {
             double sum = 0;
@@ -60,7 +54,7 @@ static void sort_scores(size_t n, const double *z, size_t *start, pl_keyed *sort
     memset(start, 0, (n + 1) * sizeof *start);
     for (size_t i = 0; i < n; i++)
         if (++start[bucket_of(n, z[i]) + 1] == CROWDED) {
-            sort_values(n, z, sorted);
+            pl_sort_values(n, z, sorted);
             return;
         }
     for (size_t i = 0; i < n; i++)

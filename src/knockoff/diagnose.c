@@ -61,7 +61,7 @@ PL_VECTORIZED static pl_status meet_part(const pl_range *range, const void *data
     const diagnosis *job = data;
     size_t n = job->data->n, p = job->knockoffs.count, members = 2 * job->pairs, part = range->first / job->width;
     pl_floats pooled = pl_floats_new(range->scratch, n, 4 * PL_RANGE_WIDTH + 1);
-    float *product = PL_NEW(range->scratch, float, members *pooled.p);
+    float *product = PL_NEW(range->scratch, float, (members * pooled.p));
     double *dependence = job->dependence + part * members;
     for (size_t done = 0, count; !range->scratch->failed && done < range->count; done += count) {
         count = pl_smaller(pooled.p - 1, range->count - done);
@@ -151,7 +151,7 @@ pl_status pl_knockoff_diagnose(pl_context *context, const pl_knockoff_data *data
                      .members = pl_floats_new(&scratch, n, 2 * most),
                      .correlation = correlation,
                      .dependence = PL_NEW(&scratch, double, PARTS * 2 * most),
-                     .energy = PL_NEW(&scratch, double, PARTS *n)};
+                     .energy = PL_NEW(&scratch, double, (PARTS * n))};
     pl_status status = scratch.failed ? pl_out_of_memory(context) : PL_OK;
     if (status == PL_OK) {
         pl_shuffle_columns(data, seed, order);

@@ -113,8 +113,8 @@ pl_status pl_count_factors(pl_context *context, const pl_floats *matrix, size_t 
                  .stride = held_out + most,
                  .known = PL_NEW(&scratch, float, (held_out + most) * p),
                  .whitened = PL_NEW(&scratch, double, (held_out + most) * p),
-                 .gram = PL_NEW(&scratch, double, most *most),
-                 .along = PL_NEW(&scratch, double, most *held_out)};
+                 .gram = PL_NEW(&scratch, double, (most * most)),
+                 .along = PL_NEW(&scratch, double, (most * held_out))};
     for (size_t j = 0; !scratch.failed && j < p; j++) {
         clip(n, pl_floats_column(matrix, j), pl_floats_column(&job.training, j));
         clip(held_out, pl_floats_column(matrix, j) + n, job.known + j * job.stride);

@@ -24,7 +24,7 @@ static void coordinates(const product *job, size_t first, size_t count, float *o
 static pl_status multiply_part(const pl_range *range, const void *data) {
     const product *job = data;
     int stride = (int)job->scores->stride, k = (int)job->scores->p;
-    float *along = PL_NEW(range->scratch, float, job->scores->p *COLUMNS_AT_ONCE);
+    float *along = PL_NEW(range->scratch, float, (job->scores->p * COLUMNS_AT_ONCE));
     pl_status status = along ? PL_OK : PL_NO_MEMORY;
     for (size_t done = 0; status == PL_OK && done < range->count; done += COLUMNS_AT_ONCE) {
         size_t first = range->first + done, count = pl_smaller(COLUMNS_AT_ONCE, range->count - done);
@@ -56,7 +56,7 @@ pl_status pl_principal_scores(pl_context *context, pl_arena *arena, const pl_flo
     size_t width = pl_round_up(matrix->p / MOST_PARTS + 1, FEWEST_COLUMNS_IN_PART);
     size_t parts = pl_round_up(matrix->p, width) / width;
     pl_arena scratch = {0};
-    product job = {matrix, scores, PL_NEW(&scratch, float, parts *size), size, width};
+    product job = {matrix, scores, PL_NEW(&scratch, float, (parts * size)), size, width};
     float *work = PL_NEW(&scratch, float, room);
     pl_status status = PL_OK;
     if (!scores->value || scratch.failed)

@@ -19,8 +19,8 @@ static pl_status turn_group(const pl_range *range, const turning *job, size_t gr
     size_t size = grouping->clusters.first[group + 1] - grouping->clusters.first[group], n = layout->n;
     if (size == 1)
         return PL_OK;
-    double *rotation = grouping->rotation[group] = PL_NEW(job->arena, double, size *size);
-    double *components = PL_NEW(job->arena, double, size *n);
+    double *rotation = grouping->rotation[group] = PL_NEW(job->arena, double, (size * size));
+    double *components = PL_NEW(job->arena, double, (size * n));
     const double *block = pl_layout_load_some(layout, range->scratch, size, member);
     if (!rotation || !components || !block)
         return pl_out_of_memory(range->context);

@@ -4,22 +4,12 @@
 #include "plateau/random.h"
 
 #include <cblas.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { FEWEST_FREE_ROWS = 4, COLUMNS_IN_ROW_KEY = 1024 };
 
 /* A residual below this share of a column's spread is rounding error. */
 static const double NEGLIGIBLE = 1e-7;
-
-static int compare_keyed(const void *left, const void *right) {
-    const pl_keyed *a = left, *b = right;
-    return a->key != b->key ? (a->key > b->key) - (a->key < b->key) : (a->index > b->index) - (a->index < b->index);
-}
-
-void pl_sort_keyed(size_t count, pl_keyed *items) {
-    qsort(items, count, sizeof *items, compare_keyed);
-}
 
 void pl_shuffle_columns(const pl_knockoff_data *data, uint64_t seed, pl_keyed *keyed) {
     for (size_t j = 0; j < data->columns.count; j++)
@@ -116,7 +106,7 @@ bool pl_layout_condition(pl_arena *arena, pl_layout *layout, const pl_floats *mo
 
 bool pl_layout_project(const pl_layout *layout, pl_arena *scratch, size_t columns, double *block) {
     int n = (int)layout->n, rank = (int)layout->rank, count = (int)columns;
-    double *along = PL_NEW(scratch, double, layout->rank *columns);
+    double *along = PL_NEW(scratch, double, (layout->rank * columns));
     if (!along)
         return false;
     cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, rank, count, n, 1, layout->basis, n, block, n, 0, along, rank);
@@ -188,7 +178,7 @@ pl_status pl_layout_make(pl_context *context, pl_arena *arena, const pl_knockoff
 
 double *pl_layout_load_some(const pl_layout *layout, pl_arena *scratch, size_t count, const size_t *place) {
     size_t n = layout->n;
-    double *block = PL_NEW(scratch, double, n *count);
+    double *block = PL_NEW(scratch, double, (n * count));
     if (!block)
         return NULL;
     for (size_t j = 0; j < count; j++) {
@@ -210,7 +200,7 @@ double *pl_layout_load(const pl_layout *layout, const pl_range *range) {
 }
 
 double **pl_new_columns(pl_arena *arena, size_t n, size_t p) {
-    double **column = PL_NEW(arena, double *, p), *values = PL_NEW(arena, double, n *p);
+    double **column = PL_NEW(arena, double *, p), *values = PL_NEW(arena, double, (n * p));
     if (!column || !values)
         return NULL;
     for (size_t j = 0; j < p; j++)
@@ -220,7 +210,7 @@ double **pl_new_columns(pl_arena *arena, size_t n, size_t p) {
 
 pl_floats pl_floats_new(pl_arena *arena, size_t n, size_t p) {
     size_t stride = pl_round_up(n, 32);
-    return (pl_floats){n, p, stride, PL_NEW(arena, float, stride *p)};
+    return (pl_floats){n, p, stride, PL_NEW(arena, float, (stride * p))};
 }
 
 typedef struct {

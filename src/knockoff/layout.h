@@ -3,7 +3,8 @@
 #ifndef PLATEAU_KNOCKOFF_LAYOUT_H
 #define PLATEAU_KNOCKOFF_LAYOUT_H
 
-#include "knockoff/ranges.h"
+#include "base/ranges.h"
+#include "base/sort.h"
 #include "plateau/knockoffs.h"
 
 #include <math.h>
@@ -26,14 +27,6 @@ typedef struct {
     size_t n, p, stride;
     float *value;
 } pl_floats;
-
-typedef struct {
-    double key;
-    size_t index;
-} pl_keyed;
-
-/* Sorts by key, and equal keys by index. */
-void pl_sort_keyed(size_t count, pl_keyed *items);
 
 /* Fills keyed with the columns' positions in an order that depends only on their labels and the seed. */
 void pl_shuffle_columns(const pl_knockoff_data *data, uint64_t seed, pl_keyed *keyed);

@@ -53,7 +53,7 @@ static double energy_nearby(const pl_machine *machine, size_t place, size_t row)
     return sum / (double)(1 + regression->count + children);
 }
 
-pl_cell pl_machine_cell(const pl_machine *machine, size_t place, size_t row, double drawn, double *input) {
+pl_knockoff_cell pl_machine_cell(const pl_machine *machine, size_t place, size_t row, double drawn, double *input) {
     const pl_column_traits *traits = &machine->traits[place];
     double x = (machine->gaussian->layout.column[place][row] - traits->mean) * traits->inverse_sd;
     double gaussian = (drawn - traits->mean) * traits->inverse_sd, pull = pull_at(machine, place, row);
@@ -66,7 +66,7 @@ pl_cell pl_machine_cell(const pl_machine *machine, size_t place, size_t row, dou
     input[5] = traits->noise;
     input[6] = 2 * (sqrt(machine->row_energy[row]) - 1);
     input[7] = sqrt(energy_nearby(machine, place, row)) - 1;
-    return (pl_cell){x, gaussian, {noise, traits->noise}};
+    return (pl_knockoff_cell){x, gaussian, {noise, traits->noise}};
 }
 
 typedef struct {
@@ -79,8 +79,8 @@ static pl_status correct_range(const pl_range *range, const void *data) {
     const correcting *job = data;
     const pl_layout *layout = &job->machine->gaussian->layout;
     double input[CASES][PL_NET_INPUTS], output[CASES][PL_NET_OUTPUTS];
-    double *memory = PL_NEW(range->scratch, double, CASES *PL_NET_MEMORY);
-    pl_cell cell[CASES];
+    double *memory = PL_NEW(range->scratch, double, (CASES * PL_NET_MEMORY));
+    pl_knockoff_cell cell[CASES];
     for (size_t place = range->first; memory && place < range->first + range->count; place++) {
         const pl_column_traits *traits = &job->machine->traits[place];
         double *knockoff = job->knockoff[layout->position[place]];

@@ -26,15 +26,15 @@ typedef struct {
 typedef struct {
     double x, gaussian;
     double lever[PL_NET_OUTPUTS]; /* how far the knockoff moves for each of the network's outputs */
-} pl_cell;
+} pl_knockoff_cell;
 
 /* Prepares everything but the network. */
 pl_status pl_machine_prepare(pl_context *context, pl_arena *arena, const pl_gaussian *gaussian, pl_machine *machine);
 
 /* Describes the cell in this place and row of the data, whose Gaussian knockoff is `drawn`, and writes its inputs. */
-pl_cell pl_machine_cell(const pl_machine *machine, size_t place, size_t row, double drawn, double *input);
+pl_knockoff_cell pl_machine_cell(const pl_machine *machine, size_t place, size_t row, double drawn, double *input);
 
-static inline double pl_corrected(const pl_cell *cell, const double *output) {
+static inline double pl_corrected(const pl_knockoff_cell *cell, const double *output) {
     return cell->gaussian + cell->lever[0] * output[0] + cell->lever[1] * output[1];
 }
 

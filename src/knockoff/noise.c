@@ -2,19 +2,12 @@
 #include "knockoff/noise.h"
 
 #include "base/simd.h"
+#include "base/splitmix.h"
 #include "plateau/random.h"
 
 #include <string.h>
 
 enum { PAIRS = PL_NOISE_BATCH / 2 };
-
-/* SplitMix64's output at this position. */
-PL_INLINE uint64_t bits_at(uint64_t key, uint64_t position) {
-    uint64_t x = key + position * 0x9e3779b97f4a7c15u;
-    x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9u;
-    x = (x ^ (x >> 27)) * 0x94d049bb133111ebu;
-    return x ^ (x >> 31);
-}
 
 /* Splits off a power of two so that the rest lies within sqrt(2) of 1, where the series of atanh is short. */
 PL_INLINE float logarithm(float x) {
@@ -40,7 +33,7 @@ PL_VECTORIZED void pl_noise(uint64_t seed, uint64_t stream, size_t count, float 
         float *out = noise + first;
 #pragma omp simd
         for (size_t i = 0; i < PAIRS; i++) {
-            uint64_t bits = bits_at(key, first / 2 + i);
+            uint64_t bits = pl_splitmix(key, first / 2 + i);
             float uniform = ((float)(int32_t)(bits >> 33) + 0.5f) * 0x1p-31f;
             float radius = sqrtf(-2 * logarithm(uniform));
             float half_angle = (float)(int32_t)(uint32_t)bits * 0x1p-31f * quarter_turn;

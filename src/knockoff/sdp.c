@@ -1,9 +1,10 @@
 #include "knockoff/sdp.h"
 
-#include "knockoff/ranges.h"
+#include "base/cholesky.h"
+#include "base/sizes.h"
+#include "plateau/arena.h"
 
 #include <cblas.h>
-#include <lapacke.h>
 #include <math.h>
 #include <string.h>
 
@@ -24,8 +25,7 @@ static bool invert(const ascent *job, const double *bound) {
     int p = (int)job->p;
     memcpy(job->inverse, bound, job->p * job->p * sizeof *bound);
     cblas_daxpy(p, -1, job->s, 1, job->inverse, p + 1);
-    return LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', p, job->inverse, p) == 0 &&
-           LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'L', p, job->inverse, p) == 0;
+    return pl_cholesky_invert('L', job->p, job->inverse, job->p);
 }
 
 static void ascend_batch(const ascent *job, size_t first, size_t count, double barrier) {
@@ -72,8 +72,8 @@ pl_status pl_sdp_separation(pl_context *context, size_t p, const double *bound, 
         return PL_OK;
     }
     pl_arena scratch = {0};
-    ascent job = {p, s, PL_NEW(&scratch, double, p *p), PL_NEW(&scratch, double, p *DELAYED),
-                  PL_NEW(&scratch, double, p *DELAYED)};
+    ascent job = {p, s, PL_NEW(&scratch, double, (p * p)), PL_NEW(&scratch, double, (p * DELAYED)),
+                  PL_NEW(&scratch, double, (p * DELAYED))};
     pl_status status = scratch.failed ? pl_out_of_memory(context) : ascend(context, &job, bound, least);
     pl_arena_free(&scratch);
     return status;

@@ -1,6 +1,7 @@
 /* The shrunken correlation matrix is intensity * I + U'U, with a U that has min(n, p) rows, and nothing larger than U
  * is formed. P and the shift's covariance are then also a diagonal plus a term of low rank, which a Cholesky
  * factorization can pass through a block of columns at a time, carrying only a small square matrix along. */
+#include "base/cholesky.h"
 #include "knockoff/clusters.h"
 #include "knockoff/gaussian.h"
 #include "knockoff/sdp.h"
@@ -59,7 +60,7 @@ static pl_status outer_product(pl_context *context, const pl_shrinkage_model *mo
 /* With more rows than columns, the triangle of a QR factorization has the same products as z. */
 static void compress(pl_arena *scratch, size_t n, const double *z, const pl_shrinkage_model *model) {
     size_t p = model->p;
-    double *copy = PL_NEW(scratch, double, n *p), *work = PL_NEW(scratch, double, (BLOCK + 1) * p);
+    double *copy = PL_NEW(scratch, double, (n * p)), *work = PL_NEW(scratch, double, (BLOCK + 1) * p);
     if (scratch->failed)
         return;
     memcpy(copy, z, n * p * sizeof *z);
@@ -71,7 +72,7 @@ static void compress(pl_arena *scratch, size_t n, const double *z, const pl_shri
 static pl_status estimate(pl_context *context, pl_arena *scratch, const pl_layout *layout, pl_shrinkage_model *model) {
     size_t n = layout->n, p = layout->p;
     int rank = (int)model->rank;
-    double *z = n > p ? PL_NEW(scratch, double, n *p) : model->u, *row_squares = PL_NEW(scratch, double, n);
+    double *z = n > p ? PL_NEW(scratch, double, (n * p)) : model->u, *row_squares = PL_NEW(scratch, double, n);
     if (scratch->failed)
         return pl_out_of_memory(context);
     pl_status status = pl_for_ranges(context, p, PL_RANGE_WIDTH, load_unit_columns, &(loading){layout, z});
@@ -89,8 +90,7 @@ static pl_status estimate(pl_context *context, pl_arena *scratch, const pl_layou
         cblas_dscal(rank, 1 - model->intensity, model->core + i * model->rank, 1);
         model->core[i * model->rank + i] += model->intensity;
     }
-    if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', rank, model->core, rank) != 0 ||
-        LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'L', rank, model->core, rank) != 0)
+    if (!pl_cholesky_invert('L', model->rank, model->core, model->rank))
         return pl_fail(context, PL_NUMERICAL, "the shrunken covariance is not positive definite");
     return PL_OK;
 }
@@ -105,7 +105,7 @@ static pl_status solve_cluster(const pl_range *range, const void *data) {
     const pl_shrinkage_model *model = job->model;
     const size_t *member = job->clusters.member + job->clusters.first[range->first];
     size_t size = job->clusters.first[range->first + 1] - job->clusters.first[range->first], rank = model->rank;
-    double *u = PL_NEW(range->scratch, double, rank *size), *bound = PL_NEW(range->scratch, double, size *size);
+    double *u = PL_NEW(range->scratch, double, (rank * size)), *bound = PL_NEW(range->scratch, double, (size * size));
     double *s = PL_NEW(range->scratch, double, size), c = 1 + 1 / (double)model->copies;
     if (range->scratch->failed)
         return PL_NO_MEMORY;
@@ -186,12 +186,12 @@ pl_status pl_shrinkage_fit(pl_context *context, pl_arena *arena, const pl_layout
                                   .p = p,
                                   .rank = rank,
                                   .s = PL_NEW(arena, double, p),
-                                  .u = PL_NEW(arena, double, rank *p),
-                                  .core = PL_NEW(arena, double, rank *rank),
-                                  .carry = PL_NEW(arena, double, rank *p),
-                                  .triangle = PL_NEW(arena, double, BLOCK *p)};
+                                  .u = PL_NEW(arena, double, (rank * p)),
+                                  .core = PL_NEW(arena, double, (rank * rank)),
+                                  .carry = PL_NEW(arena, double, (rank * p)),
+                                  .triangle = PL_NEW(arena, double, (BLOCK * p))};
     pl_arena scratch = {0};
-    double *middle = PL_NEW(&scratch, double, rank *rank);
+    double *middle = PL_NEW(&scratch, double, (rank * rank));
     pl_stage stage = {.job = context};
     pl_context *first = pl_stage_until(&stage, 0.05);
     pl_status status = arena->failed || !middle ? pl_out_of_memory(first) : estimate(first, &scratch, layout, model);
@@ -207,8 +207,8 @@ pl_status pl_shrinkage_fit(pl_context *context, pl_arena *arena, const pl_layout
 pl_status pl_shrinkage_shift_rows(const pl_range *rows, const pl_shrinkage_model *model, pl_lanes *noise,
                                   double *const *column) {
     int rank = (int)model->rank, lanes = (int)rows->count;
-    double *along = PL_NEW(rows->scratch, double, model->rank *PL_LANES);
-    double *sum = PL_NEW(rows->scratch, double, model->rank *PL_LANES);
+    double *along = PL_NEW(rows->scratch, double, (model->rank * PL_LANES));
+    double *sum = PL_NEW(rows->scratch, double, (model->rank * PL_LANES));
     if (rows->scratch->failed)
         return PL_NO_MEMORY;
     double block[BLOCK][PL_LANES], below[BLOCK][PL_LANES];

@@ -18,7 +18,7 @@ static const double RATE = 0.004, MOMENTUM = 0.9, SQUARES_MOMENTUM = 0.99;
 
 typedef struct {
     pl_batch batch;
-    pl_cell cell[CELLS];
+    pl_knockoff_cell cell[CELLS];
     double input[CELLS][PL_NET_INPUTS], output[CELLS][PL_NET_OUTPUTS], memory[CELLS * PL_NET_MEMORY];
     pl_network gradient;
     pl_machine_loss loss;

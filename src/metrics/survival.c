@@ -1,41 +1,29 @@
 #include "plateau/survival.h"
 
+#include "base/sort.h"
+
 #include <math.h>
-#include <stdlib.h>
 
-typedef struct {
-    double time;
-    size_t row;
-} timed_row;
-
-static int by_time(const void *a, const void *b) {
-    double first = ((const timed_row *)a)->time, second = ((const timed_row *)b)->time;
-    return (first > second) - (first < second);
-}
-
-static timed_row *sorted_rows(pl_arena *arena, size_t n, const double *time) {
-    timed_row *rows = PL_NEW(arena, timed_row, n);
-    if (!rows)
-        return NULL;
-    for (size_t i = 0; i < n; i++)
-        rows[i] = (timed_row){time[i], i};
-    qsort(rows, n, sizeof *rows, by_time);
+static pl_keyed *sorted_rows(pl_arena *arena, size_t n, const double *time) {
+    pl_keyed *rows = PL_NEW(arena, pl_keyed, n);
+    if (rows)
+        pl_sort_values(n, time, rows);
     return rows;
 }
 
 /* The end of the run of equal times that starts at first, and the number of events in it. */
-static size_t end_of_ties(size_t n, const timed_row *rows, const double *event, size_t first, double *events) {
+static size_t end_of_ties(size_t n, const pl_keyed *rows, const double *event, size_t first, double *events) {
     size_t end = first;
     *events = 0;
     do
-        *events += event[rows[end++].row];
-    while (end < n && rows[end].time == rows[first].time);
+        *events += event[rows[end++].index];
+    while (end < n && rows[end].key == rows[first].key);
     return end;
 }
 
 pl_status pl_kaplan_meier(pl_context *context, pl_arena *arena, size_t n, const double *time, const double *event,
                           pl_curve *curve) {
-    const timed_row *rows = sorted_rows(arena, n, time);
+    const pl_keyed *rows = sorted_rows(arena, n, time);
     double *all = PL_NEW(arena, double, 6 * n);
     if (!rows || !all)
         return pl_out_of_memory(context);
@@ -47,7 +35,7 @@ pl_status pl_kaplan_meier(pl_context *context, pl_arena *arena, size_t n, const 
         end = end_of_ties(n, rows, event, first, &events);
         survival *= (at_risk - events) / at_risk;
         greenwood += events / (at_risk * (at_risk - events));
-        curve->time[k] = rows[first].time;
+        curve->time[k] = rows[first].key;
         curve->at_risk[k] = at_risk;
         curve->events[k] = events;
         curve->censored[k] = (double)(end - first) - events;
@@ -76,7 +64,7 @@ static void solve_logrank(size_t groups, double *variance, double *difference, p
 
 pl_status pl_logrank_test(pl_context *context, pl_arena *arena, size_t n, const double *time, const double *event,
                           const size_t *group, size_t groups, pl_logrank *test) {
-    const timed_row *rows = sorted_rows(arena, n, time);
+    const pl_keyed *rows = sorted_rows(arena, n, time);
     *test = (pl_logrank){.observed = PL_NEW(arena, double, groups), .expected = PL_NEW(arena, double, groups)};
     double *at_risk = PL_NEW(arena, double, groups), *variance = PL_NEW(arena, double, (groups * groups));
     double *difference = PL_NEW(arena, double, groups);
@@ -96,7 +84,7 @@ pl_status pl_logrank_test(pl_context *context, pl_arena *arena, size_t n, const 
                 variance[g * groups + h] += spread * at_risk[g] / total * ((g == h) - at_risk[h] / total);
         }
         for (size_t i = first; i < end; i++)
-            at_risk[group[rows[i].row]]--;
+            at_risk[group[rows[i].index]]--;
         if (first % 256 == 0 && pl_progress(context, (double)first / (double)n) != PL_OK)
             return PL_CANCELLED;
     }

@@ -84,7 +84,7 @@ static pl_source random_table(pl_arena *arena, int rows) {
 static pl_status read_all(pl_context *context, pl_arena *arena, const pl_source *source, bool transposed,
                           pl_delimited *result) {
     const pl_cell_role roles[WIDTH] = {PL_CELLS_TYPED};
-    pl_layout layout = {.dialect.delimiter = ',', .mark = '.', .width = WIDTH, .role = roles};
+    pl_delimited_layout layout = {.dialect.delimiter = ',', .mark = '.', .width = WIDTH, .role = roles};
     layout.transposed = transposed;
     layout.most_rows = SIZE_MAX;
     return pl_delimited_read(context, arena, source, &layout, result);

@@ -1,34 +1,19 @@
 #include "base/products.h"
+#include "cohort.h"
 #include "failing_memory.h"
 #include "gmifs/profile.h"
 #include "plateau/random.h"
 
 enum { N = 90, P = 300, STEPS = 1500 };
 
-static double time_of[N], event[N], held_out[N], values[P + 1][N];
-static const double *columns[P + 1];
-
-/* Correlated columns on unlike scales, with a constant one, a twin, and an outlier in a held-out row. */
+/* With an outlier in a held-out row. */
 static pl_problem cohort(void) {
-    pl_rng rng;
-    pl_rng_open(&rng, 7, 0);
-    for (size_t i = 0; i < N; i++) {
-        double shared = pl_normal(&rng), z[P + 1];
-        for (size_t j = 0; j <= P; j++) {
-            z[j] = 0.5 * shared + pl_normal(&rng);
-            values[j][i] = j == 5 ? 0.1 : 100 + z[j] * (double)(1 + j % 7);
-            columns[j] = values[j];
-        }
-        values[9][i] = values[1][i];
-        bool susceptible = pl_uniform(&rng) < 1 / (1 + exp(-0.7 - z[1]));
-        double failure = susceptible ? -log(pl_uniform(&rng)) / exp(z[2]) : INFINITY, censoring = 9 * pl_uniform(&rng);
-        time_of[i] = fmin(failure, censoring);
-        event[i] = failure < censoring;
-        held_out[i] = i % 5 == 0;
-    }
+    pl_problem problem = draw_cohort(N, P, 7);
     values[3][0] = 1e5;
-    pl_part part = {{1, columns + P}, {P, columns}};
-    return (pl_problem){N, time_of, event, {part, part}, held_out, PL_BY_CURE_C, 5};
+    problem.held_out = held_out;
+    problem.criterion = PL_BY_CURE_C;
+    problem.cutoff = 5;
+    return problem;
 }
 
 static pl_moments training_moments(const double *x) {

@@ -1,39 +1,27 @@
+#include "cohort.h"
 #include "failing_memory.h"
+#include "penalized/kernels.h"
+#include "penalized/sample.h"
+#include "penalized/terms.h"
 #include "plateau/random.h"
-#include "solve/kernels.h"
-#include "solve/sample.h"
-#include "solve/terms.h"
 
 #include <string.h>
 
 enum { N = 70, P = 60, POINTS = 12 };
 
-static double time_of[N], event[N], held_out[N], values[P + 1][N], lambda[PL_PARTS][POINTS];
-static const double *columns[P + 1];
+static double lambda[PL_PARTS][POINTS];
 static const pl_part NO_PART;
 
-/* Correlated columns on unlike scales, with a constant one and a twin, and tied times. */
+/* With tied times. */
 static pl_penalized_job cohort(pl_baseline_kind baseline, bool cure) {
-    pl_rng rng;
-    pl_rng_open(&rng, 11, 0);
-    for (size_t i = 0; i < N; i++) {
-        double shared = pl_normal(&rng), z[P + 1];
-        for (size_t j = 0; j <= P; j++) {
-            z[j] = 0.5 * shared + pl_normal(&rng);
-            values[j][i] = j == 5 ? 0.1 : 100 + z[j] * (double)(1 + j % 7);
-            columns[j] = values[j];
-        }
-        values[9][i] = values[1][i];
-        bool susceptible = pl_uniform(&rng) < 1 / (1 + exp(-0.7 - z[1]));
-        double failure = susceptible ? -log(pl_uniform(&rng)) / exp(z[2]) : INFINITY, censoring = 9 * pl_uniform(&rng);
-        time_of[i] = ceil(10 * fmin(failure, censoring));
-        event[i] = failure < censoring;
-        held_out[i] = i % 5 == 0;
-    }
+    pl_problem problem = draw_cohort(N, P, 11);
+    for (size_t i = 0; i < N; i++)
+        time_of[i] = ceil(10 * time_of[i]);
+    if (!cure)
+        problem.part[PL_INCIDENCE] = NO_PART;
     for (size_t k = 0; k < POINTS; k++)
         lambda[PL_INCIDENCE][k] = lambda[PL_LATENCY][k] = 0.3 * pow(0.8, (double)k);
-    pl_part part = {{1, columns + P}, {P, columns}};
-    return (pl_penalized_job){.problem = {N, time_of, event, {cure ? part : NO_PART, part}},
+    return (pl_penalized_job){.problem = problem,
                               .baseline = baseline,
                               .cure = cure,
                               .penalty = {PL_ELASTIC_NET, 1, 3},

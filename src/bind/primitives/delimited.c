@@ -43,11 +43,6 @@ static pl_dialect dialect_at(lua_State *L, int index) {
     return (pl_dialect){*delimiter, bind_boolean_field(L, index, "plain_quotes"), bind_size_field(L, index, "skip", 0)};
 }
 
-static void set_boolean(lua_State *L, const char *name, bool value) {
-    lua_pushboolean(L, value);
-    lua_setfield(L, -2, name);
-}
-
 static void push_record(lua_State *L, const pl_record *record) {
     lua_createtable(L, 0, 8);
     bind_set_integer(L, "line", record->line);
@@ -55,8 +50,8 @@ static void push_record(lua_State *L, const pl_record *record) {
     bind_set_integer(L, "width", record->width);
     bind_set_integer(L, "filled", record->filled);
     bind_set_integer(L, "extent", record->extent);
-    set_boolean(L, "quoted", record->quoted);
-    set_boolean(L, "misquoted", record->misquoted);
+    bind_set_boolean(L, "quoted", record->quoted);
+    bind_set_boolean(L, "misquoted", record->misquoted);
     lua_createtable(L, (int)record->kept, 0);
     for (size_t j = 0; j < record->kept; j++) {
         lua_pushstring(L, record->cell[j]);
@@ -93,17 +88,17 @@ static void assign_role(bind_call *call, int index, const char *name, size_t wid
     lua_pop(call->L, 1);
 }
 
-static pl_layout layout_at(bind_call *call, int index) {
+static pl_delimited_layout layout_at(bind_call *call, int index) {
     lua_State *L = call->L;
     const char *mark = bind_string_field(L, index, "mark");
-    pl_layout layout = {.dialect = dialect_at(L, index),
-                        .mark = *(mark ? mark : "."),
-                        .width = bind_size_field(L, index, "width", 0),
-                        .transposed = bind_boolean_field(L, index, "transposed"),
-                        .missing = bind_words_field(call, index, "missing"),
-                        .gaps = bind_words_field(call, index, "gaps"),
-                        .most_rows = bind_size_field(L, index, "rows", SIZE_MAX),
-                        .until = bind_string_field(L, index, "ending")};
+    pl_delimited_layout layout = {.dialect = dialect_at(L, index),
+                                  .mark = *(mark ? mark : "."),
+                                  .width = bind_size_field(L, index, "width", 0),
+                                  .transposed = bind_boolean_field(L, index, "transposed"),
+                                  .missing = bind_words_field(call, index, "missing"),
+                                  .gaps = bind_words_field(call, index, "gaps"),
+                                  .most_rows = bind_size_field(L, index, "rows", SIZE_MAX),
+                                  .until = bind_string_field(L, index, "ending")};
     luaL_argcheck(L, layout.width > 0 && layout.width <= PL_MOST_COLUMNS + 1, index, "the width is out of range");
     if (bind_field(L, index, "codes") != LUA_TNIL) {
         layout.code_count = bind_check_vector(L, -1)->length;
@@ -118,7 +113,7 @@ static pl_layout layout_at(bind_call *call, int index) {
 }
 
 /* Sets `columns` from the typed cells of each row, and `names` from its text cell. */
-static void set_transposed(bind_call *call, const pl_layout *layout, const pl_table *table) {
+static void set_transposed(bind_call *call, const pl_delimited_layout *layout, const pl_table *table) {
     lua_State *L = call->L;
     size_t *typed = BIND_NEW(call, size_t, table->width), count = 0, named = 0;
     for (size_t j = 0; j < table->width; j++) {
@@ -141,7 +136,7 @@ static int read_delimited(lua_State *L) {
     lua_settop(L, 2);
     pl_source source = bind_source(L, 1);
     bind_call *call = bind_begin(L, "Reading", 1);
-    pl_layout layout = layout_at(call, 2);
+    pl_delimited_layout layout = layout_at(call, 2);
     pl_delimited result;
     bind_check(call, pl_delimited_read(&call->context, &call->arena, &source, &layout, &result));
     lua_newtable(L);
@@ -151,12 +146,11 @@ static int read_delimited(lua_State *L) {
         bind_push_table_columns(call, &result.table);
         lua_setfield(L, -2, "columns");
     }
-    double *lines = bind_push_vector(L, result.table.rows);
+    double *lines = bind_set_new_vector(L, "lines", result.table.rows);
     for (size_t i = 0; i < result.table.rows; i++)
         lines[i] = (double)result.line[i];
-    lua_setfield(L, -2, "lines");
     bind_set_integer(L, "comments", result.comments);
-    set_boolean(L, "unfinished", result.unfinished);
+    bind_set_boolean(L, "unfinished", result.unfinished);
     return 1;
 }
 

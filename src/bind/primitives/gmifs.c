@@ -14,10 +14,10 @@ static void push_part(lua_State *L, const pl_gmifs_path *path, const pl_problem 
 
 static void push_path(lua_State *L, const pl_gmifs_path *path, const pl_problem *problem, bool cure) {
     lua_newtable(L);
-    push_part(L, path, problem, PL_INCIDENCE);
-    lua_setfield(L, -2, "incidence");
-    push_part(L, path, problem, PL_LATENCY);
-    lua_setfield(L, -2, "latency");
+    for (int part = 0; part < PL_PARTS; part++) {
+        push_part(L, path, problem, part);
+        lua_setfield(L, -2, bind_part_name[part]);
+    }
     if (cure)
         bind_set_vector(L, "intercept", path->points, path->intercept);
     bind_set_vector(L, "shape", path->points, path->shape);

@@ -30,9 +30,7 @@ static int close_owner(lua_State *L) {
 static owner *push_owner(lua_State *L) {
     owner *self = lua_newuserdatauv(L, sizeof *self, 0);
     *self = (owner){0};
-    if (luaL_newmetatable(L, OWNER))
-        luaL_setfuncs(L, (const luaL_Reg[]){{"__close", close_owner}, {"__gc", close_owner}, {NULL, NULL}}, 0);
-    lua_setmetatable(L, -2);
+    bind_set_class(L, OWNER, (const luaL_Reg[]){{"__close", close_owner}, {"__gc", close_owner}, {NULL, NULL}});
     lua_toclose(L, -1);
     return self;
 }

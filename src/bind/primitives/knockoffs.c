@@ -23,9 +23,7 @@ static int free_sampler(lua_State *L) {
 static held_sampler *push_sampler(lua_State *L, int columns, size_t p) {
     held_sampler *held = lua_newuserdatauv(L, sizeof *held, 1);
     *held = (held_sampler){.p = p};
-    if (luaL_newmetatable(L, SAMPLER))
-        luaL_setfuncs(L, (const luaL_Reg[]){{"__gc", free_sampler}, {NULL, NULL}}, 0);
-    lua_setmetatable(L, -2);
+    bind_set_class(L, SAMPLER, (const luaL_Reg[]){{"__gc", free_sampler}, {NULL, NULL}});
     lua_createtable(L, (int)p, 0);
     for (lua_Integer j = 1; j <= (lua_Integer)p; j++) {
         lua_rawgeti(L, columns, j);

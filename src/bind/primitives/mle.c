@@ -17,8 +17,7 @@ static const pl_latency *family_named(lua_State *L, const char *name) {
 static void push_fit(lua_State *L, const pl_mle *fit) {
     static const char *const outcomes[] = {"maximum", "no_cure", "unbounded", "stalled"};
     lua_createtable(L, 0, 6);
-    lua_pushstring(L, outcomes[fit->outcome]);
-    lua_setfield(L, -2, "outcome");
+    bind_set_string(L, "outcome", outcomes[fit->outcome]);
     bind_set_number(L, "loglik", fit->loglik);
     if (!isnan(fit->loglik_without_cure))
         bind_set_number(L, "loglik_without_cure", fit->loglik_without_cure);

@@ -1,13 +1,11 @@
 #include "plateau/penalized.h"
 #include "bind/bind.h"
 
-static const char *const PARTS[] = {"incidence", "latency"};
-
 /* The vector `name`.`part` of a table, or NULL. */
 static const bind_vector *part_vector(lua_State *L, int table, const char *name, int part) {
     const bind_vector *vector = NULL;
     int top = lua_gettop(L);
-    if (bind_field(L, table, name) != LUA_TNIL && bind_field(L, top + 1, PARTS[part]) != LUA_TNIL)
+    if (bind_field(L, table, name) != LUA_TNIL && bind_field(L, top + 1, bind_part_name[part]) != LUA_TNIL)
         vector = bind_check_vector(L, -1);
     lua_settop(L, top);
     return vector;
@@ -43,11 +41,6 @@ static void read_job(bind_call *call, int table, pl_penalized_job *job) {
     job->run_length = bind_size_field(L, table, "run_length", job->points);
 }
 
-static void set_boolean(lua_State *L, const char *name, bool value) {
-    lua_pushboolean(L, value);
-    lua_setfield(L, -2, name);
-}
-
 /* Sets a field to {incidence = {[column] = value}, latency = ...}. */
 static void set_by_part(lua_State *L, const char *name, const pl_penalized_point *point, bool only_unidentified) {
     lua_createtable(L, 0, PL_PARTS);
@@ -58,7 +51,7 @@ static void set_by_part(lua_State *L, const char *name, const pl_penalized_point
                 lua_pushnumber(L, c->value);
                 lua_rawseti(L, -2, (lua_Integer)c->column + 1);
             }
-        lua_setfield(L, -2, PARTS[part]);
+        lua_setfield(L, -2, bind_part_name[part]);
     }
     lua_setfield(L, -2, name);
 }
@@ -69,8 +62,7 @@ static void set_covariance(lua_State *L, const pl_penalized_job *job, const pl_p
     lua_createtable(L, (int)point->count, 0);
     for (size_t j = 0; j < point->count; j++) {
         lua_createtable(L, 0, 2);
-        lua_pushstring(L, PARTS[point->coefficient[j].part]);
-        lua_setfield(L, -2, "part");
+        bind_set_string(L, "part", bind_part_name[point->coefficient[j].part]);
         bind_set_integer(L, "column", point->coefficient[j].column + 1);
         lua_rawseti(L, -2, (lua_Integer)j + 1);
     }
@@ -91,7 +83,7 @@ static void set_estimates(lua_State *L, const pl_penalized_job *job, const pl_pe
 static void push_point(lua_State *L, const pl_penalized_job *job, const pl_penalized_path *path,
                        const pl_penalized_point *point, bool details) {
     lua_newtable(L);
-    set_boolean(L, "converged", point->converged);
+    bind_set_boolean(L, "converged", point->converged);
     bind_set_number(L, "loglik", point->loglik);
     bind_set_number(L, "score", point->score);
     bind_set_integer(L, "count", point->count);
@@ -102,7 +94,7 @@ static void push_point(lua_State *L, const pl_penalized_job *job, const pl_penal
 static void set_numbers_by_part(lua_State *L, const char *name, const double numbers[PL_PARTS]) {
     lua_createtable(L, 0, PL_PARTS);
     for (int part = 0; part < PL_PARTS; part++)
-        bind_set_number(L, PARTS[part], numbers[part]);
+        bind_set_number(L, bind_part_name[part], numbers[part]);
     lua_setfield(L, -2, name);
 }
 

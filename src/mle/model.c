@@ -1,4 +1,4 @@
-#include "solve/mle_model.h"
+#include "mle/model.h"
 
 #include "base/simd.h"
 
@@ -65,7 +65,7 @@ static void allocate(pl_arena *arena, mle_model *model) {
     model->score_below = PL_NEW(arena, double, model->count);
 }
 
-pl_status mle_model_open(pl_context *context, pl_arena *arena, const pl_mle_job *job, mle_model *model) {
+pl_status pl_mle_model_open(pl_context *context, pl_arena *arena, const pl_mle_job *job, mle_model *model) {
     const pl_problem *problem = &job->problem;
     pl_columns incidence = problem->part[PL_INCIDENCE].forced, latency = problem->part[PL_LATENCY].forced;
     size_t location = 1 + incidence.count, q = location + 2 + latency.count;
@@ -91,7 +91,7 @@ pl_status mle_model_open(pl_context *context, pl_arena *arena, const pl_mle_job 
     return status == PL_OK ? add_columns(context, model, rows, latency, model->slope + 1) : status;
 }
 
-bool mle_is_free(const mle_model *model, const double *theta, size_t j) {
+bool pl_mle_is_free(const mle_model *model, const double *theta, size_t j) {
     if (j == model->q)
         return model->family->special_cases > 0 && fabs(theta[j]) < PL_MLE_LARGEST_Q;
     if (j == model->slope)
@@ -163,7 +163,7 @@ static int first_part(const mle_model *model) {
     return model->cure ? PL_INCIDENCE : PL_LATENCY;
 }
 
-double mle_loglik(mle_model *model, const double *theta) {
+double pl_mle_loglik(mle_model *model, const double *theta) {
     size_t n = model->n, events = model->events;
     for (int part = first_part(model); part < PL_PARTS; part++) {
         span at = part_span(model, part);
@@ -209,10 +209,10 @@ PL_VECTORIZED static void fill_block(mle_model *model, int row_part, int column_
 static void add_q(mle_model *model, double *theta, double loglik, double *score, double *information) {
     const double step = 1e-3, q = theta[model->q];
     theta[model->q] = q + step;
-    double above = mle_loglik(model, theta);
+    double above = pl_mle_loglik(model, theta);
     linear_score(model, theta, model->score_above);
     theta[model->q] = q - step;
-    double below = mle_loglik(model, theta);
+    double below = pl_mle_loglik(model, theta);
     linear_score(model, theta, model->score_below);
     theta[model->q] = q;
     score[model->q] = (above - below) / (2 * step);
@@ -221,17 +221,17 @@ static void add_q(mle_model *model, double *theta, double loglik, double *score,
     information[model->q * model->count + model->q] = (2 * loglik - above - below) / (step * step);
 }
 
-void mle_derivatives(mle_model *model, double *theta, double loglik, double *score, double *information) {
+void pl_mle_derivatives(mle_model *model, double *theta, double loglik, double *score, double *information) {
     size_t count = model->count;
     linear_score(model, theta, score);
     for (int row_part = first_part(model); row_part < PL_PARTS; row_part++)
         for (int column_part = first_part(model); column_part <= row_part; column_part++)
             fill_block(model, row_part, column_part, information);
     information[model->slope * (count + 1)] += (double)model->events / (theta[model->slope] * theta[model->slope]);
-    if (mle_is_free(model, theta, model->q))
+    if (pl_mle_is_free(model, theta, model->q))
         add_q(model, theta, loglik, score, information);
     for (size_t j = 0; j < count; j++) {
-        if (mle_is_free(model, theta, j))
+        if (pl_mle_is_free(model, theta, j))
             continue;
         score[j] = 0;
         for (size_t k = 0; k < count; k++)

@@ -1,15 +1,11 @@
-#include "solve/terms.h"
+#include "penalized/terms.h"
 
 #include "base/padded.h"
 #include "base/products.h"
 #include "base/simd.h"
-#include "solve/kernels.h"
+#include "penalized/kernels.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-/* Coarse vectors are scaled to this length before rounding, so that no partial sum of a product overflows 32 bits. */
-#define COARSE_LENGTH 32000.0
 
 /* After a long jump in lambda, most candidates pass their threshold though few will enter. Only those within this share
  * of the leader are watched then. */
@@ -33,19 +29,11 @@ static size_t column_length(const pl_terms *terms) {
 }
 
 PL_VECTORIZED static void coarsen(size_t n, const double *x, double centre, double scale, int16_t *coarse) {
-#pragma omp simd
-    for (size_t i = 0; i < n; i++) {
-        double scaled = (x[i] - centre) * scale;
-        coarse[i] = (int16_t)(int32_t)(scaled + copysign(0.5, scaled));
-    }
+    pl_round_values(n, x, centre, scale, coarse);
 }
 
 static bool is_penalized(const pl_term *term) {
     return term->weight > 0 && term->weight < INFINITY;
-}
-
-static bool same_columns(pl_columns a, pl_columns b) {
-    return a.count == b.count && (a.count == 0 || memcmp(a.column, b.column, a.count * sizeof *a.column) == 0);
 }
 
 /* Finds a term's moments and, for a candidate, its coarse column. */
@@ -54,14 +42,14 @@ static void measure(pl_terms *terms, pl_term_list *list, pl_term *term) {
     gather(terms, term->source, terms->scratch);
     term->moments = pl_column_moments(n, terms->scratch);
     if (term->column >= list->forced && term->moments.sd > 0)
-        coarsen(n, terms->scratch, term->moments.mean, COARSE_LENGTH / (term->moments.sd * sqrt((double)n - 1)),
+        coarsen(n, terms->scratch, term->moments.mean, PL_ROUNDED_LENGTH / (term->moments.sd * sqrt((double)n - 1)),
                 list->coarse + (term->column - list->forced) * pl_padded(n));
 }
 
 static pl_status open_part(pl_terms *terms, pl_context *context, const pl_penalized_job *job, int part) {
     const pl_part *given = &job->problem.part[part];
     size_t forced = given->forced.count, candidates = given->candidates.count;
-    bool shared = part == PL_LATENCY && same_columns(given->candidates, job->problem.part[PL_INCIDENCE].candidates);
+    bool shared = part == PL_LATENCY && pl_same_columns(given->candidates, job->problem.part[PL_INCIDENCE].candidates);
     pl_term_list *list = &terms->part[part];
     *list = (pl_term_list){forced,
                            forced + candidates,
@@ -173,7 +161,7 @@ static bool watch_part(pl_terms *terms, int part, double unit, const pl_watch_ru
     const int32_t *estimate = list->estimate;
     const double *weight = list->weight;
     /* Rounding moves each vector by at most sqrt(n) / 2, which bounds the error of their product. */
-    double n = (double)terms->n, error = 1.01 * (COARSE_LENGTH * sqrt(n) + n / 4);
+    double n = (double)terms->n, error = 1.01 * (PL_ROUNDED_LENGTH * sqrt(n) + n / 4);
     double threshold = rule->threshold[part] / unit, tolerance = rule->tolerance / unit, lead = 0;
     for (size_t j = 0; j < count; j++)
         if (abs(estimate[j]) - error > lead * (threshold * weight[j] + tolerance) && !candidate[j].active)
@@ -204,8 +192,8 @@ bool pl_terms_watch(pl_terms *terms, pl_predictors residual, const pl_watch_rule
     double unit[PL_PARTS];
     for (int part = 0; part < PL_PARTS; part++) {
         double length = sqrt(pl_inner_product(pl_whole_lines(n), residual.part[part], residual.part[part])) + 1e-100;
-        coarsen(n, residual.part[part], 0, COARSE_LENGTH / length, terms->part[part].coarse_residual);
-        unit[part] = length * sqrt((double)n - 1) / ((double)n * COARSE_LENGTH * COARSE_LENGTH);
+        coarsen(n, residual.part[part], 0, PL_ROUNDED_LENGTH / length, terms->part[part].coarse_residual);
+        unit[part] = length * sqrt((double)n - 1) / ((double)n * PL_ROUNDED_LENGTH * PL_ROUNDED_LENGTH);
     }
     estimate_scores(terms);
     return watch_part(terms, PL_INCIDENCE, unit[PL_INCIDENCE], rule) &&

@@ -1,6 +1,6 @@
 /* The solver's loops over columns. Every vector has a length that is a multiple of PL_LINE. */
-#ifndef PLATEAU_SOLVE_KERNELS_H
-#define PLATEAU_SOLVE_KERNELS_H
+#ifndef PLATEAU_PENALIZED_KERNELS_H
+#define PLATEAU_PENALIZED_KERNELS_H
 
 #include <stddef.h>
 

@@ -6,7 +6,7 @@
 #ifndef PLATEAU_DESCENT_H
 #define PLATEAU_DESCENT_H
 
-#include "solve/active.h"
+#include "penalized/active.h"
 
 typedef enum { PL_CONVERGED, PL_UNFINISHED, PL_SATURATED } pl_ending;
 

@@ -1,5 +1,5 @@
 #include "failing_memory.h"
-#include "plateau/filters.h"
+#include "plateau/transforms.h"
 
 enum { N = 5 };
 

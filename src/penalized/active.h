@@ -4,9 +4,9 @@
 #define PLATEAU_ACTIVE_H
 
 #include "base/simd.h"
-#include "solve/inverse.h"
-#include "solve/penalty.h"
-#include "solve/terms.h"
+#include "penalized/inverse.h"
+#include "penalized/penalty.h"
+#include "penalized/terms.h"
 
 enum { PL_ROWS_AT_ONCE = 4 }; /* of the Hessian */
 

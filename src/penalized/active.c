@@ -1,6 +1,6 @@
-#include "solve/active.h"
+#include "penalized/active.h"
 
-#include "solve/kernels.h"
+#include "penalized/kernels.h"
 
 #include <math.h>
 #include <string.h>

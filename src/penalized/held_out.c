@@ -1,4 +1,4 @@
-#include "solve/held_out.h"
+#include "penalized/held_out.h"
 
 #include <math.h>
 

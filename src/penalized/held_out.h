@@ -2,9 +2,9 @@
 #ifndef PLATEAU_HELD_OUT_H
 #define PLATEAU_HELD_OUT_H
 
+#include "penalized/descent.h"
+#include "penalized/sample.h"
 #include "plateau/metrics.h"
-#include "solve/descent.h"
-#include "solve/sample.h"
 
 typedef struct {
     size_t count;

@@ -1,5 +1,5 @@
 /* Four columns go through a loop together, so that the vector that they share is loaded once. */
-#include "solve/kernels.h"
+#include "penalized/kernels.h"
 
 #include "base/simd.h"
 #include "family/family.h"

@@ -1,9 +1,9 @@
-#include "solve/inverse.h"
+#include "penalized/inverse.h"
 
+#include "base/cholesky.h"
 #include "family/family.h"
-#include "solve/kernels.h"
+#include "penalized/kernels.h"
 
-#include <lapacke.h>
 #include <math.h>
 #include <string.h>
 
@@ -11,7 +11,7 @@
 #define LEAST_NOVELTY 1e-3
 
 static double **new_square(pl_arena *arena, size_t order) {
-    double **row = PL_NEW(arena, double *, order), *cells = PL_NEW(arena, double, order *order);
+    double **row = PL_NEW(arena, double *, order), *cells = PL_NEW(arena, double, (order * order));
     for (size_t j = 0; row && cells && j < order; j++)
         row[j] = cells + j * order;
     return cells ? row : NULL;
@@ -46,9 +46,7 @@ bool pl_inverse_renew(pl_inverse *inverse, size_t size, const double *extra) {
         memcpy(row[j], inverse->hessian[j], (j + 1) * sizeof(double));
         row[j][j] += extra[j];
     }
-    lapack_int order = (lapack_int)size, stride = (lapack_int)inverse->capacity;
-    if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', order, row[0], stride) != 0 ||
-        LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'U', order, row[0], stride) != 0)
+    if (!pl_cholesky_invert('U', size, row[0], inverse->capacity))
         return false;
     for (size_t j = 0; j < size; j++)
         for (size_t k = 0; k < j; k++)

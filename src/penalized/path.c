@@ -1,8 +1,8 @@
 /* Walks a job's grid and records each point. */
 #include "plateau/penalized.h"
 
-#include "solve/held_out.h"
-#include "solve/kernels.h"
+#include "penalized/held_out.h"
+#include "penalized/kernels.h"
 
 #include <math.h>
 #include <string.h>
@@ -37,7 +37,7 @@ static pl_status settle_inverse(pl_descent *descent) {
 
 static double *copy_covariance(pl_arena *arena, const pl_active *active) {
     size_t count = active->inverse.size;
-    double *covariance = PL_NEW(arena, double, count *count);
+    double *covariance = PL_NEW(arena, double, (count * count));
     for (size_t j = 0; covariance && j < count; j++)
         for (size_t k = 0; k < count; k++)
             covariance[j * count + k] = active->inverse.row[j][k] / (double)active->terms->n;

@@ -1,4 +1,4 @@
-#include "solve/sample.h"
+#include "penalized/sample.h"
 
 #include <gsl/gsl_sort.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "solve/descent.h"
+#include "penalized/descent.h"
 
 #include "base/simd.h"
 

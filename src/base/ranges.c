@@ -1,4 +1,4 @@
-#include "knockoff/ranges.h"
+#include "base/ranges.h"
 
 typedef struct {
     size_t total, width;

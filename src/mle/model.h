@@ -1,5 +1,5 @@
-/* What the three files of maximum likelihood share: the likelihood (mle_model.c), its ascent from one start
- * (mle_newton.c), and the choice of starts (mle.c). */
+/* What the three files of maximum likelihood share: the likelihood (model.c), its ascent from one start
+ * (newton.c), and the choice of starts (search.c). */
 #ifndef PLATEAU_MLE_MODEL_H
 #define PLATEAU_MLE_MODEL_H
 
@@ -22,17 +22,17 @@ typedef struct {
     pl_log_terms terms;
 } mle_model;
 
-pl_status mle_model_open(pl_context *context, pl_arena *arena, const pl_mle_job *job, mle_model *model);
+pl_status pl_mle_model_open(pl_context *context, pl_arena *arena, const pl_mle_job *job, mle_model *model);
 
 /* Whether a parameter is free to move in the model's present form. */
-bool mle_is_free(const mle_model *model, const double *theta, size_t j);
+bool pl_mle_is_free(const mle_model *model, const double *theta, size_t j);
 
 /* The log-likelihood; -INFINITY where it cannot be computed. */
-double mle_loglik(mle_model *model, const double *theta);
+double pl_mle_loglik(mle_model *model, const double *theta);
 
-/* The score and the lower triangle of the information at theta, which must be where mle_loglik was last called and gave
- * loglik. A parameter that is not free gets a score of zero and a row of the identity. */
-void mle_derivatives(mle_model *model, double *theta, double loglik, double *score, double *information);
+/* The score and the lower triangle of the information at theta, which must be where pl_mle_loglik was last called and
+ * gave loglik. A parameter that is not free gets a score of zero and a row of the identity. */
+void pl_mle_derivatives(mle_model *model, double *theta, double loglik, double *score, double *information);
 
 typedef struct {
     double *theta;
@@ -45,12 +45,12 @@ typedef struct {
 } mle_newton;
 
 /* Check the arena afterwards. */
-mle_newton mle_newton_open(pl_arena *arena, size_t count);
+mle_newton pl_mle_newton_open(pl_arena *arena, size_t count);
 
 /* Moves the point uphill from its theta as far as it goes, and sets its loglik and outcome. */
-pl_status mle_climb(pl_context *context, mle_model *model, mle_newton *newton, mle_point *point);
+pl_status pl_mle_climb(pl_context *context, mle_model *model, mle_newton *newton, mle_point *point);
 
 /* The covariance of the working parameters, as pl_mle describes it. False if it cannot be computed. */
-bool mle_covariance(mle_model *model, mle_newton *newton, double *theta, double *covariance);
+bool pl_mle_covariance(mle_model *model, mle_newton *newton, double *theta, double *covariance);
 
 #endif

@@ -1,7 +1,7 @@
 /* Summaries and transforms of a table's columns. Every column has n values, and NaN is missing.
  * A transformed cell depends on its own row alone, to the last bit, so a patient's result is the same in any batch. */
-#ifndef PLATEAU_FILTERS_H
-#define PLATEAU_FILTERS_H
+#ifndef PLATEAU_TRANSFORMS_H
+#define PLATEAU_TRANSFORMS_H
 
 #include "plateau/columns.h"
 #include "plateau/context.h"

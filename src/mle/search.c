@@ -1,4 +1,4 @@
-#include "solve/mle_model.h"
+#include "mle/model.h"
 
 #include <cblas.h>
 #include <math.h>
@@ -37,7 +37,7 @@ static void climb(search *self, bool cure, mle_point *best) {
     mle_point point = {self->start, -INFINITY, PL_MLE_STALLED};
     self->model.cure = cure;
     if (self->status == PL_OK)
-        self->status = mle_climb(self->context, &self->model, &self->newton, &point);
+        self->status = pl_mle_climb(self->context, &self->model, &self->newton, &point);
     if (point.outcome < best->outcome ||
         (point.outcome == best->outcome && point.loglik > best->loglik + SAME_LOGLIK)) {
         memcpy(best->theta, point.theta, self->model.count * sizeof *point.theta);
@@ -129,12 +129,12 @@ static void report(search *self, bool cure, const optima *best, pl_mle *fit) {
     fit->outcome = boundary ? PL_MLE_NO_CURE : point->outcome;
     fit->loglik = point->loglik;
     fit->loglik_without_cure = plain_fits ? best->without_cure.loglik : NAN;
-    if (point->outcome == PL_MLE_MAXIMUM && !mle_covariance(model, &self->newton, point->theta, fit->covariance))
+    if (point->outcome == PL_MLE_MAXIMUM && !pl_mle_covariance(model, &self->newton, point->theta, fit->covariance))
         fit->outcome = PL_MLE_STALLED;
     model->cure = cure;
     for (size_t j = 0; j < model->count; j++) {
         fit->estimate[j] = point->theta[j];
-        fit->estimated[j] = mle_is_free(model, point->theta, j);
+        fit->estimated[j] = pl_mle_is_free(model, point->theta, j);
         if (boundary && j < model->location && fit->estimated[j])
             fit->covariance[j * (model->count + 1)] = 1e8;
     }
@@ -147,10 +147,10 @@ static void report(search *self, bool cure, const optima *best, pl_mle *fit) {
 
 static pl_status fit_job(pl_context *context, pl_arena *scratch, const pl_mle_job *job, pl_mle *fit) {
     search self = {.context = context};
-    self.status = mle_model_open(context, scratch, job, &self.model);
+    self.status = pl_mle_model_open(context, scratch, job, &self.model);
     if (self.status != PL_OK)
         return self.status;
-    self.newton = mle_newton_open(scratch, fit->count);
+    self.newton = pl_mle_newton_open(scratch, fit->count);
     self.start = PL_NEW(scratch, double, fit->count);
     optima best = new_optima(scratch, fit->count);
     if (scratch->failed)

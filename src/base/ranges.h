@@ -1,7 +1,8 @@
 /* Loops over many columns, cut into ranges that do not depend on the thread count. */
-#ifndef PLATEAU_KNOCKOFF_RANGES_H
-#define PLATEAU_KNOCKOFF_RANGES_H
+#ifndef PLATEAU_RANGES_H
+#define PLATEAU_RANGES_H
 
+#include "base/sizes.h"
 #include "plateau/arena.h"
 #include "plateau/context.h"
 
@@ -15,14 +16,6 @@ typedef pl_status pl_range_task(const pl_range *range, const void *data);
 
 /* Covers 0 to total - 1 with ranges of the given width, on the context's threads. */
 pl_status pl_for_ranges(pl_context *context, size_t total, size_t width, pl_range_task *task, const void *data);
-
-static inline size_t pl_smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
-static inline size_t pl_round_up(size_t count, size_t multiple) {
-    return (count + multiple - 1) / multiple * multiple;
-}
 
 /* A stretch of a longer job, with a context whose progress runs from `from` to `to` of the job's. */
 typedef struct {

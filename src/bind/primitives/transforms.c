@@ -1,5 +1,5 @@
 /* Summaries and transforms of many columns at once. */
-#include "plateau/filters.h"
+#include "plateau/transforms.h"
 #include "bind/bind.h"
 
 #include <string.h>
@@ -45,21 +45,15 @@ static int complete_rows(lua_State *L) {
     return 1 + push_cell(L, infinite);
 }
 
-static double *new_field(lua_State *L, const char *name, size_t length) {
-    double *values = bind_push_vector(L, length);
-    lua_setfield(L, -2, name);
-    return values;
-}
-
 static int summarize(lua_State *L) {
     table_call self = begin(L, 3, "Summarizing");
     size_t p = self.columns.count;
     pl_summary *found = BIND_NEW(self.call, pl_summary, p);
     bind_check(self.call, pl_summarize(&self.call->context, self.columns, rows_at(self, 3), found));
     lua_newtable(L);
-    double *present = new_field(L, "present", p), *zeros = new_field(L, "zeros", p);
-    double *mean = new_field(L, "mean", p), *sd = new_field(L, "sd", p);
-    double *min = new_field(L, "min", p), *max = new_field(L, "max", p);
+    double *present = bind_set_new_vector(L, "present", p), *zeros = bind_set_new_vector(L, "zeros", p);
+    double *mean = bind_set_new_vector(L, "mean", p), *sd = bind_set_new_vector(L, "sd", p);
+    double *min = bind_set_new_vector(L, "min", p), *max = bind_set_new_vector(L, "max", p);
     for (size_t j = 0; j < p; j++) {
         present[j] = (double)found[j].present;
         zeros[j] = found[j].zeros;
@@ -128,7 +122,7 @@ static int stack(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg bind_filters[] = {
+const luaL_Reg bind_transforms[] = {
     {"complete_rows", complete_rows}, {"summarize", summarize}, {"column_quantiles", column_quantiles},
     {"row_totals", row_totals},       {"log2", log2_columns},   {"fill_missing", fill_missing},
     {"normal_scores", normal_scores}, {"stack", stack},         {NULL, NULL}};

@@ -1,4 +1,4 @@
-#include "solve/mle_model.h"
+#include "mle/model.h"
 
 #include <cblas.h>
 #include <lapacke.h>
@@ -13,7 +13,7 @@ static const double NEARLY_DONE = 1e-5;    /* the same, when no further step can
 static const double LARGEST_SLOPE = 1e6;   /* past this, the model explains the event times to rounding */
 static const double FLAT_CURVATURE = 1e-8; /* the reciprocal of the variance that mle.h promises */
 
-mle_newton mle_newton_open(pl_arena *arena, size_t count) {
+mle_newton pl_mle_newton_open(pl_arena *arena, size_t count) {
     return (mle_newton){.score = PL_NEW(arena, double, count),
                         .information = PL_NEW(arena, double, (count * count)),
                         .factor = PL_NEW(arena, double, (count * count)),
@@ -65,9 +65,9 @@ static bool take_step(mle_model *model, mle_newton *newton, mle_point *point) {
     double length = longest_step(model, point->theta, newton->step), *trial = newton->trial;
     for (int halving = 0; halving < MOST_HALVINGS; halving++) {
         for (size_t j = 0; j < model->count; j++)
-            trial[j] = point->theta[j] + (mle_is_free(model, point->theta, j) ? length * newton->step[j] : 0);
+            trial[j] = point->theta[j] + (pl_mle_is_free(model, point->theta, j) ? length * newton->step[j] : 0);
         trial[model->q] = fmax(-PL_MLE_LARGEST_Q, fmin(trial[model->q], PL_MLE_LARGEST_Q));
-        double loglik = mle_loglik(model, trial);
+        double loglik = pl_mle_loglik(model, trial);
         if (loglik >= point->loglik - 1e-14 * (double)model->n) {
             memcpy(point->theta, trial, model->count * sizeof *trial);
             point->loglik = loglik;
@@ -78,13 +78,13 @@ static bool take_step(mle_model *model, mle_newton *newton, mle_point *point) {
     return false;
 }
 
-pl_status mle_climb(pl_context *context, mle_model *model, mle_newton *newton, mle_point *point) {
+pl_status pl_mle_climb(pl_context *context, mle_model *model, mle_newton *newton, mle_point *point) {
     double promise = INFINITY;
-    point->loglik = mle_loglik(model, point->theta);
+    point->loglik = pl_mle_loglik(model, point->theta);
     for (int iteration = 0; iteration < MOST_ITERATIONS && isfinite(point->loglik); iteration++) {
         if (pl_progress(context, 0) != PL_OK)
             return PL_CANCELLED;
-        mle_derivatives(model, point->theta, point->loglik, newton->score, newton->information);
+        pl_mle_derivatives(model, point->theta, point->loglik, newton->score, newton->information);
         if (!find_step(newton, (int)model->count))
             break;
         promise = cblas_ddot((int)model->count, newton->score, 1, newton->step, 1);
@@ -100,15 +100,15 @@ pl_status mle_climb(pl_context *context, mle_model *model, mle_newton *newton, m
     return PL_OK;
 }
 
-bool mle_covariance(mle_model *model, mle_newton *newton, double *theta, double *covariance) {
+bool pl_mle_covariance(mle_model *model, mle_newton *newton, double *theta, double *covariance) {
     int count = (int)model->count;
-    mle_derivatives(model, theta, mle_loglik(model, theta), newton->score, newton->information);
+    pl_mle_derivatives(model, theta, pl_mle_loglik(model, theta), newton->score, newton->information);
     if (!decompose(newton, count))
         return false;
     for (int k = 0; k < count; k++) {
         double *direction = newton->factor + k * count;
         for (int j = 0; j < count; j++)
-            direction[j] *= mle_is_free(model, theta, j) / sqrt(fmax(newton->eigenvalues[k], FLAT_CURVATURE));
+            direction[j] *= pl_mle_is_free(model, theta, j) / sqrt(fmax(newton->eigenvalues[k], FLAT_CURVATURE));
     }
     cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, count, count, count, 1, newton->factor, count, newton->factor,
                 count, 0, covariance, count);
