@@ -24,9 +24,7 @@ local FUNCTIONS = {
 }
 
 ---Frames lie below the file layer, so they get this method here.
-rawset(require("plateau.data").Frame, "write", function(...)
-  return require("plateau.io.write").write(...)
-end)
+require("plateau.base.result").delegate(require("plateau.data.frame").Frame, "io", { write = { "write", "write" } })
 
 return setmetatable({ version = require "plateau.base.version" }, {
   __index = function(_, name)

@@ -29,7 +29,7 @@ describe("the reference", function()
 
   it("has every function of the library and every method of a frame", function()
     local page = support.read_file "docs/reference.md"
-    for prefix, path in pairs { ["plateau."] = "lua/plateau/init.lua", ["d:"] = "lua/plateau/data/init.lua" } do
+    for prefix, path in pairs { ["plateau."] = "lua/plateau/init.lua", ["d:"] = "lua/plateau/data/frame.lua" } do
       for name in support.read_file(path):gmatch '\n  ([%w_]+) = { "' do
         assert.truthy(page:find("`" .. prefix .. name .. "%f[^%w_]"), name)
       end

@@ -135,4 +135,17 @@ describe("the executable", function()
     assert.equal(output:gsub("Recording[^\n]*\n", ""):gsub("Closed.\n", ""), repeated)
     fails("-e 'log using notes'", "log: notes.log exists; add ', replace' to overwrite it", folder)
   end)
+
+  it("analyzes with an expression file and a validation cohort, from its flags alone", function()
+    local folder = support.folder()
+    program.lines(
+      "sysuse cohort\nkeep in 1/150\nkeep id days relapse gene1-gene5\ndataset():write 'outside.csv'\n"
+        .. "dataset():keep('id gene*'):write 'genes.csv'\ndrop gene*\nsave patients.csv\n",
+      folder
+    )
+    local flags = "--time days --event relapse --key id --expression genes.csv --validation outside.csv --splits 0"
+    local output, status = program.run("analyze patients.csv --out study " .. flags, folder)
+    assert.equal(0, status, output)
+    assert.matches("Frozen validation on 150 patients", output, 1, true)
+  end)
 end)

@@ -1,5 +1,7 @@
 -- Results are plain data. Printing one hands it to its namesake in report/, which alone formats.
 
+local errors = require "plateau.base.errors"
+
 local result = {}
 
 ---A metatable, and a home for methods, for results that `plateau.report.<kind>` turns into text.
@@ -12,6 +14,21 @@ function result.class(kind)
     return require("plateau.report." .. kind)(self)
   end
   return class
+end
+
+---Gives a class methods that live in modules of their own, which load on first use.
+---@param class table
+---@param layer string the modules' folder
+---@param homes table<string, string[]> each method's module, and its function there
+function result.delegate(class, layer, homes)
+  for method, home in pairs(homes) do
+    class[method] = function(self, ...)
+      if getmetatable(self) ~= class then
+        errors.raise("%s is a method of a %s; call it with a colon, as in x:%s(...)", method, class.kind, method)
+      end
+      return require(("plateau.%s.%s"):format(layer, home[1]))[home[2]](self, ...)
+    end
+  end
 end
 
 ---The kind of a result, or nil for any other value.

@@ -2,7 +2,7 @@
 
 local column = require "plateau.data.column"
 local core = require "plateau.core"
-local frame = require "plateau.data"
+local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local simulate = require "plateau.workflow.simulate"

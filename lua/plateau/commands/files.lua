@@ -5,6 +5,7 @@ local errors = require "plateau.base.errors"
 local example = require "plateau.commands.example"
 local files = require "plateau.io.files"
 local fitted = require "plateau.model.fitted"
+local frame = require "plateau.data.frame"
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
@@ -25,7 +26,7 @@ local USING = { name = "using", type = { "file", "table" }, required = true, hel
 ---@return plateau.Frame
 local function frame_from(source, passed)
   if type(source) ~= "string" then
-    require("plateau.data").check(source, "use")
+    frame.check(source, "use")
     return source
   end
   local path = files.exists(source) and not files.is_folder(source) and source or words.path(source, ".dta")

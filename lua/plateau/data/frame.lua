@@ -16,6 +16,26 @@ local result = require "plateau.base.result"
 ---@field unmatched? { left: string[], right: string[] } the keys that the merge which made this frame could not match
 ---@field outcome? plateau.Outcome what `stset` declared
 ---@field notes? string[] what the step that made this frame has to tell the user, such as renamed columns
+---@field stset fun(self: plateau.Frame, ...): plateau.Frame
+---@field keep fun(self: plateau.Frame, ...): plateau.Frame
+---@field drop fun(self: plateau.Frame, ...): plateau.Frame
+---@field keep_if fun(self: plateau.Frame, ...): plateau.Frame
+---@field drop_if fun(self: plateau.Frame, ...): plateau.Frame
+---@field sort fun(self: plateau.Frame, ...): plateau.Frame
+---@field rename fun(self: plateau.Frame, ...): plateau.Frame
+---@field generate fun(self: plateau.Frame, ...): plateau.Frame
+---@field replace fun(self: plateau.Frame, ...): plateau.Frame
+---@field destring fun(self: plateau.Frame, ...): plateau.Frame
+---@field encode fun(self: plateau.Frame, ...): plateau.Frame
+---@field decode fun(self: plateau.Frame, ...): plateau.Frame
+---@field append fun(self: plateau.Frame, ...): plateau.Frame
+---@field merge fun(self: plateau.Frame, ...): plateau.Frame
+---@field filter fun(self: plateau.Frame, ...): plateau.Frame
+---@field describe fun(self: plateau.Frame, ...): table
+---@field list fun(self: plateau.Frame, ...): table
+---@field summarize fun(self: plateau.Frame, ...): table
+---@field tabulate fun(self: plateau.Frame, ...): table
+---@field table1 fun(self: plateau.Frame, ...): table
 local Frame = result.class "frame"
 
 local frame = { Frame = Frame }
@@ -163,5 +183,28 @@ function Frame:take(rows)
   end
   return self:derive { size = #rows, columns = columns, rearranged = true }
 end
+
+result.delegate(Frame, "data", {
+  stset = { "outcome", "stset" },
+  keep = { "arrange", "keep" },
+  drop = { "arrange", "drop" },
+  keep_if = { "arrange", "keep_if" },
+  drop_if = { "arrange", "drop_if" },
+  sort = { "arrange", "sort" },
+  rename = { "arrange", "rename" },
+  generate = { "compute", "generate" },
+  replace = { "compute", "replace" },
+  destring = { "compute", "destring" },
+  encode = { "compute", "encode" },
+  decode = { "compute", "decode" },
+  append = { "combine", "append" },
+  merge = { "combine", "merge" },
+  filter = { "recipe", "filter" },
+  describe = { "summary", "describe" },
+  list = { "summary", "list" },
+  summarize = { "summary", "summarize" },
+  tabulate = { "summary", "tabulate" },
+  table1 = { "table1", "run" },
+})
 
 return frame

@@ -132,18 +132,13 @@ function Fit:variables()
   end))
 end
 
--- Methods that live in modules of their own, as functions whose first argument is the model.
-for method, home in pairs {
+result.delegate(Fit, "model", {
   predict = { "predict", "run" },
   score = { "score", "run" },
   se = { "inference", "se" },
   estimates = { "inference", "table" },
   path = { "fit", "path" },
   save = { "store", "save" },
-} do
-  Fit[method] = function(...)
-    return require("plateau.model." .. home[1])[home[2]](...)
-  end
-end
+})
 
 return fitted

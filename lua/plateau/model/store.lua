@@ -8,7 +8,6 @@ local frame = require "plateau.data.frame"
 local json = require "plateau.io.json"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
-local result = require "plateau.base.result"
 local shape = require "plateau.io.shape"
 local version = require "plateau.base.version"
 
@@ -142,9 +141,6 @@ local SAVED = record {
 ---@param path string
 ---@param given? { replace: boolean? }
 function store.save(model, path, given)
-  if result.kind(model) ~= "fit" then
-    errors.raise "save is a method of a fitted model; call it with a colon, as in fit:save(path)"
-  end
   files.check_path(path, "save")
   local settings, fields = options.check(store.options, given, "save"), options.merge(model)
   fields.tuning = nil

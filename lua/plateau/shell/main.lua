@@ -27,9 +27,10 @@ local function prepare_globals()
   table.insert(commands.modules, "plateau.shell.commands")
   setmetatable(_G, {
     __index = function(_, name)
-      return name == "plateau" and require "plateau" or commands.global(name)
+      return commands.global(name)
     end,
   })
+  rawset(_G, "plateau", require "plateau")
   rawset(_G, "dataset", session.data)
   rawset(_G, "last", function()
     return session.state.last
