@@ -21,7 +21,7 @@ local METHODS = {
   paper = { statistic = "coefficient", knockoffs = "shrinkage" },
   single = { copies = 1 },
   noise = { noise = true, copies = 1 },
-  copula = { knockoffs = "copula" },
+  gaussian = { knockoffs = "gaussian" },
   groups = { groups = 0.6 },
   draws = { draws = 4 },
 }
@@ -48,7 +48,7 @@ local CELLS = {
   { "mixed-sizes", { amplitude = { 0.4, 0.8, 1.2, 1.6, 2 } } },
   { "correlation-0.8", { correlation = 0.8 }, also = { "paper", "noise", "groups" } },
   { "genome", { amplitude = 2, candidates = "x*", forced = "z*" }, covariates = genome, replicates = 50 },
-  { "counts", { margin = "counts", correlation = 0.5 }, also = { "copula" } },
+  { "counts", { margin = "counts", correlation = 0.5 }, also = { "gaussian" } },
   { "confounded", { confounded = 50, forced_effect = 1 } },
   { "incidence-only", { signals = { incidence = 10 } } },
   { "latency-only", { signals = { latency = 10 } } },
@@ -59,7 +59,7 @@ local CELLS = {
     covariates = real "aml/train.csv",
     also = { "paper", "single", "noise", "groups" },
   },
-  { "tcga", { signals = 5, amplitude = 2.4 }, covariates = real "aml/tcga_expression.csv", also = { "copula" } },
+  { "tcga", { signals = 5, amplitude = 2.4 }, covariates = real "aml/tcga_expression.csv", also = { "gaussian" } },
   {
     "all",
     { signals = 3, amplitude = 3 },

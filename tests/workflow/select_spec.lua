@@ -161,6 +161,13 @@ describe("select", function()
     assert.same({ incidence = 3, latency = 3, any = 3 }, select(d, quick, { copies = 3 }).copies)
   end)
 
+  it("takes the copula for skewed candidates, unless told otherwise", function()
+    local counts = plateau.simulate { n = 200, p = 40, margin = "counts" }
+    assert.equal("copula", select(counts, { rounds = 1 }).construction)
+    assert.equal("gaussian", select(counts, { rounds = 1, knockoffs = "gaussian" }).construction)
+    assert.equal("gaussian", select(d, { rounds = 1 }).construction)
+  end)
+
   it("says why a list is empty, and at what FDR its leaders would enter", function()
     local found = select(d, quick, { fdr = 0.01, copies = 1 })
     local shown = tostring(found):gsub("%s+", " ")

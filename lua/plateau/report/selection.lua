@@ -10,10 +10,11 @@ local TITLES = {
   latency = "Latency (+ brings the event sooner)",
   any = "Any effect",
 }
+local NAMES = { weibull = "Weibull", cox = "Cox", cmix = "C-Mix", scincrm = "SCinCRM", mcp = "MCP", scad = "SCAD" }
 local RUNNERS_UP = 5
 local DOUBTFUL = 0.1
 local HARD_TO_TELL = 0.7
-local TRY_GROUPS = "These genes are hard to tell from their knockoffs; groups = 0.6 tests correlated genes together. "
+local TRY_GROUPS = "These genes are hard to tell from their knockoffs; the option groups, say 0.6, tests clusters. "
 
 ---Rounded up, so that asking for the FDR shown does select the gene.
 ---@param fdr number
@@ -33,7 +34,7 @@ end
 local function statistic_of(found)
   local spec = found.spec
   if found.statistic == "posterior" then
-    return ("posterior probability in the %s cure model"):format(spec.model == "weibull" and "Weibull" or spec.model)
+    return ("posterior probability in the %s cure model"):format(NAMES[spec.model] or spec.model)
   end
   local point = table.concat(
     list.map(list.keys(found.chosen), function(name)
@@ -42,9 +43,9 @@ local function statistic_of(found)
     ", "
   )
   return ("coefficient of the %s model%s by %s, at %s%s"):format(
-    spec.model == "weibull" and "Weibull" or spec.model,
+    NAMES[spec.model] or spec.model,
     spec.cure and "" or " without cure",
-    spec.method == "gmifs" and "GMIFS" or "EM with the " .. spec.penalty .. " penalty",
+    spec.method == "gmifs" and "GMIFS" or "EM with the " .. (NAMES[spec.penalty] or spec.penalty) .. " penalty",
     point,
     found.criterion and " (tuned by " .. found.criterion .. ")" or ""
   )
@@ -106,7 +107,7 @@ function report.why_empty(found, name)
   end
   local fewest = text.count(math.ceil(1 / (found.copies[name] * found.fdr) - 1e-9), unit)
   local setting = ("At FDR %s with %s each"):format(text.number(found.fdr), text.count(found.copies[name], "knockoff"))
-  local rule = "%s, a list needs at least %s ahead of their knockoffs, and more for each knockoff that wins. %s"
+  local rule = "%s, a list needs at least %s, and more if knockoffs rank among the best. Too few stand out. %s"
   return rule:format(setting, fewest, nearest)
 end
 

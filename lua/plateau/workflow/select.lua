@@ -18,7 +18,7 @@ local M = {}
 ---@class plateau.SelectSpec: plateau.Spec
 ---@field fdr number
 ---@field statistic "posterior"|"coefficient"
----@field knockoffs string|plateau.Frame[]
+---@field knockoffs? string|plateau.Frame[]
 ---@field supplied_groups? plateau.Frame each candidate's group, if supplied knockoffs were made for groups
 ---@field copies? integer
 ---@field groups? number
@@ -41,8 +41,7 @@ local OWN_OPTIONS = {
     name = "knockoffs",
     type = { "string", "table" },
     choices = knockoffs.KINDS,
-    default = "gaussian",
-    help = "The construction (shrinkage is the paper's), or your own: a frame, several, or the result of knockoffs.",
+    help = "The construction (by default gaussian, or copula if most genes are skewed), or frames of your own.",
   },
   {
     name = "copies",
@@ -213,7 +212,7 @@ function M.run(d, given)
     fdr = spec.fdr,
     spec = spec,
     statistic = spec.statistic,
-    construction = type(spec.knockoffs) == "string" and spec.knockoffs or "supplied",
+    construction = plan.settings.knockoffs or "supplied",
     copies = plan.copies,
     draws = spec.draws,
     seed = spec.seed,

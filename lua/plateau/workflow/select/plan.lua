@@ -175,6 +175,29 @@ local function supplied_sampler(d, built, owner)
   }
 end
 
+local SKEWED, MOST_EXAMINED = 1, 200
+
+---Gaussian knockoffs of skewed genes lack their long tails, which lets null genes win too often.
+---@param columns plateau.Vector[]
+---@param n integer
+---@return "gaussian"|"copula" construction by the median skewness of evenly spaced genes
+local function choose_construction(columns, n)
+  local count = math.min(#columns, MOST_EXAMINED)
+  local examined = list.map(list.range(count), function(k)
+    return columns[k * #columns // count]
+  end)
+  local means, sds = core.moments(examined, n)
+  local skewed = list.filter(examined, function(values, k)
+    local mean, sd, cubes = means[k], sds[k], 0
+    for _, value in ipairs(core.array(values)) do
+      local z = (value - mean) / sd
+      cubes = cubes + z * z * z
+    end
+    return sd > 0 and math.abs(cubes / n) > SKEWED
+  end)
+  return #skewed > count / 2 and "copula" or "gaussian"
+end
+
 ---More copies allow shorter lists, but each is another candidate that blurs the fit. Incidence has few discoveries
 ---and gains from many. In latency every signal found makes the others clearer, and many copies spoil that.
 local COPIES = { incidence = 5, latency = 2 }
@@ -207,7 +230,8 @@ function plan.build(d, spec, owner)
   end
   built.spec, built.design, built.given, built.given_names = spec, design, given, list.keys(conditioned)
   built.settings = {
-    knockoffs = type(spec.knockoffs) == "string" and spec.knockoffs or nil,
+    knockoffs = type(spec.knockoffs) ~= "table" and (spec.knockoffs or choose_construction(built.columns, design.n))
+      or nil,
     groups = spec.groups,
     names = names_of(built.terms),
     seed = core.derive_seed(spec.seed, "sampler"),
