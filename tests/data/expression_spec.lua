@@ -116,3 +116,23 @@ describe("expressions", function()
     check { ["0" .. ("+1"):rep(5000)] = 5000 }
   end)
 end)
+
+describe("text that is nearly numbers or dates", function()
+  local spoiled = plateau.frame(
+    { "seen", "wbc", "stage" },
+    { { "3/1/1997", "5/1/2001", "unknown" }, { "9", "10", "n.d." }, { "I", "II", "III" } }
+  )
+
+  it("is never ordered as text", function()
+    for _, condition in ipairs { 'seen > "1/1/2000"', 'wbc <= "10"', "seen < wbc" } do
+      support.raises(function()
+        spoiled:keep_if(condition)
+      end, "as text")
+    end
+    assert.equal(2, spoiled:keep_if('stage >= "II"'):nrow())
+  end)
+
+  it("is pointed out by describe", function()
+    assert.matches("dates, but 'unknown' in row 3", tostring(spoiled:describe "seen"), 1, true)
+  end)
+end)

@@ -181,4 +181,21 @@ describe("a text table", function()
     refuses("<!DOCTYPE html>\n<html>", nil, "web page")
     refuses(CLEAN, { sheet = 2 }, "'sheet' does not apply")
   end)
+
+  it("doubts measurements that are mostly unknown, but not categories that are mostly 0", function()
+    local lines = { "id,skin,graft" }
+    for row = 1, 30 do
+      lines[row + 1] = ("%d,%s,%s"):format(row, row <= 6 and row + 0.5 or "n.d.", ({ "Auto", "MUD", "sib" })[row] or 0)
+    end
+    local notes = read(table.concat(lines, "\n") .. "\n").notes
+    assert.equal(1, #notes)
+    assert.matches("'skin' is text because line 8 is 'n.d.'", notes[1], 1, true)
+  end)
+
+  it("takes no filler of a GCT file for a patient, and points out a sample without values", function()
+    local d =
+      read("#1.2\n2\t2\nName\tDescription\ts1\ts2\ts3\nA\tna\t1\t2\tNA\nB\tna\t3\t4\tNA\n", { transpose = true })
+    assert.same({ "s1", "s2", "s3" }, d:column "id")
+    assert.matches("have no values: s3.", table.concat(d.notes, " "), 1, true)
+  end)
 end)

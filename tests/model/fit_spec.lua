@@ -336,8 +336,40 @@ describe("a model's names and units", function()
     local model, months =
       plateau.fit(small, { latency = "z1" }), small:stset { time = "time", event = "event", scale = 1 / 12 }
     assert.same({}, model:score(small).warnings)
-    assert.matches("Warning: The model's time", tostring(model:score(months)), 1, true)
+    assert.matches("Warning: Times average", tostring(model:score(months)), 1, true)
     assert.same({}, model:score(months, { cutoff = 60 }).warnings)
+  end)
+
+  it("warns of variables on other scales than in training, but not of a subgroup or one patient", function()
+    local model, scaled = plateau.fit(small, { latency = "z1 z2" }), small:replace("z2", "z2 + 8")
+    assert.matches("The mean of z2 is", model:predict(scaled).notes[1], 1, true)
+    assert.matches("The mean of z2 is", model:score(scaled).warnings[1], 1, true)
+    assert.matches("The mean of z2 is", plateau.validate(model, scaled, { bootstrap = 0 }).warnings[2], 1, true)
+    assert.same({}, model:predict(small:keep_if "z2 > 0.5").notes)
+    assert.same({}, model:predict(small:sort("z2"):keep_if "_n == 1").notes)
+  end)
+
+  it("says when it is validated on its own patients", function()
+    local model = plateau.fit(small, { latency = "z1" })
+    assert.matches("was fitted to", plateau.validate(model, small:sort "z2", { bootstrap = 0 }).warnings[1], 1, true)
+    assert.same({}, plateau.validate(model, small:keep_if "_n > 1", { bootstrap = 0 }).warnings)
+  end)
+
+  it("names what a wildcard withholds from the other part", function()
+    local model = plateau.fit(small, { incidence = "x1 x2", latency = "x2", candidates = "x*", steps = 5 })
+    assert.same({ { "x1" }, 2 }, { model.withheld, model.offered.latency })
+    assert.equal(
+      3,
+      plateau.fit(small, { incidence = "x1 x2", latency = "x2", candidates = "x* x1", steps = 5 }).offered.latency
+    )
+  end)
+
+  it("names every variable that its recipe lacks in a cohort", function()
+    local recipe = { collapse = { x1 = "A", x2 = "A", x3 = "B" }, collapse_by = "mean", impute = "mean" }
+    local model = plateau.fit(small, { candidates = "x1-x3", recipe = recipe, lambda = 0 })
+    support.raises(function()
+      plateau.validate(model, small:drop "x1 x3")
+    end, "lacks x1, x3;")
   end)
 
   it("prints the rule, the split and the seed that tuned it", function()

@@ -70,7 +70,7 @@ describe("frozen validation", function()
     local in_days = plateau.fit(train:stset(unit), truth.signals)
     local again = plateau.validate(in_days, test:sort("x1"):stset(unit), { bootstrap = 200 })
     support.near(found.metrics, again.metrics, 1e-6)
-    assert.matches("must share a unit", plateau.validate(in_days, test, QUICK).notes[1])
+    assert.matches("must share a unit", plateau.validate(in_days, test, QUICK).warnings[1])
   end)
 
   it("gives one half to a model without covariates", function()

@@ -8,6 +8,7 @@ local lrtest = require "plateau.workflow.lrtest"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
 local session = require "plateau.commands.session"
+local specs = require "plateau.commands.specs"
 local text = require "plateau.base.text"
 local words = require "plateau.commands.words"
 
@@ -107,9 +108,11 @@ return {
       complete = stored_names,
       help = "The last by default.",
     },
-    examples = after_two_models "estimates replay small",
+    options = { specs.level },
+    examples = after_two_models "estimates replay small, level(90)",
     run = function(own)
-      return { value = stored(own.name or ".") }
+      local model = stored(own.name or ".")
+      return { value = model, says = specs.shown(model, own, "estimates replay") }
     end,
   },
   {

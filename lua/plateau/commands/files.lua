@@ -57,7 +57,9 @@ end
 ---@return plateau.Reply
 local function save(own, passed)
   local data = session.data()
-  return { value = write.write(data, words.path(own.file, ".dta"), passed), sets = { saved = data } }
+  local written = write.write(data, words.path(own.file, ".dta"), passed)
+  written.notes[#written.notes + 1] = data.outcome and "The file does not keep stset; repeat it after use."
+  return { value = written, sets = { saved = data } }
 end
 
 ---@param data plateau.Frame
@@ -93,10 +95,10 @@ local function merge(own, passed)
   if here == "1" then
     require_unique(data, key, "the data in memory")
   end
+  local merged = data:merge(other, options.merge(options.pick(combine.merge_options, passed), { on = key }))
   if there == "1" then
     require_unique(other, own.other_on or key, "the other data")
   end
-  local merged = data:merge(other, options.merge(options.pick(combine.merge_options, passed), { on = key }))
   return session.adopt(merged:derive { notes = list.concat(other.notes or {}, merged.notes) })
 end
 
@@ -167,7 +169,7 @@ return {
   {
     name = "export",
     summary = "Write the data as delimited text; 'export results' writes the last result.",
-    skips = { "delimited" },
+    skips = { "delimited", "excel" },
     argument = options.merge(FILE, { help = "The file; a name without an ending means .csv." }),
     passes = write.options,
     examples = { "export delimited cohort.csv, replace" },
@@ -178,7 +180,8 @@ return {
   {
     name = "export results",
     summary = "Write the last result's table to a file, with every row and digit.",
-    details = "It suits a selection, a model, sts list, summarize, table1, compare, validate and calibrate.",
+    details = "It suits a selection, a model (with 95% intervals), sts list, summarize, table1, compare, validate"
+      .. " and calibrate.",
     argument = options.merge(FILE, { help = "The file; a name without an ending means .csv." }),
     passes = write.options,
     examples = { "curefit age i.stage", "export results estimates.csv, replace" },

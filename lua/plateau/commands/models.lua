@@ -84,6 +84,7 @@ local function add_predictions(own, passed)
     require("plateau.commands.help").definitions(added),
     data:summarize(names)
   )
+  says = found.notes[1] and says .. "\n\n" .. text.wrap(found.notes[1], "  ") or says
   return { value = found, says = says, sets = { data = data } }
 end
 
@@ -97,7 +98,7 @@ return {
       .. " tuned by cross-validation. A positive coefficient is bad for the patient in both parts.",
     argument = { name = "variables", type = "varlist", help = "Variables to force into both parts." },
     takes_rows = true,
-    options = { specs.stepwise },
+    options = { specs.stepwise, specs.level },
     passes = fit.options,
     spellings = { specs.recipe },
     examples = {
@@ -107,7 +108,7 @@ return {
     },
     run = function(own, passed)
       local model = fit.run(session.data(own.where), specs.complete(own, passed, "curefit"))
-      return { value = model, sets = { fit = model } }
+      return { value = model, says = specs.shown(model, own, "curefit"), sets = { fit = model } }
     end,
   },
   {

@@ -1,9 +1,12 @@
 -- What the commands that take a model's specification have in common.
 
+local covariance = require "plateau.model.covariance"
 local errors = require "plateau.base.errors"
+local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local recipe = require "plateau.data.recipe"
+local report = require "plateau.report.fit"
 local session = require "plateau.commands.session"
 local words = require "plateau.commands.words"
 
@@ -29,6 +32,21 @@ specs.recipe = {
     return { recipe = words.options(recipe.options, content or "", "filter") }
   end,
 }
+
+---@type plateau.Option
+specs.level = options.merge(covariance.level, { help = "Confidence level of the printed intervals, in percent." })
+
+---A model as text, with intervals at the level that the command was given.
+---@param model plateau.Fit
+---@param own table
+---@param owner string
+---@return string
+function specs.shown(model, own, owner)
+  if own.level ~= specs.level.default then
+    inference.required(model, owner)
+  end
+  return report(model, own.level)
+end
 
 ---The frame that an option holds, or that is in the file that it names.
 ---@param source string|table|nil

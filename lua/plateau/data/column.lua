@@ -183,6 +183,37 @@ function column.is_words(source)
   return true
 end
 
+---Whether a text is written like a number or a date.
+---@param text string
+---@return boolean
+function column.looks_measured(text)
+  return text:find "^[-+.]?%d[-%d.,/: ]*$" ~= nil
+end
+
+---The first cell that keeps a text column from being of another type. A column of categories has none, even if one of
+---them is a common "0".
+---@param source plateau.Column
+---@param fits fun(text: string): boolean? whether a text is of that type; nil if it says nothing
+---@return integer? row
+function column.first_stray(source, fits)
+  local distinct, counts = column.distinct(source)
+  local verdicts, cells, texts = {}, { [true] = 0, [false] = 0 }, { [true] = 0, [false] = 0 }
+  for _, code in ipairs(distinct) do
+    local verdict = fits(source.levels[code])
+    if verdict ~= nil then
+      verdicts[code], cells[verdict], texts[verdict] = verdict, cells[verdict] + counts[code], texts[verdict] + 1
+    end
+  end
+  -- Either over a third of the cells and of the texts fit, or many texts do and only a few, such as "n.d.", do not.
+  if 2 * cells[true] > cells[false] and 2 * texts[true] > texts[false] or texts[true] > 4 * texts[false] then
+    for row, code in ipairs(source.values) do
+      if verdicts[code] == false then
+        return row
+      end
+    end
+  end
+end
+
 local MOST_STRAY = 0.2
 
 ---Whether a text column is a measurement with a few words in it, such as "<0.1" or "failed". Leading zeros mark

@@ -204,6 +204,21 @@ local function gathered(d, names, rows)
   end)
 end
 
+---The two slips in merging a file that has one gene a row.
+---@param d plateau.Frame
+---@param other plateau.Frame
+---@param name string a key that the other frame lacks
+local function refuse_lost_key(d, other, name)
+  local source = d.columns[name]
+  local as_names = list.filter(column.distinct(source), function(value)
+    return other.columns[column.show(source, value)]
+  end)
+  local advice = as_names[1] and "its variables are named like your keys, so read it with transpose and " or ""
+  if as_names[1] or other.columns.id then
+    errors.raise("merge: the other data have no '%s'; %sgive other_on = \"id\"", name, advice)
+  end
+end
+
 ---The other frame with its key named as ours. A key that must hold both sides' numbers and text becomes text.
 ---@param d plateau.Frame
 ---@param other plateau.Frame
@@ -213,6 +228,9 @@ end
 ---@return string[] key
 local function aligned(d, other, settings)
   local key = varlist.required(d, settings.on, "merge")
+  if #key == 1 and not settings.other_on and not other.columns[key[1]] then
+    refuse_lost_key(d, other, key[1])
+  end
   local other_key, renamed = varlist.required(other, settings.other_on or key, "merge"), {}
   if #key ~= #other_key then
     errors.raise("merge: on names %d variables and other_on %d", #key, #other_key)

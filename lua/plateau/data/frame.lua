@@ -120,7 +120,8 @@ end
 function Frame:find(name)
   if not self.columns[name] then
     local where = self.source and " in " .. self.source or ""
-    errors.raise("there is no variable '%s'%s%s", name, where, errors.suggest(tostring(name), self.order))
+    local hint = self.columns[tostring(name):match "^(%S+)%s"] and "; give one variable, not a list"
+    errors.raise("there is no variable '%s'%s%s", name, where, hint or errors.suggest(tostring(name), self.order))
   end
   return self.columns[name]
 end

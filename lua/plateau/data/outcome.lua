@@ -39,7 +39,9 @@ local function raw_times(d, name, owner)
   local values, strays = column.read_numbers(source)
   if strays[1] then
     local found = text.plain(column.get(source, strays[1]))
-    errors.raise("%s: %s is '%s', not a time; correct it or use destring", owner, d:cell(name, strays[1]), found)
+    local is_date = found:find "^%d+[-/.]%w+[-/.]%d+"
+    local advice = is_date and "generate the time as the difference of two dates" or "correct it or use destring"
+    errors.raise("%s: %s is '%s', not a time; %s", owner, d:cell(name, strays[1]), found, advice)
   end
   return values
 end
@@ -151,16 +153,6 @@ end
 ---@return string
 function outcome.time_name(declared)
   return declared.time .. (declared.scale == 1 and "" or " / " .. column.digits(declared.scale))
-end
-
----A caution if a model's time may be in another unit than a cohort's.
----@param trained plateau.Outcome the model's
----@param scored plateau.Outcome the cohort's
----@return string?
-function outcome.unit_caution(trained, scored)
-  local ours, theirs = outcome.time_name(trained), outcome.time_name(scored)
-  local message = "The model's time is %s and the cohort's is %s. They must share a unit; stset has a scale for that."
-  return ours ~= theirs and message:format(ours, theirs) or nil
 end
 
 ---What the event is, in the data's own words. A wanted value that never occurs is taken for a slip.

@@ -10,6 +10,7 @@ local filters = require "plateau.data.filters"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local probemap = require "plateau.data.probemap"
+local sequence = require "plateau.data.sequence"
 local terms = require "plateau.data.terms"
 local text = require "plateau.base.text"
 local varlist = require "plateau.data.varlist"
@@ -141,6 +142,22 @@ function recipe.prune(learned, names)
     end
   end
   return { stages = stages, log = learned.log }
+end
+
+---The variables that new data must have for these to be made.
+---@param learned plateau.LearnedRecipe
+---@param names string[]
+---@return string[]
+function recipe.inputs(learned, names)
+  local stages = recipe.prune(learned, names).stages
+  for k = #stages, 1, -1 do
+    local stage = stages[k]
+    names = sequence.without(names, stage.names)
+    for _, sources in ipairs(stage.probes or { stage.names, stage.library }) do
+      list.append(names, sources)
+    end
+  end
+  return list.unique(names)
 end
 
 ---@param name string

@@ -29,9 +29,11 @@ function summary.describe(d, variables)
         return column.show(source, value)
       end)
     end
-    if source.type == "text" and column.is_spoiled_number(source) then
-      local row = select(2, column.read_numbers(source))[1]
-      entry.stray = row and { row = row, text = column.get(source, row) }
+    if source.type == "text" then
+      local row = column.is_spoiled_number(source) and select(2, column.read_numbers(source))[1]
+      row = row or column.first_stray(source, column.looks_measured)
+      local kind = row and #list.filter(source.levels, column.parse_number) > 0 and "numbers" or "dates"
+      entry.stray = row and { row = row, text = column.get(source, row), among = kind }
     end
     return entry
   end)

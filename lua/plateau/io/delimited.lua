@@ -25,7 +25,7 @@ local SUMMARY_ROWS = list.positions { "total", "totals", "sum", "mean", "average
 -- stylua: ignore
 local GENE_ANNOTATIONS = list.positions {
   "entrez_gene_id", "entrezid", "entrez_id", "entrez", "gene_id", "gene id", "geneid", "locus id",
-  "chr", "chrom", "chromosome", "start", "end", "strand", "length", "gene_length", "gweight",
+  "chr", "chrom", "chromosome", "start", "end", "strand", "length", "gene_length", "gweight", "description",
 }
 
 ---@param given? string
@@ -157,6 +157,18 @@ local function is_blank(source)
   return true
 end
 
+---@param columns plateau.Column[]
+---@param row integer
+---@return boolean
+local function is_blank_row(columns, row)
+  for _, source in ipairs(columns) do
+    if source.values[row] == source.values[row] then
+      return false
+    end
+  end
+  return true
+end
+
 ---@param path string
 ---@param body plateau.Body
 ---@param label any the first cell of the last row
@@ -225,6 +237,12 @@ local function read_transposed(source, plan, cells, sample, settings, context)
   end
   local body = core.read_delimited(source, plan)
   refuse_summary(source.path, body, body.names[#body.names], settings)
+  local empty = list.filter(ids, function(_, row)
+    return body.columns[1] and is_blank_row(body.columns, row)
+  end)
+  if empty[1] then
+    table.insert(context.notes, ("These samples have no values: %s."):format(names.few(empty)))
+  end
   function context.place(variable, row)
     return variable == 1 and "the header" or ("line %d, sample %s"):format(body.lines[variable - 1], ids[row])
   end

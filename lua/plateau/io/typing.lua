@@ -145,24 +145,17 @@ local function settle_dates(columns, found, context)
   end
 end
 
----If the test passes over a third of a column but not all, the first that it fails.
 ---@param source plateau.Column
----@param test fun(text: string): any
----@return integer? row
+---@param read fun(text: string): any
+---@return integer? row of the first cell that it cannot read, if it reads much of the rest
 ---@return string? text
-local function find_stray(source, test)
-  local passes, balance =
-    list.map(source.levels, function(text)
-      return test(text) and 2 or spellings.is_gap[text] and 0 or -1
-    end), 0
-  for _, code in ipairs(source.values) do
-    balance = balance + (passes[code] or 0)
-  end
-  if balance > 0 then
-    return find_cell(source, function(_, level)
-      return passes[level] < 0
-    end)
-  end
+local function find_stray(source, read)
+  local row = column.first_stray(source, function(text)
+    if not spellings.is_gap[text] then
+      return read(text) ~= nil
+    end
+  end)
+  return row, row and source.levels[source.values[row]]
 end
 
 ---Why a column that looks like numbers or dates stays text, or nil if it does not look so.

@@ -150,7 +150,6 @@ function bootstrap.inference(design, spec, point)
   local parameters = list.concat(spec.cure and { { part = "incidence", column = 0 } } or {}, point.covered)
   local inference = {
     method = "likelihood",
-    mean_time = core.moments({ design.problem.time }, design.n)[1],
     parameters = parameters,
     covariance = square(#parameters, function(j, k)
       return point.covariance[(j - 1) * #parameters + k]

@@ -14,7 +14,6 @@ local core = require "plateau.core"
 ---@field covariance number[][] on the estimate's scale: standardized, with the intercept and the rate at the means
 ---@field boundary? boolean the cure fraction is zero
 ---@field null? { loglik: number, parameters: integer } the same model without covariates
----@field mean_time? number of all rows, to tell cohorts apart
 ---@field replicates? integer bootstrap samples that were fitted
 ---@field failures? integer and that were not
 

@@ -24,9 +24,11 @@ local PARTS = require("plateau.model.spec").PARTS
 ---@field dropped integer rows with an outcome but a missing variable
 ---@field excluded integer rows without a usable outcome
 ---@field terms table<plateau.Part, plateau.DesignTerms>
+---@field withheld string[] forced into one part, and so left out of the other's wildcard
 ---@field problem plateau.Problem its columns follow `terms`
 ---@field order integer[] the problem's rows in an order that does not depend on the frame's
 ---@field warnings string[] on the forced-in terms and the plateau, unless maximum likelihood will give its own
+---@field omitted table<plateau.Part, integer[]> the forced-in columns that were set to zero
 ---@field recipe? table the recipe, as learned on all rows
 ---@field relearn? plateau.Relearn
 
@@ -78,24 +80,32 @@ end
 ---@param owner string
 ---@return table forced
 ---@return table candidates
+---@return string[] withheld what a wildcard leaves out of a part that it is not forced into
 local function expand(d, spec, owner)
   local forced = for_parts(spec --[[@as table]], function(wanted)
     return wanted and varlist.expand(d, wanted) or {}
   end)
-  local anywhere = list.positions(names_in(forced))
-  local candidates = for_parts(spec.candidates or {}, function(wanted)
-    return list.filter(wanted and varlist.expand(d, wanted, { numeric_only = true }) or {}, function(variable)
+  local anywhere, withheld = list.positions(names_in(forced)), {}
+  local listed = for_parts(spec.candidates or {}, function(wanted)
+    return wanted and varlist.expand(d, wanted, { numeric_only = true }) or {}
+  end)
+  local candidates = for_parts(listed, function(variables)
+    return list.filter(variables, function(variable)
       return not (variable.wildcard and anywhere[variable.name])
     end)
   end)
   for _, part in ipairs(PARTS) do
-    local kept = among(candidates[part], list.positions(names_of(forced[part])), false)
+    local own = list.positions(names_of(forced[part]))
+    local kept = among(candidates[part], own, false)
     candidates[part] = #kept < #candidates[part] and kept or candidates[part]
+    for _, variable in ipairs(among(among(listed[part], anywhere, true), own, false)) do
+      withheld[#withheld + 1] = variable.wildcard and variable.name or nil
+    end
   end
   if spec.candidates and #candidates.incidence + #candidates.latency == 0 then
     errors.raise("%s: no candidate is left once the outcome, text and forced-in variables are set aside", owner)
   end
-  return forced, candidates
+  return forced, candidates, withheld
 end
 
 ---@param d plateau.Frame
@@ -205,18 +215,22 @@ end
 ---@param spec plateau.Spec
 ---@param owner string
 local function check_outcome(built, spec, owner)
-  local forced = #built.terms.incidence.forced + #built.terms.latency.forced
+  local advice = built.dropped > 0 and ("look at the %d rows dropped for missing values"):format(built.dropped)
+    or "check stset"
   if built.events == 0 then
-    errors.raise("%s: none of the %d rows has an event, so there is nothing to fit; check stset", owner, built.n)
+    errors.raise("%s: none of the %d rows has an event, so there is nothing to fit; %s", owner, built.n, advice)
   elseif spec.cure and built.events == built.n then
-    errors.raise("%s: every row has an event, so no one can be cured; check stset, or use cure = false", owner)
-  elseif forced > math.max(built.events, MOST_FORCED_ANYWAY) then
-    errors.raise(
-      "%s: %d forced-in terms are too many for %d events; give them as candidates",
-      owner,
-      forced,
-      built.events
-    )
+    errors.raise("%s: every row has an event, so no one can be cured; %s, or use cure = false", owner, advice)
+  end
+end
+
+---Refuses at once what maximum likelihood would labour over in vain.
+---@param forced integer terms in both parts
+---@param events integer
+---@param owner string
+function design.check_size(forced, events, owner)
+  if forced > math.max(events, MOST_FORCED_ANYWAY) then
+    errors.raise("%s: %d forced-in terms are too many for %d events; give them as candidates", owner, forced, events)
   end
 end
 
@@ -252,14 +266,14 @@ local function blank_omitted(problem, omitted)
   end
 end
 
+---The rows and columns alone, for a caller that will not fit all the forced-in terms at once.
 ---@param d plateau.Frame
 ---@param spec plateau.Spec
----@param owner? string the function, for messages
+---@param owner string the function, for messages
 ---@return plateau.Design
-function design.build(d, spec, owner)
-  owner = owner or "fit"
+function design.assemble(d, spec, owner)
   local observed = outcome.of(d, owner).rows
-  local forced, offered = expand(d, spec, owner)
+  local forced, offered, withheld = expand(d, spec, owner)
   local rows = complete(d, observed, names_in(forced))
   local prepared, candidates, learned = d, offered, nil
   if spec.recipe and #rows >= FEWEST_ROWS then
@@ -287,8 +301,10 @@ function design.build(d, spec, owner)
       latency = { forced = fixed.latency, candidates = penalized.latency },
     },
     problem = problem_on(prepared, rows, fixed, penalized),
+    withheld = withheld,
     recipe = learned,
     warnings = {},
+    omitted = { incidence = {}, latency = {} },
   }
   for _, event in ipairs(built.problem.event) do
     built.events = built.events + (event == 1 and 1 or 0)
@@ -296,11 +312,6 @@ function design.build(d, spec, owner)
   check_names(built.terms, owner)
   check_outcome(built, spec, owner)
   built.order = canonical_order(built.problem, built.terms)
-  local omitted
-  if not engines.is_parametric_mle(spec) then
-    built.warnings, omitted = mle.cautions(built, spec)
-    blank_omitted(built.problem, omitted)
-  end
 
   function built.relearn(training)
     local frame_rows = list.map(training, function(i)
@@ -313,10 +324,25 @@ function design.build(d, spec, owner)
     end)
     local own = learn_terms(again, surviving)
     local problem = problem_on(again, kept, fixed, own)
-    blank_omitted(problem, omitted)
+    blank_omitted(problem, built.omitted)
     return problem, positions, own
   end
   built.relearn = spec.recipe and built.relearn or nil
+  return built
+end
+
+---@param d plateau.Frame
+---@param spec plateau.Spec
+---@param owner? string the function, for messages
+---@return plateau.Design
+function design.build(d, spec, owner)
+  owner = owner or "fit"
+  local built = design.assemble(d, spec, owner)
+  design.check_size(#built.terms.incidence.forced + #built.terms.latency.forced, built.events, owner)
+  if not engines.is_parametric_mle(spec) then
+    built.warnings, built.omitted = mle.cautions(built, spec)
+    blank_omitted(built.problem, built.omitted)
+  end
   return built
 end
 

@@ -23,12 +23,14 @@ local PARTS = require("plateau.model.spec").PARTS
 ---@field outcome table the options of stset
 ---@field n integer rows used
 ---@field events integer
+---@field mean_time? number of those rows, to tell cohorts and time units apart
 ---@field dropped integer rows left out for a missing variable
 ---@field excluded integer rows left out by stset
 ---@field loglik number
 ---@field parameters integer
 ---@field terms table<plateau.Part, plateau.FittedTerm[]> the forced-in terms, and the candidates that are not zero
 ---@field offered table<plateau.Part, integer> how many candidates each part had
+---@field withheld? string[] forced into one part, and so left out of the other's wildcard
 ---@field intercept? number at the training means; nil without cure
 ---@field cure_fraction? number the mean predicted chance of cure in the training rows
 ---@field baseline plateau.Baseline at the training means
@@ -105,6 +107,15 @@ function Fit:coef(part, given)
     values._cons = self.intercept + (standardized and 0 or fitted.predictor_at_zero(self.terms.incidence))
   end
   return values
+end
+
+---Whether two samples, each a model or a cohort, seem to hold the same patients in the same time unit.
+---@param a { n: integer, events: integer, mean_time: number? }
+---@param b { n: integer, events: integer, mean_time: number? }
+---@return boolean
+function fitted.same_sample(a, b)
+  local ratio = a.mean_time and b.mean_time and a.mean_time / b.mean_time or 1
+  return a.n == b.n and a.events == b.events and math.abs(ratio - 1) < 1e-9
 end
 
 ---One row a term, with or without a penalty.

@@ -256,20 +256,21 @@ end
 
 ---The cure fraction of everyone, of each level if incidence is one factor, or else of a patient at the means.
 ---@param model plateau.Fit
+---@param confidence? number in percent
 ---@return plateau.CureFraction[]
-function inference.cure_fractions(model)
+function inference.cure_fractions(model, confidence)
   local some, known = model.terms.incidence, model.inference
   local levels = some[1] and some[1].levels
   if not levels or #some ~= #levels - 1 then
     local se = known and covariance.se(known, { [covariance.position(known, INTERCEPT)] = 1 })
-    local fraction = inference.cure_fraction(model.intercept, se)
+    local fraction = inference.cure_fraction(model.intercept, se, confidence)
     fraction.label = some[1] and "at the covariates' means"
     return (fraction.lower or not some[1]) and { fraction } or {}
   end
   return list.map(levels, function(level, k)
     local log_odds = model:coef("incidence")._cons + (k > 1 and fitted.slope(some[k - 1]) or 0)
     local se = known and covariance.se(known, at_zero(model, "incidence", k - 1))
-    local fraction = inference.cure_fraction(log_odds, se)
+    local fraction = inference.cure_fraction(log_odds, se, confidence)
     fraction.label = ("with %s=%s"):format(some[1].variable, level)
     return fraction
   end)

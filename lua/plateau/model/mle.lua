@@ -126,7 +126,6 @@ function mle.estimate(design, spec)
   end
   local baseline, intercept = mle.baseline(job, result)
   local inference = inference_of(result, parameters)
-  inference.mean_time = core.moments({ job.problem.time }, #job.problem.time)[1]
   if null ~= result and mle.succeeded(null) then
     inference.null = { loglik = null.loglik, parameters = mle.parameter_count(null) }
   end

@@ -8,6 +8,7 @@ local frame = require "plateau.data.frame"
 local inference = require "plateau.model.inference"
 local intervals = require "plateau.model.intervals"
 local list = require "plateau.base.list"
+local mismatch = require "plateau.model.mismatch"
 local options = require "plateau.base.options"
 local terms = require "plateau.data.terms"
 
@@ -31,6 +32,7 @@ predict.options = {
 ---@field log_odds number[] of being susceptible; infinite if no one is cured
 ---@field risk number[]
 ---@field columns table<plateau.Part, plateau.Vector[]> the terms' values
+---@field warning? string if they seem to be on other scales than in training
 
 ---@param model plateau.Fit
 ---@param d plateau.Frame
@@ -49,6 +51,11 @@ local function linear_predictors(model, d)
     centred[part] =
       core.combine(found.columns[part], d:nrow(), core.vector(list.map(some, fitted.slope)), core.vector(means))
   end
+  found.warning = mismatch.of_variables(
+    list.concat(model.terms.incidence, model.terms.latency),
+    list.concat(found.columns.incidence, found.columns.latency),
+    d:nrow()
+  )
   local boundary = model.inference and model.inference.boundary
   local intercept = model.cure and not boundary and model.intercept or math.huge
   for row = 1, d:nrow() do
@@ -70,9 +77,10 @@ end
 ---@param d plateau.Frame
 ---@return number[] susceptible
 ---@return number[] risk
+---@return string? warning
 function predict.predictors(model, d)
   local found = linear_predictors(model, d)
-  return list.map(found.log_odds, logistic), found.risk
+  return list.map(found.log_odds, logistic), found.risk, found.warning
 end
 
 ---@param model plateau.Fit
@@ -130,7 +138,7 @@ function predict.run(model, d, given)
       end, limits.cured_given_survival, time)
     end
   end
-  return frame.new(names, columns)
+  return frame.new(names, columns):derive { notes = { found.warning and "Warning: " .. found.warning } }
 end
 
 return predict

@@ -5,6 +5,7 @@ local errors = require "plateau.base.errors"
 local forecast = require "plateau.model.forecast"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
+local mismatch = require "plateau.model.mismatch"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local predict = require "plateau.model.predict"
@@ -52,7 +53,7 @@ function score.run(model, d, given)
   local cutoff = settings.cutoff or model.cutoff
   local observed = outcome.of(d, "score")
   local time, event = core.array(observed.time), core.array(observed.event)
-  local susceptible, risk = predict.predictors(model, d)
+  local susceptible, risk, warning = predict.predictors(model, d)
   local rows = list.filter(list.range(d:nrow()), function(row)
     return known(time[row] + risk[row])
   end)
@@ -86,7 +87,10 @@ function score.run(model, d, given)
     cure_c = has_latency and known(metrics.cure_c) or nil,
     auc = known(metrics.auc),
     auc_permuted = known(metrics.auc) and forecast.permuted_auc(cohort),
-    warnings = { cutoff and not settings.cutoff and outcome.unit_caution(model.outcome, d.outcome) or nil },
+    warnings = list.concat(
+      { warning },
+      { cutoff and not settings.cutoff and mismatch.of_times(model, cohort.time) or nil }
+    ),
   }, Score)
 end
 

@@ -120,6 +120,7 @@ local MODEL = record({
   outcome = record { time = shape.text, event = shape.text, scale = optional(positive) },
   n = shape.count,
   events = shape.count,
+  mean_time = optional(positive),
   loglik = shape.number,
   terms = record { incidence = array(TERM), latency = array(TERM) },
   intercept = optional(shape.number),

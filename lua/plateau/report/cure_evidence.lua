@@ -80,7 +80,7 @@ function evidence.tests(test)
   add("", "Maller-Zhou, simulated Weibull null", plateau, test.simulated.weibull)
   add("", "Maller-Zhou, simulated exponential null", plateau, test.simulated.exponential)
   local statistic = receus.cure and ("r %.3f, cure %.3f"):format(receus.uncured_share, receus.cure_fraction)
-  local decision = receus.accepted and "accepts" or "rejects"
+  local decision = receus.accepted and "yes" or test.verdict == "marginal follow-up" and "borderline" or "no"
   add("Is follow-up enough?", "* RECeUS, " .. named(receus.family), statistic or "no cure by AIC", decision)
   add("", "Maller-Resnick-Shemehsavar", "N " .. late.N, late.p)
   add("", "Maller-Zhou alpha_n (lenient)", "N " .. late.N, late.alpha_n)
@@ -102,7 +102,7 @@ end
 ---@param test plateau.Curetest
 ---@return string
 function evidence.key(test)
-  local key = "The verdict rests on the tests marked *. A small p favours a cure model. RECeUS accepts a cure fraction "
+  local key = "The verdict rests on the tests marked *. A small p favours a cure model. RECeUS wants a cure fraction "
     .. "above 0.025 with r below 0.05; r is the survival of the susceptible over everyone's when follow-up ends. "
     .. "The verdict allows r up to 0.15, with a caution. "
     .. "The last event is at %s; %s followed beyond it, up to %s. Simulated tests use %s (seed %d)."

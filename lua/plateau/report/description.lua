@@ -9,7 +9,7 @@ local MOST_SHOWN = 100
 ---@return string[]
 local function line(variable)
   local stray, levels = variable.stray, variable.levels
-  local values = stray and ("numbers, but '%s' in row %d"):format(stray.text, stray.row)
+  local values = stray and ("%s, but '%s' in row %d"):format(stray.among, stray.text, stray.row)
     or levels and ("%d: %s"):format(#levels, text.some(levels, 3))
   local kind = variable.type == "number" and levels and "labelled" or variable.type
   return { variable.name, kind, tostring(variable.missing), values or "", variable.label or "" }

@@ -62,6 +62,11 @@ function estimates.fit_statistics(fit)
   if test then
     parts[1] = ("LR chi2(%d) = %.2f against no covariates, %s."):format(test.df, test.chi2, estimates.p(test.p))
   end
+  if fit.model == "cox" then
+    parts[#parts + 1] = "Ties by Breslow's method."
+  elseif inference.ratio_kind(fit, "latency") == "time" and fit.terms.latency[1] then
+    parts[#parts + 1] = "A time ratio is exp(-coefficient / shape)."
+  end
   if known.method == "likelihood" and fit.model == "cox" then
     parts[#parts + 1] = "Standard errors from the profile likelihood."
   elseif known.method == "likelihood" then
@@ -78,14 +83,16 @@ function estimates.fit_statistics(fit)
 end
 
 ---@param fit plateau.Fit with cure
+---@param level? number
 ---@return string[]
-function estimates.cure_fractions(fit)
+function estimates.cure_fractions(fit, level)
   if fit.inference and fit.inference.boundary then
     return { "Cure fraction: 0, at its boundary" }
   end
-  local lines = list.map(inference.cure_fractions(fit), function(fraction)
+  local lines = list.map(inference.cure_fractions(fit, level), function(fraction)
     local value = estimates.interval(fraction.value, fraction.lower, fraction.upper)
-    local whose, note = fraction.label and " " .. fraction.label or "", fraction.lower and " (95% interval)" or ""
+    local whose, note =
+      fraction.label and " " .. fraction.label or "", fraction.lower and (" (%g%% interval)"):format(level or 95) or ""
     return ("Cure fraction%s%s: %s"):format(whose, note, value)
   end)
   if fit.terms.incidence[1] then

@@ -76,14 +76,13 @@ function evaluation.metrics(found)
 end
 
 ---What the two kinds of metric are measured at.
----@param found { horizon: number, cutoff: number? }
+---@param found { horizon: number, cutoff: number?, metrics: table? }
 ---@return string
 function evaluation.scale(found)
   local horizon = "AUC (IPCW) and the Brier score, where less is better, are for an event by time %s."
+  local counting = found.metrics and not found.metrics.auc and "counts" or "and the imputation AUC count"
   local cutoff = found.cutoff
-    and (" The cure-weighted C and the imputation AUC count those censored after %s as cured."):format(
-      text.number(found.cutoff)
-    )
+    and (" The cure-weighted C %s those censored after %s as cured."):format(counting, text.number(found.cutoff))
   return horizon:format(text.number(found.horizon)) .. (cutoff or "") .. " The C statistics rank by latency alone."
 end
 

@@ -37,9 +37,10 @@ local function heading(fit)
 end
 
 ---@param fit plateau.Fit
+---@param level? number of the intervals, in percent
 ---@return string
-return function(fit)
-  local body = require(fit.tuning and "plateau.report.fit_penalized" or "plateau.report.fit_unpenalized")(fit)
+return function(fit, level)
+  local body = require(fit.tuning and "plateau.report.fit_penalized" or "plateau.report.fit_unpenalized")(fit, level)
 
   return table.concat(list.concat({ heading(fit), body }, text.warnings(fit.warnings)), "\n\n")
 end

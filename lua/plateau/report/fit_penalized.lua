@@ -80,6 +80,11 @@ return function(fit)
     local shape, rate = text.number(fit.shape), text.number(fit.rate)
     facts[#facts + 1] = ("Shape %s; rate %s at covariates of zero."):format(shape, rate)
   end
+  if fit.withheld and fit.withheld[1] then
+    facts[#facts + 1] = ("Forced into one part, and no candidate for the other unless named: %s."):format(
+      text.some(fit.withheld)
+    )
+  end
   facts[#facts + 1] = "A positive coefficient is bad for the patient. These terms are tuned to predict, and many "
     .. "may be false: cureselect (plateau.select in Lua) controls the false discovery rate."
   local sections = { choice(fit) }

@@ -25,16 +25,17 @@ local Z_COLUMN = 4
 
 ---One table, so that the parts' columns line up.
 ---@param fit plateau.Fit
+---@param level number
 ---@param without_z boolean
 ---@return string?
-local function all_parts(fit, without_z)
+local function all_parts(fit, level, without_z)
   local rows, current, title_lines = {}, nil, nil
   local function add(row)
     rows[#rows + 1] = list.filter(row, function(_, column)
       return not (without_z and column == Z_COLUMN)
     end)
   end
-  for _, line in ipairs(inference.lines(fit)) do
+  for _, line in ipairs(inference.lines(fit, level)) do
     if line.part ~= current then
       local title, ratio = sentences.part(fit, line.part)
       local z, p = table.unpack(line.part == "baseline" and { "", "" } or { "z", "P>|z|" })
@@ -43,7 +44,7 @@ local function all_parts(fit, without_z)
         rows[#rows + 1] = part
       end
       title_lines, current = title_lines or #rows, line.part
-      add { "", "Coef.", "Std. err.", z, p, ratio, "[95% conf.", "interval]" }
+      add { "", "Coef.", "Std. err.", z, p, ratio, ("[%g%% conf."):format(level), "interval]" }
       rows[#rows + 1] = "-"
     end
     add(cells(line))
@@ -57,18 +58,20 @@ end
 
 ---z is the coefficient over its error, so it is the column to give up when the table fills the output.
 ---@param fit plateau.Fit
+---@param level number
 ---@return string?
-local function fitted_to_width(fit)
-  local whole = all_parts(fit, false)
-  return whole and #whole:match "\n(%-+)\n" >= text.width and all_parts(fit, true) or whole
+local function fitted_to_width(fit, level)
+  local whole = all_parts(fit, level, false)
+  return whole and #whole:match "\n(%-+)\n" >= text.width and all_parts(fit, level, true) or whole
 end
 
 ---@param fit plateau.Fit
+---@param level? number
 ---@return string
-return function(fit)
-  local sections = { text.wrap(sentences.fit_statistics(fit)), fitted_to_width(fit) }
+return function(fit, level)
+  local sections = { text.wrap(sentences.fit_statistics(fit)), fitted_to_width(fit, level or 95) }
   if fit.cure then
-    sections[#sections + 1] = table.concat(list.map(sentences.cure_fractions(fit), text.plain), "\n")
+    sections[#sections + 1] = table.concat(list.map(sentences.cure_fractions(fit, level), text.plain), "\n")
   end
   return table.concat(sections, "\n\n")
 end

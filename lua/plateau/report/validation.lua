@@ -1,6 +1,7 @@
 -- One model or gene list in an outside cohort.
 
 local evaluation = require "plateau.report.evaluation"
+local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 
 ---@param found plateau.Validation
@@ -19,5 +20,5 @@ return function(found)
   local header, rows = evaluation.groups(found)
   sections[#sections + 1] = rows[1] and ("Predicted groups%s\n%s"):format(from, text.table(header, rows))
   sections[#sections + 1] = found.notes[1] and text.wrap(table.concat(found.notes, " "))
-  return table.concat(sections, "\n\n")
+  return table.concat(list.append(sections, text.warnings(found.warnings)), "\n\n")
 end

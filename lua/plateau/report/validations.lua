@@ -49,7 +49,7 @@ return function(found)
   local first, notes = found.validations[1], {}
   for _, validation in ipairs(found.validations) do
     local lost = validation.mapping and validation.mapping.unmatched[1] and evaluation.matches(validation.mapping)
-    for _, note in ipairs(list.concat({ lost }, validation.notes)) do
+    for _, note in ipairs(list.concat({ lost }, validation.notes, validation.warnings)) do
       notes[#notes + 1] = text.wrap(validation.name .. ": " .. note, "  ")
     end
   end

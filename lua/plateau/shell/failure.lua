@@ -43,7 +43,12 @@ function failure.in_stata_words(message, command)
     message = message:gsub(assigned .. '"([^"]*)"', "%1(%2)"):gsub(assigned .. "(%d[%d.]*%d)", "%1(%2)")
     message = message:gsub(assigned .. "(%d)", "%1(%2)"):gsub(assigned .. "{ ?([^{}=]-) ?}", "%1(%2)")
   end
-  message = message:gsub("with event_values$", "like this: failure(status==2)")
+  local event = message:match "'(.-)' holds .* with event_values$"
+  if event then
+    message = message:gsub("with event_values$", "")
+      .. ("as in failure(%s==VALUE), with quotes around text"):format(event)
+  end
+  message = message:gsub("; use select$", "; use cureselect")
   return (message:gsub("^fit:", command.name .. ":"):gsub("^select:", command.name .. ":"):gsub("^km:", "sts:"))
 end
 
@@ -74,7 +79,10 @@ function failure.describe(caught)
   end
   message = message:gsub("^%(typed%):%d+: ", "")
   local unknown = message:match "attempt to %a+ a nil value %(global '([%w_]+)'%)$"
-  message = message .. (unknown and suggest_command(unknown) or "")
+  local is_stata_result = unknown == "r" or unknown == "e"
+  local hint = is_stata_result and "; last() is the last result, as in last().loglik"
+    or unknown and suggest_command(unknown)
+  message = message .. (hint or "")
   local place = place_in_script()
   local is_placed = message:find(place:match "^(.*:)%d" or "", 1, true) == 1
   return text.shorten(text.plain((is_placed and "" or place) .. message), LONGEST_MESSAGE)

@@ -58,7 +58,7 @@ local function common_rows(d, contenders)
   local rows
   -- The last model goes first, since it has candidates that break ties in the order.
   for k = #contenders, 1, -1 do
-    local design = designs.build(d, specs.check(models.widest(contenders[k], d), "compare"), "compare")
+    local design = designs.assemble(d, specs.check(models.widest(contenders[k], d), "compare"), "compare")
     local usable = list.positions(design.rows)
     rows = list.filter(rows or list.map(design.order, function(i)
       return design.rows[i]

@@ -3,6 +3,7 @@
 local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
 local errors = require "plateau.base.errors"
+local fitted = require "plateau.model.fitted"
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local result = require "plateau.base.result"
@@ -25,22 +26,13 @@ lrtest.options = {}
 local WIDER = { exponential = { weibull = true, gengamma = true }, weibull = { gengamma = true } }
 WIDER.lognormal = WIDER.weibull
 
----@param a number?
----@param b number?
----@return boolean
-local function differ(a, b)
-  return a ~= nil and b ~= nil and math.abs(a - b) > 1e-9 * math.max(math.abs(a), math.abs(b))
-end
-
 ---@param small plateau.Fit
 ---@param large plateau.Fit
 local function check_same_rows(small, large)
   if small.n ~= large.n then
     local message = "lrtest: the models use %d and %d rows; fit both on the rows that have every variable"
     errors.raise(message, small.n, large.n)
-  elseif
-    small.events ~= large.events or differ((small.inference or {}).mean_time, (large.inference or {}).mean_time)
-  then
+  elseif not fitted.same_sample(small, large) then
     errors.raise "lrtest: the models have different patients, outcomes or time units; fit both on the same data"
   end
 end

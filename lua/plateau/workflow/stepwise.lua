@@ -89,7 +89,7 @@ local function prepare(d, settings)
     lists[part] = (open or locked[part][1]) and list.concat(list.map(locked[part], varlist.spell), offered) or nil
   end
   local spec = specs.check(options.merge(lists, { model = settings.model, cure = settings.cure }), "stepwise")
-  local design, moves = designs.build(d, spec, "stepwise"), {}
+  local design, moves = designs.assemble(d, spec, "stepwise"), {}
   for _, part in ipairs(specs.PARTS) do
     local by_name = {}
     for k, variable in ipairs(varlist.expand(d, lists[part])) do
@@ -102,6 +102,11 @@ local function prepare(d, settings)
       table.insert(by_name[term.variable].columns, design.problem[part].forced[j])
     end
   end
+  local forced = 0
+  for _, move in ipairs(moves) do
+    forced = forced + (move.locked and #move.columns or 0)
+  end
+  designs.check_size(forced, design.events, "stepwise")
   return design, moves, list.unique(list.concat(lists.incidence or {}, lists.latency))
 end
 

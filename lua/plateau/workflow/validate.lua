@@ -3,10 +3,12 @@
 local assess = require "plateau.workflow.validate.assess"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
+local fitted = require "plateau.model.fitted"
 local forecast = require "plateau.model.forecast"
 local frame = require "plateau.data.frame"
 local genes = require "plateau.workflow.validate.genes"
 local list = require "plateau.base.list"
+local mismatch = require "plateau.model.mismatch"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local predict = require "plateau.model.predict"
@@ -26,6 +28,7 @@ local text = require "plateau.base.text"
 ---@field settings { bootstrap: integer, seed: integer, folds: integer?, method: string? }
 ---@field table plateau.Frame one row a metric
 ---@field notes string[]
+---@field warnings string[]
 ---@field model plateau.Fit as given, or as fitted to the whole cohort
 ---@field in_sample? plateau.Assessment the refit scored on its own patients, as Fu et al. (2022) did
 ---@field mapping? plateau.Mapping
@@ -81,15 +84,20 @@ validate.options = list.concat({
 }, forecast.options, REFIT_OPTIONS, { options.seed, options.threads })
 
 local FEWEST_SAMPLES = 40
+local IN_SAMPLE = "These seem to be the patients that the model was fitted to, so every figure flatters it."
 
 ---@param model plateau.Fit
 ---@param d plateau.Frame
 local function check_variables(model, d)
-  local absent = list.filter(model.recipe and {} or model:variables(), function(name)
+  local needed = model.recipe and recipe.inputs(model.recipe, model:variables()) or model:variables()
+  local absent = list.filter(needed, function(name)
     return not d.columns[name]
   end)
   if absent[1] then
-    errors.raise('validate: the cohort lacks %s; rename its variables, or use mode = "refit"', text.some(absent))
+    errors.raise(
+      'validate: the cohort lacks %s; rename its variables, or use mode = "refit" with a map',
+      text.some(absent)
+    )
   end
 end
 
@@ -99,7 +107,8 @@ end
 ---@return table fields
 local function frozen(model, d, settings)
   check_variables(model, d)
-  local observed, risk = outcome.of(d, "validate"), predict.run(model, d, { intervals = false }):column "risk"
+  local observed = outcome.of(d, "validate")
+  local _, risk, shifted = predict.predictors(model, d)
   local rows = list.filter(observed.rows, function(row)
     return risk[row] == risk[row]
   end)
@@ -110,7 +119,10 @@ local function frozen(model, d, settings)
   local scoring = { horizon = forecast.horizon(time, event, settings.horizon, "validate") }
   scoring.cutoff = model.cure and (settings.cutoff or model.cutoff) or nil
   local found = assess(forecast.new(forecast.predict(model, d, scoring.horizon), model, scoring), settings)
-  return options.merge(found, scoring, { model = model, notes = { outcome.unit_caution(model.outcome, d.outcome) } })
+  local sample = { n = found.n, events = found.events, mean_time = core.moments({ time }, #time)[1] }
+  local in_sample = fitted.same_sample(model, sample) and IN_SAMPLE or nil
+  local warnings = list.concat({ in_sample }, { shifted }, { mismatch.of_times(model, time) })
+  return options.merge(found, scoring, { model = model, notes = {}, warnings = warnings })
 end
 
 ---@param mapping plateau.Mapping
@@ -119,7 +131,7 @@ end
 ---@return table fields
 local function refitted(mapping, d, settings)
   local found = refit.run(d, mapping.probes, settings)
-  local notes = { found.model.warnings[1] and "In the refit: " .. table.concat(found.model.warnings, " ") }
+  local notes = {}
   if settings.random > 0 and found.random.lists == 0 then
     local pool = text.count(found.random.pool, "other complete variable")
     notes[#notes + 1] = ("No random list could be fitted from the %s; see the option pool."):format(pool)
@@ -132,6 +144,9 @@ local function refitted(mapping, d, settings)
     mapping = mapping,
     random = found.random.lists > 0 and found.random or nil,
     notes = notes,
+    warnings = list.map(found.model.warnings, function(warning)
+      return "In the refit: " .. warning
+    end),
   })
 end
 

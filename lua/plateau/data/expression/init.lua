@@ -7,6 +7,7 @@ local errors = require "plateau.base.errors"
 local functions = require "plateau.data.expression.functions"
 local list = require "plateau.base.list"
 local parse = require "plateau.data.expression.parse"
+local sequence = require "plateau.data.sequence"
 local text = require "plateau.base.text"
 
 ---@class plateau.Operand
@@ -143,6 +144,19 @@ local function result_type(name, arguments)
   return errors.raise("%s cannot be applied to %s%s%s", name, shown, takes, advice) --[[@as any]]
 end
 
+---Text is ordered by its characters, which puts "9" after "10" and "3/1/1997" after "1/1/2000".
+---@param name string
+---@param arguments plateau.Operand[]
+local function refuse_text_order(name, arguments)
+  for _, argument in ipairs(name:find "^[<>]" and arguments or {}) do
+    local measured = argument.type == "text" and list.filter(argument.cells, column.looks_measured) or {}
+    if measured[1] and 2 * #measured > #sequence.without(argument.cells, { "" }) then
+      local message = "%s would order '%s' as text, not by size or date; convert with destring, real() or date()"
+      errors.raise(message, name, text.shorten(measured[1], 30))
+    end
+  end
+end
+
 ---@param value any what a function returned
 ---@param kind string
 ---@return number|string
@@ -168,6 +182,7 @@ local function call(name, arguments)
   end
   adapt_constants(name, arguments)
   local kind = result_type(name, arguments)
+  refuse_text_order(name, arguments)
   if called.whole then
     return { type = kind, cells = called.whole(arguments[1].cells) }
   end

@@ -192,7 +192,7 @@ end
 ---@return string[]
 function findings.cautions(analysis)
   local all = {}
-  for _, step in ipairs { "stepwise", "clinical", "selection", "model" } do
+  for _, step in ipairs { "stepwise", "clinical", "selection", "model", "validation" } do
     list.append(all, analysis[step] and analysis[step].warnings or {})
   end
   for _, skipped in ipairs(analysis.skipped) do

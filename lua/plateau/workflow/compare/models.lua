@@ -99,6 +99,21 @@ local function contender(entry, name, settings, d)
   return found
 end
 
+---"Model 2 (cox, no cure)".
+---@param position integer
+---@param entry table|function
+---@return string
+local function default_name(position, entry)
+  local spec = type(entry) == "table" and entry or {}
+  local traits = list.concat(
+    { spec.model },
+    { spec.method },
+    { spec.penalty },
+    { spec.cure == false and "no cure" or nil }
+  )
+  return "Model " .. position .. (traits[1] and (" (%s)"):format(table.concat(traits, ", ")) or "")
+end
+
 ---@param settings table
 ---@param d plateau.Frame
 ---@return plateau.Contender[] contenders
@@ -118,7 +133,7 @@ function models.list(settings, d)
   table.sort(named)
   for _, key in ipairs(list.append(keys, named)) do
     local one = contender(given[key], type(key) == "string" and key or nil, settings, d)
-    one.name = tostring(one.name or ("Model " .. key))
+    one.name = tostring(one.name or default_name(key, given[key]))
     found[#found + 1] = one
   end
   local names = list.map(found, function(one)
