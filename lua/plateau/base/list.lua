@@ -14,6 +14,18 @@ function list.map(items, transform)
   return result
 end
 
+---One field of each item.
+---@param items table[]
+---@param field string
+---@return any[]
+function list.pluck(items, field)
+  local result = {}
+  for i = 1, #items do
+    result[i] = items[i][field]
+  end
+  return result
+end
+
 ---@generic T
 ---@param items T[]
 ---@param keep fun(item: T, position: integer): any
@@ -26,6 +38,26 @@ function list.filter(items, keep)
     end
   end
   return result
+end
+
+---@generic T
+---@param items T[]
+---@param unwanted T[]
+---@return T[]
+function list.without(items, unwanted)
+  local is_unwanted = list.positions(unwanted)
+  return list.filter(items, function(item)
+    return not is_unwanted[item]
+  end)
+end
+
+---At most so many items, from the start.
+---@generic T
+---@param items T[]
+---@param count integer
+---@return T[]
+function list.first(items, count)
+  return table.move(items, 1, math.min(count, #items), 1, {})
 end
 
 ---Adds the items to the end of `target`, and returns it.
@@ -93,6 +125,51 @@ function list.keys(map)
   end
   table.sort(result)
   return result
+end
+
+---The rows sorted by the first key, ties by the next, and so on. Full ties go by row number.
+---@param rows integer[]
+---@param keys (number[]|plateau.Vector)[] with no missing value in these rows
+---@return integer[]
+function list.sorted_by(rows, keys)
+  local order = list.concat(rows)
+  table.sort(order, function(a, b)
+    for _, key in ipairs(keys) do
+      if key[a] ~= key[b] then
+        return key[a] < key[b]
+      end
+    end
+    return a < b
+  end)
+  return order
+end
+
+---How many items are at most this value.
+---@param sorted number[] increasing
+---@param value number
+---@return integer
+function list.count_up_to(sorted, value)
+  local low, high = 0, #sorted
+  while low < high do
+    local middle = (low + high + 1) // 2
+    if sorted[middle] <= value then
+      low = middle
+    else
+      high = middle - 1
+    end
+  end
+  return low
+end
+
+---The parts of a text between its spaces.
+---@param source string
+---@return string[]
+function list.words(source)
+  local words = {}
+  for word in source:gmatch "%S+" do
+    words[#words + 1] = word
+  end
+  return words
 end
 
 return list

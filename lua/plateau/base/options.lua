@@ -176,9 +176,7 @@ function options.check(declared, given, owner)
     errors.raise("%s: simulate also returns the truth, which was taken for options; put it in parentheses", owner)
   end
   given = given or {}
-  local names = list.map(declared, function(option)
-    return option.name
-  end)
+  local names = list.pluck(declared, "name")
   local known, unknown = list.positions(names), {}
   for name in pairs(given) do
     if not known[name] then

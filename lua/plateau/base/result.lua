@@ -4,6 +4,13 @@ local errors = require "plateau.base.errors"
 
 local result = {}
 
+---The module that formats a kind of result. This is the only way up through the layers.
+---@param kind string
+---@return any
+function result.report(kind)
+  return (require("plateau.report." .. kind))
+end
+
 ---A metatable, and a home for methods, for results that `plateau.report.<kind>` turns into text.
 ---@param kind string
 ---@return table
@@ -11,7 +18,7 @@ function result.class(kind)
   local class = { kind = kind }
   class.__index = class
   function class.__tostring(self)
-    return require("plateau.report." .. kind)(self)
+    return result.report(kind)(self)
   end
   return class
 end

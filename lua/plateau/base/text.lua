@@ -73,7 +73,7 @@ end
 ---@return string
 function text.some(items, most)
   most = math.min(most or 5, #items)
-  local shown = table.concat(list.map(table.move(items, 1, most, 1, {}), text.plain), ", ")
+  local shown = table.concat(list.map(list.first(items, most), text.plain), ", ")
   return #items > most and ("%s and %d more"):format(shown, #items - most) or shown
 end
 

@@ -7,6 +7,8 @@ local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local simulate = require "plateau.workflow.simulate"
 
+local PARTS = require("plateau.model.spec").PARTS
+
 local example = { names = { "cohort", "validation" } }
 
 local ROWS = { cohort = { 1, 500 }, validation = { 501, 800 } }
@@ -77,7 +79,7 @@ local function everyone()
   local drawn, truth = simulate.run(DESIGN)
   local names, columns = clinical(drawn, truth)
   for j, candidate in ipairs(truth.candidates) do
-    local parts = list.filter({ "incidence", "latency" }, function(part)
+    local parts = list.filter(PARTS, function(part)
       return truth.coefficients[part][candidate]
     end)
     local expression = list.map(drawn:column(candidate), function(value)

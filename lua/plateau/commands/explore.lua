@@ -1,6 +1,7 @@
 -- Commands that look at the data.
 
 local expression = require "plateau.data.expression"
+local list = require "plateau.base.list"
 local session = require "plateau.commands.session"
 local spellings = require "plateau.commands.spellings"
 local summary = require "plateau.data.summary"
@@ -24,7 +25,7 @@ local function list_data(own)
   local function abridge(field, noun, most)
     if not own.all and #listed[field] > most then
       hidden[#hidden + 1] = text.count(#listed[field] - most, noun)
-      listed[field] = table.move(listed[field], 1, most, 1, {})
+      listed[field] = list.first(listed[field], most)
     end
   end
   abridge("rows", "more row", own.range and math.maxinteger or LISTED_ROWS)

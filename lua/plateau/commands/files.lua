@@ -1,6 +1,6 @@
 -- Commands that read, write and combine datasets.
 
-local combine = require "plateau.data.combine"
+local append = require "plateau.data.append"
 local errors = require "plateau.base.errors"
 local example = require "plateau.commands.example"
 local files = require "plateau.io.files"
@@ -8,6 +8,7 @@ local fitted = require "plateau.model.fitted"
 local frame = require "plateau.data.frame"
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
+local merge = require "plateau.data.merge"
 local options = require "plateau.base.options"
 local read = require "plateau.io.read"
 local result = require "plateau.base.result"
@@ -89,13 +90,13 @@ end
 ---@param own table
 ---@param passed table
 ---@return plateau.Reply
-local function merge(own, passed)
+local function merge_file(own, passed)
   local data, other = session.data(), frame_from(own.using, passed)
   local here, there, key = tostring(own.on):match "^([1m]):([1m])%s+(.*)$"
   if here == "1" then
     require_unique(data, key, "the data in memory")
   end
-  local merged = data:merge(other, options.merge(options.pick(combine.merge_options, passed), { on = key }))
+  local merged = data:merge(other, options.merge(options.pick(merge.options, passed), { on = key }))
   if there == "1" then
     require_unique(other, own.other_on or key, "the other data")
   end
@@ -201,7 +202,7 @@ return {
       help = "The key. With 1:1, m:1 or 1:m before it, each side marked 1 is checked for repeats.",
     },
     options = { USING },
-    passes = list.concat(combine.merge_options, read.options),
+    passes = list.concat(merge.options, read.options),
     spellings = { spellings.without_effect("nogenerate", "Has no effect: no _merge variable is made.") },
     examples = {
       "keep id gene*",
@@ -210,17 +211,17 @@ return {
       "drop gene*",
       "merge 1:1 id using genes.csv",
     },
-    run = merge,
+    run = merge_file,
   },
   {
     name = "append",
     summary = "Add another file's rows below the data.",
     argument = options.merge(FILE, { type = USING.type }),
-    passes = list.concat(combine.append_options, read.options),
+    passes = list.concat(append.options, read.options),
     examples = { "save first.csv", "sysuse validation", "append using first.csv, generate(added)" },
     run = function(own, passed)
       local other = frame_from(own.file, passed)
-      local longer = session.data():append(other, options.pick(combine.append_options, passed))
+      local longer = session.data():append(other, options.pick(append.options, passed))
       return session.adopt(longer:derive { notes = list.concat(other.notes or {}, longer.notes) })
     end,
   },

@@ -173,7 +173,7 @@ local function gather(command, first, second)
   local given, argument = options.merge(second or {}), first
   if type(first) == "table" and not result.kind(first) and not second then
     given = options.merge(first)
-    argument = #first > 1 and table.move(first, 1, #first, 1, {}) or first[1]
+    argument = #first > 1 and list.first(first, #first) or first[1]
     table.move({}, 1, #first, 1, given)
   end
   if argument ~= nil and not command.argument then

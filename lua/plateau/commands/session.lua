@@ -111,9 +111,7 @@ end
 
 ---@return string[]
 function session.stored_names()
-  return list.map(session.state.stored, function(entry)
-    return entry.name
-  end)
+  return list.pluck(session.state.stored, "name")
 end
 
 ---@param name string "." is the last estimates

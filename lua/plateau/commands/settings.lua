@@ -23,9 +23,7 @@ local SETTINGS = {
   { name = "more", type = "boolean", default = false, help = "Has no effect: output never pauses." },
 }
 
-local NAMES = list.map(SETTINGS, function(setting)
-  return setting.name
-end)
+local NAMES = list.pluck(SETTINGS, "name")
 
 ---@param own table
 ---@return plateau.Reply

@@ -3,7 +3,7 @@
 local curetest = require "plateau.workflow.curetest"
 local errors = require "plateau.base.errors"
 local graph = require "plateau.report.graph"
-local km = require "plateau.workflow.km"
+local km = require "plateau.model.km"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"

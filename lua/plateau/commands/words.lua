@@ -212,17 +212,18 @@ function words.option(declared, name, owner)
       begun[#begun + 1] = option
     end
   end
-  local function names(some)
-    return list.map(some, function(option)
-      return option.name
-    end)
-  end
+
   if #begun > 1 then
-    errors.raise("%s: option '%s' could be %s; type more of it", owner, name, table.concat(names(begun), " or "))
+    errors.raise(
+      "%s: option '%s' could be %s; type more of it",
+      owner,
+      name,
+      table.concat(list.pluck(begun, "name"), " or ")
+    )
   elseif #begun == 0 then
-    local hint = errors.suggest(name, names(declared))
+    local hint = errors.suggest(name, list.pluck(declared, "name"))
     local others = #declared == 0 and "; it takes none"
-      or #declared <= MOST_LISTED and "; the options are " .. table.concat(names(declared), ", ")
+      or #declared <= MOST_LISTED and "; the options are " .. table.concat(list.pluck(declared, "name"), ", ")
     errors.raise(
       "%s: unknown option '%s'%s",
       owner,

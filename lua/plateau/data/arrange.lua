@@ -5,7 +5,6 @@ local errors = require "plateau.base.errors"
 local expression = require "plateau.data.expression"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
-local sequence = require "plateau.data.sequence"
 local text = require "plateau.base.text"
 local varlist = require "plateau.data.varlist"
 
@@ -39,7 +38,7 @@ end
 ---@param variables string|string[]
 ---@return plateau.Frame
 function arrange.drop(d, variables)
-  return only(d, sequence.without(d.order, varlist.required(d, variables, "drop")))
+  return only(d, list.without(d.order, varlist.required(d, variables, "drop")))
 end
 
 ---@param d plateau.Frame
@@ -71,7 +70,7 @@ end
 ---@return plateau.Frame
 function arrange.drop_if(d, condition)
   local rows, unknown = expression.rows(d, condition or "")
-  return with_rows(d, sequence.without(list.range(d.size), rows), unknown, "kept")
+  return with_rows(d, list.without(list.range(d.size), rows), unknown, "kept")
 end
 
 ---@type plateau.Option[]
@@ -92,7 +91,7 @@ function arrange.sort(d, variables, given)
   local descending = options.check(arrange.sort_options, given, "sort").descending
   local names = varlist.required(d, variables, "sort")
   local reversed = descending == true and names or varlist.names(d, descending or {})
-  for _, name in ipairs(sequence.without(reversed, names)) do
+  for _, name in ipairs(list.without(reversed, names)) do
     errors.raise("sort: '%s' is in descending but not among the variables to sort by", name)
   end
   local is_reversed = list.positions(reversed)
@@ -102,7 +101,7 @@ function arrange.sort(d, variables, given)
       return rank[value] and sign * rank[value] or math.maxinteger
     end)
   end)
-  return d:take(sequence.sorted(list.range(d.size), keys))
+  return d:take(list.sorted_by(list.range(d.size), keys))
 end
 
 ---Raises unless a new variable can have this name.

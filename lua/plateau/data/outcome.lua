@@ -127,6 +127,14 @@ function outcome.of(d, owner)
   return { time = core.vector(times), event = core.vector(events), rows = rows, events = count, excluded = excluded }
 end
 
+---@param found plateau.Outcomes
+---@param rows integer[]
+---@return plateau.Vector time
+---@return plateau.Vector event
+function outcome.in_rows(found, rows)
+  return table.unpack(core.take({ found.time, found.event }, #found.time, rows))
+end
+
 local REASONS = {
   { "zero_time", "a time of zero" },
   { "missing_time", "a missing time" },

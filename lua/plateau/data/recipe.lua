@@ -10,7 +10,6 @@ local filters = require "plateau.data.filters"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local probemap = require "plateau.data.probemap"
-local sequence = require "plateau.data.sequence"
 local terms = require "plateau.data.terms"
 local text = require "plateau.base.text"
 local varlist = require "plateau.data.varlist"
@@ -152,7 +151,7 @@ function recipe.inputs(learned, names)
   local stages = recipe.prune(learned, names).stages
   for k = #stages, 1, -1 do
     local stage = stages[k]
-    names = sequence.without(names, stage.names)
+    names = list.without(names, stage.names)
     for _, sources in ipairs(stage.probes or { stage.names, stage.library }) do
       list.append(names, sources)
     end
@@ -249,9 +248,7 @@ end
 ---@param steps table see `recipe.new`
 ---@return plateau.Frame
 function recipe.filter(d, variables, steps)
-  local names = list.map(varlist.expand(d, variables, { numeric_only = true }), function(variable)
-    return variable.name
-  end)
+  local names = list.pluck(varlist.expand(d, variables, { numeric_only = true }), "name")
   if #names == 0 then
     errors.raise "filter: name the variables to filter, such as ENSG*"
   end

@@ -7,7 +7,6 @@ local expression = require "plateau.data.expression"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
-local sequence = require "plateau.data.sequence"
 local summary = require "plateau.data.summary"
 local terms = require "plateau.data.terms"
 local varlist = require "plateau.data.varlist"
@@ -53,7 +52,7 @@ local MOST_GROUPS, MOST_LEVELS = 20, 100
 local function kind_of(d, variable)
   local source = d.columns[variable.name]
   local distinct = column.distinct(source)
-  local labelled = source.value_labels and #sequence.without(distinct, list.keys(source.value_labels)) == 0
+  local labelled = source.value_labels and #list.without(distinct, list.keys(source.value_labels)) == 0
   if variable.factor or labelled or source.type == "text" and not column.is_spoiled_number(source) then
     if #distinct > MOST_LEVELS then
       errors.raise(
@@ -67,7 +66,7 @@ local function kind_of(d, variable)
   elseif source.type == "date" then
     return "date"
   end
-  return source.type == "number" and #sequence.without(distinct, { 0, 1 }) == 0 and "binary" or "continuous"
+  return source.type == "number" and #list.without(distinct, { 0, 1 }) == 0 and "binary" or "continuous"
 end
 
 ---@param d plateau.Frame
@@ -135,7 +134,7 @@ end
 ---The table as it prints, as a frame of text that `plateau.write` can save.
 ---@return plateau.Frame
 function Table1:frame()
-  return require("plateau.report.table1").frame(self)
+  return result.report("table1").frame(self)
 end
 
 return table1

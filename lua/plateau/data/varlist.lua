@@ -298,9 +298,7 @@ function varlist.names(d, source)
   if source == nil then
     return d:names()
   end
-  return list.map(varlist.expand(d, source, { with_outcome = true }), function(variable)
-    return variable.name
-  end)
+  return list.pluck(varlist.expand(d, source, { with_outcome = true }), "name")
 end
 
 ---As `varlist.names`, for a step that needs at least one.

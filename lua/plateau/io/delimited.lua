@@ -5,9 +5,9 @@ local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local layout = require "plateau.io.layout"
 local list = require "plateau.base.list"
-local names = require "plateau.io.names"
 local options = require "plateau.base.options"
 local spellings = require "plateau.io.spellings"
+local text = require "plateau.base.text"
 local typing = require "plateau.io.typing"
 
 local delimited = {}
@@ -84,11 +84,7 @@ end
 local function positions_of(cells, wanted, path)
   local positions = wanted and list.positions(cells) or {}
   if type(wanted) == "string" then
-    local words = {}
-    for word in wanted:gmatch "%S+" do
-      words[#words + 1] = word
-    end
-    wanted = positions[wanted] and { wanted } or words
+    wanted = positions[wanted] and { wanted } or list.words(wanted)
   end
   return list.map(wanted or {}, function(name)
     return positions[name] or errors.raise("%s has no column '%s'%s", path, name, errors.suggest(name, cells))
@@ -233,7 +229,7 @@ local function read_transposed(source, plan, cells, sample, settings, context)
     return j ~= named and not ignored[j]
   end)
   if #left_out > 0 then
-    table.insert(context.notes, ("Left out as not being samples: %s."):format(names.few(left_out)))
+    table.insert(context.notes, ("Left out as not being samples: %s."):format(text.some(left_out)))
   end
   local body = core.read_delimited(source, plan)
   refuse_summary(source.path, body, body.names[#body.names], settings)
@@ -241,7 +237,7 @@ local function read_transposed(source, plan, cells, sample, settings, context)
     return body.columns[1] and is_blank_row(body.columns, row)
   end)
   if empty[1] then
-    table.insert(context.notes, ("These samples have no values: %s."):format(names.few(empty)))
+    table.insert(context.notes, ("These samples have no values: %s."):format(text.some(empty)))
   end
   function context.place(variable, row)
     return variable == 1 and "the header" or ("line %d, sample %s"):format(body.lines[variable - 1], ids[row])

@@ -1,18 +1,9 @@
 -- Makes a file's column names usable: none blank, and no two alike.
 
 local list = require "plateau.base.list"
+local text = require "plateau.base.text"
 
 local names = {}
-
-local MOST_SHOWN = 5
-
----The first few items, for a note.
----@param items string[]
----@return string
-function names.few(items)
-  local shown = table.concat(items, ", ", 1, math.min(#items, MOST_SHOWN))
-  return #items > MOST_SHOWN and ("%s and %d more"):format(shown, #items - MOST_SHOWN) or shown
-end
 
 ---A blank name becomes v and its position. The second TP53 becomes TP53_2. Both are noted.
 ---@param given string[]
@@ -34,13 +25,13 @@ function names.distinct(given, notes)
     table.insert(name == "" and named or renamed, new)
     return new
   end)
-  notes[#notes + 1] = #named > 0 and ("Variables without a name became %s."):format(names.few(named)) or nil
-  notes[#notes + 1] = #renamed > 0 and ("Repeated names became %s."):format(names.few(renamed)) or nil
+  notes[#notes + 1] = #named > 0 and ("Variables without a name became %s."):format(text.some(named)) or nil
+  notes[#notes + 1] = #renamed > 0 and ("Repeated names became %s."):format(text.some(renamed)) or nil
   local mangled = list.filter(given, function(name)
     return (name:find "^%d%d?%-[MSOD][aec][rptc]$" or name:find "^20%d%d%-0[39]%-[01]%d$")
   end)
   if #mangled > 0 then
-    notes[#notes + 1] = ("A spreadsheet may have turned gene names into dates: %s."):format(names.few(mangled))
+    notes[#notes + 1] = ("A spreadsheet may have turned gene names into dates: %s."):format(text.some(mangled))
   end
   return result
 end

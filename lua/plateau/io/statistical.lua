@@ -2,7 +2,7 @@
 
 local core = require "plateau.core"
 local list = require "plateau.base.list"
-local names = require "plateau.io.names"
+local text = require "plateau.base.text"
 
 local statistical = {}
 
@@ -76,7 +76,7 @@ function statistical.read(source, settings, kind)
     return variable.name
   end)
   if #periods > 0 then
-    notes[1] = ("These count weeks, months, quarters or half-years since 1960: %s."):format(names.few(periods))
+    notes[1] = ("These count weeks, months, quarters or half-years since 1960: %s."):format(text.some(periods))
   end
   if file.declared_missing > 0 then
     notes[#notes + 1] = ("Cells with a value that the file declares to be missing: %d."):format(file.declared_missing)

@@ -7,7 +7,6 @@ local errors = require "plateau.base.errors"
 local files = require "plateau.io.files"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
-local names = require "plateau.io.names"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
 local spellings = require "plateau.io.spellings"
@@ -127,9 +126,9 @@ local function stata_columns(d, notes)
     end
     return exported
   end)
-  notes[#notes + 1] = #renamed > 0 and ("Stata's rules for names wrote %s."):format(names.few(renamed)) or nil
+  notes[#notes + 1] = #renamed > 0 and ("Stata's rules for names wrote %s."):format(text.some(renamed)) or nil
   if #unlabelled > 0 then
-    notes[#notes + 1] = ("Stata labels only whole numbers, so labels are lost in %s."):format(names.few(unlabelled))
+    notes[#notes + 1] = ("Stata labels only whole numbers, so labels are lost in %s."):format(text.some(unlabelled))
   end
   return columns
 end

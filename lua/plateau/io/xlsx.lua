@@ -4,7 +4,6 @@ local core = require "plateau.core"
 local delimited = require "plateau.io.delimited"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
-local names = require "plateau.io.names"
 local options = require "plateau.base.options"
 
 local xlsx = {}
@@ -99,9 +98,7 @@ end
 ---@return table[] sheets
 ---@return string[] titles of all sheets
 local function choose(book, wanted, path)
-  local titles = list.map(book.sheets, function(sheet)
-    return sheet.name
-  end)
+  local titles = list.pluck(book.sheets, "name")
   local sheets = list.filter(book.sheets, function(sheet, position)
     return not wanted and not sheet.hidden or wanted == position or wanted == sheet.name
   end)
@@ -152,7 +149,7 @@ function xlsx.read(source, settings)
     table.insert(
       found.notes,
       1,
-      ("This is sheet '%s' of %s; option 'sheet' picks another."):format(name, names.few(titles))
+      ("This is sheet '%s' of %s; option 'sheet' picks another."):format(name, text.some(titles))
     )
   end
   found.notes[#found.notes + 1] = merged > 0 and "Of merged cells, only the first holds the value." or nil

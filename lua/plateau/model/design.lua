@@ -7,9 +7,8 @@ local list = require "plateau.base.list"
 local mle = require "plateau.model.mle"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
-local sequence = require "plateau.data.sequence"
+local roles = require "plateau.model.roles"
 local terms = require "plateau.data.terms"
-local varlist = require "plateau.data.varlist"
 
 local PARTS = require("plateau.model.spec").PARTS
 
@@ -40,74 +39,6 @@ local design = {}
 local FEWEST_ROWS = 3
 local MOST_FORCED_ANYWAY = 50
 
----@param variables { name: string }[]
----@return string[]
-local function names_of(variables)
-  return list.map(variables, function(variable)
-    return variable.name
-  end)
-end
-
----@param variables { name: string }[]
----@param names table<string, any>
----@param wanted boolean whether to keep those among the names, or the others
----@return table[]
-local function among(variables, names, wanted)
-  return list.filter(variables, function(variable)
-    return (names[variable.name] ~= nil) == wanted
-  end)
-end
-
----Applies a function to each part's list, once if the parts share it.
----@param lists table<plateau.Part, any>
----@param transform fun(items: any): table
----@return table<plateau.Part, table>
-local function for_parts(lists, transform)
-  local incidence = transform(lists.incidence)
-  return { incidence = incidence, latency = lists.latency == lists.incidence and incidence or transform(lists.latency) }
-end
-
----@param lists table<plateau.Part, { name: string }[]>
----@return string[]
-local function names_in(lists)
-  local names = for_parts(lists, names_of)
-  return names.latency == names.incidence and names.latency or list.unique(list.concat(names.incidence, names.latency))
-end
-
----A wildcard leaves out whatever is forced into either part; a variable named outright only leaves its own part's list.
----@param d plateau.Frame
----@param spec plateau.Spec
----@param owner string
----@return table forced
----@return table candidates
----@return string[] withheld what a wildcard leaves out of a part that it is not forced into
-local function expand(d, spec, owner)
-  local forced = for_parts(spec --[[@as table]], function(wanted)
-    return wanted and varlist.expand(d, wanted) or {}
-  end)
-  local anywhere, withheld = list.positions(names_in(forced)), {}
-  local listed = for_parts(spec.candidates or {}, function(wanted)
-    return wanted and varlist.expand(d, wanted, { numeric_only = true }) or {}
-  end)
-  local candidates = for_parts(listed, function(variables)
-    return list.filter(variables, function(variable)
-      return not (variable.wildcard and anywhere[variable.name])
-    end)
-  end)
-  for _, part in ipairs(PARTS) do
-    local own = list.positions(names_of(forced[part]))
-    local kept = among(candidates[part], own, false)
-    candidates[part] = #kept < #candidates[part] and kept or candidates[part]
-    for _, variable in ipairs(among(among(listed[part], anywhere, true), own, false)) do
-      withheld[#withheld + 1] = variable.wildcard and variable.name or nil
-    end
-  end
-  if spec.candidates and #candidates.incidence + #candidates.latency == 0 then
-    errors.raise("%s: no candidate is left once the outcome, text and forced-in variables are set aside", owner)
-  end
-  return forced, candidates, withheld
-end
-
 ---@param d plateau.Frame
 ---@param rows integer[]
 ---@param names string[]
@@ -129,45 +60,14 @@ local function problem_on(d, rows, forced, candidates)
     return terms.columns(d, some, rows)
   end
   local observed = outcome.of(d, "fit")
-  local time, event = table.unpack(core.take({ observed.time, observed.event }, d:nrow(), rows))
-  local fixed, penalized = for_parts(forced, columns_of), for_parts(candidates, columns_of)
+  local time, event = outcome.in_rows(observed, rows)
+  local fixed, penalized = roles.for_parts(forced, columns_of), roles.for_parts(candidates, columns_of)
   return {
     time = time,
     event = event,
     incidence = { forced = fixed.incidence, candidates = penalized.incidence },
     latency = { forced = fixed.latency, candidates = penalized.latency },
   }
-end
-
----Learns the recipe on some rows and replays it on all. Factors pass it by.
----@param d plateau.Frame
----@param training integer[]
----@param candidates table
----@param steps table
----@return plateau.Frame prepared
----@return table candidates those that survive
----@return table learned
-local function prepare(d, training, candidates, steps)
-  local numeric = for_parts(candidates, function(variables)
-    return list.filter(variables, function(variable)
-      return not variable.factor
-    end)
-  end)
-  local offered = names_in(numeric)
-  local learned, prepared, names = require("plateau.data.recipe").learn(steps, d, offered, training)
-  local known = list.positions(offered)
-  local surviving = for_parts(candidates, function(variables)
-    local own = list.positions(names_of(variables))
-    -- A name that the recipe made, such as a gene from its probes, joins every part that has candidates.
-    local kept = list.filter(names, function(name)
-      return own[name] or #variables > 0 and not known[name]
-    end)
-    local made = list.map(kept, function(name)
-      return variables[own[name]] or { name = name }
-    end)
-    return list.append(made, among(variables, known, false))
-  end)
-  return prepared, surviving, learned
 end
 
 ---Rows by event, then time, then the variables that come first by name. Folds are dealt from this order, so they do not
@@ -191,7 +91,7 @@ local function canonical_order(problem, by_part)
       end
     end
   end
-  return sequence.sorted(list.range(#problem.time), keys)
+  return list.sorted_by(list.range(#problem.time), keys)
 end
 
 ---Coefficients are known by name, so no two in a part may share one.
@@ -273,19 +173,19 @@ end
 ---@return plateau.Design
 function design.assemble(d, spec, owner)
   local observed = outcome.of(d, owner).rows
-  local forced, offered, withheld = expand(d, spec, owner)
-  local rows = complete(d, observed, names_in(forced))
+  local forced, offered, withheld = roles.expand(d, spec, owner)
+  local rows = complete(d, observed, roles.names(forced))
   local prepared, candidates, learned = d, offered, nil
   if spec.recipe and #rows >= FEWEST_ROWS then
-    prepared, candidates, learned = prepare(d, rows, offered, spec.recipe)
+    prepared, candidates, learned = roles.prepare(d, rows, offered, spec.recipe)
   end
-  rows = complete(prepared, rows, names_in(candidates))
+  rows = complete(prepared, rows, roles.names(candidates))
   if #rows < FEWEST_ROWS then
-    refuse_too_few(prepared, observed, list.concat(names_in(forced), names_in(candidates)), owner)
+    refuse_too_few(prepared, observed, list.concat(roles.names(forced), roles.names(candidates)), owner)
   end
 
   local function learn_terms(from, variables)
-    return for_parts(variables, function(some)
+    return roles.for_parts(variables, function(some)
       return terms.learn(from, some, rows)
     end)
   end
@@ -317,8 +217,8 @@ function design.assemble(d, spec, owner)
     local frame_rows = list.map(training, function(i)
       return rows[i]
     end)
-    local again, surviving = prepare(d, frame_rows, offered, spec.recipe)
-    local kept, position = complete(again, rows, names_in(surviving)), list.positions(rows)
+    local again, surviving = roles.prepare(d, frame_rows, offered, spec.recipe)
+    local kept, position = complete(again, rows, roles.names(surviving)), list.positions(rows)
     local positions = list.map(kept, function(row)
       return position[row]
     end)
@@ -371,6 +271,27 @@ function design.column(built, part, number)
   local forced = #built.terms[part].forced
   local role, j = number <= forced and "forced" or "candidates", number <= forced and number or number - forced
   return built.terms[part][role][j], built.problem[part][role][j]
+end
+
+---The mean of the rows' chances of cure.
+---@param built plateau.Design
+---@param estimate plateau.Estimate with cure
+---@return number
+function design.mean_cure(built, estimate)
+  local coefficients = estimate.coefficients.incidence
+  local numbers = list.keys(coefficients)
+  local columns = list.map(numbers, function(number)
+    return (select(2, design.column(built, "incidence", number)))
+  end)
+  local means, sds = core.moments(columns, built.n)
+  local slopes = list.map(numbers, function(number, j)
+    return sds[j] > 0 and coefficients[number] / sds[j] or 0
+  end)
+  local sum = 0
+  for _, eta in ipairs(core.combine(columns, built.n, core.vector(slopes), means, estimate.intercept)) do
+    sum = sum + 1 / (1 + math.exp(eta))
+  end
+  return sum / built.n
 end
 
 return design

@@ -4,6 +4,8 @@ local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
 local list = require "plateau.base.list"
 
+local PARTS = require("plateau.model.spec").PARTS
+
 local diagnosis = {}
 
 ---The likelihood-ratio test of no cure in a model without incidence covariates, whose null law is an equal mixture of
@@ -62,7 +64,7 @@ end
 ---@return string[]
 local function term_warnings(result, parameters, terms)
   local warnings = {}
-  for _, part in ipairs { "incidence", "latency" } do
+  for _, part in ipairs(PARTS) do
     local names = troubled_terms(result, parameters, terms, part)
     for _, trouble in ipairs(TROUBLES) do
       local some = names[trouble[1]] or {}

@@ -9,6 +9,7 @@ local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local mle = require "plateau.model.mle"
 local options = require "plateau.base.options"
+local recipe = require "plateau.data.recipe"
 local specs = require "plateau.model.spec"
 local tuning = require "plateau.model.tuning"
 
@@ -22,7 +23,6 @@ local origins = setmetatable({}, { __mode = "k" })
 ---@param part plateau.Part
 ---@param coefficients table<integer, number>
 ---@return plateau.FittedTerm[]
----@return plateau.Vector predictor centred, in the training rows
 local function fitted_terms(design, part, coefficients)
   local forced = #design.terms[part].forced
   local terms, columns = {}, {}
@@ -35,18 +35,7 @@ local function fitted_terms(design, part, coefficients)
   for j, term in ipairs(terms) do
     term.mean, term.sd = means[j], sds[j]
   end
-  return terms, core.combine(columns, design.n, core.vector(list.map(terms, fitted.slope)), means)
-end
-
----@param intercept number
----@param predictor plateau.Vector
----@return number
-local function mean_cure(intercept, predictor)
-  local sum = 0
-  for _, value in ipairs(predictor) do
-    sum = sum + 1 / (1 + math.exp(intercept + value))
-  end
-  return sum / #predictor
+  return terms
 end
 
 ---@param d plateau.Frame with a declared outcome
@@ -59,7 +48,7 @@ function fit.run(d, given)
   local tuned = not engines.is_parametric_mle(spec) and tuning.run(design, spec) or nil
   local estimate = tuned and tuned.estimate or mle.estimate(design, spec)
 
-  local incidence, predictor = fitted_terms(design, "incidence", estimate.coefficients.incidence or {})
+  local incidence = fitted_terms(design, "incidence", estimate.coefficients.incidence or {})
   local latency = fitted_terms(design, "latency", estimate.coefficients.latency or {})
   local penalized = spec.candidates and tuned or {}
   local model = fitted.new {
@@ -79,7 +68,7 @@ function fit.run(d, given)
     offered = { incidence = #design.terms.incidence.candidates, latency = #design.terms.latency.candidates },
     withheld = design.withheld,
     intercept = estimate.intercept,
-    cure_fraction = estimate.intercept and mean_cure(estimate.intercept, predictor),
+    cure_fraction = estimate.intercept and designs.mean_cure(design, estimate),
     baseline = estimate.baseline,
     cutoff = spec.cure and (spec.cutoff or mle.cutoff(design.problem.time, design.problem.event)) or nil,
     tuning = penalized.tuning,
@@ -90,7 +79,7 @@ function fit.run(d, given)
   }
   -- The model keeps only what it takes to make its own variables; the steps as given may hold a whole probe map.
   model.spec.recipe = nil
-  model.recipe = design.recipe and require("plateau.data.recipe").prune(design.recipe, model:variables())
+  model.recipe = design.recipe and recipe.prune(design.recipe, model:variables())
   origins[model] = spec.candidates and { design = design, tuned = tuned } or nil
   return model
 end

@@ -138,9 +138,7 @@ end
 ---The variables that prediction needs, after any recipe.
 ---@return string[]
 function Fit:variables()
-  return list.unique(list.map(list.concat(self.terms.incidence, self.terms.latency), function(term)
-    return term.variable
-  end))
+  return list.unique(list.pluck(list.concat(self.terms.incidence, self.terms.latency), "variable"))
 end
 
 result.delegate(Fit, "model", {

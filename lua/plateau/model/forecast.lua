@@ -6,7 +6,6 @@ local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local outcome = require "plateau.data.outcome"
 local predict = require "plateau.model.predict"
-local sequence = require "plateau.data.sequence"
 local survival = require "plateau.model.survival"
 
 ---@class plateau.Prediction
@@ -131,7 +130,7 @@ function forecast.new(predictions, model, scoring)
   end
   ---@type table
   local cohort = { horizon = scoring.horizon, cutoff = scoring.cutoff, has_latency = model.model ~= "cmix" }
-  for k, values in ipairs(core.take(list.map(keys, core.vector), #rows, sequence.sorted(list.range(#rows), keys))) do
+  for k, values in ipairs(core.take(list.map(keys, core.vector), #rows, list.sorted_by(list.range(#rows), keys))) do
     cohort[FIELDS[k]] = values
   end
   return cohort

@@ -8,6 +8,8 @@ local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 
+local PARTS = require("plateau.model.spec").PARTS
+
 local inference = {}
 
 ---One line of the table of estimates. Only a line whose status is "estimated" has numbers.
@@ -178,7 +180,7 @@ end
 ---@return plateau.Estimated[]
 function inference.lines(model, level)
   local reach, lines = covariance.reach(level or covariance.level.default), {}
-  for _, part in ipairs { "incidence", "latency" } do
+  for _, part in ipairs(PARTS) do
     for column, term in ipairs(model.terms[part]) do
       if term.levels and term.level == term.levels[2] then
         lines[#lines + 1] = { part = part, term = term.variable .. "=" .. term.levels[1], status = "base" }

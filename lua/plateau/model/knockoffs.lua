@@ -99,14 +99,6 @@ function knockoffs.diagnose(columns, copy, forced, n, settings)
   }, Diagnostics)
 end
 
----@param items { name: string }[]
----@return string[]
-local function names_of(items)
-  return list.map(items, function(item)
-    return item.name
-  end)
-end
-
 ---@param d plateau.Frame
 ---@param spec table
 ---@return plateau.Term[] candidates
@@ -114,14 +106,14 @@ end
 ---@return integer[] rows those that have every variable
 local function choose(d, spec)
   local forced = spec.forced and varlist.expand(d, spec.forced) or {}
-  local is_forced = list.positions(names_of(forced))
+  local is_forced = list.positions(list.pluck(forced, "name"))
   local candidates = list.filter(varlist.expand(d, spec.candidates, { numeric_only = true }), function(variable)
     return not is_forced[variable.name]
   end)
   if #candidates == 0 then
     errors.raise "knockoffs: no candidate is left once the outcome, text and forced-in variables are set aside"
   end
-  local rows = terms.complete_rows(d, names_of(list.concat(forced, candidates)))
+  local rows = terms.complete_rows(d, list.pluck(list.concat(forced, candidates), "name"))
   if #rows == 0 then
     errors.raise "knockoffs: no row has every variable; drop or impute those with missing values"
   end
@@ -169,7 +161,8 @@ function knockoffs.run(d, given)
   frame.check(d, "knockoffs")
   local spec = options.check(knockoffs.options, given, "knockoffs")
   local candidates, fixed, rows = choose(d, spec)
-  local columns, forced, names = terms.columns(d, candidates, rows), terms.columns(d, fixed, rows), names_of(candidates)
+  local columns, forced, names =
+    terms.columns(d, candidates, rows), terms.columns(d, fixed, rows), list.pluck(candidates, "name")
   local sampler = knockoffs.sampler(columns, forced, #rows, options.merge(spec, { names = names }))
   local drawn = sampler:draw(spec.seed)
   local checking = { seed = spec.seed, names = names, groups = sampler.groups, threads = spec.threads }
@@ -191,7 +184,7 @@ function knockoffs.run(d, given)
     construction = spec.knockoffs,
     n = #rows,
     dropped = d:nrow() - #rows,
-    forced = names_of(fixed),
+    forced = list.pluck(fixed, "name"),
     constant = named(sampler.constant),
     duplicates = named(sampler.duplicates),
     facts = {

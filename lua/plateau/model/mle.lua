@@ -4,10 +4,11 @@ local core = require "plateau.core"
 local diagnosis = require "plateau.model.diagnosis"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
+local text = require "plateau.base.text"
+
+local PARTS = require("plateau.model.spec").PARTS
 
 local mle = {}
-
-local PARTS = { "incidence", "latency" }
 
 ---@param result plateau.MleResult
 ---@return boolean
@@ -96,7 +97,7 @@ local function refuse_failure(job, result)
   for _, event in ipairs(job.problem.event) do
     events = events + event
   end
-  local size = ("%d event%s in %d rows"):format(events, events == 1 and "" or "s", #job.problem.event)
+  local size = ("%s in %d rows"):format(text.count(events, "event"), #job.problem.event)
   if result.outcome == "unbounded" then
     errors.raise(
       "the %s shape grows without limit: the event times are all equal, or the latency terms predict them exactly "

@@ -137,9 +137,7 @@ local function refuse_senseless(checked, given, owner)
   end
 end
 
-penalties.names = list.map(penalties.options, function(option)
-  return option.name
-end)
+penalties.names = list.pluck(penalties.options, "name")
 
 ---Fills in the defaults of a specification with method "em".
 ---@param checked table

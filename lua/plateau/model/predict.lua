@@ -10,7 +10,10 @@ local intervals = require "plateau.model.intervals"
 local list = require "plateau.base.list"
 local mismatch = require "plateau.model.mismatch"
 local options = require "plateau.base.options"
+local recipe = require "plateau.data.recipe"
 local terms = require "plateau.data.terms"
+
+local PARTS = require("plateau.model.spec").PARTS
 
 local predict = {}
 
@@ -39,14 +42,12 @@ predict.options = {
 ---@return plateau.Predictors
 local function linear_predictors(model, d)
   if model.recipe then
-    d = require("plateau.data.recipe").apply(model.recipe, d, model:variables())
+    d = recipe.apply(model.recipe, d, model:variables())
   end
   local found, centred = { log_odds = {}, risk = {}, columns = {} }, {}
-  for _, part in ipairs { "incidence", "latency" } do
+  for _, part in ipairs(PARTS) do
     local some = model.terms[part]
-    local means = list.map(some, function(term)
-      return term.mean
-    end)
+    local means = list.pluck(some, "mean")
     found.columns[part] = terms.columns(d, some)
     centred[part] =
       core.combine(found.columns[part], d:nrow(), core.vector(list.map(some, fitted.slope)), core.vector(means))

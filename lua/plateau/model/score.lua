@@ -10,7 +10,6 @@ local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local predict = require "plateau.model.predict"
 local result = require "plateau.base.result"
-local sequence = require "plateau.data.sequence"
 
 ---A metric that the model or the cohort cannot give is nil.
 ---@class plateau.Score
@@ -64,7 +63,7 @@ function score.run(model, d, given)
     errors.raise("score: none of the %d rows with an outcome and a prediction has an event; check stset", #rows)
   end
   -- A fixed order makes the permutations, too, independent of the frame's.
-  rows = sequence.sorted(rows, { time, event, susceptible })
+  rows = list.sorted_by(rows, { time, event, susceptible })
 
   -- C-Mix has no latency covariates: its only ranking is the chance of being susceptible.
   local has_latency = model.model ~= "cmix"

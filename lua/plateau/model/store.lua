@@ -11,6 +11,8 @@ local options = require "plateau.base.options"
 local shape = require "plateau.io.shape"
 local version = require "plateau.base.version"
 
+local PARTS = require("plateau.model.spec").PARTS
+
 local store = {}
 
 ---@type plateau.Option[]
@@ -94,7 +96,7 @@ local STAGE = shape.by("step", {
 })
 
 local PARAMETER = record({
-  part = optional(shape.one_of { "incidence", "latency" }),
+  part = optional(shape.one_of(PARTS)),
   column = optional(shape.count),
   name = optional(shape.one_of { "log_rate", "log_shape", "q" }),
 }, function(parameter)

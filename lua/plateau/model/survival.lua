@@ -75,15 +75,7 @@ end
 ---@param t number
 ---@return { time: number, at_risk: number, survival: number, lower: number, upper: number }
 function survival.at(curve, t)
-  local low, high = 0, #curve.time
-  while low < high do
-    local middle = (low + high + 1) // 2
-    if curve.time[middle] <= t then
-      low = middle
-    else
-      high = middle - 1
-    end
-  end
+  local low = list.count_up_to(curve.time, t)
   local at_risk = curve.at_risk[curve.time[low] == t and low or low + 1] or 0
   local function height(heights)
     return at_risk == 0 and curve.plateau > 0 and 0 / 0 or heights[low] or 1

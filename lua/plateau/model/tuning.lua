@@ -7,6 +7,7 @@ local errors = require "plateau.base.errors"
 local folds = require "plateau.model.folds"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
+local mle = require "plateau.model.mle"
 local options = require "plateau.base.options"
 local specs = require "plateau.model.spec"
 local weights = require "plateau.model.weights"
@@ -44,7 +45,7 @@ local function carried(values, points)
   for k = #result + 1, points do
     result[k] = result[k - 1]
   end
-  return table.move(result, 1, points, 1, {})
+  return list.first(result, points)
 end
 
 ---@param paths plateau.Path[] one a fold
@@ -237,7 +238,7 @@ function tuning.run(design, spec)
     weights.check_names(design, spec)
   end
   if spec.criterion == "cure_c" then
-    cutoff = spec.cutoff or require("plateau.model.mle").cutoff(design.problem.time, design.problem.event)
+    cutoff = spec.cutoff or mle.cutoff(design.problem.time, design.problem.event)
   end
   -- The fit on all rows joins the folds' batch, which keeps every thread busy.
   local problems = { folds.whole(design, spec) }

@@ -20,7 +20,7 @@ end
 return function(described)
   local variables, outcome = described.variables, described.outcome
   local size = text.count(described.size, "row") .. ", " .. text.count(#variables, "variable")
-  local rows = list.map(table.move(variables, 1, MOST_SHOWN, 1, {}), line)
+  local rows = list.map(list.first(variables, MOST_SHOWN), line)
   local header = { "Variable", "Type", "Missing", "Values" }
   for i = 1, #rows do
     header[5] = variables[i].label and "Label" or header[5]

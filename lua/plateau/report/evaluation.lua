@@ -1,7 +1,6 @@
 -- The wording of validations and comparisons, which the terminal, the pictures and the HTML report share.
 
 local estimates = require "plateau.report.estimates"
-local genes = require "plateau.workflow.validate.genes"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 
@@ -48,7 +47,8 @@ end
 ---@param mapping plateau.Mapping
 ---@return string
 function evaluation.matches(mapping)
-  local listed, probes = #mapping.matched + #mapping.unmatched, text.count(#genes.all(mapping.probes), "variable")
+  local listed = #mapping.matched + #mapping.unmatched
+  local probes = text.count(#list.unique(list.concat(mapping.probes.incidence, mapping.probes.latency)), "variable")
   local lost = mapping.unmatched[1] and (" Unmatched: %s."):format(text.some(mapping.unmatched, 10)) or ""
   return ("%d of %s matched %s in the cohort.%s"):format(#mapping.matched, text.count(listed, "gene"), probes, lost)
 end

@@ -1,6 +1,7 @@
 -- The tuning and coefficients of a penalized model. It has no p-values, which selection would invalidate.
 
 local list = require "plateau.base.list"
+local recipe = require "plateau.data.recipe"
 local text = require "plateau.base.text"
 
 local MOST_SHOWN = 15
@@ -52,7 +53,7 @@ local function coefficients(fit, part)
   end)
   local slopes = fit:coef(part)
   ---@type (string[]|string)[]
-  local rows = list.map(list.concat(forced, table.move(chosen, 1, MOST_SHOWN, 1, {})), function(term)
+  local rows = list.map(list.concat(forced, list.first(chosen, MOST_SHOWN)), function(term)
     local name = term.forced and term.name .. " (forced in)" or term.name
     local slope = text.number(slopes[term.name] or 0)
     return { name, slope, text.fixed(term.coefficient, 3), text.fixed(math.exp(term.coefficient), 3) }
@@ -89,7 +90,7 @@ return function(fit)
     .. "may be false: cureselect (plateau.select in Lua) controls the false discovery rate."
   local sections = { choice(fit) }
   if fit.recipe then
-    sections[1] = text.wrap(require("plateau.data.recipe").describe(fit.recipe)) .. "\n" .. sections[1]
+    sections[1] = text.wrap(recipe.describe(fit.recipe)) .. "\n" .. sections[1]
   end
   sections[#sections + 1] = fit.cure and coefficients(fit, "incidence") or nil
   sections[#sections + 1] = fit.model ~= "cmix" and coefficients(fit, "latency") or nil

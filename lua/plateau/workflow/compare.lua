@@ -11,7 +11,6 @@ local models = require "plateau.workflow.compare.models"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local result = require "plateau.base.result"
-local sequence = require "plateau.data.sequence"
 local specs = require "plateau.model.spec"
 local text = require "plateau.base.text"
 
@@ -187,7 +186,7 @@ local function plan(d, settings)
     local message = "compare: test = %g leaves %d of the %d events for testing, and each part needs at least 2"
     errors.raise(message, settings.test, tested, #events)
   end
-  local time, event = table.unpack(core.take({ observed.time, observed.event }, d.size, rows))
+  local time, event = outcome.in_rows(observed, rows)
   local notes = outcome.exclusions(observed)
   if #rows < #observed.rows then
     notes[#notes + 1] = text.count(#observed.rows - #rows, "row") .. " left out of every model for a missing variable."
@@ -196,7 +195,7 @@ local function plan(d, settings)
     d = d,
     settings = settings,
     contenders = contenders,
-    strata = { events, sequence.without(rows, events) },
+    strata = { events, list.without(rows, events) },
     scoring = {
       horizon = forecast.horizon(time, event, settings.horizon, "compare"),
       cutoff = settings.cutoff or mle.cutoff(time, event),

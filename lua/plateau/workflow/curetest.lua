@@ -199,7 +199,7 @@ function curetest.run(d, given)
   if observed.events == 0 then
     errors.raise("curetest: none of the %d rows has an event, so there is nothing to test; check stset", #observed.rows)
   end
-  local time, event = table.unpack(core.take({ observed.time, observed.event }, d:nrow(), observed.rows))
+  local time, event = outcome.in_rows(observed, observed.rows)
   local problem, curve = { time = time, event = event }, survival.curve(time, event, settings.level)
   local fits = fit_families(problem, curve.time[#curve.time], settings)
   local with, without = lowest(fits, "aic_cure"), lowest(fits, "aic_noncure")

@@ -1,6 +1,7 @@
 -- plateau.validate: how a model (frozen) or its genes (refit) fare in an outside cohort.
 
 local assess = require "plateau.workflow.validate.assess"
+local cautions = require "plateau.model.cautions"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local fitted = require "plateau.model.fitted"
@@ -115,7 +116,7 @@ local function frozen(model, d, settings)
   if #rows == 0 then
     errors.raise "validate: no row has an outcome and all of the model's variables"
   end
-  local time, event = table.unpack(core.take({ observed.time, observed.event }, d.size, rows))
+  local time, event = outcome.in_rows(observed, rows)
   local scoring = { horizon = forecast.horizon(time, event, settings.horizon, "validate") }
   scoring.cutoff = model.cure and (settings.cutoff or model.cutoff) or nil
   local found = assess(forecast.new(forecast.predict(model, d, scoring.horizon), model, scoring), settings)
@@ -177,12 +178,10 @@ local function records_of(found)
   return records
 end
 
-local LEAST_CURE = 0.01
-
 ---A model that cures nobody ranks the chances of cure by its rounding errors, so nothing may rest on them alone.
 ---@param found plateau.Validation
 local function withhold_without_cure(found)
-  if found.model.cure and found.model.cure_fraction < LEAST_CURE then
+  if found.model.cure and found.model.cure_fraction < cautions.LEAST_CURE then
     for _, assessment in ipairs { found, found.in_sample } do
       assessment.groups.cure, assessment.groups.susceptible = nil, nil
       assessment.metrics.auc, assessment.auc_permuted = nil, nil

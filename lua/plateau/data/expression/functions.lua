@@ -196,10 +196,7 @@ define("subinstr", "tttn?>t", function(value, old, new, most)
     end, count)
 end, { lenient = true })
 define("word", "tn>t", function(value, place)
-  local words = {}
-  for word in value:gmatch "%S+" do
-    words[#words + 1] = word
-  end
+  local words = list.words(value)
   return words[place < 0 and #words + 1 + place or place]
 end)
 

@@ -7,7 +7,6 @@ local errors = require "plateau.base.errors"
 local functions = require "plateau.data.expression.functions"
 local list = require "plateau.base.list"
 local parse = require "plateau.data.expression.parse"
-local sequence = require "plateau.data.sequence"
 local text = require "plateau.base.text"
 
 ---@class plateau.Operand
@@ -150,7 +149,7 @@ end
 local function refuse_text_order(name, arguments)
   for _, argument in ipairs(name:find "^[<>]" and arguments or {}) do
     local measured = argument.type == "text" and list.filter(argument.cells, column.looks_measured) or {}
-    if measured[1] and 2 * #measured > #sequence.without(argument.cells, { "" }) then
+    if measured[1] and 2 * #measured > #list.without(argument.cells, { "" }) then
       local message = "%s would order '%s' as text, not by size or date; convert with destring, real() or date()"
       errors.raise(message, name, text.shorten(measured[1], 30))
     end

@@ -1,6 +1,8 @@
 -- A step function: `hazard[k]` is the cumulative hazard from `times[k]` on. With `zero_tail`, as in the cure model,
 -- none of the susceptible outlive the last of the times.
 
+local list = require "plateau.base.list"
+
 local cox = {}
 
 ---@param baseline plateau.Baseline
@@ -9,15 +11,7 @@ local cox = {}
 ---@return number
 function cox.survival(baseline, risk, time)
   local times = baseline.times
-  local passed, limit = 0, #times
-  while passed < limit do
-    local middle = (passed + limit + 1) // 2
-    if times[middle] <= time then
-      passed = middle
-    else
-      limit = middle - 1
-    end
-  end
+  local passed = list.count_up_to(times, time)
   local hazard = baseline.zero_tail and time > times[#times] and math.huge or baseline.hazard[passed] or 0
   return math.exp(-math.exp(math.log(hazard) + risk))
 end

@@ -1,4 +1,4 @@
--- The survival of the susceptible. Each family has a module here, named after it.
+-- The survival of the susceptible. Each family names its module here.
 
 ---Plain numbers that describe the latency of a patient at the training means.
 ---@class plateau.Baseline
@@ -11,10 +11,13 @@
 
 local baselines = {}
 
+local MODULES =
+  { weibull = "weibull", cox = "cox", lognormal = "accelerated", loglogistic = "accelerated", gengamma = "accelerated" }
+
 ---@param baseline plateau.Baseline
 ---@return plateau.BaselineFamily
 function baselines.of(baseline)
-  return require("plateau.model.baselines." .. baseline.family)
+  return require("plateau.model.baselines." .. MODULES[baseline.family])
 end
 
 return baselines

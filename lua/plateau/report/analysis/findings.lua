@@ -6,6 +6,8 @@ local evidence = require "plateau.report.cure_evidence"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 
+local PARTS = require("plateau.model.spec").PARTS
+
 local findings = {}
 
 findings.LISTS = {
@@ -85,10 +87,8 @@ end
 ---@return string?
 local function clinical(analysis)
   local clauses = {}
-  for _, part in ipairs { "incidence", "latency" } do
-    local names = list.unique(list.map(analysis.clinical.terms[part], function(term)
-      return term.variable
-    end))
+  for _, part in ipairs(PARTS) do
+    local names = list.unique(list.pluck(analysis.clinical.terms[part], "variable"))
     clauses[#clauses + 1] = names[1] and ("%s for %s"):format(text.some(names, 12), findings.LISTS[part])
   end
   local kept = table.concat(clauses, "; ")

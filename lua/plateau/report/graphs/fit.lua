@@ -162,7 +162,7 @@ local function km_figure(model, settings)
   if #rows == 0 then
     errors.raise "graph: no row of 'data' has both an outcome and all the model's variables"
   end
-  local observed = require("plateau.workflow.km").run(d:take(rows), { by = settings.by })
+  local observed = require("plateau.model.km").run(d:take(rows), { by = settings.by })
   local figure, by = km.draw(observed), settings.by and d:find(settings.by)
   local series = figure.panels[1].series
   for _, line in ipairs(series) do

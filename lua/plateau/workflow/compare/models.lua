@@ -120,10 +120,7 @@ end
 function models.list(settings, d)
   local given, found = settings.models or { "gmifs", "em" }, {}
   if type(given) == "string" then
-    given = {}
-    for word in settings.models:gmatch "[^%s,]+" do
-      given[#given + 1] = word
-    end
+    given = list.words((given:gsub(",", " ")))
   end
   local keys = list.range(#given)
   local named = {}
@@ -136,9 +133,7 @@ function models.list(settings, d)
     one.name = tostring(one.name or default_name(key, given[key]))
     found[#found + 1] = one
   end
-  local names = list.map(found, function(one)
-    return one.name
-  end)
+  local names = list.pluck(found, "name")
   if #found == 0 or #list.unique(names) < #names then
     errors.raise "compare: give at least one model, and a different name to each"
   end

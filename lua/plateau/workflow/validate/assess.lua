@@ -3,10 +3,9 @@
 local core = require "plateau.core"
 local forecast = require "plateau.model.forecast"
 local frame = require "plateau.data.frame"
-local km = require "plateau.workflow.km"
+local km = require "plateau.model.km"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
-local sequence = require "plateau.data.sequence"
 local survival = require "plateau.model.survival"
 
 ---Each is absent if the predictions do not split the patients. `cure`, `susceptible` and `latency` are the panels of
@@ -39,7 +38,7 @@ local MOST_GROUPS, PATIENTS_PER_GROUP = 5, 15
 local function calibration(cohort)
   local n, predicted = #cohort.time, cohort.predicted
   local count, members = math.max(2, math.min(MOST_GROUPS, n // PATIENTS_PER_GROUP)), {}
-  local order, bin = sequence.sorted(list.range(n), { predicted }), 0
+  local order, bin = list.sorted_by(list.range(n), { predicted }), 0
   for place, row in ipairs(order) do
     -- Equal predictions stay together.
     if (place - 1) * count // n + 1 > bin and predicted[row] ~= predicted[order[place - 1] or 0] then

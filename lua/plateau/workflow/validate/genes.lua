@@ -4,7 +4,6 @@ local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local probemap = require "plateau.data.probemap"
 local result = require "plateau.base.result"
-local sequence = require "plateau.data.sequence"
 
 local PARTS = require("plateau.model.spec").PARTS
 
@@ -50,7 +49,7 @@ function genes.read(source)
     source = { incidence = source, latency = source }
   elseif type(source) ~= "table" or not is_named(source) or kind and kind ~= "fit" and kind ~= "selection" then
     return nil
-  elseif not kind and (not (source.incidence or source.latency) or #sequence.without(list.keys(source), PARTS) > 0) then
+  elseif not kind and (not (source.incidence or source.latency) or #list.without(list.keys(source), PARTS) > 0) then
     return nil
   end
   for _, part in ipairs(PARTS) do
@@ -60,9 +59,7 @@ function genes.read(source)
         names[#names + 1] = (not term.forced or not source.spec.candidates) and term.variable or nil
       end
     elseif type(source[part]) == "string" then
-      for name in source[part]:gmatch "%S+" do
-        names[#names + 1] = name
-      end
+      names = list.words(source[part])
     elseif is_names(source[part] or {}) then
       names = source[part] or {}
     else
@@ -120,7 +117,7 @@ function genes.overlap(lists)
   local all = list.map(lists, genes.all)
   return list.map(all, function(ours)
     return list.map(all, function(theirs)
-      return sequence.without(ours, sequence.without(ours, theirs))
+      return list.without(ours, list.without(ours, theirs))
     end)
   end)
 end

@@ -10,7 +10,6 @@ local forecast = require "plateau.model.forecast"
 local genes = require "plateau.workflow.validate.genes"
 local list = require "plateau.base.list"
 local mle = require "plateau.model.mle"
-local sequence = require "plateau.data.sequence"
 local specs = require "plateau.model.spec"
 local varlist = require "plateau.data.varlist"
 
@@ -72,7 +71,7 @@ local function fit_and_cross_validate(job, probes)
       return job.fold_of[row] ~= fold
     end)
     local partial = fit.run(d:take(training), spec_for(job, probes, #training))
-    local test = forecast.known_rows(partial, d, sequence.without(list.range(d.size), training))
+    local test = forecast.known_rows(partial, d, list.without(list.range(d.size), training))
     for i, prediction in pairs(forecast.predict(partial, d:take(test), horizon)) do
       held_out[test[i]] = prediction
     end
@@ -91,7 +90,7 @@ local function pool_of(job, used)
     local on_platform = settings.pool or not settings.map or settings.map[variable.name]
     names[#names + 1] = on_platform and d.columns[variable.name].type == "number" and variable.name or nil
   end
-  names = sequence.without(names, list.concat(job.fixed, used))
+  names = list.without(names, list.concat(job.fixed, used))
   local found = core.summarize(d:vectors(names), d.size, job.rows)
   local pool = list.filter(names, function(_, j)
     return found.present[j] == #job.rows and found.sd[j] > 0

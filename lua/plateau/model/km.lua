@@ -1,6 +1,5 @@
 -- plateau.km: Kaplan-Meier curves by group, and the log-rank test.
 
-local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
@@ -10,6 +9,7 @@ local outcome = require "plateau.data.outcome"
 local result = require "plateau.base.result"
 local summary = require "plateau.data.summary"
 local survival = require "plateau.model.survival"
+local text = require "plateau.base.text"
 
 ---@class plateau.KmGroup
 ---@field label string
@@ -88,13 +88,11 @@ function km.run(d, given)
   if #observed.rows == 0 then
     errors.raise "km: no row has an outcome"
   end
-  local function outcome_in(rows)
-    return table.unpack(core.take({ observed.time, observed.event }, d:nrow(), rows))
-  end
+
   local labels, members = split(d, settings.by, observed.rows)
   local groups, rows, numbers, longest = {}, {}, {}, 0
   for g, label in ipairs(labels) do
-    local time, event = outcome_in(members[g])
+    local time, event = outcome.in_rows(observed, members[g])
     local curve = survival.curve(time, event, settings.level)
     groups[g] = { label = label, curve = curve, follow_up = survival.follow_up(time, event) }
     longest = math.max(longest, curve.time[#curve.time])
@@ -104,13 +102,9 @@ function km.run(d, given)
   end
   local notes, ungrouped = outcome.exclusions(observed), #observed.rows - #rows
   if ungrouped > 0 then
-    notes[#notes + 1] = ("%d row%s left out for a missing %s."):format(
-      ungrouped,
-      ungrouped > 1 and "s" or "",
-      settings.by
-    )
+    notes[#notes + 1] = ("%s left out for a missing %s."):format(text.count(ungrouped, "row"), settings.by)
   end
-  local time, event = outcome_in(rows)
+  local time, event = outcome.in_rows(observed, rows)
   local times = settings.times or round_times(longest)
   return setmetatable({
     by = settings.by,

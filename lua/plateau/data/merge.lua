@@ -1,126 +1,21 @@
--- Two frames as one: `append` adds rows, and `merge` adds variables by a key.
+-- Adds one frame's variables to another's rows, by a key.
 
+local append = require "plateau.data.append"
 local column = require "plateau.data.column"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
-local sequence = require "plateau.data.sequence"
 local text = require "plateau.base.text"
 local varlist = require "plateau.data.varlist"
 
-local combine = {}
+local merge = {}
 
 local MISSING = 0 / 0
 
----@param size integer
----@param value number
----@return plateau.Vector
-local function repeated(size, value)
-  return core.combine({}, size, core.vector {}, nil, value)
-end
-
----@param source plateau.Column
----@return boolean
-local function is_empty(source)
-  return #core.complete_rows({ source.values }, #source.values) == 0
-end
-
----The type and labels that suit two columns, and the lower one's values in those terms.
----@param above plateau.Column
----@param below plateau.Column
----@param name string
----@param owner string
----@return plateau.Column
----@return plateau.Vector
-local function reconciled(above, below, name, owner)
-  if above.type ~= below.type then
-    if not is_empty(above) and not is_empty(below) then
-      local message = "%s: '%s' is of type %s here and %s in the other data; destring or decode one"
-      errors.raise(message, owner, name, above.type, below.type)
-    end
-    return is_empty(below) and above or below, below.values
-  elseif above.levels then
-    local levels = list.unique(list.concat(above.levels, below.levels))
-    local code = list.positions(levels)
-    local values = list.map(below.values, function(value)
-      return code[below.levels[value]] or value
-    end)
-    return options.merge(above, { levels = levels }), core.vector(values)
-  elseif below.value_labels then
-    local labels = options.merge(below.value_labels, above.value_labels or {})
-    for code, label in pairs(below.value_labels) do
-      if labels[code] ~= label then
-        errors.raise("%s: the two sets of data label the codes of '%s' differently; decode it in both", owner, name)
-      end
-    end
-    return options.merge(above, { value_labels = labels }), below.values
-  end
-  return above, below.values
-end
-
----Each variable of one frame above its namesake in the other, with missing values where it has none.
----@param d plateau.Frame
----@param other plateau.Frame
----@param names string[]
----@param owner string
----@return plateau.Frame
-local function stacked(d, other, names, owner)
-  local gap_above, gap_below = repeated(d.size, MISSING), repeated(other.size, MISSING)
-  local models, upper, lower, columns = {}, {}, {}, {}
-  for j, name in ipairs(names) do
-    local above, below = d.columns[name], other.columns[name]
-    models[j], upper[j], lower[j] =
-      above or below, above and above.values or gap_above, below and below.values or gap_below
-    if above and below then
-      models[j], lower[j] = reconciled(above, below, name, owner)
-    end
-  end
-  for j, values in ipairs(core.stack(upper, d.size, lower, other.size)) do
-    columns[names[j]] = column.with_values(models[j], values)
-  end
-  return d:derive { size = d.size + other.size, order = names, columns = columns, rearranged = true }
-end
-
----@param outcome plateau.Outcome
----@return string
-local function spelled(outcome)
-  return table.concat(
-    list.concat({ outcome.time, outcome.event, outcome.scale + 0.0 }, outcome.event_values or {}),
-    " "
-  )
-end
-
 ---@type plateau.Option[]
-combine.append_options = {
-  { name = "generate", type = "string", help = "A new variable that is 0 in these rows and 1 in the added ones." },
-}
-
----@param d plateau.Frame
----@param other plateau.Frame
----@param given? table see `combine.append_options`
----@return plateau.Frame
-function combine.append(d, other, given)
-  frame.check(other, "append")
-  local marker = options.check(combine.append_options, given, "append").generate
-  if d.outcome and other.outcome and spelled(d.outcome) ~= spelled(other.outcome) then
-    errors.raise "append: the two sets of data declare different outcomes; give them the same names, codes and unit"
-  end
-  local result = stacked(d, other, list.unique(list.concat(d.order, other.order)), "append")
-  if marker then
-    result = result:generate(marker, ("_n > %d"):format(d.size))
-  end
-  local notes = { ("%s added, %d in all."):format(text.count(other.size, "row"), result.size) }
-  for k, names in ipairs { sequence.without(d.order, other.order), sequence.without(other.order, d.order) } do
-    local where = k == 1 and "added" or "first"
-    notes[#notes + 1] = names[1] and ("Missing in the %s rows: %s."):format(where, text.some(names))
-  end
-  return result:derive { notes = notes, outcome = d.outcome or other.outcome }
-end
-
----@type plateau.Option[]
-combine.merge_options = {
+merge.options = {
   { name = "on", type = "varlist", required = true, help = "The key: the variables that identify a row." },
   { name = "other_on", type = "varlist", help = "The key's names in the other data, if they differ." },
   {
@@ -198,7 +93,7 @@ end
 ---@return plateau.Column[]
 local function gathered(d, names, rows)
   local blank = list.positions(rows)[d.size + 1] and frame.new({}, {}):derive { size = 1 }
-  local taken = (blank and stacked(d, blank, names, "merge") or d:derive { order = names }):take(rows)
+  local taken = (blank and append.stacked(d, blank, names, "merge") or d:derive { order = names }):take(rows)
   return list.map(names, function(name)
     return taken.columns[name]
   end)
@@ -235,7 +130,7 @@ local function aligned(d, other, settings)
   if #key ~= #other_key then
     errors.raise("merge: on names %d variables and other_on %d", #key, #other_key)
   end
-  for _, name in ipairs(sequence.without(other.order, other_key)) do
+  for _, name in ipairs(list.without(other.order, other_key)) do
     renamed[name] = settings.suffix and d.columns[name] and name .. settings.suffix or nil
   end
   for k, name in ipairs(key) do
@@ -256,7 +151,7 @@ end
 ---@param right integer[]
 ---@return plateau.Column
 local function shared_column(d, other, name, left, right)
-  local both = stacked(d, other, { name }, "merge").columns[name]
+  local both = append.stacked(d, other, { name }, "merge").columns[name]
   local values = list.map(left, function(row, i)
     local ours, theirs = row <= d.size and both.values[row] or MISSING, both.values[d.size + right[i]] or MISSING
     if ours == ours and theirs == theirs and ours ~= theirs then
@@ -291,11 +186,11 @@ end
 ---Rows keep the first frame's order. The result's `unmatched` lists each side's keys that found no partner.
 ---@param d plateau.Frame
 ---@param other plateau.Frame
----@param given table see `combine.merge_options`
+---@param given table see `merge.options`
 ---@return plateau.Frame
-function combine.merge(d, other, given)
+function merge.run(d, other, given)
   frame.check(other, "merge")
-  local settings = options.check(combine.merge_options, given, "merge")
+  local settings = options.check(merge.options, given, "merge")
   local key
   d, other, key = aligned(d, other, settings)
   local ours, theirs = keys_of(d, key, other), keys_of(other, key, d)
@@ -307,8 +202,8 @@ function combine.merge(d, other, given)
   end
 
   local left, right = pair_rows(ours, theirs, settings.keep)
-  local added = sequence.without(other.order, d.order)
-  local shared = sequence.without(other.order, settings.keep == "all" and added or list.concat(added, key))
+  local added = list.without(other.order, d.order)
+  local shared = list.without(other.order, settings.keep == "all" and added or list.concat(added, key))
   local result = d:derive({ size = #left, rearranged = true })
     :with(list.concat(d.order, added), list.concat(gathered(d, d.order, left), gathered(other, added, right)))
     :with(
@@ -329,4 +224,4 @@ function combine.merge(d, other, given)
   return result:derive { notes = notes, unmatched = unmatched, outcome = d.outcome or other.outcome }
 end
 
-return combine
+return merge

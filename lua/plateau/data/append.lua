@@ -1,0 +1,120 @@
+-- Adds one frame's rows below another's.
+
+local column = require "plateau.data.column"
+local core = require "plateau.core"
+local errors = require "plateau.base.errors"
+local frame = require "plateau.data.frame"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local text = require "plateau.base.text"
+
+local append = {}
+
+local MISSING = 0 / 0
+
+---@param size integer
+---@param value number
+---@return plateau.Vector
+local function repeated(size, value)
+  return core.combine({}, size, core.vector {}, nil, value)
+end
+
+---@param source plateau.Column
+---@return boolean
+local function is_empty(source)
+  return #core.complete_rows({ source.values }, #source.values) == 0
+end
+
+---The type and labels that suit two columns, and the lower one's values in those terms.
+---@param above plateau.Column
+---@param below plateau.Column
+---@param name string
+---@param owner string
+---@return plateau.Column
+---@return plateau.Vector
+local function reconciled(above, below, name, owner)
+  if above.type ~= below.type then
+    if not is_empty(above) and not is_empty(below) then
+      local message = "%s: '%s' is of type %s here and %s in the other data; destring or decode one"
+      errors.raise(message, owner, name, above.type, below.type)
+    end
+    return is_empty(below) and above or below, below.values
+  elseif above.levels then
+    local levels = list.unique(list.concat(above.levels, below.levels))
+    local code = list.positions(levels)
+    local values = list.map(below.values, function(value)
+      return code[below.levels[value]] or value
+    end)
+    return options.merge(above, { levels = levels }), core.vector(values)
+  elseif below.value_labels then
+    local labels = options.merge(below.value_labels, above.value_labels or {})
+    for code, label in pairs(below.value_labels) do
+      if labels[code] ~= label then
+        errors.raise("%s: the two sets of data label the codes of '%s' differently; decode it in both", owner, name)
+      end
+    end
+    return options.merge(above, { value_labels = labels }), below.values
+  end
+  return above, below.values
+end
+
+---Each variable of one frame above its namesake in the other, with missing values where it has none.
+---@param d plateau.Frame
+---@param other plateau.Frame
+---@param names string[]
+---@param owner string
+---@return plateau.Frame
+function append.stacked(d, other, names, owner)
+  local gap_above, gap_below = repeated(d.size, MISSING), repeated(other.size, MISSING)
+  local models, upper, lower, columns = {}, {}, {}, {}
+  for j, name in ipairs(names) do
+    local above, below = d.columns[name], other.columns[name]
+    models[j], upper[j], lower[j] =
+      above or below, above and above.values or gap_above, below and below.values or gap_below
+    if above and below then
+      models[j], lower[j] = reconciled(above, below, name, owner)
+    end
+  end
+  for j, values in ipairs(core.stack(upper, d.size, lower, other.size)) do
+    columns[names[j]] = column.with_values(models[j], values)
+  end
+  return d:derive { size = d.size + other.size, order = names, columns = columns, rearranged = true }
+end
+
+---@param outcome plateau.Outcome
+---@return string
+local function spelled(outcome)
+  return table.concat(
+    list.concat({ outcome.time, outcome.event, outcome.scale + 0.0 }, outcome.event_values or {}),
+    " "
+  )
+end
+
+---@type plateau.Option[]
+append.options = {
+  { name = "generate", type = "string", help = "A new variable that is 0 in these rows and 1 in the added ones." },
+}
+
+---@param d plateau.Frame
+---@param other plateau.Frame
+---@param given? table see `append.options`
+---@return plateau.Frame
+function append.run(d, other, given)
+  frame.check(other, "append")
+  local marker = options.check(append.options, given, "append").generate
+  if d.outcome and other.outcome and spelled(d.outcome) ~= spelled(other.outcome) then
+    errors.raise "append: the two sets of data declare different outcomes; give them the same names, codes and unit"
+  end
+  local result = append.stacked(d, other, list.unique(list.concat(d.order, other.order)), "append")
+  if marker then
+    result = result:generate(marker, ("_n > %d"):format(d.size))
+  end
+  local notes = { ("%s added, %d in all."):format(text.count(other.size, "row"), result.size) }
+  for k, names in ipairs { list.without(d.order, other.order), list.without(other.order, d.order) } do
+    local where = k == 1 and "added" or "first"
+    notes[#notes + 1] = names[1] and ("Missing in the %s rows: %s."):format(where, text.some(names))
+  end
+  return result:derive { notes = notes, outcome = d.outcome or other.outcome }
+end
+
+return append

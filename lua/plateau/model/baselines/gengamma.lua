@@ -1,1 +1,0 @@
-return require "plateau.model.baselines.accelerated"

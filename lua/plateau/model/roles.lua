@@ -1,0 +1,105 @@
+-- Which variables each part has forced in, and which it has as candidates, before and after a recipe.
+
+local errors = require "plateau.base.errors"
+local list = require "plateau.base.list"
+local recipe = require "plateau.data.recipe"
+local varlist = require "plateau.data.varlist"
+
+local PARTS = require("plateau.model.spec").PARTS
+
+local roles = {}
+
+---@param variables { name: string }[]
+---@param names table<string, any>
+---@param wanted boolean whether to keep those among the names, or the others
+---@return table[]
+local function among(variables, names, wanted)
+  return list.filter(variables, function(variable)
+    return (names[variable.name] ~= nil) == wanted
+  end)
+end
+
+---Applies a function to each part's list, once if the parts share it.
+---@param lists table<plateau.Part, any>
+---@param transform fun(items: any): table
+---@return table<plateau.Part, table>
+function roles.for_parts(lists, transform)
+  local incidence = transform(lists.incidence)
+  return { incidence = incidence, latency = lists.latency == lists.incidence and incidence or transform(lists.latency) }
+end
+
+---@param lists table<plateau.Part, { name: string }[]>
+---@return string[]
+function roles.names(lists)
+  local names = roles.for_parts(lists, function(variables)
+    return list.pluck(variables, "name")
+  end)
+  return names.latency == names.incidence and names.latency or list.unique(list.concat(names.incidence, names.latency))
+end
+
+---A wildcard leaves out whatever is forced into either part; a variable named outright only leaves its own part's list.
+---@param d plateau.Frame
+---@param spec plateau.Spec
+---@param owner string
+---@return table forced
+---@return table candidates
+---@return string[] withheld what a wildcard leaves out of a part that it is not forced into
+function roles.expand(d, spec, owner)
+  local forced = roles.for_parts(spec --[[@as table]], function(wanted)
+    return wanted and varlist.expand(d, wanted) or {}
+  end)
+  local anywhere, withheld = list.positions(roles.names(forced)), {}
+  local listed = roles.for_parts(spec.candidates or {}, function(wanted)
+    return wanted and varlist.expand(d, wanted, { numeric_only = true }) or {}
+  end)
+  local candidates = roles.for_parts(listed, function(variables)
+    return list.filter(variables, function(variable)
+      return not (variable.wildcard and anywhere[variable.name])
+    end)
+  end)
+  for _, part in ipairs(PARTS) do
+    local own = list.positions(list.pluck(forced[part], "name"))
+    local kept = among(candidates[part], own, false)
+    candidates[part] = #kept < #candidates[part] and kept or candidates[part]
+    for _, variable in ipairs(among(among(listed[part], anywhere, true), own, false)) do
+      withheld[#withheld + 1] = variable.wildcard and variable.name or nil
+    end
+  end
+  if spec.candidates and #candidates.incidence + #candidates.latency == 0 then
+    errors.raise("%s: no candidate is left once the outcome, text and forced-in variables are set aside", owner)
+  end
+  return forced, candidates, withheld
+end
+
+---Learns the recipe on some rows and replays it on all. Factors pass it by.
+---@param d plateau.Frame
+---@param training integer[]
+---@param candidates table
+---@param steps table
+---@return plateau.Frame prepared
+---@return table candidates those that survive
+---@return table learned
+function roles.prepare(d, training, candidates, steps)
+  local numeric = roles.for_parts(candidates, function(variables)
+    return list.filter(variables, function(variable)
+      return not variable.factor
+    end)
+  end)
+  local offered = roles.names(numeric)
+  local learned, prepared, names = recipe.learn(steps, d, offered, training)
+  local known = list.positions(offered)
+  local surviving = roles.for_parts(candidates, function(variables)
+    local own = list.positions(list.pluck(variables, "name"))
+    -- A name that the recipe made, such as a gene from its probes, joins every part that has candidates.
+    local kept = list.filter(names, function(name)
+      return own[name] or #variables > 0 and not known[name]
+    end)
+    local made = list.map(kept, function(name)
+      return variables[own[name]] or { name = name }
+    end)
+    return list.append(made, among(variables, known, false))
+  end)
+  return prepared, surviving, learned
+end
+
+return roles
