@@ -21,7 +21,7 @@ local EXCEPTIONS = {
   ["lua/plateau/commands/init.lua"] = { computed = true }, -- the modules that declare commands
   ["lua/plateau/init.lua"] = { computed = true },
   ["lua/plateau/report/analysis/script.lua"] = { init = true }, -- in the script that it writes
-  ["lua/plateau/workflow/study/plan.lua"] = { init = true }, -- a study file is the user's script
+  ["lua/plateau/workflow/study/plan.lua"] = { init = true, computed = true }, -- a study file is the user's script
 }
 
 -- The layers that source code requires, with "computed" for a name that does not show its layer.

@@ -132,7 +132,8 @@ end
 ---@return plateau.Vector time
 ---@return plateau.Vector event
 function outcome.in_rows(found, rows)
-  return table.unpack(core.take({ found.time, found.event }, #found.time, rows))
+  local taken = core.take({ found.time, found.event }, #found.time, rows)
+  return taken[1], taken[2]
 end
 
 local REASONS = {

@@ -31,7 +31,7 @@ function summary.describe(d, variables)
     end
     if source.type == "text" then
       local row = column.is_spoiled_number(source) and select(2, column.read_numbers(source))[1]
-      row = row or column.first_stray(source, column.looks_measured)
+        or column.first_stray(source, column.looks_measured)
       local kind = row and #list.filter(source.levels, column.parse_number) > 0 and "numbers" or "dates"
       entry.stray = row and { row = row, text = column.get(source, row), among = kind }
     end

@@ -5,6 +5,7 @@ local delimited = require "plateau.io.delimited"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
+local text = require "plateau.base.text"
 
 local xlsx = {}
 
@@ -125,24 +126,24 @@ function xlsx.read(source, settings)
   source = { path = source.path, content = source.content or core.load_source(source) }
   local book = open(source)
   local sheets, titles = choose(book, settings.sheet, source.path)
-  local chosen, text, merged = nil, "", 0
+  local chosen, cells, merged = nil, "", 0
   for _, sheet in ipairs(sheets) do
     local wanted = { part = sheet.part, strings_part = book.strings_part, from_1904 = book.from_1904 }
     wanted.decimal_comma = settings.decimal == ","
     local found, ranges = core.workbook_sheet(source, wanted, book.styles)
     local is_table = found:find("\t", 1, true) -- a single column may be a page of remarks
-    if is_table or text == "" then
-      chosen, text, merged = sheet, found, ranges
+    if is_table or cells == "" then
+      chosen, cells, merged = sheet, found, ranges
     end
     if is_table then
       break
     end
   end
-  if not chosen or text == "" then
+  if not chosen or cells == "" then
     errors.raise("%s: %s empty", source.path, settings.sheet and "that sheet is" or "its sheets are hidden or")
   end
   local name = chosen and chosen.name
-  local as_text = { path = ("%s, sheet '%s'"):format(source.path, name), content = text }
+  local as_text = { path = ("%s, sheet '%s'"):format(source.path, name), content = cells }
   local found = delimited.read(as_text, options.merge(settings, { delimiter = "\t", usual_mark = "." }))
   restore_line_breaks(found.columns)
   if #titles > 1 and not settings.sheet then

@@ -107,8 +107,8 @@ end
 
 local AT_BOUNDARY = "The cure fraction is at its boundary of zero: the data show no plateau, so the incidence part is "
   .. "not identified. The latency estimates are those of cure = false."
-local NEAR_BOUNDARY = "The cure fraction cannot be told from its boundary of zero: the data show no clear plateau, so "
-  .. "the incidence part is unreliable. Run curetest, and compare with cure = false."
+diagnosis.NEAR_BOUNDARY = "The cure fraction cannot be told from its boundary of zero: the data show no clear "
+  .. "plateau, so the incidence part is unreliable. Run curetest, and compare with cure = false."
 
 ---@class plateau.Maximized
 ---@field job plateau.MleJob
@@ -125,7 +125,7 @@ function diagnosis.warnings(found, terms, final)
   local warnings = term_warnings(result, parameters, terms)
   warnings[#warnings + 1] = final and baseline_warning(result, parameters, found.job.family, #warnings > 0) or nil
   if found.job.cure and lacks_plateau(result, found.null, parameters) then
-    table.insert(warnings, 1, final and result.outcome == "no_cure" and AT_BOUNDARY or NEAR_BOUNDARY)
+    table.insert(warnings, 1, final and result.outcome == "no_cure" and AT_BOUNDARY or diagnosis.NEAR_BOUNDARY)
   end
   return warnings
 end

@@ -1,7 +1,9 @@
 -- plateau.fit: one usable model from a frame and a specification.
 
+local cautions = require "plateau.model.cautions"
 local core = require "plateau.core"
 local designs = require "plateau.model.design"
+local diagnosis = require "plateau.model.diagnosis"
 local engines = require "plateau.model.engines"
 local errors = require "plateau.base.errors"
 local fitted = require "plateau.model.fitted"
@@ -51,6 +53,11 @@ function fit.run(d, given)
   local incidence = fitted_terms(design, "incidence", estimate.coefficients.incidence or {})
   local latency = fitted_terms(design, "latency", estimate.coefficients.latency or {})
   local penalized = spec.candidates and tuned or {}
+  local cure_fraction = estimate.intercept and designs.mean_cure(design, estimate)
+  -- Tuning has said that the cure fraction is at its boundary, which leaves no doubt to voice.
+  local settled = tuned and cure_fraction and cure_fraction < cautions.LEAST_CURE and { diagnosis.NEAR_BOUNDARY } or {}
+  local warnings =
+    list.concat(list.without(design.warnings, settled), estimate.warnings or {}, tuned and tuned.warnings or {})
   local model = fitted.new {
     model = spec.model,
     cure = spec.cure,
@@ -68,14 +75,14 @@ function fit.run(d, given)
     offered = { incidence = #design.terms.incidence.candidates, latency = #design.terms.latency.candidates },
     withheld = design.withheld,
     intercept = estimate.intercept,
-    cure_fraction = estimate.intercept and designs.mean_cure(design, estimate),
+    cure_fraction = cure_fraction,
     baseline = estimate.baseline,
     cutoff = spec.cure and (spec.cutoff or mle.cutoff(design.problem.time, design.problem.event)) or nil,
     tuning = penalized.tuning,
     chosen = penalized.chosen,
     criterion = penalized.criterion,
     inference = estimate.inference,
-    warnings = list.unique(list.concat(design.warnings, estimate.warnings or {}, tuned and tuned.warnings or {})),
+    warnings = list.unique(warnings),
   }
   -- The model keeps only what it takes to make its own variables; the steps as given may hold a whole probe map.
   model.spec.recipe = nil

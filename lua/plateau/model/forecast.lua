@@ -4,6 +4,7 @@ local column = require "plateau.data.column"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
+local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local predict = require "plateau.model.predict"
 local survival = require "plateau.model.survival"
@@ -117,6 +118,16 @@ function forecast.predict(model, d, horizon)
   return predictions
 end
 
+---@param vectors plateau.Vector[] in the order of FIELDS
+---@param rows integer[]
+---@param traits { horizon: number, cutoff: number?, has_latency: boolean }
+---@return plateau.Forecast
+local function of_rows(vectors, rows, traits)
+  local time, event, predicted, risk, susceptible = table.unpack(core.take(vectors, #vectors[1], rows))
+  local cohort = { time = time, event = event, predicted = predicted, risk = risk, susceptible = susceptible }
+  return options.merge(traits, cohort)
+end
+
 ---@param predictions table<integer, plateau.Prediction> at least one
 ---@param model plateau.Fit the kind of model that made them
 ---@param scoring plateau.Scoring
@@ -128,12 +139,8 @@ function forecast.new(predictions, model, scoring)
       return predictions[row][FIELDS[k]]
     end)
   end
-  ---@type table
-  local cohort = { horizon = scoring.horizon, cutoff = scoring.cutoff, has_latency = model.model ~= "cmix" }
-  for k, values in ipairs(core.take(list.map(keys, core.vector), #rows, list.sorted_by(list.range(#rows), keys))) do
-    cohort[FIELDS[k]] = values
-  end
-  return cohort
+  local traits = { horizon = scoring.horizon, cutoff = scoring.cutoff, has_latency = model.model ~= "cmix" }
+  return of_rows(list.map(keys, core.vector), list.sorted_by(list.range(#rows), keys), traits)
 end
 
 ---A metric that the model or the cohort cannot give is absent.
@@ -164,12 +171,7 @@ function forecast.bootstrap(cohort, samples, seed)
     local rows = list.map(core.uniform(n, core.derive_seed(seed, "bootstrap", sample)), function(share)
       return math.ceil(share * n)
     end)
-    ---@type table
-    local drawn = { horizon = cohort.horizon, cutoff = cohort.cutoff, has_latency = cohort.has_latency }
-    for k, taken in ipairs(core.take(vectors, n, rows)) do
-      drawn[FIELDS[k]] = taken
-    end
-    forecast.record(values, (forecast.metrics(drawn)))
+    forecast.record(values, (forecast.metrics(of_rows(vectors, rows, cohort))))
     bar:update(sample / samples)
   end
   return values

@@ -67,7 +67,8 @@ function score.run(model, d, given)
 
   -- C-Mix has no latency covariates: its only ranking is the chance of being susceptible.
   local has_latency = model.model ~= "cmix"
-  local vectors = list.map({ time, event, has_latency and risk or susceptible, susceptible }, core.vector)
+  local vectors =
+    { observed.time, observed.event, core.vector(has_latency and risk or susceptible), core.vector(susceptible) }
   local taken = core.take(vectors, d:nrow(), rows)
   local cohort = {
     time = taken[1],

@@ -130,11 +130,11 @@ local function fitter(design, moves, settings)
       return known[model] == nil
     end)
     local jobs = list.map(new, function(model)
-      local problem = { time = design.problem.time, event = design.problem.event }
-      problem.incidence, problem.latency = { forced = {} }, { forced = {} }
+      local parts = { incidence = { forced = {} }, latency = { forced = {} } }
       for position in model:gmatch "()1" do
-        list.append(problem[moves[position].part].forced, moves[position].columns)
+        list.append(parts[moves[position].part].forced, moves[position].columns)
       end
+      local problem = options.merge(parts, { time = design.problem.time, event = design.problem.event })
       return { problem = problem, family = settings.model, cure = settings.cure }
     end)
     for k, found in ipairs(core.mle(jobs, settings.threads)) do

@@ -17,7 +17,7 @@ local MODULES =
 ---@param baseline plateau.Baseline
 ---@return plateau.BaselineFamily
 function baselines.of(baseline)
-  return require("plateau.model.baselines." .. MODULES[baseline.family])
+  return (require("plateau.model.baselines." .. MODULES[baseline.family]))
 end
 
 return baselines

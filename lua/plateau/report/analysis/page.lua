@@ -136,7 +136,7 @@ return function(analysis, pictures, code, names)
   end
   add("settings", "Settings and versions", reproduction(analysis, code, names))
   local source = analysis.source and text.plain(analysis.source:match "[^/]*$")
-  local title = analysis.settings.title or "Cure model analysis" .. (source and " of " .. source or "")
+  local title = analysis.settings.title or source and ("Cure model analysis of " .. source) or "Cure model analysis"
   local simulated = analysis.settings.truth and tag("strong", "Simulated cohort: its patients and genes are not real. ")
   return html.page(title, {
     tag("h1", title),

@@ -146,7 +146,10 @@ local function gene_list(analysis, name, show)
     header[#header + 1] = "Truth"
     for k, row in ipairs(rows) do
       local genes = found.findings[name][k].genes
-      row[#header] = findings.count_among(genes, signals) > 0 and "true signal" or tag("strong", "false")
+      table.insert(
+        row --[[@as table]],
+        findings.count_among(genes, signals) > 0 and "true signal" or tag("strong", "false")
+      )
     end
   end
   local what = found[name][1] and "Selected" or "Not selected: the leading genes"

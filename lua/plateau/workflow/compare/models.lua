@@ -101,7 +101,7 @@ end
 
 ---"Model 2 (cox, no cure)".
 ---@param position integer
----@param entry table|function
+---@param entry any
 ---@return string
 local function default_name(position, entry)
   local spec = type(entry) == "table" and entry or {}
