@@ -19,6 +19,9 @@ typedef enum {
  * Any thread may call it, but never two at once. */
 typedef bool pl_poll(void *user, double done);
 
+/* A batch uses no more, since OpenBLAS is usually built with working memory for this many callers. */
+enum { PL_MOST_THREADS = 64 };
+
 typedef struct {
     int threads;       /* the most that a call may use; results never depend on it */
     pl_poll *poll;     /* may be NULL */

@@ -73,7 +73,7 @@ static void *work(void *user) {
 /* Plain threads that end with the batch, not OpenMP's pool: the process can fork afterwards, no idle thread spins, and
  * a thread that cannot start only makes the batch slower. */
 pl_status pl_parallel(pl_context *context, size_t count, pl_task *task, void *data) {
-    enum { MOST_HELPERS = 255 };
+    enum { MOST_HELPERS = PL_MOST_THREADS - 1 };
     task_batch batch = {context, task, data, count, PTHREAD_MUTEX_INITIALIZER, .first_failed = count};
     pthread_t helper[MOST_HELPERS];
     size_t helpers = 0;

@@ -23,6 +23,13 @@ pl_status pl_for_ranges(pl_context *context, size_t total, size_t width, pl_rang
     return pl_parallel(context, (total + width - 1) / width, run_range, &loop);
 }
 
+pl_status pl_range_progress(const pl_range *range, size_t item, size_t rows) {
+    enum { ROWS_A_POLL = 1 << 15 };
+    size_t done = item - range->first + 1;
+    bool due = done % (ROWS_A_POLL / (rows + 1) + 1) == 0;
+    return due ? pl_progress(range->context, (double)done / (double)range->count) : PL_OK;
+}
+
 static bool poll_stage(void *user, double done) {
     const pl_stage *stage = user;
     return !stage->job->poll || stage->job->poll(stage->job->user, stage->from + done * (stage->to - stage->from));

@@ -17,6 +17,10 @@ typedef pl_status pl_range_task(const pl_range *range, const void *data);
 /* Covers 0 to total - 1 with ranges of the given width, on the context's threads. */
 pl_status pl_for_ranges(pl_context *context, size_t total, size_t width, pl_range_task *task, const void *data);
 
+/* Call it after each item of a range, with the rows that an item covers. It polls only when rows are so many that the
+ * range is slow, since threads that poll often wait for each other. */
+pl_status pl_range_progress(const pl_range *range, size_t item, size_t rows);
+
 /* A stretch of a longer job, with a context whose progress runs from `from` to `to` of the job's. */
 typedef struct {
     pl_context context;

@@ -49,6 +49,7 @@ double **bind_push_columns(bind_call *call, size_t count, size_t length) {
     for (size_t j = 0; j < count; j++) {
         columns[j] = bind_push_vector(call->L, length);
         lua_rawseti(call->L, -2, (lua_Integer)j + 1);
+        bind_check(call, pl_progress(&call->context, 0));
     }
     return columns;
 }

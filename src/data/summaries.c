@@ -6,8 +6,6 @@
 #include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 
-enum { COLUMNS_BETWEEN_POLLS = 64 };
-
 /* Zero times x is zero unless x is missing or infinite. */
 PL_VECTORIZED static bool all_finite(size_t n, const double *x) {
     double sum = 0;
@@ -47,8 +45,7 @@ static pl_status visit_columns(pl_context *context, pl_columns columns, pl_rows 
             m += !isnan(values[m]);
         }
         visit(data, j, m, values);
-        if (j % COLUMNS_BETWEEN_POLLS == 0)
-            status = pl_progress(context, (double)j / (double)columns.count);
+        status = pl_progress(context, (double)j / (double)columns.count);
     }
     pl_arena_free(&scratch);
     return status;

@@ -4,10 +4,6 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-static pl_status column_done(pl_context *context, size_t j, pl_columns columns) {
-    return j % 64 == 0 ? pl_progress(context, (double)j / (double)columns.count) : PL_OK;
-}
-
 pl_status pl_log2(pl_context *context, size_t n, pl_columns columns, double offset, const double *scale,
                   double *const *out, pl_cell *bad) {
     pl_status status = PL_OK;
@@ -21,7 +17,7 @@ pl_status pl_log2(pl_context *context, size_t n, pl_columns columns, double offs
             }
             out[j][i] = log2(scale ? shifted * scale[i] : shifted);
         }
-        status = column_done(context, j, columns);
+        status = pl_progress(context, (double)j / (double)columns.count);
     }
     return status;
 }
@@ -65,7 +61,7 @@ pl_status pl_normal_scores(pl_context *context, size_t n, pl_columns columns, si
     for (size_t j = 0; j < columns.count && status == PL_OK; j++) {
         for (size_t i = 0; i < n; i++)
             out[j][i] = normal_score(columns.column[j][i], count, shares, scores, quantiles.column[j]);
-        status = column_done(context, j, columns);
+        status = pl_progress(context, (double)j / (double)columns.count);
     }
     pl_arena_free(&scratch);
     return status;

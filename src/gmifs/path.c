@@ -146,8 +146,19 @@ static bool open_candidates(walker *self, pl_arena *arena, const pl_rounded_colu
     return !arena->failed;
 }
 
+/* In a step, an unpenalized parameter costs about as much as this many candidates. */
+enum { PARAMETER_COST = 64, COST_A_POLL = 1 << 27, MOST_STEPS_A_POLL = 128 };
+
+static size_t steps_a_poll(const walker *self) {
+    const pl_part *part = self->problem->part;
+    size_t width =
+        PARAMETER_COST * self->profile.size + part[PL_INCIDENCE].candidates.count + part[PL_LATENCY].candidates.count;
+    return pl_smaller(MOST_STEPS_A_POLL, 1 + COST_A_POLL / (self->profile.padded * width));
+}
+
 /* A step after which the likelihood has no maximum ends the path before it: the model has saturated. */
 static pl_status walk(pl_context *context, walker *self, const pl_gmifs_settings *settings, pl_gmifs_path *path) {
+    const size_t interval = steps_a_poll(self);
     record_point(self, path);
     for (size_t step = 1; step <= settings->steps; step++) {
         double before = self->profile.loglik;
@@ -159,7 +170,7 @@ static pl_status walk(pl_context *context, walker *self, const pl_gmifs_settings
         record_point(self, path);
         if (fabs(self->profile.loglik - before) < settings->tolerance)
             break;
-        if (step % 128 == 0 && pl_progress(context, (double)step / (double)settings->steps) != PL_OK)
+        if (step % interval == 0 && pl_progress(context, (double)step / (double)settings->steps) != PL_OK)
             return PL_CANCELLED;
     }
     return PL_OK;

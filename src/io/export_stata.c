@@ -68,6 +68,8 @@ static pl_status check_limits(pl_context *context, const char *path, const pl_ex
         return pl_fail(context, PL_BAD_INPUT, "cannot write %s: a .dta file takes at most %d variables; write CSV",
                        path, PL_STATA_MOST_COLUMNS);
     for (const pl_export_column *column = table->column; column < table->column + table->count; column++) {
+        if (!column->name[0]) /* ReadStat would crash */
+            return pl_fail(context, PL_BAD_INPUT, "cannot write %s: a variable has no name", path);
         for (size_t k = 0; k < column->levels.count; k++)
             if (strlen(column->levels.word[k]) > PL_STATA_LONGEST_TEXT)
                 return pl_fail(context, PL_BAD_INPUT, "cannot write %s: '%s' has text of over %d bytes; write CSV",

@@ -186,6 +186,8 @@ static readstat_error_t parse(reader *self, pl_statistical_kind kind, const char
     readstat_error_t (*const parse_as[])(readstat_parser_t *, const char *, void *) = {
         readstat_parse_dta, readstat_parse_sav, readstat_parse_sas7bdat, readstat_parse_xport, readstat_parse_sas7bcat};
     readstat_parser_t *parser = readstat_parser_init();
+    if (!parser)
+        return READSTAT_ERROR_MALLOC;
     readstat_set_open_handler(parser, open_file);
     readstat_set_close_handler(parser, close_file);
     readstat_set_seek_handler(parser, seek_file);

@@ -26,6 +26,8 @@ static pl_status score_range(const pl_range *range, const void *data) {
                 score[sorted[rank].index] = sum / (double)(end - first);
         }
         job->copula->score[layout->position[j]] = score;
+        if (pl_range_progress(range, j, n) != PL_OK)
+            return PL_CANCELLED;
     }
     return PL_OK;
 }
@@ -81,6 +83,8 @@ static pl_status restore_range(const pl_range *range, const void *data) {
         sort_scores(n, knockoff, start, to);
         for (size_t rank = 0; rank < n; rank++)
             knockoff[to[rank].index] = layout->column[j][from[rank].index];
+        if (pl_range_progress(range, j, n) != PL_OK)
+            return PL_CANCELLED;
     }
     return PL_OK;
 }

@@ -107,7 +107,8 @@ static pl_status run(pl_context *context, drawing job) {
         shift[j] = job.knockoff[job.copies - 1][layout->position[j]];
     job.shift = shift;
     /* One range a thread, so that the working memory is paged in once. Each batch of rows has its own noise anyway. */
-    size_t rows_each = pl_round_up(layout->n / pl_smaller((size_t)context->threads, MOST_WORKSPACES) + 1, PL_LANES);
+    size_t workspaces = context->threads > 1 ? pl_smaller((size_t)context->threads, MOST_WORKSPACES) : 1;
+    size_t rows_each = pl_round_up(layout->n / workspaces + 1, PL_LANES);
     pl_stage stage = {.job = context};
     pl_status status = pl_for_ranges(pl_stage_until(&stage, 0.1), layout->p, PL_RANGE_WIDTH, load_residuals, &job);
     if (status == PL_OK)

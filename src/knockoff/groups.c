@@ -43,9 +43,12 @@ static pl_status turn_group(const pl_range *range, const turning *job, size_t gr
 }
 
 static pl_status turn_groups(const pl_range *range, const void *data) {
+    const turning *job = data;
     pl_status status = PL_OK;
-    for (size_t group = range->first; status == PL_OK && group < range->first + range->count; group++)
-        status = turn_group(range, data, group);
+    for (size_t group = range->first; status == PL_OK && group < range->first + range->count; group++) {
+        status = turn_group(range, job, group);
+        status = status == PL_OK ? pl_range_progress(range, group, job->grouping->layout.n) : status;
+    }
     return status;
 }
 

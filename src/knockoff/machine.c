@@ -34,8 +34,10 @@ pl_status pl_machine_prepare(pl_context *context, pl_arena *arena, const pl_gaus
     if (arena->failed)
         return pl_out_of_memory(context);
     pl_status status = pl_gaussian_expect(context, gaussian, machine->expected);
-    for (size_t place = 0; status == PL_OK && place < layout->p; place++)
+    for (size_t place = 0; status == PL_OK && place < layout->p; place++) {
         measure_column(machine, place);
+        status = pl_progress(context, 1);
+    }
     return status;
 }
 
@@ -92,6 +94,8 @@ static pl_status correct_range(const pl_range *range, const void *data) {
             for (size_t i = 0; i < cases; i++)
                 knockoff[first + i] = traits->mean + pl_corrected(&cell[i], output[i]) / traits->inverse_sd;
         }
+        if (pl_range_progress(range, place, layout->n) != PL_OK)
+            return PL_CANCELLED;
     }
     return PL_OK;
 }

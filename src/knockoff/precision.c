@@ -98,8 +98,11 @@ static pl_status square_range(const pl_range *range, const void *data) {
 
 static pl_status regress_range(const pl_range *range, const void *data) {
     const regressions *job = data;
-    for (size_t j = range->first; j < range->first + range->count; j++)
+    for (size_t j = range->first; j < range->first + range->count; j++) {
         regress(job, j, &job->regression[j]);
+        if (pl_range_progress(range, j, job->matrix->n) != PL_OK)
+            return PL_CANCELLED;
+    }
     return PL_OK;
 }
 

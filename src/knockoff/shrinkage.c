@@ -207,10 +207,11 @@ pl_status pl_shrinkage_fit(pl_context *context, pl_arena *arena, const pl_layout
 pl_status pl_shrinkage_shift_rows(const pl_range *rows, const pl_shrinkage_model *model, pl_lanes *noise,
                                   double *const *column) {
     int rank = (int)model->rank, lanes = (int)rows->count;
-    double *along = PL_NEW(rows->scratch, double, (model->rank * PL_LANES));
-    double *sum = PL_NEW(rows->scratch, double, (model->rank * PL_LANES));
-    if (rows->scratch->failed)
-        return PL_NO_MEMORY;
+    pl_arena scratch = {0}; /* the range's would keep this for every few rows */
+    double *along = PL_NEW(&scratch, double, (2 * model->rank * PL_LANES));
+    if (!along)
+        return pl_out_of_memory(rows->context);
+    double *sum = along + model->rank * PL_LANES;
     double block[BLOCK][PL_LANES], below[BLOCK][PL_LANES];
     for (size_t first = 0; first < model->p; first += BLOCK) {
         size_t count = pl_smaller(BLOCK, model->p - first);
@@ -238,5 +239,6 @@ pl_status pl_shrinkage_shift_rows(const pl_range *rows, const pl_shrinkage_model
                 x[i] = s * (block[k][i] + below[k][i] - x[i] / model->intensity);
         }
     }
+    pl_arena_free(&scratch);
     return PL_OK;
 }

@@ -85,7 +85,7 @@ pl_status pl_logrank_test(pl_context *context, pl_arena *arena, size_t n, const 
         }
         for (size_t i = first; i < end; i++)
             at_risk[group[rows[i].index]]--;
-        if (first % 256 == 0 && pl_progress(context, (double)first / (double)n) != PL_OK)
+        if (pl_progress(context, (double)first / (double)n) != PL_OK)
             return PL_CANCELLED;
     }
     for (size_t g = 0; g < groups; g++)

@@ -8,7 +8,7 @@
 /* Added to the Hessian's diagonal, so that collinear columns share their effect. */
 #define RIDGE 1e-10
 
-enum { POLL_ROWS = 16 * PL_ROWS_AT_ONCE };
+enum { POLL_CELLS = 1 << 17 }; /* a row of the Hessian that reads more is slow enough to poll */
 
 bool pl_active_open(pl_active *active, const pl_penalized_job *job, pl_terms *terms, pl_family *family) {
     pl_arena *arena = terms->arena;
@@ -152,7 +152,7 @@ pl_status pl_active_renew(pl_active *active, pl_context *context, double done) {
         if (!pl_family_choose_curvature(active->family, ATTEMPTS[k].share))
             continue;
         for (size_t j = 0; j < active->count; j += fill_hessian(active, j))
-            if (j % POLL_ROWS == POLL_ROWS / 2 && pl_progress(context, done) != PL_OK)
+            if (j * active->terms->n > POLL_CELLS && pl_progress(context, done) != PL_OK)
                 return PL_CANCELLED;
         if (invert(active, ATTEMPTS[k].ridge))
             return PL_OK;

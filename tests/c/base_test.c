@@ -4,7 +4,9 @@
 #include "plateau/context.h"
 #include "plateau/random.h"
 
+#include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 static void arena_aligns_and_refuses_overflow(void) {
     pl_arena arena = {0};
@@ -39,6 +41,27 @@ static void batch_can_be_cancelled(void) {
     CHECK(pl_parallel(&context, 5, fail_from_fifth, ran) == PL_CANCELLED && !ran[1]);
 }
 
+static pl_status note_thread(pl_context *context, void *threads, size_t index) {
+    (void)context;
+    ((pthread_t *)threads)[index] = pthread_self();
+    usleep(20000); /* so that every thread gets a task */
+    return PL_OK;
+}
+
+static void batch_keeps_to_its_most_threads(void) {
+    enum { TASKS = 2 * PL_MOST_THREADS };
+    pthread_t thread[TASKS];
+    CHECK(pl_parallel(&(pl_context){.threads = 1000}, TASKS, note_thread, thread) == PL_OK);
+    size_t distinct = 0;
+    for (size_t i = 0; i < TASKS; i++) {
+        size_t first = 0;
+        while (!pthread_equal(thread[first], thread[i]))
+            first++;
+        distinct += first == i;
+    }
+    CHECK(distinct > 1 && distinct <= PL_MOST_THREADS);
+}
+
 static void streams_are_standard_normal_and_unrelated(void) {
     enum { N = 40000 };
     static double first[N];
@@ -64,6 +87,7 @@ int main(void) {
     RUN(arena_aligns_and_refuses_overflow);
     RUN(batch_reports_its_first_failure);
     RUN(batch_can_be_cancelled);
+    RUN(batch_keeps_to_its_most_threads);
     RUN(streams_are_standard_normal_and_unrelated);
     RUN(constant_column_has_no_spread);
     return 0;
