@@ -1,25 +1,43 @@
 # make specs [ONLY=tests/model]   the busted specs
-# make c-tests                    the C tests
+# make c-tests                    the C tests; make run-gmifs_test or make run-hostile runs one
 # make sanitize                   the C tests under AddressSanitizer and UndefinedBehaviorSanitizer
+# make races                      threaded work under ThreadSanitizer
 
 BUSTED = $(LUA) $(shell command -v busted)
-C_TESTS := $(patsubst tests/c/%.c,$(BUILD)/tests/%,$(wildcard tests/c/*_test.c))
+C_TESTS := $(basename $(notdir $(wildcard tests/c/*_test.c)))
+BINDING_SCRIPTS = starved_workflows starved_primitives hostile
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DPL_NO_CLONES
+IN_PARALLEL = --no-print-directory --output-sync=target -j$(JOBS)
 
-.PHONY: test specs c-tests sanitize
+.PHONY: test specs c-tests sanitize races
 test:
 	@tools/setup.sh build test
-	@$(MAKE) --no-print-directory -j$(JOBS) all $(C_TESTS)
-	@$(MAKE) --no-print-directory c-tests specs
+	@$(MAKE) $(IN_PARALLEL) all c-tests
+	@$(MAKE) --no-print-directory specs
 
 specs: all
 	@$(BUSTED) $(ONLY)
 
-c-tests: $(C_TESTS)
-	@set -e; for program in $^; do $$program; done
+# The slowest start first.
+BINDING_RUNS := $(addprefix run-,$(BINDING_SCRIPTS))
+PROGRAM_RUNS := $(addprefix run-,$(filter-out binding_test,$(C_TESTS)))
+.PHONY: $(BINDING_RUNS) $(PROGRAM_RUNS)
+c-tests: $(BINDING_RUNS) $(PROGRAM_RUNS)
+
+$(PROGRAM_RUNS): run-%: $(BUILD)/tests/%
+	@$<
+
+$(BINDING_RUNS): run-%: $(BUILD)/tests/binding_test
+	@rm -rf $(BUILD)/scratch/$* && mkdir -p $(BUILD)/scratch/$*
+	@$< tests/c/binding/$*.lua $(BUILD)/scratch/$*
 
 sanitize:
-	@$(MAKE) --no-print-directory -j$(JOBS) BUILD=$(BUILD)/sanitize CFLAGS="$(SANITIZE)" c-tests
+	@$(MAKE) $(IN_PARALLEL) BUILD=$(BUILD)/sanitize CFLAGS="$(SANITIZE)" c-tests
+
+# A function with clones would be chosen before ThreadSanitizer has started.
+races:
+	@$(MAKE) $(IN_PARALLEL) BUILD=$(BUILD)/races CFLAGS="-O1 -g1 -fsanitize=thread -DPL_NO_CLONES" $(BUILD)/races/plateau
+	@TSAN_OPTIONS=halt_on_error=1 $(BUILD)/races/plateau tests/c/binding/threads.lua 3
 
 .SECONDARY: $(call objects,$(wildcard tests/c/*.c))
 $(BUILD)/tests/%: $(BUILD)/objects/tests/c/%.o $(LIBRARY)

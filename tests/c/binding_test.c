@@ -1,9 +1,11 @@
-/* The Lua module under ill treatment, in a program that the sanitizers can watch. The scripts in binding/ do the work.
- */
+/* Runs a script of tests/c/binding, which treats the Lua module ill, in a program that the sanitizers can watch.
+ * The script starts in the given folder, since a spoiled argument can name a file. */
 #include "bind/bind.h"
 #include "failing_memory.h"
 
+#include <limits.h>
 #include <lualib.h>
+#include <unistd.h>
 
 enum { LARGEST_BLOCK = 1 << 28 };
 
@@ -39,30 +41,24 @@ static int starve(lua_State *L) {
     return 3;
 }
 
-static void run_script(const char *path) {
+int main(int count, char **words) {
+    char root[PATH_MAX];
+    CHECK(count == 3 && getcwd(root, sizeof root));
+    const char *script = words[1], *folder = words[2];
     bool refused = false;
     lua_State *L = lua_newstate(allocate, &refused);
     CHECK(L);
     luaL_openlibs(L);
     luaL_requiref(L, "plateau.core", luaopen_plateau_core, false);
     lua_register(L, "starve", starve);
-    bool failed = luaL_dostring(L, "package.path = 'lua/?.lua;lua/?/init.lua;tests/?.lua'") || luaL_dofile(L, path);
+    lua_getglobal(L, "package");
+    lua_pushfstring(L, "%s/lua/?.lua;%s/lua/?/init.lua;%s/tests/?.lua", root, root, root);
+    lua_setfield(L, -2, "path");
+    bool failed = luaL_loadfile(L, script) || chdir(folder) != 0 || lua_pcall(L, 0, 0, 0);
     if (failed)
-        fprintf(stderr, "%s\n", lua_tostring(L, -1));
+        fprintf(stderr, "%s: %s\n", script, lua_tostring(L, -1));
+    else
+        printf("ok %s\n", script);
     lua_close(L);
-    CHECK(!failed);
-}
-
-static void each_failed_allocation_is_an_error(void) {
-    run_script("tests/c/binding/starved.lua");
-}
-
-static void no_argument_crashes_a_primitive(void) {
-    run_script("tests/c/binding/hostile.lua");
-}
-
-int main(void) {
-    RUN(each_failed_allocation_is_an_error);
-    RUN(no_argument_crashes_a_primitive);
-    return 0;
+    return failed;
 }

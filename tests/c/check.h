@@ -6,6 +6,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifdef __SANITIZE_ADDRESS__
+enum { SANITIZED = 1 };
+#else
+enum { SANITIZED = 0 };
+#endif
+
 static inline void check_at(int holds, const char *text, const char *file, int line) {
     if (!holds) {
         fprintf(stderr, "%s:%d: failed: %s\n", file, line, text);

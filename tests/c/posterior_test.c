@@ -128,12 +128,14 @@ static pl_status sample(pl_context *context, size_t in_incidence, bool exponenti
 
 static void compare(const int part[2], bool exponential) {
     double exact[MOST_COLUMNS] = {0}, exact_effect[MOST_COLUMNS] = {0}, found[MOST_COLUMNS], effect[MOST_COLUMNS];
-    enumerate(part, exponential, exact, exact_effect);
     pl_context context;
     pl_context_open(&context, 1);
     size_t in_incidence = (size_t)COPIES * ((part[0] == PL_INCIDENCE) + (part[1] == PL_INCIDENCE));
-    CHECK(sample(&context, in_incidence, exponential, 16000, found, effect) == PL_OK);
+    CHECK(sample(&context, in_incidence, exponential, SANITIZED ? 300 : 16000, found, effect) == PL_OK);
     pl_context_close(&context);
+    if (SANITIZED) /* short chains show the sanitizers as much, and the plain build judges the answer */
+        return;
+    enumerate(part, exponential, exact, exact_effect);
     for (size_t j = 0; j < MOST_COLUMNS; j++) {
         CHECK_NEAR(exact[j], found[j], 0.006);
         CHECK_NEAR(exact_effect[j], effect[j], 0.006);

@@ -1,34 +1,17 @@
--- Records a real call of every primitive, then repeats it with each argument and field spoiled in turn.
--- Any result or error is right; the sanitizers and the program's survival judge.
+-- Repeats real calls of every primitive with each argument and field spoiled in turn.
+-- Any result or error is right; the sanitizers and the program's survival judge. PLATEAU_TRACE=1 names each attempt.
+local calls = require "c.binding.calls"
 local core = require "plateau.core"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
-local shell = require "support.shell"
 
-local CALLS_A_PRIMITIVE = 2
-local primitives, calls = options.merge(core), {}
 local vector, array = core.vector, core.array
-
-for name, primitive in pairs(primitives) do
-  calls[name] = {}
-  core[name] = function(...)
-    if #calls[name] < CALLS_A_PRIMITIVE then
-      table.insert(calls[name], table.pack(...))
-    end
-    return primitive(...)
-  end
-end
-
-local folder = shell.run("mktemp -d"):match "[^\n]+"
-dofile "tests/c/binding/tour.lua"(folder)
 
 local function is_vector(value)
   return type(value) == "userdata" and getmetatable(value).__name == "plateau.vector"
 end
 
--- Text stays inside the scratch folder, since some arguments are files to write.
-local STRANGERS =
-  { false, -1, 0, 0.5, 0 / 0, math.huge, 1 << 40, "", folder .. "/x", {}, { {} }, { 1 }, vector {}, io.stdout }
+local STRANGERS = { false, -1, 0, 0.5, 0 / 0, math.huge, 1 << 40, "", "x", {}, { {} }, { 1 }, vector {}, io.stdout }
 
 local function spoiled_values(value)
   local values = list.concat(STRANGERS)
@@ -70,17 +53,13 @@ local function spoil_each(holder, attempt, depth, trail)
 end
 
 local tracing = os.getenv "PLATEAU_TRACE"
-for _, name in ipairs(list.keys(primitives)) do
-  assert(#calls[name] > 0, name .. " is not called in tests/c/binding/tour.lua")
-  for _, arguments in ipairs(calls[name]) do
-    local count = arguments.n
-    arguments.n = nil
-    spoil_each(arguments, function(where, how)
-      if tracing then
-        io.stderr:write(where, " ", how, "\n")
-      end
-      pcall(primitives[name], table.unpack(arguments, 1, count))
-    end, 1, name)
-  end
+for _, call in ipairs(calls) do
+  local arguments, count = call.arguments, call.arguments.n
+  arguments.n = nil
+  spoil_each(arguments, function(where, how)
+    if tracing then
+      io.stderr:write(where, " ", how, "\n")
+    end
+    pcall(call.run, table.unpack(arguments, 1, count))
+  end, 1, call.name)
 end
-shell.run("rm -rf " .. shell.quote(folder))

@@ -1,0 +1,46 @@
+-- Records real calls of every primitive, by taking the tour. Returns { name, run, arguments } for each.
+local core = require "plateau.core"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+
+-- The settings that choose what a primitive does. Calls that agree in these count as one kind.
+local SETTINGS =
+  { "baseline", "criterion", "cure", "distribution", "family", "knockoffs", "margin", "penalty", "transposed" }
+local SWITCHES = { "groups", "held_out", "sign_penalty" }
+
+local function kind_of(arguments)
+  local words = {}
+  for _, argument in ipairs(list.concat(arguments, type(arguments[1]) == "table" and { arguments[1][1] } or {})) do
+    if type(argument) == "table" then
+      for _, name in ipairs(SETTINGS) do
+        words[#words + 1] = type(argument[name]) ~= "table" and tostring(argument[name]) or ""
+      end
+      for _, name in ipairs(SWITCHES) do
+        words[#words + 1] = tostring((argument[name] or 0) ~= 0)
+      end
+    end
+  end
+  return table.concat(words, " ")
+end
+
+local primitives, calls, counts, kinds = options.merge(core), {}, {}, {}
+for name, primitive in pairs(primitives) do
+  counts[name] = 0
+  core[name] = function(...)
+    local arguments = table.pack(...)
+    local kind = name .. kind_of(arguments)
+    if counts[name] < 2 or not kinds[kind] then
+      counts[name], kinds[kind] = counts[name] + 1, true
+      calls[#calls + 1] = { name = name, run = primitive, arguments = arguments }
+    end
+    return primitive(...)
+  end
+end
+
+require "c.binding.tour"
+
+for name, primitive in pairs(primitives) do
+  assert(counts[name] > 0, name .. " is not called in tests/c/binding/tour.lua")
+  core[name] = primitive
+end
+return calls
