@@ -372,6 +372,22 @@ describe("a model's names and units", function()
     end, "lacks x1, x3;")
   end)
 
+  it("makes each part's genes of its own probes", function()
+    local model = plateau.fit(small, {
+      candidates = { incidence = "x1 x2", latency = "x3 x4" },
+      recipe = { collapse = { x1 = "A", x2 = "A", x3 = "B", x4 = "C" } },
+      lambda = 0.001,
+    })
+    assert.same({ incidence = 1, latency = 2 }, model.offered)
+    assert.same({ "A", "B", "C" }, model:variables())
+  end)
+
+  it("lets no recipe change a forced-in variable", function()
+    support.raises(function()
+      plateau.fit(small, { incidence = "x1", candidates = "x1 x2", recipe = { rank_normal = true } })
+    end, "'x1', which is also forced in")
+  end)
+
   it("prints the rule, the split and the seed that tuned it", function()
     local function heading(given)
       given.candidates, given.lambdas = "x*", 5

@@ -99,13 +99,15 @@ end
 ---@param owner string
 local function check_names(by_part, owner)
   for _, part in ipairs(PARTS) do
-    local taken = { _cons = "the intercept" }
-    for _, role in ipairs { "forced", "candidates" } do
-      for _, term in ipairs(by_part[part][role]) do
-        if taken[term.name] then
-          errors.raise("%s: '%s' also names %s; rename that variable", owner, term.name, taken[term.name])
-        end
+    local all, taken = list.concat(by_part[part].forced, by_part[part].candidates), { _cons = "the intercept" }
+    for _, term in ipairs(all) do
+      if term.level then
         taken[term.name] = "a factor's level"
+      end
+    end
+    for _, term in ipairs(all) do
+      if taken[term.name] and not term.level then
+        errors.raise("%s: '%s' also names %s; rename that variable", owner, term.name, taken[term.name])
       end
     end
   end

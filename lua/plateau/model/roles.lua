@@ -61,14 +61,38 @@ function roles.expand(d, spec, owner)
     local own = list.positions(list.pluck(forced[part], "name"))
     local kept = among(candidates[part], own, false)
     candidates[part] = #kept < #candidates[part] and kept or candidates[part]
-    for _, variable in ipairs(among(among(listed[part], anywhere, true), own, false)) do
-      withheld[#withheld + 1] = variable.wildcard and variable.name or nil
+    for _, variable in ipairs(listed[part]) do
+      if anywhere[variable.name] and variable.wildcard and not own[variable.name] then
+        withheld[#withheld + 1] = variable.name
+      end
+    end
+  end
+  local in_recipe = spec.recipe and list.concat(candidates.incidence, candidates.latency) or {}
+  for _, variable in ipairs(among(in_recipe, anywhere, true)) do
+    if not variable.factor then
+      errors.raise("%s: the recipe would change '%s', which is also forced in; force in a copy", owner, variable.name)
     end
   end
   if spec.candidates and #candidates.incidence + #candidates.latency == 0 then
     errors.raise("%s: no candidate is left once the outcome, text and forced-in variables are set aside", owner)
   end
   return forced, candidates, withheld
+end
+
+---These variables, and the genes that a recipe made of any of them.
+---@param learned plateau.LearnedRecipe
+---@param names string[]
+---@return table<string, integer>
+local function descendants(learned, names)
+  local found = list.positions(names)
+  for _, stage in ipairs(learned.stages) do
+    for j, probes in ipairs(stage.probes or {}) do
+      for _, probe in ipairs(probes) do
+        found[stage.names[j]] = found[stage.names[j]] or found[probe]
+      end
+    end
+  end
+  return found
 end
 
 ---Learns the recipe on some rows and replays it on all. Factors pass it by.
@@ -89,10 +113,10 @@ function roles.prepare(d, training, candidates, steps)
   local learned, prepared, names = recipe.learn(steps, d, offered, training)
   local known = list.positions(offered)
   local surviving = roles.for_parts(candidates, function(variables)
-    local own = list.positions(list.pluck(variables, "name"))
-    -- A name that the recipe made, such as a gene from its probes, joins every part that has candidates.
+    local listed_names = list.pluck(variables, "name")
+    local own, from_own = list.positions(listed_names), descendants(learned, listed_names)
     local kept = list.filter(names, function(name)
-      return own[name] or #variables > 0 and not known[name]
+      return from_own[name]
     end)
     local made = list.map(kept, function(name)
       return variables[own[name]] or { name = name }
