@@ -76,7 +76,7 @@ local MODEL = {
   { "fit:path(part, options)", "A frame of the coefficients along the path.", "model.fit", "path_options" },
   { "fit:predict(d, options)", "A frame with one row for each row of `d`.", "model.predict" },
   { "fit:score(d, options)", "`cure_c`, `harrell_c` and `auc`.", "model.score" },
-  { "fit:save(path, options)", "Writes JSON that holds no patient's data.", "model.store" },
+  { "fit:save(path, options)", "Writes JSON that holds no patient's record.", "model.store" },
 }
 
 local TOPICS = { "syntax", "varlist", "expressions", "lua" } ---@type string[]

@@ -158,7 +158,7 @@ return {
   {
     name = "estimates save",
     shortest = "est save",
-    summary = "Write the last model to a file that holds no patient's data.",
+    summary = "Write the last model to a file, without any patient's record.",
     argument = FILE,
     passes = { files.replace },
     examples = { "curefit age", "estimates save model.json, replace" },

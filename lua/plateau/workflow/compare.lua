@@ -42,7 +42,7 @@ compare.options = list.concat({
   {
     name = "models",
     type = { "string", "table" },
-    help = "Any of gmifs, em, cox, cmix, scincrm, noncure_weibull and noncure_cox, or the options of fits.",
+    help = "Any of gmifs and em (the default), cox, cmix, scincrm, noncure_weibull and noncure_cox, or fit options.",
   },
   { name = "clinical", type = "boolean", default = true, help = "Add the model without candidates, if none is given." },
   { name = "splits", type = "integer", min = 1, max = 10000, default = 10, help = "How often to split the data." },
