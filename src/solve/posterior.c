@@ -213,10 +213,11 @@ static pl_status run_chain(pl_context *context, void *data, size_t index) {
 static void average_chains(const sampler *job, int k, const pl_posterior *result) {
     size_t copies = job->settings->copies;
     for (size_t column = 0; column < job->data.part[k].genes * copies; column++) {
+        size_t gene = column / copies;
         double probability = 0, effect = 0;
         for (size_t c = 0; c < CHAINS; c++) {
             const part_state *part = &job->chain[c]->part[k];
-            double visits = part->gene[column / copies].tallied_visits;
+            double visits = part->gene[gene].tallied_visits;
             probability += part->probability[column] / visits;
             effect += part->effect[column] / visits;
         }

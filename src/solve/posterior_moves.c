@@ -188,6 +188,8 @@ static void tally(term_value value, double weight, float *probability, float *ef
 }
 
 double pl_walker_move(walker *walk, const model_term *term, term_value *value, float *probability, float *effect) {
+    if (term->copies == 0)
+        __builtin_unreachable();
     /* Far from the mode a full Newton step can overshoot every time, so the warm-up mixes in short ones. */
     double damping = walk->warming && pl_uniform(&walk->rng) < 0.25 ? 4 : 1;
     proposal forward;

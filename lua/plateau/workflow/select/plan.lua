@@ -33,14 +33,6 @@ local PARTS = require("plateau.model.spec").PARTS
 
 local plan = {}
 
----@param items { name: string }[]
----@return string[]
-local function names_of(items)
-  return list.map(items, function(item)
-    return item.name
-  end)
-end
-
 ---The design on the rows that also have every variable of `condition_on`.
 ---@param d plateau.Frame
 ---@param spec plateau.SelectSpec
@@ -52,7 +44,7 @@ local function design_with_conditions(d, spec, owner)
     return designs.build(d, spec, owner), {}
   end
   local variables = varlist.expand(d, spec.condition_on)
-  local rows = terms.complete_rows(d, names_of(variables))
+  local rows = terms.complete_rows(d, list.pluck(variables, "name"))
   if #rows == 0 then
     errors.raise("%s: no row has all the variables of 'condition_on'; drop or impute the incomplete ones", owner)
   end
@@ -113,7 +105,7 @@ local function gather_genes(design, conditioned)
   end
   local genes = {}
   for _, part in ipairs(PARTS) do
-    local own = not shared and list.positions(names_of(design.terms[part].candidates))
+    local own = not shared and list.positions(list.pluck(design.terms[part].candidates, "name"))
     genes[part] = shared and genes.incidence
       or list.filter(list.range(#names), function(j)
         return not own or own[names[j]]
@@ -124,7 +116,7 @@ local function gather_genes(design, conditioned)
     columns = look_up(names, column_of),
     listed = look_up(offered, number),
     genes = genes,
-    set_aside = list.unique(set_aside),
+    set_aside = list.unique(list.concat(set_aside, design.withheld)),
   }
 end
 
@@ -233,7 +225,7 @@ function plan.build(d, spec, owner)
     knockoffs = type(spec.knockoffs) ~= "table" and (spec.knockoffs or choose_construction(built.columns, design.n))
       or nil,
     groups = spec.groups,
-    names = names_of(built.terms),
+    names = list.pluck(built.terms, "name"),
     seed = core.derive_seed(spec.seed, "sampler"),
     threads = spec.threads,
   }
