@@ -154,6 +154,9 @@ describe("simulate", function()
       ["only together with the option 'data'"] = { candidates = "x*" },
       ["n times p can be at most"] = { n = 1e6, p = 1e6 },
       ["needs a forced-in covariate"] = { forced = 0, confounded = 1 },
+      ["which sets it"] = { cure = 0.3, intercept = 1 },
+      ["needs distribution"] = { q = 3 },
+      ["needs 'factors'"] = { factor_share = 0.5 },
       ["must be equal"] = { same_signs = true, signals = { latency = 1 } },
       ["at most 'follow_up'"] = { least_follow_up = 30 },
       ["candidates vary"] = { data = own:generate("flat", "1"), signals = 5 },
@@ -189,6 +192,14 @@ describe("the truth", function()
     assert.same({}, known:errors(plateau.fit(sharp, { candidates = "x1", steps = 10 }), sharp))
   end)
 
+  it("keeps a coded factor a factor in the oracle", function()
+    local own = d:generate("stage", "(z1 > 0) + (z2 > 0)")
+    local drawn, known = plateau.simulate { data = own, forced = "i.stage", candidates = "x*", signals = 2 }
+    local fit =
+      plateau.fit(drawn, { incidence = "i.stage", latency = "i.stage", candidates = known.signals, lambda = 0 })
+    support.near(1, known:errors(fit, drawn).latency_rme, 1e-3)
+  end)
+
   it("weighs errors by the covariance", function()
     local fit = plateau.fit(d, { incidence = "z*", latency = "z*", candidates = "x*", steps = 1500 })
     local oracle = plateau.fit(d, {
@@ -220,5 +231,8 @@ describe("the truth", function()
     support.raises(function()
       known:accuracy(fit, sharp:take { 1, 2, 3 })
     end, "the whole simulated cohort")
+    support.raises(function()
+      known:accuracy(fit, sharp:sort "time")
+    end, "in the order drawn")
   end)
 end)

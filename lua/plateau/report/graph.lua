@@ -1,7 +1,7 @@
 -- plateau.graph: a result's pictures, drawn by gnuplot. report/graphs/<kind>.lua describes each kind's.
 
-local files = require "plateau.io.files"
 local errors = require "plateau.base.errors"
+local files = require "plateau.io.files"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local process = require "plateau.base.process"

@@ -7,8 +7,8 @@ local effects = require "plateau.workflow.simulate.effects"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
-local outcome = require "plateau.data.outcome"
 local options = require "plateau.base.options"
+local outcome = require "plateau.data.outcome"
 
 local M = {}
 
@@ -151,6 +151,17 @@ function M.check(given)
   for _, name in ipairs(DRAWN_ONLY) do
     if given and given.data and given[name] then
       errors.raise("simulate: option '%s' describes drawn covariates, so it cannot go with 'data'", name)
+    end
+  end
+  local idle = {
+    intercept = settings.cure and "cannot go with 'cure', which sets it",
+    q = settings.distribution ~= "gengamma" and 'needs distribution = "gengamma"',
+    confounding = not (given and given.confounded) and "needs 'confounded'",
+    factor_share = not (given and given.factors) and "needs 'factors'",
+  }
+  for _, name in ipairs(list.keys(idle)) do
+    if idle[name] and given and given[name] then
+      errors.raise("simulate: option '%s' %s", name, idle[name])
     end
   end
   if #settings.amplitude == 0 then

@@ -1,7 +1,7 @@
 -- plateau.study: runs a grid of scenarios, methods and replicates, here or on Slurm, and collects the results.
 
-local files = require "plateau.io.files"
 local errors = require "plateau.base.errors"
+local files = require "plateau.io.files"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local plans = require "plateau.workflow.study.plan"

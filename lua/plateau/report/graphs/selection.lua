@@ -7,7 +7,7 @@ local tuning = require "plateau.report.graphs.tuning"
 local selection = {}
 
 local TITLES = { incidence = "Incidence", latency = "Latency", any = "Any effect" }
-local FEWEST_SHOWN, MOST_NAMED = 40, 16
+local FEWEST_SHOWN, MOST_NAMED, LEADERS_NAMED = 40, 16, 3
 
 ---Each gene's or group's statistic, the largest in size first.
 ---@param subject plateau.Selection
@@ -33,6 +33,16 @@ local function statistics(subject, name)
   return all
 end
 
+---Against several knockoffs a null gene seldom wins, so the label warns that most statistics are negative.
+---@param subject plateau.Selection
+---@param name plateau.ListName
+---@return string
+local function statistic_label(subject, name)
+  local copies, label = subject.copies[name], subject.draws > 1 and "Mean W" or "W"
+  return copies == 1 and label .. " against the knockoff"
+    or ("%s against the best of %d knockoffs"):format(label, copies)
+end
+
 ---@param subject plateau.Selection
 ---@param name plateau.ListName
 ---@return plateau.Panel
@@ -52,19 +62,28 @@ local function panel(subject, name)
     end
     right[#right + 1] = entry.selected and #right < MOST_NAMED and { y = entry.w, text = entry.name, group = 2 } or nil
   end
-  if #chosen.x > #right then
+  if last == 0 then
+    for rank = 1, shown do
+      right[#right + 1] = all[rank].w > 0
+          and #right < LEADERS_NAMED
+          and { y = all[rank].w, text = all[rank].name, group = 1 }
+        or nil
+    end
+  elseif #chosen.x > #right then
     right[#right + 1] = { y = right[#right].y - 1e-9, text = ("and %d more"):format(#chosen.x - #right), group = 2 }
   end
   -- Several draws are combined by e-values, which set no threshold on the mean statistic.
   local threshold = subject.draws == 1 and last > 0 and all[last].w
   return {
-    title = ("%s: %d selected"):format(TITLES[name], #chosen.x),
+    title = last > 0 and ("%s: %d selected"):format(TITLES[name], #chosen.x)
+      or ("%s: none reaches FDR %g"):format(TITLES[name], subject.fdr),
+
     x = {
       label = ("Rank by size, of %s"):format(text.count(#all, subject.groups and "group" or "gene")),
       min = 0,
       max = shown + 1,
     },
-    y = { label = subject.draws > 1 and "Mean knockoff statistic W" or "Knockoff statistic W" },
+    y = { label = statistic_label(subject, name) },
     series = {
       { style = "line", x = { 0, shown + 1 }, y = { 0, 0 }, thin = true },
       spikes,

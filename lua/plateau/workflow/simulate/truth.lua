@@ -6,6 +6,7 @@ local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local outcome = require "plateau.data.outcome"
 local result = require "plateau.base.result"
+local varlist = require "plateau.data.varlist"
 
 local PARTS = require("plateau.model.spec").PARTS
 
@@ -50,8 +51,11 @@ end
 ---@return number
 function Truth:accuracy(fit, d, rows)
   frame.check(d, "accuracy")
-  if d.size ~= #self.cured then
-    errors.raise("accuracy: give the whole simulated cohort (%d rows), and then the rows to score", #self.cured)
+  if d.size ~= #self.cured or d.rearranged then
+    errors.raise(
+      "accuracy: give the whole simulated cohort (%d rows, in the order drawn), then the rows to score",
+      #self.cured
+    )
   elseif not fit.cure then
     errors.raise "accuracy: a model without a cure fraction predicts no cure status"
   end
@@ -134,9 +138,9 @@ end
 function Truth:errors(fit, d)
   frame.check(d, "errors")
   local spec, metrics = {}, {}
-  local forced = type(self.forced) == "table" and self.forced or require("plateau.data.varlist").names(d, self.forced)
+  local forced = #self.forced > 0 and list.map(varlist.expand(d, self.forced), varlist.spell) or {}
   for _, part in ipairs(PARTS) do
-    local names = list.concat(forced --[[@as string[] ]], self.signals[part])
+    local names = list.concat(forced, self.signals[part])
     spec[part] = names[1] and names
   end
   local oracle

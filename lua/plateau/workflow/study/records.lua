@@ -1,13 +1,13 @@
 -- Each task's result is one file, FOLDER/tasks/KEY/REPLICATE.json, written atomically. A task is done when its file
 -- says so; there is no other ledger to fall out of step.
 
-local files = require "plateau.io.files"
+local core = require "plateau.core"
 local errors = require "plateau.base.errors"
+local files = require "plateau.io.files"
 local json = require "plateau.io.json"
 local list = require "plateau.base.list"
 local measure = require "plateau.workflow.study.measure"
 local options = require "plateau.base.options"
-local core = require "plateau.core"
 
 ---@class plateau.TaskRecord
 ---@field format string
@@ -58,10 +58,8 @@ function records.read(folder, id)
   if not files.exists(path) then
     return nil
   end
-  local parsed, record = pcall(json.decode, files.read(path), path)
-  if errors.is_interrupt(record) then
-    error(record, 0)
-  elseif not parsed or type(record) ~= "table" or record.format ~= FORMAT then
+  local parsed, record = errors.attempt(json.decode, files.read(path), path)
+  if not parsed or type(record) ~= "table" or record.format ~= FORMAT then
     return nil
   elseif record.version ~= VERSION then
     errors.raise("study: %s is in a format of a newer plateau; upgrade to read it", path)

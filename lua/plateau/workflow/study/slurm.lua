@@ -1,8 +1,8 @@
 -- A study's tasks as a Slurm job array. Each submission has a folder, FOLDER/slurm/NUMBER, with the job's script, a
 -- copy of the study file, the tasks of each array element, the job's id and its logs.
 
-local files = require "plateau.io.files"
 local errors = require "plateau.base.errors"
+local files = require "plateau.io.files"
 local json = require "plateau.io.json"
 local list = require "plateau.base.list"
 local plans = require "plateau.workflow.study.plan"

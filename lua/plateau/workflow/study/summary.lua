@@ -82,7 +82,7 @@ local function add_cell(study, cell)
   local values = {}
   for replicate = 1, cell.replicates do
     local record = records.read(study.folder, cell.key .. "/" .. replicate)
-    local status = not record and "missing" or record.metrics and "done" or "failed"
+    local status = record and (record.metrics and "done" or "failed") or "missing"
     local seed, method_seed = measure.seeds(cell, replicate)
     local row =
       options.merge(labels, { replicate = replicate, seed = seed, method_seed = method_seed, status = status })
