@@ -3,6 +3,8 @@
 .PHONY: bench
 bench: all $(BUILD)/bench/kernels
 	@$(BUILD)/plateau tests/bench/speed.lua $(BUILD)/bench $(SECTIONS)
+	@echo
+	@$(BUILD)/plateau tests/bench/read.lua $(BUILD)/bench
 	@$(BUILD)/bench/kernels
 
 $(BUILD)/bench/kernels: $(call objects,tests/bench/kernels.c) $(LIBRARY)
