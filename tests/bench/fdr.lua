@@ -41,12 +41,12 @@ end
 -- the outcome and the knockoffs are drawn afresh.
 local CELLS = {
   { "paper-1.0", { amplitude = 1 }, also = { "paper", "single" } },
-  { "paper-1.4", {}, also = { "paper", "single", "draws" } },
+  { "paper-1.4", {}, also = { "paper", "draws" } },
   { "no-signals", { signals = 0 } },
   { "3-signals", { signals = 3 }, also = { "single" } },
   { "30-signals", { signals = 30 } },
   { "mixed-sizes", { amplitude = { 0.4, 0.8, 1.2, 1.6, 2 } } },
-  { "correlation-0.8", { correlation = 0.8 }, also = { "paper", "noise", "groups" } },
+  { "correlation-0.8", { correlation = 0.8 }, also = { "noise", "groups" } },
   { "genome", { amplitude = 2, candidates = "x*", forced = "z*" }, covariates = genome, replicates = 50 },
   { "counts", { margin = "counts", correlation = 0.5 }, also = { "gaussian" } },
   { "confounded", { confounded = 50, forced_effect = 1 } },
@@ -57,7 +57,7 @@ local CELLS = {
     "aml",
     { candidates = "ENSG*" },
     covariates = real "aml/train.csv",
-    also = { "paper", "single", "noise", "groups" },
+    also = { "paper", "groups" },
   },
   { "tcga", { signals = 5, amplitude = 2.4 }, covariates = real "aml/tcga_expression.csv", also = { "gaussian" } },
   {
