@@ -1,6 +1,6 @@
 -- Prediction and estimation in the simulations of Fu et al. (2022): Figures 1 and 2, and their appendix.
 --   plateau study examples/studies/paper_prediction.lua --out prediction
--- Each method is tuned as the paper tuned it. The defaults of simulate are the paper's design.
+-- Each method has the paper's tuning criterion. The defaults of simulate are the paper's design.
 
 local appendix = { amplitude = { 1.4 } }
 
@@ -16,11 +16,12 @@ return {
   methods = {
     { name = "MCM (GMIFS)", fit = { method = "gmifs", criterion = "cure_c", cutoff = 5 } },
     { name = "MCM (EM)", fit = { method = "em", criterion = "cure_c", cutoff = 5 } },
-    { name = "SCinCRM", fit = { model = "scincrm", cutoff = 5 } },
+    { name = "SCinCRM", replicates = 40, fit = { model = "scincrm", cutoff = 5 } },
     { name = "C-Mix", fit = { model = "cmix", lambdas = 15, lambda_ratio = 0.012, cutoff = 5 } },
-    { name = "Non-cure Weibull", fit = { cure = false, method = "gmifs", criterion = "harrell_c" } },
+    { name = "Non-cure Weibull", replicates = 40, fit = { cure = false, method = "gmifs", criterion = "harrell_c" } },
     {
       name = "Non-cure Cox",
+      replicates = 40,
       fit = { cure = false, model = "cox", criterion = "harrell_c", folds = 10 },
     },
   },
