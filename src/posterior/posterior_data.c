@@ -1,4 +1,4 @@
-#include "solve/posterior_data.h"
+#include "posterior/posterior_data.h"
 
 #include "base/simd.h"
 

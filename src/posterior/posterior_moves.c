@@ -1,7 +1,7 @@
 /* A move expands the log-likelihood to second order around the current state, draws the term's copy and coefficient
  * from the posterior that this would give, and corrects the approximation by Metropolis-Hastings. A null gene nearly
  * always proposes to stay out, which costs one pass over its columns and no likelihood. */
-#include "solve/posterior_moves.h"
+#include "posterior/posterior_moves.h"
 
 #include "base/simd.h"
 

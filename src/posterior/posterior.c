@@ -6,7 +6,7 @@
  * grows. */
 #include "plateau/posterior.h"
 
-#include "solve/posterior_data.h"
+#include "posterior/posterior_data.h"
 
 #include <gsl/gsl_randist.h>
 #include <gsl/gsl_sort_float.h>

@@ -3,7 +3,7 @@
 #define PLATEAU_POSTERIOR_DATA_H
 
 #include "plateau/arena.h"
-#include "solve/posterior_moves.h"
+#include "posterior/posterior_moves.h"
 
 typedef struct {
     size_t forced_count, genes;
