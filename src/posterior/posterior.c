@@ -6,6 +6,7 @@
  * grows. */
 #include "plateau/posterior.h"
 
+#include "base/simd.h"
 #include "posterior/posterior_data.h"
 
 #include <gsl/gsl_randist.h>
@@ -170,20 +171,43 @@ static bool is_due(const sampler *job, const chain_state *chain, int k, size_t j
     return j < job->data.part[k].genes && (roll_call || part->promise[j] >= part->dormant_below);
 }
 
+static size_t next_due(const sampler *job, const chain_state *chain, size_t j, size_t end, size_t round) {
+    while (j < end && !is_due(job, chain, PL_INCIDENCE, j, round) && !is_due(job, chain, PL_LATENCY, j, round))
+        j++;
+    return j;
+}
+
+/* A sweep jumps between genes, and would otherwise spend half its time waiting for each one's columns. */
+PL_INLINE void prefetch_gene(const sampler *job, int k, size_t j) {
+    enum { LINE = 64, MOST_BYTES = 8192 };
+    const packed_part *part = &job->data.part[k];
+    if (j >= part->genes)
+        return;
+    const char *columns = (const char *)part->candidates[j * job->settings->copies].value;
+    size_t bytes = job->settings->copies * job->data.rows * sizeof(int16_t);
+    for (size_t offset = 0; offset < bytes && offset < MOST_BYTES; offset += LINE)
+        __builtin_prefetch(columns + offset, 0, 2);
+}
+
 static pl_status run_sweep(pl_context *context, const sampler *job, chain_state *chain, size_t round, size_t slice) {
     size_t genes = most_genes(&job->data), first = genes * slice / job->sweeps, end = genes * (slice + 1) / job->sweeps;
     double done = (double)round / (double)(job->warm_up + job->settings->rounds);
     move_all_but_genes(job, chain);
-    for (size_t j = first; j < end; j++) {
+    for (size_t j = next_due(job, chain, first, end, round), next, visited = 0; j < end; j = next) {
+        next = next_due(job, chain, j + 1, end, round);
+        prefetch_gene(job, next < job->data.part[PL_LATENCY].genes ? PL_LATENCY : PL_INCIDENCE, next);
         for (int k = 0; k < PL_PARTS; k++) /* both at once, while the gene's columns are in the cache */
             if (is_due(job, chain, k, j, round))
                 move_gene(job, chain, k, j);
-        if ((j + 1) % GENES_A_POLL == 0 && pl_progress(context, done) != PL_OK)
+        if (++visited % GENES_A_POLL == 0 && pl_progress(context, done) != PL_OK)
             return PL_CANCELLED;
     }
     for (int k = 0; k < PL_PARTS; k++)
-        for (size_t i = 0; i < chain->part[k].promising_count; i++)
+        for (size_t i = 0; i < chain->part[k].promising_count; i++) {
+            if (i + 1 < chain->part[k].promising_count)
+                prefetch_gene(job, k, chain->part[k].promising[i + 1]);
             move_gene(job, chain, k, chain->part[k].promising[i]);
+        }
     return pl_progress(context, done);
 }
 
