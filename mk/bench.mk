@@ -1,8 +1,12 @@
-# make bench [SECTIONS="peers threads scaling"]   the tables of docs/performance.md; run it on an idle machine
+# make bench [SECTIONS="peers threads scaling"]   the tables of docs/performance.md; run it on an idle machine.
+# With every peer installed it takes about 25 minutes, and keeps 2 GB of inputs in build/bench.
 
 .PHONY: bench
 bench: all $(BUILD)/bench/kernels
-	@$(BUILD)/plateau tests/bench/speed.lua $(BUILD)/bench $(SECTIONS)
+	@$(BUILD)/plateau tests/bench/speed.lua $(BUILD)/bench $(SECTIONS) > $(BUILD)/bench/speed.md
+	@cat $(BUILD)/bench/speed.md
+	@if grep -q Growth $(BUILD)/bench/speed.md; then \
+		gnuplot -c tests/bench/scaling.gp $(BUILD)/bench/speed.md $(BUILD)/bench/scaling.png; fi
 	@echo
 	@$(BUILD)/plateau tests/bench/read.lua $(BUILD)/bench
 	@$(BUILD)/bench/kernels

@@ -96,16 +96,32 @@ function sections.peers()
   end
 end
 
+-- Wall seconds a job while two one-thread processes run at once: the most that the second core can give.
+local function two_processes(job, path)
+  local words = { support.quote(arg[-1]), "tests/bench/jobs.lua", job, support.quote(path), "1" }
+  local command = table.concat(words, " ")
+  local first, second = support.run(command .. " & " .. command .. "; wait"):match "\t(%S+)\t.-\n%S+\t(%S+)\t"
+  return 1 / (1 / first + 1 / second)
+end
+
 function sections.threads()
-  header("Job", "Wall seconds, 1 thread", "2 threads", "Gain")
+  header("Job", "Wall seconds, 1 thread", "2 threads", "Gain", "Gain of 2 processes")
   for _, case in ipairs {
     { "`select` by tuned GMIFS, AML", "select_gmifs", AML },
     { "`select` by tuned GMIFS, 452 x 20,000", "select_gmifs", simulated(452, 20000) },
     { "`select` by default, 452 x 20,000", "select_default", simulated(452, 20000) },
     { "Tuned Weibull EM, AML", "weibull", AML },
   } do
-    local one, two = ours(case[2], case[3], 1).wall, ours(case[2], case[3], 2).wall
-    row(case[1], figure(one), figure(two), figure(one / two))
+    -- A shared machine drifts, so the three ways alternate, and each gives its median of five.
+    local title, job, path = table.unpack(case)
+    local one, two, apart = {}, {}, {}
+    for k = 1, 5 do
+      one[k], two[k], apart[k] = ours(job, path, 1).wall, ours(job, path, 2).wall, two_processes(job, path)
+    end
+    for _, times in ipairs { one, two, apart } do
+      table.sort(times)
+    end
+    row(title, figure(one[3]), figure(two[3]), figure(one[3] / two[3]), figure(one[3] / apart[3]))
   end
 end
 
