@@ -48,13 +48,18 @@ local TERM = record({
   return term.levels and list.positions(term.levels)[term.level] or not term.levels and not term.level
 end)
 
+-- No fit goes beyond this, and the survival function refuses to.
+local LARGEST_Q = 13
+
 local PARAMETRIC = record { shape = positive, rate = positive }
 
 local BASELINE = shape.by("family", {
   weibull = PARAMETRIC,
   lognormal = PARAMETRIC,
   loglogistic = PARAMETRIC,
-  gengamma = record { shape = positive, rate = positive, q = finite },
+  gengamma = record({ shape = positive, rate = positive, q = finite }, function(gengamma)
+    return math.abs(gengamma.q) <= LARGEST_Q
+  end),
   cox = record(
     { times = array(positive), hazard = array(shape.number), zero_tail = optional(shape.boolean) },
     function(cox)
