@@ -1,6 +1,7 @@
 -- Times one job of plateau: plateau jobs.lua JOB FILE THREADS. Prints CPU seconds, wall seconds and peak megabytes.
 -- A quick job is repeated for two seconds, and its median taken.
 local plateau = require "plateau"
+local shell = require "tests.support.shell"
 
 local job, path, threads = arg[1], arg[2], tonumber(arg[3])
 
@@ -38,11 +39,6 @@ local function wall_clock()
   return date:read "n"
 end
 
-local function peak_megabytes()
-  local status <close> = assert(io.open "/proc/self/status")
-  return status:read("a"):match "VmHWM:%s*(%d+)" * 1024 / 1e6
-end
-
 local name, with_reading = job:gsub("^read_", "")
 local loaded = with_reading == 0 and { load() }
 local runs, peak = {}, nil
@@ -51,7 +47,7 @@ repeat
   local before = os.clock()
   JOBS[name](table.unpack(loaded or { load() }))
   runs[#runs + 1] = os.clock() - before
-  peak = peak or peak_megabytes()
+  peak = peak or shell.peak_megabytes()
 until os.clock() - started > 2
 local wall = (wall_clock() - wall_started) / #runs
 table.sort(runs)

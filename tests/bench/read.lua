@@ -6,15 +6,10 @@ local shell = require "tests.support.shell"
 
 local ROWS, COLUMNS, RUNS = 450, 35000, 3
 
-local function peak_megabytes()
-  local status <close> = assert(io.open "/proc/self/status")
-  return status:read("a"):match "VmHWM:%s*(%d+)" * 1024 / 1e6
-end
-
 if arg[1] == "--time" then
   local before = os.clock()
   local d = plateau.read(arg[2], { transpose = arg[3] == "true" })
-  print(os.clock() - before, peak_megabytes(), d:nrow() * (#d:names() - 1))
+  print(os.clock() - before, shell.peak_megabytes(), d:nrow() * (#d:names() - 1))
   return
 end
 

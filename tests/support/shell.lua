@@ -16,4 +16,10 @@ function shell.run(command)
   return output, select(3, pipe:close())
 end
 
+-- The most memory that this process has held.
+function shell.peak_megabytes()
+  local status <close> = assert(io.open "/proc/self/status")
+  return status:read("a"):match "VmHWM:%s*(%d+)" * 1024 / 1e6
+end
+
 return shell

@@ -69,7 +69,7 @@ local function quantile(sorted, share)
   return place % 1 == 0 and ((sorted[place] or above) + above) / 2 or above
 end
 
----@param values plateau.Vector
+---@param values plateau.Vector|number[]
 ---@param rows integer[]
 ---@return number[] quartiles the lower, the median and the upper; missing without values
 function summary.quartiles(values, rows)

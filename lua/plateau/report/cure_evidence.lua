@@ -2,18 +2,12 @@
 
 local estimates = require "plateau.report.estimates"
 local list = require "plateau.base.list"
+local names = require "plateau.report.names"
 local text = require "plateau.base.text"
 
 local evidence = {}
 
 local FEW_EVENTS = 30
-local FAMILIES = { weibull = "Weibull", loglogistic = "log-logistic", lognormal = "log-normal" }
-
----@param family string
----@return string
-local function named(family)
-  return FAMILIES[family] or family
-end
 
 ---@param fraction plateau.CureFraction
 ---@return string
@@ -35,7 +29,7 @@ local function judgement(test)
     return "The data do not support a cure model.",
       test.events == test.n and "Every patient had the event."
         or test.best.p < 0.05 and "The cure fraction is below 2.5%, too small to model."
-        or rival:format(named(test.best.noncure), p):gsub("^A e", "An e")
+        or rival:format(names.of(test.best.noncure), p):gsub("^A e", "An e")
   end
   local better = ("A cure model fits better than any model without cure (%s)"):format(p)
   if test.verdict == "supported" then
@@ -81,7 +75,7 @@ function evidence.tests(test)
   add("", "Maller-Zhou, simulated exponential null", plateau, test.simulated.exponential)
   local statistic = receus.cure and ("r %.3f, cure %.3f"):format(receus.uncured_share, receus.cure_fraction)
   local decision = receus.accepted and "yes" or test.verdict == "marginal follow-up" and "borderline" or "no"
-  add("Is follow-up enough?", "* RECeUS, " .. named(receus.family), statistic or "no cure by AIC", decision)
+  add("Is follow-up enough?", "* RECeUS, " .. names.of(receus.family), statistic or "no cure by AIC", decision)
   add("", "Maller-Resnick-Shemehsavar", "N " .. late.N, late.p)
   add("", "Maller-Zhou alpha_n (lenient)", "N " .. late.N, late.alpha_n)
   return { "Question", "Test", "Statistic", "p" }, rows
@@ -95,7 +89,7 @@ function evidence.families(test)
     list.map(test.families, function(fit)
       local with, without = text.fixed(fit.aic_cure, 2), text.fixed(fit.aic_noncure, 2)
       local fraction = evidence.fraction(fit.cure_fraction)
-      return { named(fit.family), with, without, fraction, text.fixed(fit.uncured_share, 3) }
+      return { names.of(fit.family), with, without, fraction, text.fixed(fit.uncured_share, 3) }
     end)
 end
 

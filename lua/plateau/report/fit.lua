@@ -1,25 +1,15 @@
 -- A fitted model as text: what was fitted, its coefficients, and its warnings.
 
 local list = require "plateau.base.list"
+local names = require "plateau.report.names"
 local text = require "plateau.base.text"
-
-local MODELS = {
-  weibull = "Weibull",
-  exponential = "Exponential",
-  lognormal = "Log-normal",
-  loglogistic = "Log-logistic",
-  gengamma = "Generalized gamma",
-  cox = "Cox",
-  cmix = "C-Mix",
-  scincrm = "SCinCRM",
-}
 
 ---@param fit plateau.Fit
 ---@return string
 local function heading(fit)
   local method = fit.method == "gmifs" and "GMIFS"
     or fit.method == "mle" and "maximum likelihood"
-    or fit.spec.penalty and "the " .. fit.spec.penalty .. " penalty"
+    or fit.spec.penalty and "the " .. names.of(fit.spec.penalty) .. " penalty"
     or "penalized likelihood"
   local sample = { text.count(fit.n, "patient"), text.count(fit.events, "event") }
   if fit.dropped > 0 then
@@ -29,7 +19,7 @@ local function heading(fit)
     sample[#sample + 1] = text.count(fit.excluded, "row") .. " excluded by stset"
   end
   return ("%s %s, by %s\n%s"):format(
-    MODELS[fit.model],
+    names.capitalized(fit.model),
     fit.cure and "mixture cure model" or "model without cure",
     method,
     text.wrap(("%s; log-likelihood %s"):format(table.concat(sample, ", "), text.fixed(fit.loglik, 3)))

@@ -1,6 +1,7 @@
 -- A selection as text: what was done, each list or why it is empty, the guarantee, and checks of the knockoffs.
 
 local list = require "plateau.base.list"
+local names = require "plateau.report.names"
 local text = require "plateau.base.text"
 
 local report = {}
@@ -10,7 +11,7 @@ local TITLES = {
   latency = "Latency (+ brings the event sooner)",
   any = "Any effect",
 }
-local NAMES = { weibull = "Weibull", cox = "Cox", cmix = "C-Mix", scincrm = "SCinCRM", mcp = "MCP", scad = "SCAD" }
+
 local RUNNERS_UP = 5
 local DOUBTFUL = 0.1
 local HARD_TO_TELL = 0.7
@@ -34,7 +35,7 @@ end
 local function statistic_of(found)
   local spec = found.spec
   if found.statistic == "posterior" then
-    return ("posterior probability in the %s cure model"):format(NAMES[spec.model] or spec.model)
+    return ("posterior probability in the %s cure model"):format(names.of(spec.model))
   end
   local point = table.concat(
     list.map(list.keys(found.chosen), function(name)
@@ -43,9 +44,9 @@ local function statistic_of(found)
     ", "
   )
   return ("coefficient of the %s model%s by %s, at %s%s"):format(
-    NAMES[spec.model] or spec.model,
+    names.of(spec.model),
     spec.cure and "" or " without cure",
-    spec.method == "gmifs" and "GMIFS" or "EM with the " .. (NAMES[spec.penalty] or spec.penalty) .. " penalty",
+    spec.method == "gmifs" and "GMIFS" or "EM with the " .. names.of(spec.penalty) .. " penalty",
     point,
     found.criterion and " (tuned by " .. found.criterion .. ")" or ""
   )
@@ -184,8 +185,8 @@ function report.notes(found)
     { "duplicates", "Duplicated, so they cannot be told from their knockoffs" },
     { "conditioned", "Forced in or conditioned on, so left out of the candidates" },
   } do
-    local names = found.untestable[kind[1]]
-    notes[#notes + 1] = #names > 0 and ("%s: %s."):format(kind[2], text.some(names)) or nil
+    local genes = found.untestable[kind[1]]
+    notes[#notes + 1] = #genes > 0 and ("%s: %s."):format(kind[2], text.some(genes)) or nil
   end
   local doubtful = {}
   for _, part in ipairs { "incidence", "latency" } do

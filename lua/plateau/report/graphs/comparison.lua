@@ -2,6 +2,7 @@
 
 local evaluation = require "plateau.report.evaluation"
 local list = require "plateau.base.list"
+local summary = require "plateau.data.summary"
 
 local comparison = {}
 
@@ -25,15 +26,6 @@ function comparison.kinds(subject)
   return metrics[1] and list.concat({ "boxes" }, metrics) or {}
 end
 
----@param sorted number[]
----@param share number
----@return number
-local function quantile(sorted, share)
-  local place = 1 + share * (#sorted - 1)
-  local below = math.floor(place)
-  return sorted[below] + (place - below) * (sorted[math.ceil(place)] - sorted[below])
-end
-
 ---Tukey's box: the quartiles, and whiskers to the last scores within one and a half box lengths of them.
 ---@param scores number[]
 ---@param y number
@@ -42,7 +34,7 @@ end
 local function box(scores, y, group)
   local sorted = list.concat(scores)
   table.sort(sorted)
-  local first, median, third = quantile(sorted, 0.25), quantile(sorted, 0.5), quantile(sorted, 0.75)
+  local first, median, third = table.unpack(summary.quartiles(sorted, list.range(#sorted)))
   local inside = list.filter(sorted, function(score)
     return score >= first - 1.5 * (third - first) and score <= third + 1.5 * (third - first)
   end)
