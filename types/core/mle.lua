@@ -29,3 +29,7 @@ function core.mle(jobs, threads) end
 ---@return number value
 ---@return number slope in u
 function core.latency_log_survival(family, u, q) end
+
+---No fit of the generalized gamma has a q beyond this, and `latency_log_survival` refuses one.
+---@return integer
+function core.largest_q() end

@@ -48,9 +48,6 @@ local TERM = record({
   return term.levels and list.positions(term.levels)[term.level] or not term.levels and not term.level
 end)
 
--- No fit goes beyond this, and the survival function refuses to.
-local LARGEST_Q = 13
-
 local PARAMETRIC = record { shape = positive, rate = positive }
 
 local BASELINE = shape.by("family", {
@@ -58,7 +55,7 @@ local BASELINE = shape.by("family", {
   lognormal = PARAMETRIC,
   loglogistic = PARAMETRIC,
   gengamma = record({ shape = positive, rate = positive, q = finite }, function(gengamma)
-    return math.abs(gengamma.q) <= LARGEST_Q
+    return math.abs(gengamma.q) <= core.largest_q()
   end),
   cox = record(
     { times = array(positive), hazard = array(shape.number), zero_tail = optional(shape.boolean) },

@@ -55,11 +55,18 @@ static int mle(lua_State *L) {
     return 1;
 }
 
+enum { LARGEST_Q = PL_MLE_LARGEST_Q + 1 };
+
+static int largest_q(lua_State *L) {
+    lua_pushinteger(L, LARGEST_Q);
+    return 1;
+}
+
 static int latency_log_survival(lua_State *L) {
     lua_settop(L, 3);
     const pl_latency *family = family_named(L, luaL_checkstring(L, 1));
     double u = luaL_checknumber(L, 2), q = family->special_cases > 0 ? luaL_checknumber(L, 3) : 0;
-    luaL_argcheck(L, fabs(q) <= PL_MLE_LARGEST_Q + 1, 3, "q is out of range");
+    luaL_argcheck(L, fabs(q) <= LARGEST_Q, 3, "q is out of range");
     double value = u < 0 ? 0 : -u, slope = 0, curvature;
     if (isfinite(u)) {
         bind_begin(L, NULL, 1);
@@ -70,4 +77,5 @@ static int latency_log_survival(lua_State *L) {
     return 2;
 }
 
-const luaL_Reg bind_mle[] = {{"mle", mle}, {"latency_log_survival", latency_log_survival}, {NULL, NULL}};
+const luaL_Reg bind_mle[] = {
+    {"mle", mle}, {"largest_q", largest_q}, {"latency_log_survival", latency_log_survival}, {NULL, NULL}};

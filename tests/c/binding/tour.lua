@@ -41,6 +41,7 @@ plateau.knockoffs(d, { candidates = "x*", forced = "z1", knockoffs = "shrinkage"
 plateau.knockoffs(d, { candidates = "x*", knockoffs = "copula", groups = 0.1, copies = 2 })
 
 core.progress "Touring"
+core.largest_q()
 core.uniform(3, 1)
 core.normal(3, 1)
 core.normal_cdf(core.normal_quantile(0.3))
