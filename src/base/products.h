@@ -10,9 +10,6 @@
 
 enum { PL_PRODUCTS_AT_ONCE = 8 };
 
-/* Vectors of this length have 16-bit elements and a product that fits 32 bits, whatever their directions. */
-#define PL_ROUNDED_LENGTH 32000.0
-
 /* rounded[i] is the integer nearest to (x[i] - centre) * scale, which must fit. */
 PL_INLINE void pl_round_values(size_t count, const double *x, double centre, double scale, int16_t *rounded) {
 #pragma omp simd
@@ -22,10 +19,15 @@ PL_INLINE void pl_round_values(size_t count, const double *x, double centre, dou
     }
 }
 
-/* product[k] = column list[k] of the matrix times the vector, exactly if it fits 32 bits. The length is a multiple of
+/* product[k] = column list[k] of the matrix times the vector. No element is INT16_MIN, and the length is a multiple of
  * 32. Both list and product run on to a multiple of PL_PRODUCTS_AT_ONCE, the list with any valid columns. */
 typedef void pl_products(size_t length, const int16_t *matrix, const int16_t *vector, size_t count,
-                         const uint32_t *list, int32_t *product);
+                         const uint32_t *list, float *product);
+
+/* Sums are in single precision, so a product may be off by this share of the product of the two vectors' norms. */
+static inline double pl_products_error(size_t length) {
+    return ((double)length / 16 + 8) * 0x1p-23;
+}
 
 /* The versions that this processor can run, the fastest first; NULL after the last. */
 pl_products *pl_products_version(size_t rank);

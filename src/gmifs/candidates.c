@@ -5,26 +5,33 @@
 
 enum { COLUMNS_A_TASK = 1024 };
 
-PL_VECTORIZED static double round_column(size_t n, const double *x, int16_t *rounded) {
-    pl_moments moments = pl_column_moments(n, x);
-    double length = moments.sd * sqrt((double)n - 1);
-    if (!(length > 0 && isfinite(length)))
-        return moments.sd;
-    pl_round_values(n, x, moments.mean, PL_ROUNDED_LENGTH / length, rounded);
-    return length;
+/* Uses all sixteen bits, and returns what one step stands for. */
+PL_INLINE double round_fully(size_t n, const double *x, double centre, int16_t *rounded) {
+    double largest = 0;
+#pragma omp simd reduction(max : largest)
+    for (size_t i = 0; i < n; i++)
+        largest = fabs(x[i] - centre) > largest ? fabs(x[i] - centre) : largest;
+    largest = fmax(largest, 1e-290);
+    pl_round_values(n, x, centre, INT16_MAX / largest, rounded);
+    return largest / INT16_MAX;
 }
 
-static pl_status round_some(const pl_range *range, const void *data) {
+PL_VECTORIZED static pl_status round_some(const pl_range *range, const void *data) {
     const pl_rounded_columns *self = data;
-    for (size_t j = range->first; j < range->first + range->count; j++)
-        self->length[j] = round_column(self->n, self->exact.column[j], self->rounded + j * pl_padded(self->n));
+    for (size_t j = range->first; j < range->first + range->count; j++) {
+        pl_moments moments = pl_column_moments(self->n, self->exact.column[j]);
+        self->length[j] = moments.sd * sqrt((double)self->n - 1);
+        if (self->length[j] > 0 && isfinite(self->length[j]))
+            self->step[j] =
+                round_fully(self->n, self->exact.column[j], moments.mean, self->rounded + j * pl_padded(self->n));
+    }
     return PL_OK;
 }
 
 pl_status pl_round_columns(pl_context *context, pl_arena *arena, size_t n, pl_columns columns,
                            pl_rounded_columns *out) {
     *out = (pl_rounded_columns){n, columns, pl_alloc(arena, columns.count, pl_padded(n) * sizeof(int16_t)),
-                                PL_NEW(arena, double, columns.count)};
+                                PL_NEW(arena, double, columns.count), PL_NEW(arena, double, columns.count)};
     if (arena->failed)
         return pl_out_of_memory(context);
     pl_stage stage = {.job = context}; /* too short to count towards the progress */
@@ -51,14 +58,14 @@ bool pl_candidates_open(pl_candidates *self, pl_arena *arena, const pl_rounded_c
     for (size_t i = 0; i < columns->n; i++)
         count += training[i];
     *self = (pl_candidates){columns, sqrt(count - 1), PL_NEW(arena, double, p), PL_NEW(arena, double, p),
-                            PL_NEW(arena, double, p)};
+                            PL_NEW(arena, pl_rough_column, p)};
     if (arena->failed)
         return false;
     for (size_t j = 0; j < p; j++) {
         pl_moments moments = pl_training_moments(columns->n, columns->exact.column[j], training, count);
         self->mean[j] = moments.mean;
         self->scale[j] = moments.sd > 0 && columns->length[j] > 0 ? 1 / moments.sd : 0;
-        self->stretch[j] = columns->length[j] * self->scale[j];
+        self->rough[j] = (pl_rough_column){columns->step[j] * self->scale[j], columns->length[j] * self->scale[j]};
     }
     return true;
 }
@@ -74,14 +81,13 @@ PL_VECTORIZED double pl_exact_score(const pl_candidates *self, size_t column, co
 }
 
 PL_VECTORIZED pl_rough_scale pl_rough_scores(const pl_candidates *self, const double *residual, size_t count,
-                                             const uint32_t *list, int16_t *work, int32_t *product) {
+                                             const uint32_t *list, int16_t *work, float *product) {
     const size_t padded = pl_padded(self->columns->n);
-    const double length = sqrt(pl_dot(padded, residual, residual)),
-                 factor = length > 0 ? PL_ROUNDED_LENGTH / length : 0;
-    pl_round_values(padded, residual, 0, factor, work);
+    const double length = sqrt(pl_dot(padded, residual, residual)), step = round_fully(padded, residual, 0, work);
     pl_products_version(0)(padded, self->columns->rounded, work, count, list, product);
 
-    /* Rounding moves each of the two vectors by at most this share of its length. */
-    double moved = 0.5 * sqrt((double)self->columns->n) / PL_ROUNDED_LENGTH;
-    return (pl_rough_scale){length / (PL_ROUNDED_LENGTH * PL_ROUNDED_LENGTH), length * moved * (2 + moved), length};
+    /* Rounding moves a vector by at most this many of its steps. */
+    double steps = 0.5 * sqrt((double)self->columns->n), rounded_length = length + steps * step;
+    double summing = pl_products_error(padded) * rounded_length;
+    return (pl_rough_scale){step, steps * (rounded_length + summing), steps * step + summing};
 }

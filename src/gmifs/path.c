@@ -1,20 +1,13 @@
 #include "plateau/gmifs.h"
 
 #include "base/simd.h"
+#include "base/turns.h"
 #include "gmifs/profile.h"
 #include "gmifs/shortlist.h"
 #include "plateau/metrics.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-typedef struct {
-    const pl_gmifs_settings *settings;
-    const pl_problem *problems;
-    const pl_rounded_columns **rounded; /* for each problem and part */
-    pl_gmifs_path *paths;
-    pl_arena *results;
-} gmifs_batch;
 
 typedef struct {
     size_t count;
@@ -25,7 +18,9 @@ typedef struct {
 
 /* One path in the making. */
 typedef struct {
-    const pl_problem *problem;
+    const pl_problem *problem; /* NULL until it has begun */
+    bool ended;
+    pl_arena scratch;
     pl_profile profile;
     pl_candidates candidates[PL_PARTS];
     pl_shortlist *shortlist[PL_PARTS];
@@ -33,6 +28,15 @@ typedef struct {
     size_t nonzero;
     held_out_rows held_out;
 } walker;
+
+typedef struct {
+    const pl_gmifs_settings *settings;
+    const pl_problem *problems;
+    const pl_rounded_columns **rounded; /* for each problem and part */
+    walker *walkers;
+    pl_gmifs_path *paths;
+    pl_arena *results;
+} gmifs_batch;
 
 static bool open_held_out(held_out_rows *self, pl_arena *arena, const pl_problem *problem) {
     size_t room = problem->held_out ? problem->n : 0;
@@ -156,39 +160,48 @@ static size_t steps_a_poll(const walker *self) {
     return pl_smaller(MOST_STEPS_A_POLL, 1 + COST_A_POLL / (self->profile.padded * width));
 }
 
-/* A step after which the likelihood has no maximum ends the path before it: the model has saturated. */
-static pl_status walk(pl_context *context, walker *self, const pl_gmifs_settings *settings, pl_gmifs_path *path) {
-    const size_t interval = steps_a_poll(self);
+/* Says whether the path goes on. A step after which the likelihood has no maximum ends it before that step: the model
+ * has saturated. */
+static bool take_step(walker *self, const pl_gmifs_settings *settings, pl_gmifs_path *path) {
+    size_t step = path->points;
+    double before = self->profile.loglik;
+    for (int p = 0; p < PL_PARTS; p++)
+        path->move[p][step] = (double)choose_move(self, p, settings->epsilon);
+    bool moved = path->move[PL_INCIDENCE][step] != 0 || path->move[PL_LATENCY][step] != 0;
+    if (!moved || !pl_profile_nudge(&self->profile))
+        return false;
     record_point(self, path);
-    for (size_t step = 1; step <= settings->steps; step++) {
-        double before = self->profile.loglik;
-        for (int p = 0; p < PL_PARTS; p++)
-            path->move[p][step] = (double)choose_move(self, p, settings->epsilon);
-        bool moved = path->move[PL_INCIDENCE][step] != 0 || path->move[PL_LATENCY][step] != 0;
-        if (!moved || !pl_profile_nudge(&self->profile))
-            break;
-        record_point(self, path);
-        if (fabs(self->profile.loglik - before) < settings->tolerance)
-            break;
-        if (step % interval == 0 && pl_progress(context, (double)step / (double)settings->steps) != PL_OK)
-            return PL_CANCELLED;
-    }
+    return !(fabs(self->profile.loglik - before) < settings->tolerance);
+}
+
+static pl_status begin_path(pl_context *context, const gmifs_batch *batch, size_t index) {
+    walker *self = &batch->walkers[index];
+    self->problem = &batch->problems[index];
+    pl_status status = pl_profile_open(context, &self->scratch, self->problem, batch->settings, &self->profile);
+    if (status != PL_OK)
+        return status;
+    if (!open_candidates(self, &self->scratch, batch->rounded + PL_PARTS * index) ||
+        !open_held_out(&self->held_out, &self->scratch, self->problem) ||
+        !open_path(&batch->paths[index], batch->results, self, batch->settings->steps + 1))
+        return pl_out_of_memory(context);
+    record_point(self, &batch->paths[index]);
     return PL_OK;
 }
 
-static pl_status fit_path(pl_context *context, void *data, size_t index) {
+static pl_status walk(pl_context *context, void *data, size_t index, double until) {
     const gmifs_batch *batch = data;
+    walker *self = &batch->walkers[index];
     pl_gmifs_path *path = &batch->paths[index];
-    pl_arena scratch = {0};
-    walker self = {.problem = &batch->problems[index]};
-    pl_status status = pl_profile_open(context, &scratch, self.problem, batch->settings, &self.profile);
-    if (status == PL_OK) {
-        bool ready = open_candidates(&self, &scratch, batch->rounded + PL_PARTS * index) &&
-                     open_held_out(&self.held_out, &scratch, self.problem) &&
-                     open_path(path, batch->results, &self, batch->settings->steps + 1);
-        status = ready ? walk(context, &self, batch->settings, path) : pl_out_of_memory(context);
+    double steps = (double)batch->settings->steps;
+    pl_status status = self->problem ? PL_OK : begin_path(context, batch, index);
+    size_t interval = status == PL_OK ? steps_a_poll(self) : 1;
+    while (status == PL_OK && !self->ended && (double)path->points <= until * steps) {
+        self->ended = !take_step(self, batch->settings, path);
+        if (path->points % interval == 0)
+            status = pl_progress(context, (double)(path->points - 1) / steps);
     }
-    pl_arena_free(&scratch);
+    if (until == 1)
+        pl_arena_free(&self->scratch);
     return status;
 }
 
@@ -220,10 +233,12 @@ static pl_status round_candidates(pl_context *context, pl_arena *arena, gmifs_ba
 pl_status pl_gmifs(pl_context *context, pl_arena *arena, const pl_gmifs_settings *settings, size_t count,
                    const pl_problem *problems, pl_gmifs_path *paths) {
     pl_arena scratch = {0};
-    gmifs_batch batch = {settings, problems, NULL, paths, arena};
+    gmifs_batch batch = {settings, problems, NULL, PL_NEW(&scratch, walker, count), paths, arena};
     pl_status status = round_candidates(context, &scratch, &batch, count);
     if (status == PL_OK)
-        status = pl_parallel(context, count, fit_path, &batch);
+        status = pl_take_turns(context, count, walk, &batch);
+    for (size_t i = 0; batch.walkers && i < count; i++)
+        pl_arena_free(&batch.walkers[i].scratch);
     pl_arena_free(&scratch);
     return status;
 }

@@ -1,6 +1,7 @@
 /* Walks a job's grid and records each point. */
 #include "plateau/penalized.h"
 
+#include "base/turns.h"
 #include "penalized/held_out.h"
 #include "penalized/kernels.h"
 
@@ -13,7 +14,9 @@
 
 typedef struct {
     const pl_penalized_job *job;
-    pl_arena *results;
+    bool begun;
+    size_t next; /* point */
+    pl_arena scratch, *results;
     pl_penalized_path *path;
     pl_sample training;
     pl_terms terms;
@@ -74,35 +77,22 @@ static pl_status record(path_walk *walk, pl_penalized_point *point, bool converg
     return PL_OK;
 }
 
-static pl_status walk_run(path_walk *walk, size_t first, size_t end) {
+/* A point that does not converge ends its run, and the whole grid if it is the run's first. */
+static pl_status solve_next(path_walk *walk) {
     const pl_penalized_job *job = walk->job;
+    size_t k = walk->next, end = (k / job->run_length + 1) * job->run_length, after = k + 1 < end ? k + 1 : k;
+    bool starts_run = k % job->run_length == 0;
+    pl_status status =
+        starts_run && k > 0 ? pl_descent_return(&walk->descent, &walk->path->point[k - job->run_length]) : PL_OK;
+    const double lambda[] = {job->lambda[PL_INCIDENCE][k], job->lambda[PL_LATENCY][k]};
+    const double next[] = {job->lambda[PL_INCIDENCE][after], job->lambda[PL_LATENCY][after]};
     pl_ending ending = PL_CONVERGED;
-    pl_status status = PL_OK;
-    for (size_t k = first; k < end && status == PL_OK && ending == PL_CONVERGED; k++) {
-        size_t after = k + 1 < end ? k + 1 : k;
-        const double lambda[] = {job->lambda[PL_INCIDENCE][k], job->lambda[PL_LATENCY][k]};
-        const double next[] = {job->lambda[PL_INCIDENCE][after], job->lambda[PL_LATENCY][after]};
-        walk->descent.done = (double)k / (double)job->points;
+    walk->descent.done = (double)k / (double)job->points;
+    if (status == PL_OK)
         status = pl_descent_solve(&walk->descent, lambda, next, &ending);
-        if (status == PL_OK && ending != PL_SATURATED)
-            status = record(walk, &walk->path->point[k], ending == PL_CONVERGED);
-    }
-    return status;
-}
-
-static pl_status walk_grid(path_walk *walk) {
-    const pl_penalized_job *job = walk->job;
-    pl_status status = PL_OK;
-    for (size_t first = 0; first < job->points && status == PL_OK; first += job->run_length) {
-        if (first > 0) {
-            const pl_penalized_point *start = &walk->path->point[first - job->run_length];
-            if (!start->converged)
-                break;
-            status = pl_descent_return(&walk->descent, start);
-        }
-        if (status == PL_OK)
-            status = walk_run(walk, first, first + job->run_length);
-    }
+    if (status == PL_OK && ending != PL_SATURATED)
+        status = record(walk, &walk->path->point[k], ending == PL_CONVERGED);
+    walk->next = ending == PL_CONVERGED ? k + 1 : starts_run ? job->points : end;
     return status;
 }
 
@@ -167,26 +157,31 @@ static pl_status open_path(path_walk *walk, pl_context *context) {
     return record(walk, &path->null, true);
 }
 
-typedef struct {
-    pl_arena *arena;
-    const pl_penalized_job *jobs;
-    pl_penalized_path *paths;
-} job_batch;
-
-static pl_status run_job(pl_context *context, void *data, size_t index) {
-    const job_batch *batch = data;
-    path_walk walk = {.job = &batch->jobs[index], .results = batch->arena, .path = &batch->paths[index]};
-    pl_arena scratch = {0};
-    pl_status status = open_walk(&walk, context, &scratch);
-    if (status == PL_OK)
-        status = open_path(&walk, context);
-    if (status == PL_OK)
-        status = walk_grid(&walk);
-    pl_arena_free(&scratch);
+static pl_status walk_grid(pl_context *context, void *data, size_t index, double until) {
+    path_walk *walk = (path_walk *)data + index;
+    pl_status status = walk->begun ? PL_OK : open_walk(walk, context, &walk->scratch);
+    if (status == PL_OK && !walk->begun)
+        status = open_path(walk, context);
+    walk->begun = true;
+    walk->descent.context = context;
+    while (status == PL_OK && (double)walk->next < until * (double)walk->job->points)
+        status = solve_next(walk);
+    if (until == 1)
+        pl_arena_free(&walk->scratch);
     return status;
 }
 
 pl_status pl_penalized_paths(pl_context *context, pl_arena *arena, size_t count, const pl_penalized_job *jobs,
                              pl_penalized_path *paths) {
-    return pl_parallel(context, count, run_job, &(job_batch){arena, jobs, paths});
+    pl_arena scratch = {0};
+    path_walk *walks = PL_NEW(&scratch, path_walk, count);
+    if (!walks)
+        return pl_out_of_memory(context);
+    for (size_t i = 0; i < count; i++)
+        walks[i] = (path_walk){.job = &jobs[i], .results = arena, .path = &paths[i]};
+    pl_status status = pl_take_turns(context, count, walk_grid, walks);
+    for (size_t i = 0; i < count; i++)
+        pl_arena_free(&walks[i].scratch);
+    pl_arena_free(&scratch);
+    return status;
 }

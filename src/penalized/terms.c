@@ -5,11 +5,12 @@
 #include "base/simd.h"
 #include "penalized/kernels.h"
 
-#include <stdlib.h>
-
 /* After a long jump in lambda, most candidates pass their threshold though few will enter. Only those within this share
  * of the leader are watched then. */
 #define LEADING_SHARE 0.7
+
+/* Vectors of this norm have 16-bit elements, whatever their directions. */
+#define COARSE_NORM 32000.0
 
 enum { COLUMNS_A_TURN = 4 * PL_PRODUCTS_AT_ONCE, POLL_CELLS = 1 << 20 };
 
@@ -42,7 +43,7 @@ static void measure(pl_terms *terms, pl_term_list *list, pl_term *term) {
     gather(terms, term->source, terms->scratch);
     term->moments = pl_column_moments(n, terms->scratch);
     if (term->column >= list->forced && term->moments.sd > 0)
-        coarsen(n, terms->scratch, term->moments.mean, PL_ROUNDED_LENGTH / (term->moments.sd * sqrt((double)n - 1)),
+        coarsen(n, terms->scratch, term->moments.mean, COARSE_NORM / (term->moments.sd * sqrt((double)n - 1)),
                 list->coarse + (term->column - list->forced) * pl_padded(n));
 }
 
@@ -57,7 +58,7 @@ static pl_status open_part(pl_terms *terms, pl_context *context, const pl_penali
                            shared ? terms->part[PL_INCIDENCE].coarse
                                   : PL_NEW(terms->arena, int16_t, candidates * pl_padded(terms->n)),
                            PL_NEW(terms->arena, int16_t, pl_padded(terms->n)),
-                           PL_NEW(terms->arena, int32_t, candidates + COLUMNS_A_TURN),
+                           PL_NEW(terms->arena, float, candidates + COLUMNS_A_TURN),
                            PL_NEW(terms->arena, double, candidates)};
     if (terms->arena->failed)
         return pl_out_of_memory(context);
@@ -158,18 +159,19 @@ static bool watch_part(pl_terms *terms, int part, double unit, const pl_watch_ru
     const pl_term_list *list = &terms->part[part];
     size_t count = list->count - list->forced;
     pl_term *candidate = list->term + list->forced;
-    const int32_t *estimate = list->estimate;
+    const float *estimate = list->estimate;
     const double *weight = list->weight;
     /* Rounding moves each vector by at most sqrt(n) / 2, which bounds the error of their product. */
-    double n = (double)terms->n, error = 1.01 * (PL_ROUNDED_LENGTH * sqrt(n) + n / 4);
+    double n = (double)terms->n, error = 1.01 * (COARSE_NORM * sqrt(n) + n / 4);
+    error += pl_products_error(pl_padded(terms->n)) * COARSE_NORM * COARSE_NORM;
     double threshold = rule->threshold[part] / unit, tolerance = rule->tolerance / unit, lead = 0;
     for (size_t j = 0; j < count; j++)
-        if (abs(estimate[j]) - error > lead * (threshold * weight[j] + tolerance) && !candidate[j].active)
-            lead = (abs(estimate[j]) - error) / (threshold * weight[j] + tolerance);
+        if (fabsf(estimate[j]) - error > lead * (threshold * weight[j] + tolerance) && !candidate[j].active)
+            lead = (fabsf(estimate[j]) - error) / (threshold * weight[j] + tolerance);
     double share = fmax(rule->margin[part], LEADING_SHARE * lead);
     for (size_t j = 0; j < count; j++) {
         pl_term *term = &candidate[j];
-        bool near = abs(estimate[j]) + error >= share * (threshold * weight[j] + tolerance);
+        bool near = fabsf(estimate[j]) + error >= share * (threshold * weight[j] + tolerance);
         if (near && !pl_terms_include(terms, term))
             return false;
     }
@@ -192,8 +194,8 @@ bool pl_terms_watch(pl_terms *terms, pl_predictors residual, const pl_watch_rule
     double unit[PL_PARTS];
     for (int part = 0; part < PL_PARTS; part++) {
         double length = sqrt(pl_inner_product(pl_whole_lines(n), residual.part[part], residual.part[part])) + 1e-100;
-        coarsen(n, residual.part[part], 0, PL_ROUNDED_LENGTH / length, terms->part[part].coarse_residual);
-        unit[part] = length * sqrt((double)n - 1) / ((double)n * PL_ROUNDED_LENGTH * PL_ROUNDED_LENGTH);
+        coarsen(n, residual.part[part], 0, COARSE_NORM / length, terms->part[part].coarse_residual);
+        unit[part] = length * sqrt((double)n - 1) / ((double)n * COARSE_NORM * COARSE_NORM);
     }
     estimate_scores(terms);
     return watch_part(terms, PL_INCIDENCE, unit[PL_INCIDENCE], rule) &&

@@ -27,8 +27,8 @@ typedef struct {
     pl_term *term;   /* forced-in, then candidates */
     int16_t *coarse; /* the candidates' columns */
     int16_t *coarse_residual;
-    int32_t *estimate; /* of each candidate's score */
-    double *weight;    /* a compact copy of theirs, with infinity for those that are never watched */
+    float *estimate; /* of each candidate's score */
+    double *weight;  /* a compact copy of theirs, with infinity for those that are never watched */
 } pl_term_list;
 
 typedef struct {

@@ -14,7 +14,7 @@ typedef struct {
     size_t columns;
     int16_t *matrix;
     uint32_t *list;
-    int32_t *product;
+    float *product;
     pl_profile profile;
 } workload;
 
@@ -38,7 +38,7 @@ static void multiply(workload *work) {
 
 /* The C library's search for a byte that is not there does nothing but read. */
 static void only_read(workload *work) {
-    work->product[0] = memchr(work->matrix, 0x55, work->columns * ROWS * sizeof(int16_t)) != NULL;
+    work->product[0] = memchr(work->matrix, 0x55, work->columns * ROWS * sizeof(int16_t)) ? 1 : 0;
 }
 
 static void evaluate(workload *work) {
@@ -65,7 +65,7 @@ static void print_row(const char *kernel, const char *unit, double ours, const c
 static bool prepare(workload *work, pl_arena *arena) {
     work->matrix = PL_NEW(arena, int16_t, (size_t)ROWS * MOST_COLUMNS);
     work->list = PL_NEW(arena, uint32_t, MOST_COLUMNS);
-    work->product = PL_NEW(arena, int32_t, MOST_COLUMNS);
+    work->product = PL_NEW(arena, float, MOST_COLUMNS);
     double *time = PL_NEW(arena, double, ROWS), *event = PL_NEW(arena, double, ROWS);
     if (arena->failed)
         return false;

@@ -1,3 +1,4 @@
+#include "base/turns.h"
 #include "check.h"
 #include "plateau/arena.h"
 #include "plateau/columns.h"
@@ -83,6 +84,39 @@ static void constant_column_has_no_spread(void) {
     CHECK_NEAR(1, pl_column_moments(3, (const double[]){1e9 + 1, 1e9 + 2, 1e9 + 3}).sd, 1e-12);
 }
 
+enum { MOST_TAKERS = 13 };
+
+typedef struct {
+    double done[MOST_TAKERS];
+    _Atomic size_t open, most_open;
+    size_t failing;
+} turn_record;
+
+static pl_status note_turn(pl_context *context, void *data, size_t index, double until) {
+    turn_record *record = data;
+    CHECK(until > record->done[index] && record->done[index] >= 0);
+    size_t open = record->done[index] == 0 ? ++record->open : 0;
+    record->most_open = open > record->most_open ? open : record->most_open;
+    record->open -= until == 1;
+    record->done[index] = index == record->failing ? -1 : until;
+    return index == record->failing ? pl_fail(context, PL_NUMERICAL, "task %zu", index) : PL_OK;
+}
+
+static void tasks_that_take_turns_all_end_and_none_goes_on_after_failing(void) {
+    for (int threads = 1; threads <= 4; threads++)
+        for (size_t count = 1; count <= MOST_TAKERS; count++) {
+            pl_context context = {.threads = threads};
+            turn_record record = {.failing = count};
+            CHECK(pl_take_turns(&context, count, note_turn, &record) == PL_OK);
+            CHECK(record.open == 0 && record.most_open <= 3 * (size_t)threads + 1);
+            for (size_t i = 0; i < count; i++)
+                CHECK(record.done[i] == 1);
+            turn_record spoiled = {.failing = count / 2};
+            CHECK(pl_take_turns(&context, count, note_turn, &spoiled) == PL_NUMERICAL);
+            CHECK(strtoul(context.message + strlen("task "), NULL, 10) == count / 2);
+        }
+}
+
 int main(void) {
     RUN(arena_aligns_and_refuses_overflow);
     RUN(batch_reports_its_first_failure);
@@ -90,5 +124,6 @@ int main(void) {
     RUN(batch_keeps_to_its_most_threads);
     RUN(streams_are_standard_normal_and_unrelated);
     RUN(constant_column_has_no_spread);
+    RUN(tasks_that_take_turns_all_end_and_none_goes_on_after_failing);
     return 0;
 }

@@ -96,24 +96,27 @@ static void derivatives_equal_finite_differences(void) {
     }
 }
 
-static void every_version_of_the_products_is_exact(void) {
+static void every_version_of_the_products_is_within_its_bound(void) {
     enum { LENGTH = 96, COLUMNS = 11, LISTED = 13 };
     int16_t matrix[COLUMNS][LENGTH];
     uint32_t list[2 * PL_PRODUCTS_AT_ONCE] = {0};
     pl_rng rng;
     pl_rng_open(&rng, 2, 0);
     for (size_t i = 0; i < COLUMNS * LENGTH; i++)
-        matrix[i / LENGTH][i % LENGTH] = (int16_t)(2000 * pl_normal(&rng));
+        matrix[i / LENGTH][i % LENGTH] =
+            (int16_t)(i / LENGTH == 3 ? INT16_MAX : (2 * pl_uniform(&rng) - 1) * INT16_MAX);
     for (uint32_t k = 0; k < LISTED; k++)
         list[k] = 7 * k % COLUMNS;
     for (size_t rank = 0; pl_products_version(rank); rank++) {
-        int32_t product[2 * PL_PRODUCTS_AT_ONCE];
+        float product[2 * PL_PRODUCTS_AT_ONCE];
         pl_products_version(rank)(LENGTH, (const int16_t *)matrix, matrix[3], LISTED, list, product);
         for (size_t k = 0; k < LISTED; k++) {
-            long expected = 0;
-            for (size_t i = 0; i < LENGTH; i++)
+            double expected = 0, squares = 0;
+            for (size_t i = 0; i < LENGTH; i++) {
                 expected += matrix[list[k]][i] * matrix[3][i];
-            CHECK(product[k] == expected);
+                squares += matrix[list[k]][i] * matrix[list[k]][i];
+            }
+            CHECK_NEAR(expected, product[k], pl_products_error(LENGTH) * sqrt(squares * LENGTH) * INT16_MAX);
         }
     }
 }
@@ -134,7 +137,7 @@ static void survives_each_allocation_failing(void) {
 int main(void) {
     RUN(screened_path_makes_the_moves_of_a_dense_one);
     RUN(derivatives_equal_finite_differences);
-    RUN(every_version_of_the_products_is_exact);
+    RUN(every_version_of_the_products_is_within_its_bound);
     RUN(survives_each_allocation_failing);
     return 0;
 }
