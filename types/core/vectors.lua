@@ -32,3 +32,11 @@ function core.moments(columns, n) end
 ---@param intercept? number
 ---@return plateau.Vector
 function core.combine(columns, n, weights, centres, intercept) end
+
+---Curves of any lengths at one length: a curve that ended early carries its last value.
+---@param curves plateau.Vector[]
+---@param points integer
+---@return plateau.Vector[] carried
+---@return plateau.Vector mean at each point
+---@return plateau.Vector se its standard error; NaN for one curve
+function core.average_curves(curves, points) end

@@ -134,9 +134,10 @@ end
 function list.sorted_by(rows, keys)
   local order = list.concat(rows)
   table.sort(order, function(a, b)
-    for _, key in ipairs(keys) do
-      if key[a] ~= key[b] then
-        return key[a] < key[b]
+    for k = 1, #keys do
+      local first, second = keys[k][a], keys[k][b]
+      if first ~= second then
+        return first < second
       end
     end
     return a < b

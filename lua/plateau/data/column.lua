@@ -25,13 +25,15 @@ end
 ---@param texts string[] the empty string is missing
 ---@return plateau.Column
 function column.texts(texts)
-  local levels = list.filter(list.unique(texts), function(text)
-    return text ~= ""
-  end)
-  local positions = list.positions(levels)
-  local codes = list.map(texts, function(text)
-    return positions[text] or MISSING
-  end)
+  local levels, positions, codes = {}, { [""] = MISSING }, {}
+  for row = 1, #texts do
+    local text = texts[row]
+    if not positions[text] then
+      levels[#levels + 1] = text
+      positions[text] = #levels
+    end
+    codes[row] = positions[text]
+  end
   return { type = "text", values = core.vector(codes), levels = levels }
 end
 
@@ -48,8 +50,9 @@ function column.from(source, name)
     return source
   end
   local kind = type(source[1])
+  local expected = (kind == "string" or kind == "number" or kind == "boolean") and kind
   for row = 1, #source do
-    if type(source[row]) ~= kind or not (kind == "string" or kind == "number" or kind == "boolean") then
+    if type(source[row]) ~= expected then
       errors.raise("column '%s' has a %s in row %d; give all numbers or all texts", name, type(source[row]), row)
     end
   end

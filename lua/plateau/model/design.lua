@@ -80,7 +80,8 @@ local function canonical_order(problem, by_part)
   for _, role in ipairs { "candidates", "forced" } do
     for _, part in ipairs(PARTS) do
       local some, after = by_part[part][role], ""
-      for _ = 1, math.min(#some, 3) do
+      local repeated = part == "latency" and some == by_part.incidence[role]
+      for _ = 1, repeated and 0 or math.min(#some, 3) do
         local first
         for j, term in ipairs(some) do
           first = term.name > after and not (first and some[first].name < term.name) and j or first

@@ -26,7 +26,7 @@ local weights = require "plateau.model.weights"
 ---Larger is better.
 ---@class plateau.Curve
 ---@field merit number[]
----@field se? number[]
+---@field se? plateau.Vector
 ---@field folds? integer
 ---@field names string[]
 ---@field columns (number[]|plateau.Vector)[] for the tuning frame
@@ -36,49 +36,29 @@ local tuning = {}
 local MOST_EXTENSIONS = 3
 local EVENTS_PER_COEFFICIENT = 10 -- with this many, an unpenalized fit is sound
 
----A path that ended early carries its last value.
----@param values plateau.Vector
----@param points integer
----@return number[]
-local function carried(values, points)
-  local result = core.array(values)
-  for k = #result + 1, points do
-    result[k] = result[k - 1]
-  end
-  return list.first(result, points)
-end
-
 ---@param paths plateau.Path[] one a fold
 ---@param points integer
 ---@param criterion string
 ---@return plateau.Curve
 local function held_out_curve(paths, points, criterion)
-  local mean, se = {}, {}
-  local curve = { merit = mean, se = se, folds = #paths, names = { "score", "se" }, columns = { mean, se } }
-  local scores = list.map(paths, function(path)
-    return carried(path.score --[[@as plateau.Vector]], points)
-  end)
+  local scores, mean, se = core.average_curves(list.pluck(paths, "score"), points)
+  local names = { "score", "se" }
   for fold, values in ipairs(scores) do
     if values[1] ~= values[1] then
       errors.raise("fold %d has no pair of patients for %s to compare; use fewer folds or loglik", fold, criterion)
     end
-    curve.names[2 + fold], curve.columns[2 + fold] = "fold" .. fold, values
+    names[2 + fold] = "fold" .. fold
   end
-  local count = #scores
-  if count == 1 then
-    return { merit = scores[1], names = { "score" }, columns = scores }
+  if #scores == 1 then
+    return { merit = core.array(mean), names = { "score" }, columns = scores }
   end
-  for k = 1, points do
-    local sum, squares = 0, 0
-    for fold = 1, count do
-      sum = sum + scores[fold][k]
-    end
-    for fold = 1, count do
-      squares = squares + (scores[fold][k] - sum / count) ^ 2
-    end
-    mean[k], se[k] = sum / count, (squares / (count - 1) / count) ^ 0.5
-  end
-  return curve
+  return {
+    merit = core.array(mean),
+    se = se,
+    folds = #paths,
+    names = names,
+    columns = list.concat({ mean, se }, scores),
+  }
 end
 
 ---@param design plateau.Design
@@ -120,9 +100,11 @@ local function choose(curve, path, rule)
   end
   -- C-Mix's standard deviation has the number of folds as its divisor.
   local slack = rule == "best" and 1e-12 or curve.se[best] * (rule == "1sd" and math.sqrt(curve.folds - 1) or 1)
-  local chosen, size = best, path.nested == false and path.parameters or list.range(#merit)
-  for k = 1, #merit do
-    chosen = merit[k] >= merit[best] - slack and size[k] < size[chosen] and k or chosen
+  local chosen, enough, size = best, merit[best] - slack, path.nested == false and path.parameters
+  for k = 1, size and #merit or best do
+    if merit[k] >= enough and (size and size[k] < size[chosen] or not size and k < chosen) then
+      chosen = k
+    end
   end
   return chosen, best
 end

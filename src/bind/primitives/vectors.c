@@ -1,6 +1,8 @@
 /* Making vectors, and the few operations on them that every layer needs. */
 #include "bind/bind.h"
 
+#include <math.h>
+
 static int vector(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
     size_t length = lua_rawlen(L, 1);
@@ -67,5 +69,37 @@ static int combine(lua_State *L) {
     return 1;
 }
 
+/* Pushes an array of the curves at this length. One that ended early carries its last value. */
+static double **carry_curves(bind_call *call, int index, size_t count, size_t points) {
+    double **carried = bind_push_columns(call, count, points);
+    for (size_t c = 0; c < count; c++) {
+        lua_rawgeti(call->L, index, (lua_Integer)c + 1);
+        const bind_vector *curve = bind_check_vector(call->L, -1);
+        luaL_argcheck(call->L, curve->length > 0, index, "a curve is empty");
+        for (size_t k = 0; k < points; k++)
+            carried[c][k] = curve->value[k < curve->length ? k : curve->length - 1];
+        lua_pop(call->L, 1);
+    }
+    return carried;
+}
+
+static int average_curves(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    size_t count = lua_rawlen(L, 1), points = bind_size(L, 2);
+    double **curve = carry_curves(bind_begin(L, NULL, 1), 1, count, points);
+    double *mean = bind_push_vector(L, points), *error = bind_push_vector(L, points);
+    for (size_t k = 0; k < points; k++) {
+        double sum = 0, squares = 0;
+        for (size_t c = 0; c < count; c++)
+            sum += curve[c][k];
+        mean[k] = sum / (double)count;
+        for (size_t c = 0; c < count; c++)
+            squares += (curve[c][k] - mean[k]) * (curve[c][k] - mean[k]);
+        error[k] = sqrt(squares / ((double)count - 1) / (double)count);
+    }
+    return 3;
+}
+
 const luaL_Reg bind_vectors[] = {{"vector", vector},   {"array", array},     {"take", take},
-                                 {"moments", moments}, {"combine", combine}, {NULL, NULL}};
+                                 {"moments", moments}, {"combine", combine}, {"average_curves", average_curves},
+                                 {NULL, NULL}};

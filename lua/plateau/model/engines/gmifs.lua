@@ -57,11 +57,12 @@ local function net_moves(path, point)
   end
   tallies[path] = nil -- while it is half updated, in case of Ctrl-C
   for _, part in ipairs(PARTS) do
-    local net, moves = tally[part], path[part].moves
+    local net, moves = tally[part], path[part].moves ---@type table, plateau.Vector|number[]
+    moves = 4 * (point - tally.point) > #moves and core.array(path[part].moves) or moves -- an array reads faster
     for k = tally.point + 1, point do
       local move = moves[k]
       if move ~= 0 then
-        local candidate = math.abs(move)
+        local candidate = move > 0 and move or -move
         net[candidate] = (net[candidate] or 0) + (move > 0 and 1 or -1)
       end
     end
