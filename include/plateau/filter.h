@@ -8,10 +8,18 @@
 
 #include <stdint.h>
 
-/* A random number for each column that depends on its standardized values alone, with rows taken in the given order.
- * Sorting a unit's copies by it shuffles them, and gives the same arrangement whichever copy is the real one. */
-pl_status pl_fingerprints(pl_context *context, size_t n, pl_columns columns, const size_t *order, uint64_t seed,
-                          double *fingerprint);
+typedef struct {
+    size_t n, copies;          /* the genes themselves included */
+    const pl_columns *version; /* for each copy, a column for each gene */
+    const size_t *unit;        /* of each gene, below the number of genes */
+    const size_t *order;       /* every row once */
+    uint64_t seed;
+} pl_copies;
+
+/* Shuffles each unit's copies by a key that depends on their standardized values alone, so the arrangement is the same
+ * whichever copy is the real one. Writes the copy that takes place k of gene j to arranged[j * copies + k], and marks
+ * the units that have two copies that are equal up to rounding. */
+pl_status pl_shuffle_copies(pl_context *context, const pl_copies *data, size_t *arranged, bool *undecidable);
 
 /* `importance` has 1 + knockoffs values for each unit, the real one first. |W| is the lead of the most important copy
  * over the mean of the others. W is positive if that copy is the real one, and zero if the lead is shared. */

@@ -1,12 +1,14 @@
 /* The posterior of a sparse Weibull mixture cure model in which nobody says which copy of a gene is the real one.
  *
- * In each part, a gene is out, or in as exactly one of its copies with a Normal(0, tau2) effect per standard deviation.
- * Each part has its own inclusion rate, Beta(2, genes / 5), and its own tau2, inverse-gamma(2, 0.2). Intercepts, the
- * shape and forced-in columns have wide normal priors. Every copy is treated alike, so the probabilities are valid
- * knockoff statistics however wrong the model is and however short the chains are. */
+ * In each part, a gene is out, or in as exactly one of its copies with an effect per standard deviation that is normal
+ * around mu or -mu, with variance tau2. Each part has its own inclusion rate, Beta(2, genes / 5), its own mu,
+ * Normal(0.4, 0.25^2) above zero, and its own tau2, inverse-gamma(2, 0.03). Intercepts, the shape and forced-in columns
+ * have wide normal priors. Every copy is treated alike, so the probabilities are valid knockoff statistics however
+ * wrong the model is and however short the chains are. */
 #ifndef PLATEAU_POSTERIOR_H
 #define PLATEAU_POSTERIOR_H
 
+#include "plateau/arena.h"
 #include "plateau/context.h"
 #include "plateau/problem.h"
 
@@ -14,12 +16,31 @@
 
 enum { PL_MOST_COPIES = 20 };
 
+/* Sixteen bits a value are far finer than Monte Carlo error, and reading columns is most of the work. */
+typedef struct {
+    const int16_t *value;
+    float scale; /* zero for a constant column */
+} pl_packed_column;
+
+/* Standardizes and packs columns of n values into the arena, with their rows in this order. The columns themselves are
+ * not needed afterwards, and take four times the memory. */
+pl_status pl_pack_columns(pl_context *context, pl_arena *arena, size_t n, const size_t *order, pl_columns columns,
+                          pl_packed_column *packed);
+
+/* A gene whose copies are all the same packed column is quicker to visit. Its first copy gets all its probability. */
+typedef struct {
+    size_t count;
+    const pl_packed_column *column;
+    bool aside; /* its probabilities matter less than the other part's, so it gets a quarter of the visits */
+} pl_packed_candidates;
+
 typedef struct {
     size_t copies;       /* adjacent candidates that stand for one gene, itself included: 1 to PL_MOST_COPIES */
     bool exponential;    /* fixes the shape at 1 */
     size_t rounds;       /* of each chain, after its warm-up; a round visits the promising genes several times */
     const size_t *order; /* every row once: sums run in this order, so that the data's own cannot steer a chain */
     uint64_t seed;
+    pl_packed_candidates candidates[PL_PARTS]; /* packed in that order; they stand in for the problem's */
 } pl_posterior_settings;
 
 /* The caller's storage, with one value for each of a part's candidates. */

@@ -7,6 +7,7 @@
 #define PLATEAU_SIMD_H
 
 #include <math.h>
+#include <stddef.h>
 
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12 && !defined(PL_NO_CLONES)
 
@@ -16,10 +17,6 @@
 double exp(double);
 #pragma omp declare simd notinbranch
 double log(double);
-#pragma omp declare simd notinbranch
-float expf(float);
-#pragma omp declare simd notinbranch
-float logf(float);
 #if __GLIBC_PREREQ(2, 35)
 #pragma omp declare simd notinbranch
 double log1p(double);
@@ -31,5 +28,11 @@ double log1p(double);
 
 /* For helpers of a vectorized function, which must be compiled for their caller's instruction set. */
 #define PL_INLINE static inline __attribute__((always_inline))
+
+/* The processor cannot foresee a jump to another column, nor shuffled rows within it. */
+PL_INLINE void pl_prefetch(const void *values, size_t bytes) {
+    for (size_t i = 0; i < bytes; i += 64)
+        __builtin_prefetch((const char *)values + i);
+}
 
 #endif

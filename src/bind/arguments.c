@@ -19,11 +19,18 @@ pl_columns bind_columns(bind_call *call, int index, size_t length) {
     index = lua_absindex(L, index);
     luaL_checktype(L, index, LUA_TTABLE);
     size_t count = lua_rawlen(L, index);
+    if (call->longest.table == lua_topointer(L, index) && call->longest.length == length)
+        return call->longest.columns;
     const double **columns = BIND_NEW(call, const double *, count);
     for (size_t j = 0; j < count; j++) {
         lua_rawgeti(L, index, (lua_Integer)j + 1);
         columns[j] = bind_values(L, -1, length);
         lua_pop(L, 1);
+    }
+    if (count >= call->longest.columns.count) {
+        call->longest.table = lua_topointer(L, index);
+        call->longest.length = length;
+        call->longest.columns = (pl_columns){count, columns};
     }
     return (pl_columns){count, columns};
 }
@@ -101,6 +108,14 @@ pl_columns bind_columns_field(bind_call *call, int table, const char *name, size
     pl_columns columns = bind_columns(call, -1, length);
     lua_pop(call->L, 1);
     return columns;
+}
+
+const size_t *bind_order_field(bind_call *call, int table, size_t *n) {
+    if (!has_field(call->L, table, "order", LUA_TTABLE) || lua_rawlen(call->L, -1) == 0)
+        luaL_error(call->L, "field 'order' must hold the rows");
+    const size_t *order = bind_indices(call, -1, lua_rawlen(call->L, -1), n);
+    lua_pop(call->L, 1);
+    return order;
 }
 
 int bind_choice_field(lua_State *L, int table, const char *name, const char *const choices[]) {

@@ -27,6 +27,12 @@ typedef struct {
     lua_State *L;
     pl_context context;
     pl_arena arena;
+    /* The array of vectors that is the longest so far. Every part of every fold usually has the same candidates. */
+    struct {
+        const void *table;
+        size_t length;
+        pl_columns columns;
+    } longest;
 } bind_call;
 
 /* Pushes a to-be-closed value that frees the arena when the primitive returns or raises. It takes the next stack slot,
@@ -44,10 +50,10 @@ void *bind_alloc(bind_call *call, size_t count, size_t size) __attribute__((retu
 
 /* ---- Vectors (vector.c) ---- */
 
-/* The numbers lie inside the userdata, where the collector sees their size. They never change once Lua has them. */
+/* The numbers lie inside a userdata, where the collector sees their size. They never change once Lua has them. */
 typedef struct {
     size_t length;
-    double value[];
+    double *value;
 } bind_vector;
 
 /* Pushes a vector of zeros for the caller to fill. */
@@ -58,6 +64,10 @@ void bind_push_copy(lua_State *L, size_t length, const double *values);
 
 /* Pushes an array of count vectors of zeros, and returns their storage. */
 double **bind_push_columns(bind_call *call, size_t count, size_t length);
+
+/* The same in one block, which lasts as long as any of the vectors does. The caller must write every value: nothing is
+ * touched here, so the threads that fill the block also page it in. */
+double **bind_push_block(bind_call *call, size_t count, size_t length);
 
 const bind_vector *bind_check_vector(lua_State *L, int index);
 
@@ -87,6 +97,9 @@ const char *bind_string_field(lua_State *L, int table, const char *name);
 const double *bind_values_field(lua_State *L, int table, const char *name, size_t length);
 pl_columns bind_columns_field(bind_call *call, int table, const char *name, size_t length);
 
+/* The field `order`, an array of n positions from 1 to n, which must not be empty. */
+const size_t *bind_order_field(bind_call *call, int table, size_t *n);
+
 /* The position of the field's value in a NULL-terminated list; a missing field gives 0. */
 int bind_choice_field(lua_State *L, int table, const char *name, const char *const choices[]);
 
@@ -107,6 +120,9 @@ extern const char *const bind_part_name[PL_PARTS];
 /* Pushes C's positions as an array of Lua's. */
 void bind_push_indices(lua_State *L, size_t count, const size_t *indices);
 
+/* Pushes an array of the positions that are marked. */
+void bind_push_marked(lua_State *L, size_t count, const bool *marked);
+
 /* Set a field of the table on top of the stack. NULL text gives nil. */
 void bind_set_boolean(lua_State *L, const char *name, bool value);
 void bind_set_string(lua_State *L, const char *name, const char *text);
@@ -119,6 +135,9 @@ double *bind_set_new_vector(lua_State *L, const char *name, size_t length);
 
 /* Gives the userdata on top of the stack the metatable of this name, which its first use makes from the methods. */
 void bind_set_class(lua_State *L, const char *name, const luaL_Reg methods[]);
+
+/* Tells the collector of memory that a new userdata owns outside Lua, so that it is not left to pile up. */
+void bind_count_as_garbage(lua_State *L, double bytes);
 
 /* ---- Progress bars (progress.c) ---- */
 

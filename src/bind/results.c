@@ -1,11 +1,22 @@
 #include "bind/bind.h"
 
+#include <math.h>
+
 void bind_push_indices(lua_State *L, size_t count, const size_t *indices) {
     lua_createtable(L, (int)count, 0);
     for (size_t i = 0; i < count; i++) {
         lua_pushinteger(L, (lua_Integer)indices[i] + 1);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
+}
+
+void bind_push_marked(lua_State *L, size_t count, const bool *marked) {
+    lua_newtable(L);
+    for (size_t i = 0, found = 0; i < count; i++)
+        if (marked[i]) {
+            lua_pushinteger(L, (lua_Integer)i + 1);
+            lua_rawseti(L, -2, (lua_Integer)++found);
+        }
 }
 
 void bind_set_boolean(lua_State *L, const char *name, bool value) {
@@ -52,4 +63,9 @@ void bind_set_class(lua_State *L, const char *name, const luaL_Reg methods[]) {
         lua_setfield(L, LUA_REGISTRYINDEX, name);
     }
     lua_setmetatable(L, -2);
+}
+
+void bind_count_as_garbage(lua_State *L, double bytes) {
+    if (lua_gc(L, LUA_GCISRUNNING))
+        lua_gc(L, LUA_GCSTEP, (int)fmin(1 + bytes / 1024, INT32_MAX));
 }

@@ -24,13 +24,17 @@ static int element_of(lua_State *L) {
     return 1;
 }
 
-static double *push_unfilled(lua_State *L, size_t length) {
+static bind_vector *push_header(lua_State *L, size_t length, bool in_block) {
     if (length > INT32_MAX)
         luaL_error(L, "a vector holds at most %d numbers", INT32_MAX);
-    bind_vector *vector = lua_newuserdatauv(L, sizeof *vector + length * sizeof(double), 0);
-    vector->length = length;
+    bind_vector *vector = lua_newuserdatauv(L, sizeof *vector + (in_block ? 0 : length * sizeof(double)), in_block);
+    *vector = (bind_vector){length, (double *)(vector + 1)};
     bind_set_class(L, VECTOR, (const luaL_Reg[]){{"__len", length_of}, {"__index", element_of}, {NULL, NULL}});
-    return vector->value;
+    return vector;
+}
+
+static double *push_unfilled(lua_State *L, size_t length) {
+    return push_header(L, length, false)->value;
 }
 
 double *bind_push_vector(lua_State *L, size_t length) {
@@ -51,5 +55,21 @@ double **bind_push_columns(bind_call *call, size_t count, size_t length) {
         lua_rawseti(call->L, -2, (lua_Integer)j + 1);
         bind_check(call, pl_progress(&call->context, 0));
     }
+    return columns;
+}
+
+double **bind_push_block(bind_call *call, size_t count, size_t length) {
+    lua_State *L = call->L;
+    double **columns = BIND_NEW(call, double *, count);
+    lua_createtable(L, (int)count, 0);
+    double *block = lua_newuserdatauv(L, count * length * sizeof(double), 0);
+    pl_prefer_huge_pages(block, count * length * sizeof(double));
+    for (size_t j = 0; j < count; j++) {
+        columns[j] = push_header(L, length, true)->value = block + j * length;
+        lua_pushvalue(L, -2);
+        lua_setiuservalue(L, -2, 1);
+        lua_rawseti(L, -3, (lua_Integer)j + 1);
+    }
+    lua_pop(L, 1);
     return columns;
 }

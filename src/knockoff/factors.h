@@ -14,8 +14,4 @@ pl_status pl_principal_scores(pl_context *context, pl_arena *arena, const pl_flo
 pl_status pl_remove_scores(pl_context *context, const pl_floats *scores, const pl_floats *matrix, float *loading,
                            size_t stride);
 
-/* The number of factors that, with a sparse precision for the rest, gives held-out rows the highest likelihood.
- * The columns are standardized residuals with this many degrees of freedom, and both rows and columns are shuffled. */
-pl_status pl_count_factors(pl_context *context, const pl_floats *matrix, size_t freedom, size_t *count);
-
 #endif

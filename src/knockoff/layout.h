@@ -4,6 +4,7 @@
 #define PLATEAU_KNOCKOFF_LAYOUT_H
 
 #include "base/ranges.h"
+#include "base/simd.h"
 #include "base/sort.h"
 #include "plateau/knockoffs.h"
 
@@ -49,12 +50,6 @@ double *pl_layout_load_some(const pl_layout *layout, pl_arena *scratch, size_t c
 
 /* Marks, by position, the columns whose residuals are multiples of another's. */
 pl_status pl_mark_duplicates(pl_context *context, const pl_layout *layout, bool *duplicate);
-
-/* The processor cannot foresee shuffled columns, nor shuffled rows within them. */
-static inline void pl_prefetch(const void *values, size_t bytes) {
-    for (size_t i = 0; i < bytes; i += 64)
-        __builtin_prefetch((const char *)values + i);
-}
 
 /* p columns of n zeros, or NULL. */
 double **pl_new_columns(pl_arena *arena, size_t n, size_t p);

@@ -125,13 +125,12 @@ static pl_status list_children(pl_context *context, pl_arena *arena, pl_precisio
 }
 
 pl_status pl_precision_fit(pl_context *context, pl_arena *arena, const pl_floats *matrix, size_t freedom,
-                           pl_precision *precision) {
+                           double strictness, pl_precision *precision) {
     size_t p = matrix->p;
     *precision = (pl_precision){p, PL_NEW(arena, pl_regression, p), PL_NEW(arena, size_t, p + 1), NULL};
     pl_arena scratch = {0};
     pl_neighbours *neighbours = PL_NEW(&scratch, pl_neighbours, p);
-    /* A parent must raise twice the log-likelihood by 2 log p, which the best of p unrelated columns seldom does. */
-    double needed = -expm1(-2 * log((double)p + 1) / (double)freedom);
+    double needed = -expm1(-strictness * log((double)p + 1) / (double)freedom);
     regressions job = {matrix, neighbours, PL_NEW(&scratch, float, p), freedom, needed, precision->regression};
     pl_stage stage = {.job = context};
     pl_context *searching = pl_stage_until(&stage, 0.8);

@@ -37,16 +37,26 @@ typedef struct {
     pl_link *child;      /* the same links, listed by parent */
 } pl_precision;
 
-/* From centred columns with this many degrees of freedom. */
+/* From centred columns with this many degrees of freedom. A parent must raise twice the log-likelihood by
+ * strictness * log p. At 2, the best of p unrelated normal columns seldom does. */
 pl_status pl_precision_fit(pl_context *context, pl_arena *arena, const pl_floats *matrix, size_t freedom,
-                           pl_precision *precision);
+                           double strictness, pl_precision *precision);
 
 /* The first half of a product with P: out = diag(1 / variance) B W in, where W = diag(weight). */
 void pl_innovations(const pl_precision *precision, const float *weight, pl_lanes *in, pl_lanes *out);
 
+/* Children lie anywhere, so a pass over the columns asks early for those of a later one. */
+PL_INLINE void pl_prefetch_children(const pl_precision *precision, pl_lanes *values, size_t j) {
+    enum { AHEAD = 6 };
+    if (j + AHEAD < precision->p)
+        for (size_t k = precision->first_child[j + AHEAD]; k < precision->first_child[j + AHEAD + 1]; k++)
+            pl_prefetch(values[precision->child[k].other], sizeof *values);
+}
+
 /* The second half: adds entry j of B' innovations, times the factor, to sum. */
 PL_INLINE void pl_add_product(const pl_precision *precision, pl_lanes *innovations, size_t j, float factor,
                               float *restrict sum) {
+    pl_prefetch_children(precision, innovations, j);
     pl_lanes_add(sum, factor, innovations[j]);
     for (size_t k = precision->first_child[j]; k < precision->first_child[j + 1]; k++)
         pl_lanes_add(sum, -precision->child[k].slope * factor, innovations[precision->child[k].other]);

@@ -1,3 +1,4 @@
+#include "knockoff/complexity.h"
 #include "knockoff/factors.h"
 #include "knockoff/gaussian.h"
 #include "knockoff/separation.h"
@@ -43,14 +44,16 @@ pl_status pl_sparse_fit(pl_context *context, pl_arena *arena, pl_layout *layout,
     pl_arena scratch = {0};
     pl_stage stage = {.job = context};
     pl_floats residuals;
+    pl_complexity chosen = {0};
     pl_status status = pl_layout_floats(pl_stage_until(&stage, 0.05), &scratch, layout, &residuals);
     if (status == PL_OK)
-        status = pl_count_factors(pl_stage_until(&stage, 0.05), &residuals, layout->n - layout->rank, &model->factors);
+        status = pl_choose_complexity(pl_stage_until(&stage, 0.05), &residuals, layout->n - layout->rank, &chosen);
+    model->factors = chosen.factors;
     if (status == PL_OK && model->factors > 0)
         status = remove_factors(&stage, arena, layout, &residuals, model->factors);
     if (status == PL_OK)
         status = pl_precision_fit(pl_stage_until(&stage, 0.9), arena, &residuals, layout->n - layout->rank,
-                                  &model->precision);
+                                  chosen.strictness, &model->precision);
     pl_arena_free(&scratch);
     if (status == PL_OK)
         status = pl_entropy_separation(pl_stage_until(&stage, 1), &model->precision, copies, seed, model->s);

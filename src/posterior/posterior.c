@@ -7,22 +7,23 @@
 #include "plateau/posterior.h"
 
 #include "base/simd.h"
+#include "base/sizes.h"
+#include "base/turns.h"
 #include "posterior/posterior_data.h"
+#include "posterior/posterior_prior.h"
 
-#include <gsl/gsl_randist.h>
 #include <gsl/gsl_sort_float.h>
 #include <math.h>
 
 enum { CHAINS = 4, FEWEST_SWEEPS = 4, MOST_SWEEPS = 32, GENES_A_SWEEP = 500, GENES_A_POLL = 4096, ROLL_CALL = 4 };
+enum { FEWEST_WARM_ROUNDS = 3, MOST_WARM_ROUNDS = 30, ASIDE_INTERVAL = 4 };
 
 static const double PROMISING = 1.5; /* times the square root of the number of genes */
 static const double DORMANT = 0.25;  /* times the mean probability of a gene */
 
-/* The inclusion rate is Beta(RATE_SHAPE, RATE_SHAPE * genes / EXPECTED_GENES), and tau2 is inverse-gamma. */
-static const double RATE_SHAPE = 2, EXPECTED_GENES = 10, SLAB_SHAPE = 2, SLAB_SCALE = 0.2;
-
-/* In latency each signal that is found makes the others clearer, so the warm-up lets many genes in at once. */
-static const double WARM_GENES = 30;
+/* Signals that are yet to be found spread the times out, and a chain that explains this by a low shape stays there for
+ * long. So the first half of the warm-up holds the shape at this multiple of the start. */
+static const double WARM_SHAPE = 1.5;
 
 static const double INTERCEPT_SD[PL_PARTS] = {3, 10}, FORCED_SD = 2, SHAPE_SD = 20;
 
@@ -30,6 +31,7 @@ typedef struct {
     term_value value;
     float chance; /* summed over all visits, the warm-up's included */
     uint32_t visits, tallied_visits;
+    bool unmasked; /* its copies are all one column */
 } gene_state;
 
 typedef struct {
@@ -37,8 +39,7 @@ typedef struct {
     gene_state *gene;
     float *promise, dormant_below; /* of each gene's average probability */
     size_t *promising, promising_count;
-    size_t included;
-    double squares; /* of the included genes' coefficients */
+    effect_totals totals;
     model_term prior;
     float *probability, *effect; /* summed over the tallied visits */
 } part_state;
@@ -46,6 +47,8 @@ typedef struct {
 typedef struct {
     walker walk;
     term_value shape;
+    bool shape_held;
+    size_t round; /* the next one */
     part_state part[PL_PARTS];
 } chain_state;
 
@@ -89,32 +92,32 @@ static chain_state *new_chain(pl_arena *arena, const packed_problem *data, size_
     return chain;
 }
 
-static void start_chain(const packed_problem *data, chain_state *chain) {
-    chain->shape.coefficient = (float)data->start_shape;
+static bool are_one_column(size_t copies, const pl_packed_column *column) {
+    bool same = true;
+    for (size_t c = 1; c < copies; c++)
+        same &= column[c].value == column[0].value;
+    return same;
+}
+
+static void start_chain(const packed_problem *data, bool exponential, chain_state *chain) {
+    chain->shape.coefficient = (float)(exponential ? 1 : WARM_SHAPE * data->start_shape);
     pl_walker_shift(&chain->walk, PL_LATENCY, &data->log_time, chain->shape.coefficient);
     for (int k = 0; k < PL_PARTS; k++) {
         part_state *part = &chain->part[k];
         part->intercept.coefficient = (float)data->start_intercept[k];
         pl_walker_shift(&chain->walk, k, &data->ones, part->intercept.coefficient);
         for (size_t j = 0; j < data->part[k].genes; j++)
-            part->gene[j].value.copy = TERM_OUT;
+            part->gene[j] = (gene_state){
+                .value.copy = TERM_OUT,
+                .unmasked = are_one_column(part->prior.copies, data->part[k].candidates + j * part->prior.copies)};
     }
 }
 
-static void move_fixed(walker *walk, int part, const packed_column *column, double sd, double events,
+static void move_fixed(walker *walk, int part, const pl_packed_column *column, double sd, double events,
                        term_value *value) {
-    model_term term = {.part = part, .column = column, .copies = 1, .precision = 1 / (sd * sd), .events = events};
+    model_term term = {
+        .part = part, .column = column, .copies = 1, .precision = (float)(1 / (sd * sd)), .events = (float)events};
     pl_walker_move(walk, &term, value, NULL, NULL);
-}
-
-/* Gibbs steps for the inclusion rate and the variance of effects. */
-static void draw_prior(pl_rng *rng, bool warming, size_t genes, part_state *part) {
-    double in = gsl_ran_gamma(&rng->gsl, RATE_SHAPE + (double)part->included, 1);
-    double out = gsl_ran_gamma(
-        &rng->gsl, fmax(1, RATE_SHAPE * (double)genes / EXPECTED_GENES) + (double)(genes - part->included), 1);
-    part->prior.odds = (warming ? WARM_GENES / ((double)genes + WARM_GENES) : in / out) / (double)part->prior.copies;
-    part->prior.precision =
-        gsl_ran_gamma(&rng->gsl, SLAB_SHAPE + (double)part->included / 2, 1 / (SLAB_SCALE + part->squares / 2));
 }
 
 static void move_all_but_genes(const sampler *job, chain_state *chain) {
@@ -124,10 +127,10 @@ static void move_all_but_genes(const sampler *job, chain_state *chain) {
         move_fixed(&chain->walk, k, &data->ones, INTERCEPT_SD[k], 0, &part->intercept);
         for (size_t j = 0; j < data->part[k].forced_count; j++)
             move_fixed(&chain->walk, k, &data->part[k].forced[j], FORCED_SD, 0, &part->forced[j]);
-        draw_prior(&chain->walk.rng, chain->walk.warming, data->part[k].genes, part);
+        pl_draw_prior(&chain->walk, data->part[k].genes, part->totals, &part->prior);
     }
     double shape_sd = fmax(SHAPE_SD, 5 * data->start_shape); /* events at nearly one time need a very large shape */
-    if (!job->settings->exponential)
+    if (!chain->shape_held)
         move_fixed(&chain->walk, PL_LATENCY, &data->log_time, shape_sd, data->events, &chain->shape);
 }
 
@@ -137,15 +140,17 @@ static void move_gene(const sampler *job, chain_state *chain, int k, size_t j) {
     term_value before = gene->value;
     size_t first = j * part->prior.copies;
     bool tallied = !chain->walk.warming;
-    part->prior.column = &job->data.part[k].candidates[first];
-    gene->chance += (float)pl_walker_move(&chain->walk, &part->prior, &gene->value,
-                                          tallied ? part->probability + first : NULL, part->effect + first);
+    model_term term = part->prior;
+    term.column = &job->data.part[k].candidates[first];
+    if (gene->unmasked) {
+        term.odds *= (float)term.copies;
+        term.copies = 1;
+    }
+    gene->chance += pl_walker_move(&chain->walk, &term, &gene->value, tallied ? part->probability + first : NULL,
+                                   part->effect + first);
     gene->visits++;
     gene->tallied_visits += tallied;
-    part->included += gene->value.copy != TERM_OUT;
-    part->included -= before.copy != TERM_OUT;
-    part->squares +=
-        (double)gene->value.coefficient * gene->value.coefficient - (double)before.coefficient * before.coefficient;
+    pl_replace_effect(&part->totals, before, gene->value);
 }
 
 /* As many as are usually in, and more for a larger pool. */
@@ -165,10 +170,14 @@ static size_t most_genes(const packed_problem *data) {
     return incidence > latency ? incidence : latency;
 }
 
+static bool is_roll_call(const sampler *job, size_t round) {
+    return round == 0 || (round + ROLL_CALL - job->warm_up % ROLL_CALL) % ROLL_CALL == 0;
+}
+
 static bool is_due(const sampler *job, const chain_state *chain, int k, size_t j, size_t round) {
     const part_state *part = &chain->part[k];
-    bool roll_call = round == 0 || (round + ROLL_CALL - job->warm_up % ROLL_CALL) % ROLL_CALL == 0;
-    return j < job->data.part[k].genes && (roll_call || part->promise[j] >= part->dormant_below);
+    return j < job->data.part[k].genes && (is_roll_call(job, round) || (!job->settings->candidates[k].aside &&
+                                                                        part->promise[j] >= part->dormant_below));
 }
 
 static size_t next_due(const sampler *job, const chain_state *chain, size_t j, size_t end, size_t round) {
@@ -179,14 +188,22 @@ static size_t next_due(const sampler *job, const chain_state *chain, size_t j, s
 
 /* A sweep jumps between genes, and would otherwise spend half its time waiting for each one's columns. */
 PL_INLINE void prefetch_gene(const sampler *job, int k, size_t j) {
-    enum { LINE = 64, MOST_BYTES = 8192 };
+    enum { MOST_BYTES = 8192, CACHED_VALUES = 1 << 21 };
     const packed_part *part = &job->data.part[k];
-    if (j >= part->genes)
+    if (j >= part->genes || job->settings->candidates[k].count * job->data.rows <= CACHED_VALUES)
         return;
-    const char *columns = (const char *)part->candidates[j * job->settings->copies].value;
-    size_t bytes = job->settings->copies * job->data.rows * sizeof(int16_t);
-    for (size_t offset = 0; offset < bytes && offset < MOST_BYTES; offset += LINE)
-        __builtin_prefetch(columns + offset, 0, 2);
+    size_t copies = job->settings->copies, bytes = pl_smaller(job->data.rows * sizeof(int16_t), MOST_BYTES / copies);
+    for (size_t c = 0; c < copies; c++)
+        pl_prefetch(part->candidates[j * copies + c].value, bytes);
+}
+
+static void move_promising(const sampler *job, chain_state *chain, int k) {
+    const part_state *part = &chain->part[k];
+    for (size_t i = 0; i < part->promising_count; i++) {
+        if (i + 1 < part->promising_count)
+            prefetch_gene(job, k, part->promising[i + 1]);
+        move_gene(job, chain, k, part->promising[i]);
+    }
 }
 
 static pl_status run_sweep(pl_context *context, const sampler *job, chain_state *chain, size_t round, size_t slice) {
@@ -203,34 +220,35 @@ static pl_status run_sweep(pl_context *context, const sampler *job, chain_state 
             return PL_CANCELLED;
     }
     for (int k = 0; k < PL_PARTS; k++)
-        for (size_t i = 0; i < chain->part[k].promising_count; i++) {
-            if (i + 1 < chain->part[k].promising_count)
-                prefetch_gene(job, k, chain->part[k].promising[i + 1]);
-            move_gene(job, chain, k, chain->part[k].promising[i]);
-        }
+        if (!job->settings->candidates[k].aside || slice % ASIDE_INTERVAL == 0)
+            move_promising(job, chain, k);
     return pl_progress(context, done);
 }
 
-static pl_status run_chain(pl_context *context, void *data, size_t index) {
+static pl_status run_round(pl_context *context, const sampler *job, size_t index) {
     enum { SETTLING_MOVES = 10 };
-    const sampler *job = data;
     chain_state *chain = job->chain[index];
-    pl_rng_open(&chain->walk.rng, job->settings->seed, index);
-    start_chain(&job->data, chain);
-    chain->walk.warming = true;
-    for (int i = 0; i < SETTLING_MOVES; i++)
+    size_t round = chain->round++;
+    chain->walk.warming = round < job->warm_up;
+    chain->shape_held = job->settings->exponential || round < job->warm_up / 2;
+    for (int i = 0; round == 0 && i < SETTLING_MOVES; i++)
         move_all_but_genes(job, chain);
-    size_t rounds = job->warm_up + job->settings->rounds;
     pl_status status = PL_OK;
-    for (size_t round = 0; round < rounds && status == PL_OK; round++) {
-        chain->walk.warming = round < job->warm_up;
-        for (size_t sweep = 0; sweep < job->sweeps && status == PL_OK; sweep++) {
-            size_t slice = (sweep + index * job->sweeps / CHAINS) % job->sweeps; /* chains meet different genes first */
-            status = run_sweep(context, job, chain, round, slice);
-        }
-        for (int k = 0; k < PL_PARTS; k++)
-            list_promising(job->data.part[k].genes, &chain->part[k]);
+    for (size_t sweep = 0; sweep < job->sweeps && status == PL_OK; sweep++) {
+        size_t slice = (sweep + index * job->sweeps / CHAINS) % job->sweeps; /* chains meet different genes first */
+        status = run_sweep(context, job, chain, round, slice);
     }
+    for (int k = 0; k < PL_PARTS && status == PL_OK; k++)
+        if (chain->walk.warming || is_roll_call(job, round))
+            list_promising(job->data.part[k].genes, &chain->part[k]);
+    return status;
+}
+
+static pl_status run_chain(pl_context *context, void *data, size_t index, double until) {
+    const sampler *job = data;
+    pl_status status = PL_OK;
+    while (status == PL_OK && (double)job->chain[index]->round < until * (double)(job->warm_up + job->settings->rounds))
+        status = run_round(context, job, index);
     return status;
 }
 
@@ -256,10 +274,16 @@ static pl_status sample(pl_context *context, pl_arena *arena, const pl_problem *
         return status;
     size_t sweeps = most_genes(&job->data) / GENES_A_SWEEP;
     job->sweeps = sweeps < FEWEST_SWEEPS ? FEWEST_SWEEPS : sweeps > MOST_SWEEPS ? MOST_SWEEPS : sweeps;
-    job->warm_up = 3 + job->settings->rounds / 3;
+    job->warm_up = FEWEST_WARM_ROUNDS + pl_smaller(job->settings->rounds / 3, MOST_WARM_ROUNDS);
     for (size_t c = 0; c < CHAINS; c++)
         job->chain[c] = new_chain(arena, &job->data, job->settings->copies);
-    return arena->failed ? pl_out_of_memory(context) : pl_parallel(context, CHAINS, run_chain, job);
+    if (arena->failed)
+        return pl_out_of_memory(context);
+    for (size_t c = 0; c < CHAINS; c++) {
+        pl_rng_open(&job->chain[c]->walk.rng, job->settings->seed, c);
+        start_chain(&job->data, job->settings->exponential, job->chain[c]);
+    }
+    return pl_take_turns(context, CHAINS, run_chain, job);
 }
 
 pl_status pl_sample_posterior(pl_context *context, const pl_problem *problem, const pl_posterior_settings *settings,
@@ -268,7 +292,7 @@ pl_status pl_sample_posterior(pl_context *context, const pl_problem *problem, co
         return pl_fail(context, PL_BAD_INPUT, "the posterior needs a round, and 1 to %d copies of each gene",
                        PL_MOST_COPIES);
     for (int k = 0; k < PL_PARTS; k++)
-        if (problem->part[k].candidates.count % settings->copies != 0)
+        if (settings->candidates[k].count % settings->copies != 0)
             return pl_fail(context, PL_BAD_INPUT, "every gene must have the same number of copies");
     pl_arena arena = {0};
     sampler job = {.settings = settings};

@@ -1,9 +1,9 @@
 #include "posterior/posterior_data.h"
 
+#include "base/ranges.h"
 #include "base/simd.h"
 
 #include <cblas.h>
-#include <string.h>
 
 typedef struct {
     size_t n, padded;
@@ -11,37 +11,38 @@ typedef struct {
 } row_layout;
 
 /* Stores (x - centre) / unit. A unit of zero marks a constant column. */
-PL_VECTORIZED static packed_column pack(row_layout rows, const double *x, double centre, double unit,
-                                        int16_t *storage) {
+PL_VECTORIZED static pl_packed_column pack(row_layout rows, const double *x, double centre, double unit,
+                                           int16_t *storage) {
     size_t n = rows.n;
     double largest = 0;
 #pragma omp simd reduction(max : largest)
     for (size_t i = 0; i < n; i++)
         largest = fabs(x[i] - centre) > largest ? fabs(x[i] - centre) : largest;
     if (!(unit > 0 && largest > 0 && isfinite(unit)))
-        return (packed_column){storage, 0};
+        return (pl_packed_column){storage, 0};
     double steps = INT16_MAX / largest;
 #pragma omp simd
     for (size_t i = 0; i < n; i++) {
         double value = (x[rows.order[i]] - centre) * steps;
         storage[i] = (int16_t)(int32_t)(value + copysign(0.5, value));
     }
-    return (packed_column){storage, (float)(largest / unit / INT16_MAX)};
+    return (pl_packed_column){storage, (float)(largest / unit / INT16_MAX)};
 }
 
-enum { COLUMNS_A_TASK = 2048 };
+static row_layout layout_of(size_t n, const size_t *order) {
+    return (row_layout){n, pl_round_up(n, ROW_BLOCK), order};
+}
 
 typedef struct {
     row_layout rows;
     pl_columns source;
     int16_t *storage;
-    packed_column *packed;
+    pl_packed_column *packed;
 } packing;
 
-static pl_status pack_some(pl_context *context, void *data, size_t index) {
-    (void)context;
+static pl_status pack_range(const pl_range *range, const void *data) {
     const packing *job = data;
-    for (size_t j = index * COLUMNS_A_TASK; j < job->source.count && j < (index + 1) * COLUMNS_A_TASK; j++) {
+    for (size_t j = range->first; j < range->first + range->count; j++) {
         pl_moments moments = pl_column_moments(job->rows.n, job->source.column[j]);
         job->packed[j] =
             pack(job->rows, job->source.column[j], moments.mean, moments.sd, job->storage + j * job->rows.padded);
@@ -49,13 +50,14 @@ static pl_status pack_some(pl_context *context, void *data, size_t index) {
     return PL_OK;
 }
 
-static pl_status pack_candidates(pl_context *context, pl_arena *arena, row_layout rows, pl_columns source,
-                                 packed_part *part) {
-    part->candidates = PL_NEW(arena, packed_column, source.count);
-    packing job = {rows, source, PL_NEW(arena, int16_t, source.count * rows.padded), part->candidates};
-    if (arena->failed)
+pl_status pl_pack_columns(pl_context *context, pl_arena *arena, size_t n, const size_t *order, pl_columns columns,
+                          pl_packed_column *packed) {
+    enum { COLUMNS_A_TASK = 2048 };
+    row_layout rows = layout_of(n, order);
+    packing job = {rows, columns, pl_alloc(arena, columns.count, rows.padded * sizeof(int16_t)), packed};
+    if (!job.storage)
         return pl_out_of_memory(context);
-    return pl_parallel(context, (source.count + COLUMNS_A_TASK - 1) / COLUMNS_A_TASK, pack_some, &job);
+    return pl_for_ranges(context, columns.count, COLUMNS_A_TASK, pack_range, &job);
 }
 
 /* Gram-Schmidt, because one-at-a-time moves crawl along correlated columns. Redundant columns are left out. */
@@ -64,7 +66,7 @@ static pl_status pack_forced(pl_context *context, pl_arena *arena, row_layout ro
     size_t n = rows.n;
     double *basis = PL_NEW(arena, double, source.count *n);
     int16_t *storage = PL_NEW(arena, int16_t, source.count * rows.padded);
-    part->forced = PL_NEW(arena, packed_column, source.count);
+    part->forced = PL_NEW(arena, pl_packed_column, source.count);
     if (arena->failed)
         return pl_out_of_memory(context);
     for (size_t j = 0; j < source.count; j++) {
@@ -120,31 +122,21 @@ static pl_status pack_outcome(pl_context *context, pl_arena *arena, const pl_pro
         return pl_fail(context, PL_BAD_INPUT, "there are no events");
     for (size_t i = 0; i < n; i++)
         log_time[i] -= sum / packed->events;
-    packed->ones = (packed_column){ones, 1};
+    packed->ones = (pl_packed_column){ones, 1};
     packed->log_time = pack(rows, log_time, 0, 1, storage);
     choose_start(problem, log_time, exponential, packed);
     return PL_OK;
 }
 
-static bool same_columns(pl_columns a, pl_columns b) {
-    return a.count == b.count && a.count > 0 && memcmp(a.column, b.column, a.count * sizeof *a.column) == 0;
-}
-
 pl_status pl_pack_problem(pl_context *context, pl_arena *arena, const pl_problem *problem,
                           const pl_posterior_settings *settings, packed_problem *packed) {
-    row_layout rows = {problem->n, (problem->n + ROW_BLOCK - 1) / ROW_BLOCK * ROW_BLOCK, settings->order};
+    row_layout rows = layout_of(problem->n, settings->order);
     *packed = (packed_problem){.rows = rows.padded};
     pl_status status = pack_outcome(context, arena, problem, rows, settings->exponential, packed);
     for (int k = 0; k < PL_PARTS && status == PL_OK; k++) {
-        const pl_part *source = &problem->part[k];
-        packed_part *part = &packed->part[k];
-        part->genes = source->candidates.count / settings->copies;
-        if (k > 0 && same_columns(source->candidates, problem->part[0].candidates))
-            part->candidates = packed->part[0].candidates;
-        else
-            status = pack_candidates(context, arena, rows, source->candidates, part);
-        if (status == PL_OK)
-            status = pack_forced(context, arena, rows, source->forced, part);
+        packed->part[k].genes = settings->candidates[k].count / settings->copies;
+        packed->part[k].candidates = settings->candidates[k].column;
+        status = pack_forced(context, arena, rows, problem->part[k].forced, &packed->part[k]);
     }
     return status;
 }

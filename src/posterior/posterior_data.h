@@ -7,14 +7,14 @@
 
 typedef struct {
     size_t forced_count, genes;
-    packed_column *forced;     /* uncorrelated, with unit variance, and spanning the forced-in columns */
-    packed_column *candidates; /* standardized */
+    pl_packed_column *forced; /* uncorrelated, with unit variance, and spanning the forced-in columns */
+    const pl_packed_column *candidates;
 } packed_part;
 
 typedef struct {
     size_t rows; /* padded */
     float *event, *censored;
-    packed_column ones, log_time; /* log time is centred on the events, so the unit of time drops out */
+    pl_packed_column ones, log_time; /* log time is centred on the events, so the unit of time drops out */
     packed_part part[PL_PARTS];
     double events;
     double start_shape, start_intercept[PL_PARTS];

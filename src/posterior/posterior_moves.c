@@ -3,16 +3,19 @@
  * always proposes to stay out, which costs one pass over its columns and no likelihood. */
 #include "posterior/posterior_moves.h"
 
-#include "base/simd.h"
+#include "base/floats.h"
 
 #include <string.h>
 
+/* Copies are weighed this many at a time, in one vector. */
+enum { COPY_BLOCK = 8, COPY_ROOM = (PL_MOST_COPIES + COPY_BLOCK - 1) / COPY_BLOCK * COPY_BLOCK };
+
 /* The quadratic approximation, as a function of the term's coefficient b on copy c: slope[c] b - curvature[c] b^2/2. */
 typedef struct {
-    double slope[PL_MOST_COPIES], curvature[PL_MOST_COPIES];
-    double mean[PL_MOST_COPIES], chance[PL_MOST_COPIES];
-    double total, log_scale; /* the normalizing constant is total * exp(log_scale) */
-    double chance_in;
+    float slope[COPY_ROOM], curvature[COPY_ROOM];
+    float mean[COPY_ROOM], against[COPY_ROOM]; /* of b, and the odds that its side is against the slope */
+    float weight[COPY_ROOM], weight_in, total; /* a copy's chance is its weight over the total */
+    float log_scale;                           /* the normalizing constant is total * exp(log_scale) */
 } proposal;
 
 PL_INLINE float clamp(float x, float low, float high) {
@@ -20,15 +23,22 @@ PL_INLINE float clamp(float x, float low, float high) {
     return x > high ? high : x;
 }
 
+typedef float four __attribute__((vector_size(16)));
+
+/* By halves, which is far shorter than the chain of additions that a `simd reduction` ends with. */
+PL_INLINE float sum_eight(const float lane[8]) {
+    four half[2];
+    memcpy(half, lane, sizeof half);
+    half[0] += half[1];
+    return (half[0][0] + half[0][2]) + (half[0][1] + half[0][3]);
+}
+
 PL_INLINE float sum_lanes(const float lane[ROW_BLOCK]) {
-    float half[16], quarter[4];
+    float quarter[8];
 #pragma omp simd
-    for (int k = 0; k < 16; k++)
-        half[k] = lane[k] + lane[k + 16];
-#pragma omp simd
-    for (int k = 0; k < 4; k++)
-        quarter[k] = (half[k] + half[k + 4]) + (half[k + 8] + half[k + 12]);
-    return (quarter[0] + quarter[2]) + (quarter[1] + quarter[3]);
+    for (int k = 0; k < 8; k++)
+        quarter[k] = (lane[k] + lane[k + 16]) + (lane[k + 8] + lane[k + 24]);
+    return sum_eight(quarter);
 }
 
 /* Fills the trial state from its predictors, and returns its gain in log-likelihood. The clamps keep single precision
@@ -40,12 +50,12 @@ PL_INLINE double evaluate_trial(const walker *walk) {
 #pragma omp simd reduction(+ : gain)
     for (size_t i = 0; i < walk->rows; i++) {
         float d = event[i], c = censored[i], u = to.predictor[PL_LATENCY][i];
-        float odds = expf(clamp(to.predictor[PL_INCIDENCE][i], -20, 20)), hazard = expf(clamp(u, -30, 30));
+        float odds = pl_expf(clamp(to.predictor[PL_INCIDENCE][i], -20, 20)), hazard = pl_expf(clamp(u, -30, 30));
         float capped = hazard > 40 ? 40 : hazard;
-        float odds_after = odds * expf(-capped), cured = 1 / (1 + odds), cured_after = 1 / (1 + odds_after);
+        float odds_after = odds * pl_expf(-capped), cured = 1 / (1 + odds), cured_after = 1 / (1 + odds_after);
         float susceptible = c * odds_after * cured_after, doubt = susceptible * cured_after;
         float exposure = d * hazard + susceptible * capped;
-        float loglik = (d + c) * logf((d > 0 ? odds : 1 + odds_after) * cured) + d * (u - hazard);
+        float loglik = (d + c) * pl_logf((d > 0 ? odds : 1 + odds_after) * cured) + d * (u - hazard);
         float incidence = (d + c) * odds * cured * cured - doubt, latency = exposure - doubt * capped * capped;
         to.slope[PL_INCIDENCE][i] = d + susceptible - (d + c) * odds * cured;
         to.slope[PL_LATENCY][i] = d - exposure;
@@ -58,8 +68,8 @@ PL_INLINE double evaluate_trial(const walker *walk) {
 }
 
 /* Tries `added` in place of `removed`. */
-PL_VECTORIZED static double try_exchange(walker *walk, int part, const packed_column *removed, double removed_by,
-                                         const packed_column *added, double added_by) {
+PL_VECTORIZED static double try_exchange(walker *walk, int part, const pl_packed_column *removed, double removed_by,
+                                         const pl_packed_column *added, double added_by) {
     const float *from = walk->current.predictor[part];
     float *to = walk->trial.predictor[part];
     float minus = (float)removed_by * removed->scale, plus = (float)added_by * added->scale;
@@ -77,19 +87,19 @@ static void accept_trial(walker *walk) {
     walk->trial = former;
 }
 
-void pl_walker_shift(walker *walk, int part, const packed_column *column, double coefficient) {
+void pl_walker_shift(walker *walk, int part, const pl_packed_column *column, double coefficient) {
     try_exchange(walk, part, column, 0, column, coefficient);
     accept_trial(walk);
 }
 
 /* The slope and curvature along each copy, with the term's present contribution taken out to first order. */
-PL_VECTORIZED static void expand(const walker *walk, const row_state *state, const model_term *term, term_value value,
-                                 double damping, proposal *out) {
+PL_INLINE void expand(const walker *walk, const row_state *state, const model_term *term, term_value value,
+                      float damping, proposal *out) {
     const float *slope = state->slope[term->part], *curvature = state->curvature[term->part];
     size_t rows = walk->rows;
     if (value.copy != TERM_OUT) {
-        const packed_column *own = &term->column[value.copy];
-        float step = (float)damping * value.coefficient * own->scale, *working = walk->working;
+        const pl_packed_column *own = &term->column[value.copy];
+        float step = damping * value.coefficient * own->scale, *working = walk->working;
 #pragma omp simd
         for (size_t i = 0; i < rows; i++)
             working[i] = slope[i] + step * curvature[i] * (float)own->value[i];
@@ -106,69 +116,84 @@ PL_VECTORIZED static void expand(const walker *walk, const row_state *state, con
                 second[k] += z * z * curvature[i + k];
             }
         }
-        double scale = term->column[c].scale;
+        float scale = term->column[c].scale;
         out->slope[c] = scale * sum_lanes(first);
         out->curvature[c] = damping * scale * scale * sum_lanes(second);
+        out->weight[c] = term->odds == 0 ? 1 : scale > 0 ? term->odds : 0;
     }
 }
 
-static void propose(const walker *walk, const row_state *state, const model_term *term, term_value value,
-                    double damping, proposal *out) {
+/* Turns each copy's prior weight into its weight given the data, by integrating the coefficient out. */
+PL_INLINE void weigh_copies(const model_term *term, size_t lanes, proposal *out) {
+    static const float HIGHEST_UNSCALED = 50;
+    float height[COPY_ROOM], share[COPY_ROOM], precision = term->precision, lean = term->centre * precision;
+    int tall = 0;
+#pragma omp simd simdlen(COPY_BLOCK) reduction(| : tall)
+    for (size_t c = 0; c < lanes; c++) {
+        float variance = 1 / (out->curvature[c] + precision), steep = fabsf(out->slope[c]);
+        float against = out->against[c] = pl_expf(clamp(-2 * steep * lean * variance, -60, 0));
+        out->mean[c] = copysignf(steep + lean * (1 - against) / (1 + against), out->slope[c]) * variance;
+        height[c] = ((steep + lean) * (steep + lean) * variance - lean * term->centre) / 2;
+        share[c] = sqrtf(precision * variance) * (1 + against) / 2;
+        tall |= height[c] > HIGHEST_UNSCALED;
+    }
+    float scale = 0;
+    for (size_t c = 0; tall && c < term->copies; c++)
+        scale = height[c] > scale ? height[c] : scale;
+#pragma omp simd simdlen(COPY_BLOCK)
+    for (size_t c = 0; c < lanes; c++)
+        out->weight[c] *= share[c] * pl_expf(clamp(height[c] - scale, -50, 50));
+    out->weight_in = 0;
+    for (size_t c = 0; c < lanes; c += COPY_BLOCK)
+        out->weight_in += sum_eight(out->weight + c);
+    out->total = out->weight_in + (term->odds == 0 ? 0 : tall ? expf(-scale) : 1);
+    out->log_scale = scale;
+}
+
+PL_VECTORIZED static void propose(const walker *walk, const row_state *state, const model_term *term, term_value value,
+                                  float damping, proposal *out) {
+#pragma omp simd
+    for (size_t c = 0; c < COPY_ROOM; c++)
+        out->slope[c] = out->curvature[c] = out->weight[c] = 0;
     expand(walk, state, term, value, damping, out);
     if (term->events > 0) {
         out->slope[0] += 2 * term->events / value.coefficient;
-        out->curvature[0] += term->events / ((double)value.coefficient * value.coefficient);
+        out->curvature[0] += term->events / (value.coefficient * value.coefficient);
     }
-    double variance[PL_MOST_COPIES], height[PL_MOST_COPIES], highest = 0;
-    for (size_t c = 0; c < term->copies; c++) {
-        variance[c] = 1 / (out->curvature[c] + term->precision);
-        out->mean[c] = out->slope[c] * variance[c];
-        height[c] = out->slope[c] * out->mean[c] / 2;
-        highest = height[c] > highest ? height[c] : highest;
-    }
-    bool optional = term->odds > 0;
-    double in = 0, odds = optional ? term->odds : 1;
-    out->log_scale = highest > 50 ? highest : 0;
-    for (size_t c = 0; c < term->copies; c++) {
-        bool usable = !optional || term->column[c].scale > 0;
-        double factor =
-            sqrtf((float)(term->precision * variance[c])) * expf(clamp((float)(height[c] - out->log_scale), -60, 60));
-        out->chance[c] = usable ? odds * factor : 0;
-        in += out->chance[c];
-    }
-    out->total = in + (!optional ? 0 : out->log_scale > 0 ? exp(-out->log_scale) : 1);
-    double share = 1 / out->total;
-    for (size_t c = 0; c < term->copies; c++)
-        out->chance[c] *= share;
-    out->chance_in = in * share;
+    if (term->copies <= COPY_BLOCK)
+        weigh_copies(term, COPY_BLOCK, out);
+    else
+        weigh_copies(term, COPY_ROOM, out);
 }
 
 static term_value draw(walker *walk, const model_term *term, const proposal *from) {
-    double left = pl_uniform(&walk->rng);
-    if (term->odds > 0 && left >= from->chance_in)
-        return (term_value){TERM_OUT, 0};
+    double left = pl_uniform(&walk->rng) * from->total;
+    if (term->odds > 0 && left >= from->weight_in)
+        return (term_value){.copy = TERM_OUT};
     size_t c = 0;
-    while (c + 1 < term->copies && left >= from->chance[c])
-        left -= from->chance[c++];
-    double noise = pl_normal(&walk->rng) / sqrt(from->curvature[c] + term->precision);
-    return (term_value){(int)c, (float)(from->mean[c] + noise)};
+    while (c + 1 < term->copies && left >= from->weight[c])
+        left -= from->weight[c++];
+    bool against = term->centre > 0 && pl_uniform(&walk->rng) * (1 + from->against[c]) > 1;
+    float side = (from->slope[c] < 0) != against ? -1 : 1, precision = from->curvature[c] + term->precision;
+    float mean = (from->slope[c] + side * term->centre * term->precision) / precision;
+    return (term_value){(int)c, mean + (float)pl_normal(&walk->rng) / sqrtf(precision), side};
 }
 
 /* The logarithm of the proposal's density over the prior's, which cancels from the acceptance ratio. */
 static double log_tilt(const proposal *from, term_value value) {
     double b = value.coefficient;
     double height = value.copy == TERM_OUT ? 0 : b * (from->slope[value.copy] - b * from->curvature[value.copy] / 2);
-    return height - from->log_scale - log(from->total);
+    return height - from->log_scale - pl_logf(from->total);
 }
 
 /* Leaves the state at `next` in walk->trial. */
-static double acceptance(walker *walk, const model_term *term, term_value now, term_value next, double damping,
+static double acceptance(walker *walk, const model_term *term, term_value now, term_value next, float damping,
                          const proposal *forward) {
     static const double PLAIN_GAIN = 12; /* in log-likelihood: more than the prior odds of any gene take away */
     if (term->events > 0 && next.coefficient <= 0)
         return 0;
-    const packed_column *removed = &term->column[now.copy == TERM_OUT ? 0 : now.copy];
-    const packed_column *added = &term->column[next.copy == TERM_OUT ? 0 : next.copy];
+    const pl_packed_column *removed = &term->column[now.copy == TERM_OUT ? 0 : now.copy];
+    const pl_packed_column *added = &term->column[next.copy == TERM_OUT ? 0 : next.copy];
     double gain = try_exchange(walk, term->part, removed, now.coefficient, added, next.coefficient);
     if (term->events > 0)
         gain += term->events * log((double)next.coefficient / now.coefficient);
@@ -187,11 +212,9 @@ static void tally(term_value value, double weight, float *probability, float *ef
     }
 }
 
-double pl_walker_move(walker *walk, const model_term *term, term_value *value, float *probability, float *effect) {
-    if (term->copies == 0)
-        __builtin_unreachable();
+float pl_walker_move(walker *walk, const model_term *term, term_value *value, float *probability, float *effect) {
     /* Far from the mode a full Newton step can overshoot every time, so the warm-up mixes in short ones. */
-    double damping = walk->warming && pl_uniform(&walk->rng) < 0.25 ? 4 : 1;
+    float damping = walk->warming && pl_uniform(&walk->rng) < 0.25 ? 4 : 1;
     proposal forward;
     term_value now = *value;
     propose(walk, &walk->current, term, now, damping, &forward);
@@ -204,14 +227,15 @@ double pl_walker_move(walker *walk, const model_term *term, term_value *value, f
             *value = next;
         }
     }
+    float share = 1 / forward.total;
     if (probability) {
         /* The proposal's expectation in place of its draw (Rao-Blackwell), then what rejection changes. */
         for (size_t c = 0; c < term->copies; c++) {
-            probability[c] += (float)forward.chance[c];
-            effect[c] += (float)(forward.chance[c] * forward.mean[c]);
+            probability[c] += share * forward.weight[c];
+            effect[c] += share * forward.weight[c] * forward.mean[c];
         }
         tally(now, 1 - accepted, probability, effect);
         tally(next, accepted - 1, probability, effect);
     }
-    return forward.chance_in;
+    return share * forward.weight_in;
 }

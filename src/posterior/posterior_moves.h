@@ -8,12 +8,6 @@
 /* Rows are padded with zeros to a multiple of this, so that no loop has a tail. */
 enum { ROW_BLOCK = 32 };
 
-/* Sixteen bits a value are far finer than Monte Carlo error, and reading columns is most of the work. */
-typedef struct {
-    const int16_t *value;
-    float scale; /* zero for a constant column */
-} packed_column;
-
 /* What each row contributes at one value of the parameters. */
 typedef struct {
     float *predictor[PL_PARTS];
@@ -34,11 +28,11 @@ typedef struct {
 /* A coefficient, the columns that may carry it, and its prior. */
 typedef struct {
     int part;
-    const packed_column *column;
+    const pl_packed_column *column;
     size_t copies;
-    double odds;      /* of each copy against being out; zero for a term that is always in */
-    double precision; /* of the coefficient's normal prior */
-    double events;    /* for the shape, whose logarithm each event adds to the log-likelihood; otherwise zero */
+    float odds;              /* of each copy against being out; zero for a term that is always in */
+    float centre, precision; /* the coefficient's prior is normal around centre or -centre, with equal chance */
+    float events;            /* for the shape, whose logarithm each event adds to the log-likelihood; otherwise zero */
 } model_term;
 
 enum { TERM_OUT = -1 };
@@ -46,13 +40,14 @@ enum { TERM_OUT = -1 };
 typedef struct {
     int copy;          /* or TERM_OUT */
     float coefficient; /* zero while out */
+    float side;        /* 1 or -1: the half of the prior that the coefficient belongs to */
 } term_value;
 
 /* Adds a multiple of a column to a predictor, unconditionally. */
-void pl_walker_shift(walker *walk, int part, const packed_column *column, double coefficient);
+void pl_walker_shift(walker *walk, int part, const pl_packed_column *column, double coefficient);
 
 /* Updates one term. Unless they are NULL, adds to `probability` and `effect`, for each copy, an unbiased estimate of
  * the indicator and of the coefficient after the move. Returns the approximate probability that the term is in. */
-double pl_walker_move(walker *walk, const model_term *term, term_value *value, float *probability, float *effect);
+float pl_walker_move(walker *walk, const model_term *term, term_value *value, float *probability, float *effect);
 
 #endif

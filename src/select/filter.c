@@ -1,40 +1,9 @@
 #include "plateau/filter.h"
 
-#include "base/simd.h"
 #include "plateau/arena.h"
-#include "plateau/random.h"
 
+#include <math.h>
 #include <stdlib.h>
-
-PL_VECTORIZED static double project(size_t n, const double *x, const double *weight) {
-    pl_moments moments = pl_column_moments(n, x);
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < n; i++)
-        sum += (x[i] - moments.mean) * weight[i];
-    return moments.sd > 0 ? sum / moments.sd : 0;
-}
-
-pl_status pl_fingerprints(pl_context *context, size_t n, pl_columns columns, const size_t *order, uint64_t seed,
-                          double *fingerprint) {
-    enum { COLUMNS_A_POLL = 4096 };
-    pl_arena arena = {0};
-    double *weight = PL_NEW(&arena, double, n);
-    if (!weight)
-        return pl_out_of_memory(context);
-    pl_rng rng;
-    pl_rng_open(&rng, seed, 0);
-    for (size_t i = 0; i < n; i++)
-        weight[order[i]] = pl_normal(&rng);
-    pl_status status = PL_OK;
-    for (size_t j = 0; j < columns.count && status == PL_OK; j++) {
-        fingerprint[j] = project(n, columns.column[j], weight);
-        if (j % COLUMNS_A_POLL == 0)
-            status = pl_progress(context, (double)j / (double)columns.count);
-    }
-    pl_arena_free(&arena);
-    return status;
-}
 
 void pl_knockoff_statistics(size_t units, size_t knockoffs, const double *importance, double *w) {
     for (size_t j = 0; j < units; j++, importance += knockoffs + 1) {

@@ -6,11 +6,8 @@ enum { UNITS = 6 };
 static pl_status filter_and_weigh(pl_context *context, pl_arena *arena, void *data) {
     (void)arena;
     static const double w[UNITS] = {4, -2, 3, 0, 2, 1};
-    double *fdr = data, *evalue = fdr + UNITS, fingerprint;
-    pl_columns columns = {1, (const double *const[]){w}};
-    pl_status status = pl_fingerprints(context, UNITS, columns, (size_t[]){0, 1, 2, 3, 4, 5}, 1, &fingerprint);
-    if (status == PL_OK)
-        status = pl_knockoff_filter(context, UNITS, 2, w, fdr);
+    double *fdr = data, *evalue = fdr + UNITS;
+    pl_status status = pl_knockoff_filter(context, UNITS, 2, w, fdr);
     return status == PL_OK ? pl_knockoff_evalues(context, UNITS, 2, w, 0.25, evalue) : status;
 }
 
@@ -23,7 +20,44 @@ static void matches_a_worked_case_and_survives_failing_allocations(void) {
         CHECK(found[k] == expected[k]);
 }
 
+enum { ROWS = 4, GENES = 3, COPIES = 3 };
+
+static const double A[ROWS] = {1, 5, 2, 0}, B[ROWS] = {3, 1, 4, 1}, C[ROWS] = {2, 7, 1, 8},
+                    TWICE_A[ROWS] = {2, 10, 4, 0};
+
+/* The first two genes form a unit, and the third has two copies that differ only in scale. */
+static const double *const COLUMNS[COPIES][GENES] = {{A, C, A}, {B, A, TWICE_A}, {C, B, B}};
+
+typedef struct {
+    size_t first; /* the copy that is called real */
+    size_t arranged[GENES * COPIES];
+    bool undecidable[GENES];
+} shuffling;
+
+static pl_status shuffle(pl_context *context, pl_arena *arena, void *data) {
+    (void)arena;
+    shuffling *job = data;
+    pl_columns version[COPIES];
+    for (size_t c = 0; c < COPIES; c++)
+        version[c] = (pl_columns){GENES, COLUMNS[(job->first + c) % COPIES]};
+    pl_copies copies = {ROWS, COPIES, version, (size_t[]){0, 0, 1}, (size_t[]){0, 1, 2, 3}, 1};
+    return pl_shuffle_copies(context, &copies, job->arranged, job->undecidable);
+}
+
+static void the_shuffle_is_the_same_whichever_copy_is_real(void) {
+    shuffling found[COPIES] = {{.first = 0}, {.first = 1}, {.first = 2}};
+    for (size_t first = 0; first < COPIES; first++) {
+        check_each_allocation_failing(shuffle, &found[first]);
+        CHECK(!found[first].undecidable[0] && found[first].undecidable[1]);
+        for (size_t place = 0; place < COPIES; place++) {
+            CHECK((found[first].arranged[place] + first) % COPIES == found[0].arranged[place]);
+            CHECK(found[first].arranged[COPIES + place] == found[first].arranged[place]);
+        }
+    }
+}
+
 int main(void) {
     RUN(matches_a_worked_case_and_survives_failing_allocations);
+    RUN(the_shuffle_is_the_same_whichever_copy_is_real);
     return 0;
 }

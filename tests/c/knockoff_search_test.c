@@ -1,5 +1,5 @@
 /* The neighbour search and what is built on it, against plain loops. */
-#include "knockoff/factors.h"
+#include "knockoff/complexity.h"
 #include "knockoff/neighbours.h"
 #include "knockoff/precision.h"
 #include "knockoff/tiles.h"
@@ -91,7 +91,7 @@ static void search_finds_the_correlated_columns(void) {
 static void regressions_are_least_squares(void) {
     pl_floats matrix = residuals_of(chained_columns(&arena, 200, 100, 0.8, 0));
     pl_precision precision;
-    CHECK(pl_precision_fit(&context, &arena, &matrix, 199, &precision) == PL_OK);
+    CHECK(pl_precision_fit(&context, &arena, &matrix, 199, 2, &precision) == PL_OK);
     CHECK(precision.first_child[100] > 100);
     for (size_t j = 0; j < 100; j++) {
         const pl_regression *regression = &precision.regression[j];
@@ -110,9 +110,20 @@ static void regressions_are_least_squares(void) {
 static void factors_are_counted_apart_from_clusters(void) {
     for (size_t expected = 0; expected <= 3; expected += 3) {
         pl_floats matrix = residuals_of(chained_columns(&arena, 300, 400, 0.7, expected > 0 ? 0.8 : 0));
-        size_t count;
-        CHECK(pl_count_factors(&context, &matrix, 299, &count) == PL_OK && count == expected);
+        pl_complexity chosen;
+        CHECK(pl_choose_complexity(&context, &matrix, 299, &chosen) == PL_OK);
+        CHECK(chosen.factors == expected && chosen.strictness == 2);
     }
+}
+
+/* Independent columns whose rows differ in spread have many chance correlations. */
+static void links_need_more_evidence_when_rows_differ_in_spread(void) {
+    pl_floats matrix = residuals_of(chained_columns(&arena, 300, 400, 0, 0));
+    for (size_t j = 0; j < matrix.p; j++)
+        for (size_t i = 0; i < matrix.n; i++)
+            pl_floats_column(&matrix, j)[i] *= i % 4 == 0 ? 1.8f : 0.5f;
+    pl_complexity chosen;
+    CHECK(pl_choose_complexity(&context, &matrix, 299, &chosen) == PL_OK && chosen.strictness == 5);
 }
 
 int main(void) {
@@ -121,6 +132,7 @@ int main(void) {
     RUN(search_finds_the_correlated_columns);
     RUN(regressions_are_least_squares);
     RUN(factors_are_counted_apart_from_clusters);
+    RUN(links_need_more_evidence_when_rows_differ_in_spread);
     pl_arena_free(&arena);
     pl_context_close(&context);
 }

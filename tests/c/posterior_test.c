@@ -71,12 +71,29 @@ static double marginal(const double *incidence, const double *latency, bool expo
 enum { STEPS = 21 };
 static const double STEP = 0.18;
 
-/* The prior of a model with this many of the genes in and this sum of squared effects, with the inclusion rate and
- * tau2 integrated out, times the volume of a grid cell. Constants are dropped. */
-static double prior(int included, int genes, double squares) {
-    double half = included / 2.0;
-    double rate = gsl_sf_beta(2 + included, 1 + genes - included) / pow(COPIES, included);
-    return rate * tgamma(2 + half) / pow(0.2 + squares / 2, 2 + half) / pow(2 * M_PI, half) * pow(STEP, included);
+/* The density of these effects, of which some may be out, with their centre and variance integrated out on a grid. */
+static double density(const double effect[2], const bool in[2]) {
+    double total = 0, mass = 0;
+    for (int c = 0; c < 40; c++)
+        for (int v = 0; v < 40; v++) {
+            double centre = (c + 0.5) * 0.04, variance = exp(-7 + 0.2 * v);
+            double weight = gsl_ran_gaussian_pdf(centre - 0.4, 0.25) * exp(-0.03 / variance) / (variance * variance);
+            mass += weight;
+            for (size_t g = 0; g < 2; g++)
+                if (in[g])
+                    weight *= (gsl_ran_gaussian_pdf(effect[g] - centre, sqrt(variance)) +
+                               gsl_ran_gaussian_pdf(effect[g] + centre, sqrt(variance))) /
+                              2;
+            total += weight;
+        }
+    return total / mass;
+}
+
+/* One part's prior, with the inclusion rate integrated out, times the volume of a grid cell. Constants are dropped. */
+static double prior(int k, const int part[2], const int state[2], const double effect[2]) {
+    bool in[2] = {part[0] == k && state[0] > 0, part[1] == k && state[1] > 0};
+    int included = in[0] + in[1], genes = (part[0] == k) + (part[1] == k);
+    return gsl_sf_beta(2 + included, 1 + genes - included) * pow(STEP / COPIES, included) * density(effect, in);
 }
 
 /* State 0 of a gene is out; the others run through its copies and the grid of effects. */
@@ -92,16 +109,13 @@ static double add_gene(int state, size_t first, double *predictor, size_t *colum
 static void enumerate(const int part[2], bool exponential, double *probability, double *mean) {
     double total = 0;
     for (int pair = 0; pair < (1 + COPIES * STEPS) * (1 + COPIES * STEPS); pair++) {
-        int state[2] = {pair % (1 + COPIES * STEPS), pair / (1 + COPIES * STEPS)}, included[PL_PARTS] = {0};
-        double predictor[PL_PARTS][N] = {{0}}, effect[2], squares[PL_PARTS] = {0}, weight = 1;
+        int state[2] = {pair % (1 + COPIES * STEPS), pair / (1 + COPIES * STEPS)};
+        double predictor[PL_PARTS][N] = {{0}}, effect[2], weight = 1;
         size_t column[2];
-        for (size_t g = 0; g < 2; g++) {
+        for (size_t g = 0; g < 2; g++)
             effect[g] = add_gene(state[g], g * COPIES, predictor[part[g]], &column[g]);
-            included[part[g]] += state[g] > 0;
-            squares[part[g]] += effect[g] * effect[g];
-        }
         for (int k = 0; k < PL_PARTS; k++)
-            weight *= prior(included[k], (part[0] == k) + (part[1] == k), squares[k]);
+            weight *= prior(k, part, state, effect);
         weight *= marginal(predictor[PL_INCIDENCE], predictor[PL_LATENCY], exponential);
         total += weight;
         for (size_t g = 0; g < 2; g++)
@@ -116,14 +130,18 @@ static void enumerate(const int part[2], bool exponential, double *probability, 
     }
 }
 
-static pl_status sample(pl_context *context, size_t in_incidence, bool exponential, size_t rounds, double *probability,
-                        double *effect) {
+/* The incidence part is aside unless it has both genes. */
+static pl_status sample(pl_context *context, pl_arena *arena, size_t in_incidence, bool exponential, size_t rounds,
+                        double *probability, double *effect) {
     pl_problem problem = {.n = N, .time = time_of, .event = event_of};
-    problem.part[PL_INCIDENCE].candidates = (pl_columns){in_incidence, columns};
-    problem.part[PL_LATENCY].candidates = (pl_columns){MOST_COLUMNS - in_incidence, columns + in_incidence};
-    pl_posterior_settings settings = {COPIES, exponential, rounds, order, 1};
+    pl_packed_column packed[MOST_COLUMNS];
+    pl_status status = pl_pack_columns(context, arena, N, order, (pl_columns){MOST_COLUMNS, columns}, packed);
+    pl_posterior_settings settings = {
+        .copies = COPIES, .exponential = exponential, .rounds = rounds, .order = order, .seed = 1};
+    settings.candidates[PL_INCIDENCE] = (pl_packed_candidates){in_incidence, packed, in_incidence < MOST_COLUMNS};
+    settings.candidates[PL_LATENCY] = (pl_packed_candidates){MOST_COLUMNS - in_incidence, packed + in_incidence, false};
     pl_posterior result[PL_PARTS] = {{probability, effect}, {probability + in_incidence, effect + in_incidence}};
-    return pl_sample_posterior(context, &problem, &settings, result);
+    return status == PL_OK ? pl_sample_posterior(context, &problem, &settings, result) : status;
 }
 
 static void compare(const int part[2], bool exponential) {
@@ -131,7 +149,9 @@ static void compare(const int part[2], bool exponential) {
     pl_context context;
     pl_context_open(&context, 1);
     size_t in_incidence = (size_t)COPIES * ((part[0] == PL_INCIDENCE) + (part[1] == PL_INCIDENCE));
-    CHECK(sample(&context, in_incidence, exponential, SANITIZED ? 300 : 16000, found, effect) == PL_OK);
+    pl_arena arena = {0};
+    CHECK(sample(&context, &arena, in_incidence, exponential, SANITIZED ? 300 : 16000, found, effect) == PL_OK);
+    pl_arena_free(&arena);
     pl_context_close(&context);
     if (SANITIZED) /* short chains show the sanitizers as much, and the plain build judges the answer */
         return;
@@ -152,9 +172,8 @@ static void matches_enumeration_with_competing_genes(void) {
 }
 
 static pl_status sample_briefly(pl_context *context, pl_arena *arena, void *data) {
-    (void)arena;
     double *found = data;
-    return sample(context, COPIES, false, 5, found, found + MOST_COLUMNS);
+    return sample(context, arena, COPIES, false, 5, found, found + MOST_COLUMNS);
 }
 
 static void does_not_depend_on_threads(void) {
@@ -162,7 +181,9 @@ static void does_not_depend_on_threads(void) {
     for (int k = 0; k < 2; k++) {
         pl_context context;
         pl_context_open(&context, k + 1);
-        CHECK(sample_briefly(&context, NULL, found[k]) == PL_OK);
+        pl_arena arena = {0};
+        CHECK(sample_briefly(&context, &arena, found[k]) == PL_OK);
+        pl_arena_free(&arena);
         pl_context_close(&context);
     }
     for (size_t j = 0; j < 2 * (size_t)MOST_COLUMNS; j++)

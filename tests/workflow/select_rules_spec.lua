@@ -1,5 +1,6 @@
 local core = require "plateau.core"
 local list = require "plateau.base.list"
+local options = require "plateau.base.options"
 local rules = require "plateau.workflow.select.rules"
 local support = require "tests.support"
 
@@ -91,16 +92,30 @@ describe("the knockoff filter", function()
     assert.has_error(function()
       core.knockoff_filter(core.vector { 1 }, 0)
     end)
-    assert.has_error(function()
-      core.fingerprints({ core.vector { 1, 2 } }, { 1, 3 }, 1)
-    end)
-    local problem = { time = core.vector { 1, 2 }, event = core.vector { 1, 0 } }
-    local both = { 1, 2 }
-    for _, settings in ipairs { { order = { 1 } }, { order = both, copies = 0 }, { order = both, copies = 99 } } do
-      settings.rounds, settings.seed = 1, 1
-      assert.has_error(function()
-        core.posterior(problem, settings)
-      end)
+    local two, both = { core.vector { 1, 2 } }, { 1, 2 }
+    for _, case in ipairs {
+      { { two, two }, { units = { 1 }, order = { 1, 3 } }, "not between 1 and 2" },
+      { { two, {} }, { units = { 1 }, order = both }, "all its copies" },
+      { { two, two }, { units = {}, order = both }, "needs a unit" },
+    } do
+      assert.error_matches(function()
+        core.shuffle_copies(case[1], options.merge(case[2], { seed = 1 }))
+      end, case[3])
+    end
+    local problem, part = { time = two[1], event = core.vector { 1, 0 } }, { candidates = { 1 } }
+    local packed = { core.pack_columns(two, { order = both }) }
+    local usable = { order = both, packed = packed, incidence = part, latency = part, rounds = 1, seed = 1 }
+    assert.equal(1, #core.posterior(problem, usable).latency.probability)
+    for _, case in ipairs {
+      { { order = { 1 } }, "every row" },
+      { { copies = 0 }, "1 to 20 copies" },
+      { { copies = 2 }, "same number of copies" },
+      { { latency = { candidates = { 2 } } }, "not between 1 and 1" },
+      { { packed = { core.pack_columns({ core.vector { 1 } }, { order = { 1 } }) } }, "other rows" },
+    } do
+      assert.error_matches(function()
+        core.posterior(problem, options.merge(usable, case[1]))
+      end, case[2])
     end
   end)
 end)

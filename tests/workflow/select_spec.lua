@@ -208,8 +208,10 @@ describe("select", function()
     for _, name in ipairs(truth.signals.latency) do
       assert.equal(1, frequency[name])
     end
-    for _, share in pairs(frequency) do
-      between = between + (share > 0 and share < 1 and 1 or 0)
+    for _, name in ipairs { "incidence", "latency", "any" } do
+      for _, share in pairs(by_name(found, "frequency_" .. name)) do
+        between = between + (share > 0 and share < 1 and 1 or 0)
+      end
     end
     assert.is_true(between > 0)
     assert.matches("Frequency", tostring(found))

@@ -4,12 +4,12 @@
 ---@class plateau.core
 local core = {}
 
----A random number for each column that depends on its standardized values alone.
----@param columns plateau.Vector[]
----@param order integer[] every row once
----@param seed integer
----@return plateau.Vector
-function core.fingerprints(columns, order, seed) end
+---Columns are numbered through the versions, one after another.
+---@param versions plateau.Vector[][] the genes, then each set of knockoffs
+---@param settings { units: integer[], order: integer[], seed: integer, threads: integer? } each gene's unit; every row
+---@return integer[] arranged each gene's columns side by side, shuffled alike within a unit
+---@return integer[] undecidable the units that have two equal copies
+function core.shuffle_copies(versions, settings) end
 
 ---@param importance plateau.Vector 1 + knockoffs values for each unit, the real one first
 ---@param knockoffs integer

@@ -3,7 +3,20 @@
 ---@class plateau.core
 local core = {}
 
+---Standardized columns in 16 bits a value, with their rows in this order.
+---@param columns plateau.Vector[]
+---@param settings { order: integer[], threads: integer? }
+---@return userdata
+function core.pack_columns(columns, settings) end
+
+---@class plateau.PosteriorPart
+---@field candidates integer[] positions among the packed columns, counted through one set after another
+---@field aside? boolean the part gets fewer visits
+
 ---@class plateau.PosteriorSettings
+---@field packed userdata[] sets of columns, packed in the same order
+---@field incidence? plateau.PosteriorPart required, as is latency
+---@field latency? plateau.PosteriorPart
 ---@field copies integer adjacent candidates that stand for one gene, itself included
 ---@field exponential? boolean
 ---@field rounds integer

@@ -199,7 +199,10 @@ function M.run(d, given)
   frame.check(d, "select")
   local spec = M.check(given, "select")
   local plan = plans.build(d, spec, "select")
-  local verdicts, tuned, copy = rules.judge(plan, spec.seed)
+  local diagnostics
+  local verdicts, tuned = rules.judge(plan, spec.seed, function(copy)
+    diagnostics = diagnose(plan, copy)
+  end)
   local design = plan.design
   local function named(genes)
     return list.map(genes, function(j)
@@ -223,7 +226,7 @@ function M.run(d, given)
     offered = { incidence = #plan.genes.incidence, latency = #plan.genes.latency, any = #plan.terms },
     groups = plan.sampler.groups and plan.units,
     conditioned_on = plan.given_names,
-    diagnostics = diagnose(plan, copy),
+    diagnostics = diagnostics,
     untestable = {
       constant = named(plan.sampler.constant),
       duplicates = named(plan.sampler.duplicates),

@@ -1,17 +1,39 @@
 #include "plateau/filter.h"
 #include "bind/bind.h"
 
-static int fingerprints(lua_State *L) {
-    lua_settop(L, 3);
-    luaL_checktype(L, 2, LUA_TTABLE);
-    uint64_t seed = (uint64_t)luaL_checkinteger(L, 3);
-    size_t n = lua_rawlen(L, 2);
-    luaL_argcheck(L, n > 0, 2, "there are no rows");
-    bind_call *call = bind_begin(L, NULL, 1);
-    const size_t *order = bind_indices(call, 2, n, &n);
-    pl_columns columns = bind_columns(call, 1, n);
-    bind_check(call, pl_fingerprints(&call->context, n, columns, order, seed, bind_push_vector(L, columns.count)));
-    return 1;
+static pl_copies read_copies(bind_call *call) {
+    lua_State *L = call->L;
+    luaL_checktype(L, 1, LUA_TTABLE);
+    pl_copies data = {.copies = lua_rawlen(L, 1), .seed = bind_seed_field(L, 2)};
+    luaL_argcheck(L, data.copies > 0, 1, "there are no copies");
+    data.order = bind_order_field(call, 2, &data.n);
+    pl_columns *version = BIND_NEW(call, pl_columns, data.copies);
+    for (size_t c = 0; c < data.copies; c++) {
+        lua_rawgeti(L, 1, (lua_Integer)c + 1);
+        version[c] = bind_columns(call, -1, data.n);
+        luaL_argcheck(L, version[c].count == version[0].count, 1, "every gene must have all its copies");
+        lua_pop(L, 1);
+    }
+    data.version = version;
+    size_t genes;
+    bind_field(L, 2, "units");
+    data.unit = bind_indices(call, -1, version[0].count, &genes);
+    luaL_argcheck(L, genes == version[0].count, 2, "every gene needs a unit");
+    return data;
+}
+
+static int shuffle_copies(lua_State *L) {
+    lua_settop(L, 2);
+    bind_call *call = bind_begin(L, NULL, bind_threads_field(L, 2));
+    pl_copies data = read_copies(call);
+    size_t genes = data.version[0].count, *arranged = BIND_NEW(call, size_t, genes * data.copies);
+    bool *undecidable = BIND_NEW(call, bool, genes);
+    bind_check(call, pl_shuffle_copies(&call->context, &data, arranged, undecidable));
+    for (size_t at = 0; at < genes * data.copies; at++)
+        arranged[at] = arranged[at] * genes + at / data.copies;
+    bind_push_indices(L, genes * data.copies, arranged);
+    bind_push_marked(L, genes, undecidable);
+    return 2;
 }
 
 static size_t knockoff_count(lua_State *L) {
@@ -47,7 +69,7 @@ static int knockoff_evalues(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg bind_filter[] = {{"fingerprints", fingerprints},
+const luaL_Reg bind_filter[] = {{"shuffle_copies", shuffle_copies},
                                 {"knockoff_statistics", knockoff_statistics},
                                 {"knockoff_filter", knockoff_filter},
                                 {"knockoff_evalues", knockoff_evalues},

@@ -2,8 +2,6 @@
 #include "bind/bind.h"
 #include "plateau/random.h"
 
-#include <math.h>
-
 #define SAMPLER "plateau.sampler"
 
 /* Its user value is a private list of the columns, which keeps them alive. */
@@ -57,16 +55,6 @@ static pl_knockoff_data read_data(bind_call *call) {
     return data;
 }
 
-static void set_positions(lua_State *L, const char *name, size_t p, const bool *marked) {
-    lua_newtable(L);
-    for (size_t j = 0, count = 0; j < p; j++)
-        if (marked[j]) {
-            lua_pushinteger(L, (lua_Integer)j + 1);
-            lua_rawseti(L, -2, (lua_Integer)++count);
-        }
-    lua_setfield(L, -2, name);
-}
-
 static void set_loss(lua_State *L, const char *name, pl_machine_loss loss) {
     lua_newtable(L);
     bind_set_number(L, "mmd_full", loss.mmd_full);
@@ -83,8 +71,10 @@ static void push_facts(lua_State *L, const held_sampler *held) {
     bind_set_integer(L, "factors", facts.factors);
     bind_set_integer(L, "links", facts.links);
     bind_set_number(L, "shrinkage", facts.shrinkage);
-    set_positions(L, "constant", held->p, facts.constant);
-    set_positions(L, "duplicates", held->p, facts.duplicate);
+    bind_push_marked(L, held->p, facts.constant);
+    lua_setfield(L, -2, "constant");
+    bind_push_marked(L, held->p, facts.duplicate);
+    lua_setfield(L, -2, "duplicates");
     if (facts.machine) {
         lua_newtable(L);
         bind_set_integer(L, "steps", facts.machine->steps);
@@ -113,11 +103,9 @@ static int knockoff_sampler(lua_State *L) {
     held->copies = settings.copies;
     bind_check(call, pl_sampler_fit(&call->context, &held->arena, &data, &settings, &held->sampler));
     push_facts(L, held);
-    /* The collector cannot see the arena, which holds up to three matrices. */
+    /* The arena holds up to three matrices. */
     bool light = settings.kind == PL_KNOCKOFFS_GAUSSIAN && settings.group_correlation == 0;
-    double bytes = (double)(held->n + held->p) * 400 + (light ? 0 : 24 * (double)held->n * (double)held->p);
-    if (lua_gc(L, LUA_GCISRUNNING))
-        lua_gc(L, LUA_GCSTEP, (int)fmin(1 + bytes / 1024, INT32_MAX));
+    bind_count_as_garbage(L, (double)(held->n + held->p) * 400 + (light ? 0 : 24 * (double)held->n * (double)held->p));
     return 2;
 }
 
@@ -130,7 +118,7 @@ static int draw_knockoffs(lua_State *L) {
     double *const **knockoff = BIND_NEW(call, double *const *, held->copies);
     lua_createtable(L, (int)held->copies, 0);
     for (size_t c = 0; c < held->copies; c++) {
-        knockoff[c] = bind_push_columns(call, held->p, held->n);
+        knockoff[c] = bind_push_block(call, held->p, held->n);
         lua_rawseti(L, -2, (lua_Integer)c + 1);
     }
     bind_check(call, pl_sampler_draw(&call->context, held->sampler, seed, knockoff));

@@ -1,8 +1,73 @@
 #include "plateau/posterior.h"
 #include "bind/bind.h"
 
+#define PACKED "plateau.packed"
+
+typedef struct {
+    pl_arena arena;
+    size_t n, count;
+    const pl_packed_column *column;
+} held_columns;
+
+static int free_packed(lua_State *L) {
+    held_columns *held = luaL_checkudata(L, 1, PACKED);
+    held->count = 0;
+    pl_arena_free(&held->arena);
+    return 0;
+}
+
+static int pack_columns(lua_State *L) {
+    lua_settop(L, 2);
+    bind_call *call = bind_begin(L, NULL, bind_threads_field(L, 2));
+    size_t n;
+    const size_t *order = bind_order_field(call, 2, &n);
+    pl_columns columns = bind_columns(call, 1, n);
+    held_columns *held = lua_newuserdatauv(L, sizeof *held, 0);
+    *held = (held_columns){.n = n};
+    bind_set_class(L, PACKED, (const luaL_Reg[]){{"__gc", free_packed}, {NULL, NULL}});
+    pl_packed_column *packed = PL_NEW(&held->arena, pl_packed_column, columns.count);
+    bind_check(call, packed ? pl_pack_columns(&call->context, &held->arena, n, order, columns, packed)
+                            : pl_out_of_memory(&call->context));
+    held->column = packed;
+    held->count = columns.count;
+    bind_count_as_garbage(L, (double)n * (double)columns.count * sizeof(int16_t));
+    return 1;
+}
+
+/* The columns of every set in the field `packed`, one set after another. */
+static pl_packed_candidates all_columns(bind_call *call, int settings, size_t n) {
+    lua_State *L = call->L;
+    luaL_argcheck(L, bind_field(L, settings, "packed") == LUA_TTABLE, settings, "the packed columns are missing");
+    size_t sets = lua_rawlen(L, -1), total = 0;
+    const held_columns **set = BIND_NEW(call, const held_columns *, sets);
+    for (size_t s = 0; s < sets; s++) {
+        lua_rawgeti(L, -1, (lua_Integer)s + 1);
+        set[s] = luaL_checkudata(L, -1, PACKED);
+        luaL_argcheck(L, set[s]->n == n, settings, "the packed columns have other rows");
+        total += set[s]->count;
+        lua_pop(L, 1);
+    }
+    pl_packed_column *column = BIND_NEW(call, pl_packed_column, total), *next = column;
+    for (size_t s = 0; s < sets; s++)
+        for (size_t j = 0; j < set[s]->count; j++)
+            *next++ = set[s]->column[j];
+    return (pl_packed_candidates){.count = total, .column = column};
+}
+
+static pl_packed_candidates part_candidates(bind_call *call, int settings, int part, pl_packed_candidates all) {
+    pl_packed_candidates own = {0};
+    bind_field(call->L, settings, bind_part_name[part]);
+    own.aside = bind_boolean_field(call->L, -1, "aside");
+    bind_field(call->L, -1, "candidates");
+    const size_t *chosen = bind_indices(call, -1, all.count, &own.count);
+    pl_packed_column *column = BIND_NEW(call, pl_packed_column, own.count);
+    for (size_t j = 0; j < own.count; j++)
+        column[j] = all.column[chosen[j]];
+    own.column = column;
+    return own;
+}
+
 static int posterior(lua_State *L) {
-    static const char *const PART_NAMES[PL_PARTS] = {"incidence", "latency"};
     lua_settop(L, 2);
     luaL_checktype(L, 2, LUA_TTABLE);
     pl_posterior_settings settings = {.copies = bind_size_field(L, 2, "copies", 1),
@@ -12,21 +77,21 @@ static int posterior(lua_State *L) {
     bind_call *call = bind_begin(L, "Sampling the posterior", bind_threads_field(L, 2));
     pl_problem problem = bind_problem(call, 1);
     size_t ordered;
-    bind_field(L, 2, "order");
-    settings.order = bind_indices(call, lua_gettop(L), problem.n, &ordered);
+    settings.order = bind_order_field(call, 2, &ordered);
     luaL_argcheck(L, ordered == problem.n, 2, "the order must hold every row");
+    pl_packed_candidates all = all_columns(call, 2, problem.n);
+    for (int k = 0; k < PL_PARTS; k++)
+        settings.candidates[k] = part_candidates(call, 2, k, all);
     pl_posterior result[PL_PARTS];
     lua_newtable(L);
     for (int k = 0; k < PL_PARTS; k++) {
         lua_newtable(L);
-        result[k].probability = bind_push_vector(L, problem.part[k].candidates.count);
-        lua_setfield(L, -2, "probability");
-        result[k].effect = bind_push_vector(L, problem.part[k].candidates.count);
-        lua_setfield(L, -2, "effect");
-        lua_setfield(L, -2, PART_NAMES[k]);
+        result[k].probability = bind_set_new_vector(L, "probability", settings.candidates[k].count);
+        result[k].effect = bind_set_new_vector(L, "effect", settings.candidates[k].count);
+        lua_setfield(L, -2, bind_part_name[k]);
     }
     bind_check(call, pl_sample_posterior(&call->context, &problem, &settings, result));
     return 1;
 }
 
-const luaL_Reg bind_posterior[] = {{"posterior", posterior}, {NULL, NULL}};
+const luaL_Reg bind_posterior[] = {{"pack_columns", pack_columns}, {"posterior", posterior}, {NULL, NULL}};

@@ -1,5 +1,6 @@
 -- A selection's verdicts on units, as its users read them: lists of findings and a table of all candidates.
 
+local core = require "plateau.core"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local rules = require "plateau.workflow.select.rules"
@@ -33,9 +34,12 @@ end
 ---@return integer[]
 local function leading_units(verdict, target)
   local w, fdr = verdict.w, verdict.fdr
-  local units = list.filter(list.range(#w), function(unit)
-    return w[unit] > 0 or fdr[unit] <= target
-  end)
+  local units = {}
+  for unit = 1, #w do
+    if w[unit] > 0 or fdr[unit] <= target then
+      units[#units + 1] = unit
+    end
+  end
   table.sort(units, function(a, b)
     if fdr[a] ~= fdr[b] then
       return fdr[a] < fdr[b]
@@ -93,37 +97,46 @@ function findings.leading(plan, verdict)
   end)
 end
 
+---@param values table<integer, number>
+---@param places integer[]
+---@return plateau.Vector
+local function looked_up(values, places)
+  local found = {}
+  for row = 1, #places do
+    found[row] = values[places[row]] or MISSING
+  end
+  return core.vector(found)
+end
+
 ---One row for each candidate, in the order offered. A part's columns are missing for genes that it was not offered.
 ---@param plan plateau.Plan
 ---@param verdicts table<plateau.ListName, plateau.Verdict>
 ---@return plateau.Frame
 function findings.table(plan, verdicts)
-  local names, columns, unit_of = {}, {}, plan.unit_of
-  local function add(name, value_of)
-    names[#names + 1], columns[#columns + 1] = name, list.map(plan.listed, value_of)
-  end
-  add("name", function(j)
+  local genes, unit_of = plan.listed, plan.unit_of
+  local labels = list.map(genes, function(j)
     return plan.terms[j].name
   end)
-  if plan.sampler.groups then
-    add("group", function(j)
-      return unit_of[j]
-    end)
-  end
-  for _, name in ipairs(rules.LISTS) do
-    local verdict = verdicts[name]
-    local effect = verdict.effect
-    for _, field in ipairs { "w", "sign", "fdr", "probability", "frequency" } do
-      local values = field == "sign" and effect or verdict[field]
-      if values then
-        add(field .. "_" .. name, function(j)
-          if effect and not effect[j] then
-            return MISSING
-          end
-          return field == "sign" and sign(values[j]) or values[field == "probability" and j or unit_of[j]]
-        end)
-      end
+  local names, columns = { "name" }, { { type = "text", values = core.vector(list.range(#genes)), levels = labels } }
+  local function add(name, values, places)
+    if values then
+      names[#names + 1], columns[#columns + 1] = name, looked_up(values, places)
     end
+  end
+  add("group", plan.sampler.groups, genes)
+  for _, name in ipairs(rules.LISTS) do
+    local verdict, units, signs = verdicts[name], {}, {}
+    local effect = verdict.effect
+    for row = 1, #genes do
+      local j = genes[row]
+      local size = not effect and 0 or effect[j]
+      units[row], signs[j] = size and unit_of[j] or 0, size == 0 and 0 or size and sign(size)
+    end
+    add("w_" .. name, verdict.w, units)
+    add("sign_" .. name, effect and signs, genes)
+    add("fdr_" .. name, verdict.fdr, units)
+    add("probability_" .. name, verdict.probability, genes)
+    add("frequency_" .. name, verdict.frequency, units)
   end
   return frame.new(names, columns)
 end

@@ -79,45 +79,48 @@ local function conditioning(d, design, conditions)
   end), variables
 end
 
+---The candidates of either part, once each and in the order offered.
+---@param design plateau.Design
+---@param conditioned table<string, boolean>
+---@param parts plateau.Part[] those whose candidates differ
+---@return plateau.Term[]
+---@return plateau.Vector[]
+---@return string[] set_aside
+local function offered_genes(design, conditioned, parts)
+  local genes, columns, set_aside, seen = {}, {}, {}, {}
+  for k, part in ipairs(parts) do
+    local own = design.problem[part].candidates
+    for j, term in ipairs(design.terms[part].candidates) do
+      if conditioned[term.variable] then
+        set_aside[#set_aside + 1] = term.variable
+      elseif not seen[term.name] then
+        genes[#genes + 1], columns[#genes + 1] = term, own[j]
+        seen[term.name] = k < #parts or nil
+      end
+    end
+  end
+  return genes, columns, set_aside
+end
+
 ---@param design plateau.Design
 ---@param conditioned table<string, boolean>
 ---@return table fields of a plan
 local function gather_genes(design, conditioned)
   local shared = design.terms.incidence.candidates == design.terms.latency.candidates
-  local term_of, column_of, offered, set_aside = {}, {}, {}, {}
-  for _, part in ipairs(shared and { "latency" } or PARTS) do
-    local columns = design.problem[part].candidates
-    for j, term in ipairs(design.terms[part].candidates) do
-      if conditioned[term.variable] then
-        set_aside[#set_aside + 1] = term.variable
-      elseif not term_of[term.name] then
-        offered[#offered + 1], term_of[term.name], column_of[term.name] = term.name, term, columns[j]
-      end
-    end
+  local offered, columns, set_aside = offered_genes(design, conditioned, shared and { "latency" } or PARTS)
+  local built = { terms = {}, columns = {}, listed = list.range(#offered), genes = {} }
+  for j, place in ipairs(core.text_order(list.pluck(offered, "name"))) do
+    built.terms[j], built.columns[j], built.listed[place] = offered[place], columns[place], j
   end
-  local names = list.concat(offered)
-  table.sort(names)
-  local number = list.positions(names)
-  local function look_up(some, map)
-    return list.map(some, function(name)
-      return map[name]
+  for _, part in ipairs(PARTS) do
+    local all = list.range(#offered)
+    local own = not shared and list.positions(list.pluck(design.terms[part].candidates, "name"))
+    built.genes[part] = not own and all or list.filter(all, function(j)
+      return own[built.terms[j].name]
     end)
   end
-  local genes = {}
-  for _, part in ipairs(PARTS) do
-    local own = not shared and list.positions(list.pluck(design.terms[part].candidates, "name"))
-    genes[part] = shared and genes.incidence
-      or list.filter(list.range(#names), function(j)
-        return not own or own[names[j]]
-      end)
-  end
-  return {
-    terms = look_up(names, term_of),
-    columns = look_up(names, column_of),
-    listed = look_up(offered, number),
-    genes = genes,
-    set_aside = list.unique(list.concat(set_aside, design.withheld)),
-  }
+  built.set_aside = list.unique(list.concat(set_aside, design.withheld))
+  return built
 end
 
 ---@param membership plateau.Frame with the columns `candidate` and `group`

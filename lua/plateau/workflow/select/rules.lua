@@ -45,9 +45,6 @@ end
 ---out could be listed. The rule is the same for genes and knockoffs, so the FDR holds.
 local SMALLEST_LEAD = 0.02
 
----Chains need longer to find the signals of latency than those of incidence.
-local INCIDENCE_EFFORT = 1 / 3
-
 ---Each draw's threshold is set at this share of the target, which leaves room for draws to disagree.
 local DRAW_LEVEL = 0.5
 
@@ -83,9 +80,9 @@ local function verdict_on(evidence, name, copies, spec)
     importance, verdict = either_part(evidence, copies)
   else
     local own = evidence[name]
-    importance, verdict = own.importance, { effect = own.effect, probability = own.probability }
+    importance, verdict = own.importance, { w = own.w, effect = own.effect, probability = own.probability }
   end
-  verdict.w = core.array(core.knockoff_statistics(core.vector(importance), copies))
+  verdict.w = verdict.w or core.array(core.knockoff_statistics(core.vector(importance), copies))
   local least = spec.statistic == "posterior" and SMALLEST_LEAD or 0
   local counted = core.vector(list.map(verdict.w, function(w)
     return (w >= least or w <= -least) and w or 0
@@ -95,24 +92,38 @@ local function verdict_on(evidence, name, copies, spec)
   return verdict
 end
 
+---@alias plateau.Inspector fun(knockoffs: plateau.Vector[]) sees a set of knockoffs before its memory is freed
+
+---@param plan plateau.Plan
+---@param copies integer
+---@param seed integer
+---@param inspect? plateau.Inspector
+---@return plateau.Vector[][] versions the genes, then each set of knockoffs
+local function draw_versions(plan, copies, seed, inspect)
+  local knockoffs = plan.samplers[copies]:draw(core.derive_seed(seed, "knockoffs", copies))
+  if inspect and copies == plan.copies.any then
+    inspect(knockoffs[1])
+  end
+  return list.concat({ plan.columns }, knockoffs)
+end
+
 ---One fit for each number of copies that a list is judged by.
 ---@param plan plateau.Plan
 ---@param seed integer
+---@param inspect? plateau.Inspector
 ---@return table<plateau.ListName, plateau.Verdict>
 ---@return plateau.Tuned?
----@return plateau.Vector[] knockoffs the first set of those for any effect
-local function judge_draw(plan, seed)
-  local verdicts, tuned, knockoffs = {}, nil, nil
-  for _, copies in ipairs(list.unique { plan.copies.incidence, plan.copies.any }) do
-    knockoffs = plan.samplers[copies]:draw(core.derive_seed(seed, "knockoffs", copies))
-    local effort = copies == plan.copies.latency and 1 or INCIDENCE_EFFORT
-    local evidence
-    evidence, tuned = statistics.weigh(plan, knockoffs, core.derive_seed(seed, "statistic", copies), effort)
+local function judge_draw(plan, seed, inspect)
+  local verdicts, tuned, fits = {}, nil, list.unique { plan.copies.incidence, plan.copies.latency }
+  for k, copies in ipairs(fits) do
+    local versions, evidence = draw_versions(plan, copies, seed, inspect), nil
+    local focus = #fits > 1 and rules.LISTS[k] or nil --[[@as plateau.Part?]]
+    evidence, tuned = statistics.weigh(plan, versions, core.derive_seed(seed, "statistic", copies), focus)
     for _, name in ipairs(rules.LISTS) do
       verdicts[name] = plan.copies[name] == copies and verdict_on(evidence, name, copies, plan.spec) or verdicts[name]
     end
   end
-  return verdicts, tuned, (knockoffs --[[@as table]])[1]
+  return verdicts, tuned
 end
 
 ---Adds one draw's share to the running means.
@@ -133,19 +144,19 @@ end
 
 ---@param plan plateau.Plan
 ---@param seed integer
+---@param inspect? plateau.Inspector for the first draw's first set, of those for any effect
 ---@return table<plateau.ListName, plateau.Verdict>
 ---@return plateau.Tuned? tuned of the first draw, with the coefficient statistic
----@return plateau.Vector[] knockoffs the first draw's first set
-function rules.judge(plan, seed)
+function rules.judge(plan, seed, inspect)
   local spec = plan.spec
   if spec.draws == 1 then
-    return judge_draw(plan, core.derive_seed(seed, 1))
+    return judge_draw(plan, core.derive_seed(seed, 1), inspect)
   end
   local bar <close> = core.progress "Repeating the selection"
-  local means, tuned, knockoffs = { incidence = {}, latency = {}, any = {} }, nil, nil
+  local means, tuned = { incidence = {}, latency = {}, any = {} }, nil
   for number = 1, spec.draws do
-    local verdicts, its_tuning, its_knockoffs = judge_draw(plan, core.derive_seed(seed, number))
-    tuned, knockoffs = tuned or its_tuning, knockoffs or its_knockoffs
+    local verdicts, its_tuning = judge_draw(plan, core.derive_seed(seed, number), number == 1 and inspect or nil)
+    tuned = tuned or its_tuning
     for _, name in ipairs(rules.LISTS) do
       accumulate(means[name], verdicts[name], spec)
     end
@@ -154,7 +165,7 @@ function rules.judge(plan, seed)
   for _, name in ipairs(rules.LISTS) do
     means[name].fdr = rules.by_evalues(means[name].evalue)
   end
-  return means, tuned, knockoffs --[[@as plateau.Vector[] ]]
+  return means, tuned
 end
 
 return rules

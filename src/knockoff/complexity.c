@@ -1,5 +1,7 @@
 /* Fits factors and a sparse precision to most rows of some columns, for more and more factors, and scores the other
  * rows. Factors alone would be the wrong test: they would chase the small clusters that the precision fits better. */
+#include "knockoff/complexity.h"
+
 #include "knockoff/factors.h"
 #include "knockoff/precision.h"
 
@@ -11,10 +13,20 @@ enum { MOST_COLUMNS = 1536, MOST_HELD_OUT = 256, ROWS_PER_FACTOR = 5, COLUMNS_PE
 static const size_t COUNTS[] = {0, 1, 3, 6, 12, 24, 48};
 enum { CHOICES = sizeof COUNTS / sizeof *COUNTS };
 
+/* Real genes have heavy tails and many faint factors, so more pairs look linked by chance than normal theory allows.
+ * Such links predict nothing, and only bring the knockoffs closer to the genes. */
+static const double STRICTNESS[] = {2, 5};
+enum { RULES = sizeof STRICTNESS / sizeof *STRICTNESS };
+
+/* A link too many costs power, but one too few costs FDR. So the strict rule must win by this deviance a column. */
+static const double CLEAR_GAIN = 0.01;
+
 /* Added to each variance, so that one nearly collinear or nearly constant column cannot decide. */
 static const double VARIANCE_FLOOR = 0.01;
 
 typedef struct {
+    double strictness, least; /* the latter of the deviances so far */
+    size_t factors;           /* that reached it */
     pl_floats training;
     size_t freedom, held_out;
     size_t stride;
@@ -69,24 +81,34 @@ static double deviance(const trial *job, const pl_precision *precision, size_t f
     return log_determinant + squares / h;
 }
 
-static pl_status try_counts(pl_context *context, pl_arena *scratch, const trial *job, size_t choices, size_t *count) {
+typedef struct {
+    size_t choices;
     pl_floats scores;
-    pl_status status = pl_principal_scores(context, scratch, &job->training, COUNTS[choices - 1], &scores);
-    double least = INFINITY;
-    for (size_t c = 0, best = 0, removed = 0; status == PL_OK && c < choices && c <= best + PATIENCE; c++) {
-        pl_floats next = {scores.n, COUNTS[c] - removed, scores.stride, pl_floats_column(&scores, removed)};
+    trial trials[RULES];
+} search;
+
+static pl_status try_counts(pl_context *context, void *data, size_t rule) {
+    search *all = data;
+    trial *job = &all->trials[rule];
+    const pl_floats *scores = &all->scores;
+    pl_arena scratch = {0};
+    pl_status status = PL_OK;
+    for (size_t c = 0, best = 0, removed = 0; status == PL_OK && c < all->choices && c <= best + PATIENCE; c++) {
+        pl_floats next = {scores->n, COUNTS[c] - removed, scores->stride, pl_floats_column(scores, removed)};
         status = pl_remove_scores(context, &next, &job->training, job->known + job->held_out + removed, job->stride);
         removed = COUNTS[c];
         pl_precision precision;
         if (status == PL_OK)
-            status = pl_precision_fit(context, scratch, &job->training, job->freedom - removed, &precision);
+            status = pl_precision_fit(context, &scratch, &job->training, job->freedom - removed, job->strictness,
+                                      &precision);
         double found = status == PL_OK ? deviance(job, &precision, removed) : INFINITY;
-        if (found < least) {
-            least = found;
+        if (found < job->least) {
+            job->least = found;
+            job->factors = removed;
             best = c;
-            *count = removed;
         }
     }
+    pl_arena_free(&scratch);
     return status;
 }
 
@@ -98,28 +120,47 @@ static void clip(size_t n, const float *x, float *out) {
         out[i] = x[i] > most ? most : x[i] < -most ? -most : x[i];
 }
 
-pl_status pl_count_factors(pl_context *context, const pl_floats *matrix, size_t freedom, size_t *count) {
-    size_t p = pl_smaller(matrix->p, MOST_COLUMNS), choices = 1;
-    while (choices < CHOICES && COUNTS[choices] <= pl_smaller(freedom / ROWS_PER_FACTOR, p / COLUMNS_PER_FACTOR))
-        choices++;
-    *count = 0;
-    if (choices == 1)
-        return PL_OK;
-    size_t most = COUNTS[choices - 1], held_out = pl_smaller(freedom / 5, MOST_HELD_OUT), n = matrix->n - held_out;
-    pl_arena scratch = {0};
-    trial job = {.training = pl_floats_new(&scratch, n, p),
+static trial new_trial(pl_arena *arena, const pl_floats *matrix, size_t p, size_t freedom, size_t most) {
+    size_t held_out = pl_smaller(freedom / 5, MOST_HELD_OUT), n = matrix->n - held_out;
+    trial job = {.least = INFINITY,
+                 .training = pl_floats_new(arena, n, p),
                  .freedom = freedom * n / matrix->n,
                  .held_out = held_out,
                  .stride = held_out + most,
-                 .known = PL_NEW(&scratch, float, (held_out + most) * p),
-                 .whitened = PL_NEW(&scratch, double, (held_out + most) * p),
-                 .gram = PL_NEW(&scratch, double, (most * most)),
-                 .along = PL_NEW(&scratch, double, (most * held_out))};
-    for (size_t j = 0; !scratch.failed && j < p; j++) {
+                 .known = PL_NEW(arena, float, (held_out + most) * p),
+                 .whitened = PL_NEW(arena, double, (held_out + most) * p),
+                 .gram = PL_NEW(arena, double, (most * most)),
+                 .along = PL_NEW(arena, double, (most * held_out))};
+    for (size_t j = 0; !arena->failed && j < p; j++) {
         clip(n, pl_floats_column(matrix, j), pl_floats_column(&job.training, j));
         clip(held_out, pl_floats_column(matrix, j) + n, job.known + j * job.stride);
     }
-    pl_status status = scratch.failed ? pl_out_of_memory(context) : try_counts(context, &scratch, &job, choices, count);
+    return job;
+}
+
+pl_status pl_choose_complexity(pl_context *context, const pl_floats *matrix, size_t freedom, pl_complexity *chosen) {
+    size_t p = pl_smaller(matrix->p, MOST_COLUMNS),
+           most = pl_smaller(freedom / ROWS_PER_FACTOR, p / COLUMNS_PER_FACTOR);
+    search job = {.choices = 1};
+    while (job.choices < CHOICES && COUNTS[job.choices] <= most)
+        job.choices++;
+    *chosen = (pl_complexity){0, STRICTNESS[0]};
+    if (job.choices == 1)
+        return PL_OK;
+    most = COUNTS[job.choices - 1];
+    pl_arena scratch = {0};
+    for (size_t rule = 0; rule < RULES; rule++) {
+        job.trials[rule] = new_trial(&scratch, matrix, p, freedom, most);
+        job.trials[rule].strictness = STRICTNESS[rule];
+    }
+    pl_status status = scratch.failed
+                           ? pl_out_of_memory(context)
+                           : pl_principal_scores(context, &scratch, &job.trials[0].training, most, &job.scores);
+    if (status == PL_OK)
+        status = pl_parallel(context, RULES, try_counts, &job);
+    const trial *usual = &job.trials[0], *strict = &job.trials[1];
+    const trial *best = strict->least < usual->least - CLEAR_GAIN * (double)p ? strict : usual;
+    *chosen = (pl_complexity){best->factors, best->strictness};
     pl_arena_free(&scratch);
     return status;
 }
