@@ -14,7 +14,7 @@ local trials = require "plateau.workflow.select.trials"
 local FOLDER = assert(arg[1], "name a folder for the results")
 local SHARED = (os.getenv "PLATEAU_SHARED" or "../shared") .. "/data/"
 local TARGETS = { 0.2, 0.1 }
-local SEED = 20220901 -- the defaults were chosen on seeds 1 to 200
+local SEED = 20220901 -- the defaults were chosen on seeds 1 to 700
 
 local METHODS = {
   default = {},
@@ -40,7 +40,7 @@ end
 -- Unless it says otherwise, a cell is the paper's design with 300 patients and amplitude 1.4. With `covariates`, only
 -- the outcome and the knockoffs are drawn afresh.
 local CELLS = {
-  { "paper-1.0", { amplitude = 1 }, also = { "paper", "single" } },
+  { "paper-1.0", { amplitude = 1 }, also = { "paper", "single" }, default_replicates = 600 },
   { "paper-1.4", {}, also = { "paper", "draws" } },
   { "no-signals", { signals = 0 } },
   { "3-signals", { signals = 3 }, also = { "single" } },
@@ -58,6 +58,7 @@ local CELLS = {
     { candidates = "ENSG*" },
     covariates = real "aml/train.csv",
     also = { "paper", "groups" },
+    default_replicates = 600,
   },
   { "tcga", { signals = 5, amplitude = 2.4 }, covariates = real "aml/tcga_expression.csv", also = { "gaussian" } },
   {
@@ -91,7 +92,7 @@ end
 local function measure(cell, method)
   local settings = options.merge(cell.covariates and { data = cell.covariates() } or { n = 300 }, { amplitude = 1.4 })
   local scores, plan, gene_of, started = { {}, {} }, nil, nil, os.clock()
-  for replicate = 1, cell.replicates or 200 do
+  for replicate = 1, method == METHODS.default and cell.default_replicates or cell.replicates or 200 do
     local seed = core.derive_seed(SEED, cell[1], replicate)
     local cohort, truth = plateau.simulate(options.merge(settings, cell[2], { seed = seed, threads = 1 }))
     if not (plan and cell.covariates) then

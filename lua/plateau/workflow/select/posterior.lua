@@ -13,7 +13,7 @@ local ROUNDS, FEWER_ROUNDS, MANY_GENES = 240, 24, 4000
 local INCIDENCE_SHARE = 1 / 5
 
 ---Beyond this many values, a copy is worth a garbage collection of its own.
-local LARGE_COPY = 1e7
+local LARGE_COPY = 3e6
 
 ---A chain follows the order of the forced-in columns, which a wildcard takes from the frame.
 ---@param design plateau.Design
