@@ -161,6 +161,15 @@ describe("select", function()
     assert.same({ incidence = 3, latency = 3, any = 3 }, select(d, quick, { copies = 3 }).copies)
   end)
 
+  it("selects the same groups and genes when the parts have different candidates in another order", function()
+    local first = select(d, quick, { candidates = { incidence = "x1-x20", latency = "x11-x40" }, groups = 0.2 })
+    local parts = { incidence = "x11-x20 x1-x10", latency = "x31-x40 x11-x30" }
+    local second = select(d, quick, { candidates = parts, groups = 0.2 })
+    assert.is_true(#first.any > 0)
+    assert.same({ first.incidence, first.latency, first.any }, { second.incidence, second.latency, second.any })
+    assert.same(by_name(first, "w_any"), by_name(second, "w_any"))
+  end)
+
   it("takes the copula for skewed candidates, unless told otherwise", function()
     local counts = plateau.simulate { n = 200, p = 40, margin = "counts" }
     assert.equal("copula", select(counts, { rounds = 1 }).construction)
