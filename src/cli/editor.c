@@ -3,6 +3,8 @@
 
 #include <histedit.h>
 #include <locale.h>
+#include <signal.h>
+#include <stdbool.h>
 
 #define EDITOR "plateau.editor"
 enum { HISTORY_LINES = 2000 };
@@ -44,6 +46,15 @@ static unsigned char complete(EditLine *line, int key) {
     return outcome;
 }
 
+/* Ctrl-C is a key while a line is edited. As a signal it could come between two of libedit's reads, and would then
+ * lie in wait for the next line. */
+static unsigned char abandon_line(EditLine *line, int key) {
+    (void)line;
+    (void)key;
+    raise(SIGINT);
+    return CC_EOF;
+}
+
 static int read_line(lua_State *L) {
     editor *self = luaL_checkudata(L, 1, EDITOR);
     self->prompt = luaL_checkstring(L, 2);
@@ -51,7 +62,10 @@ static int read_line(lua_State *L) {
     /* Otherwise libedit shows the prompt first, and loses a control key pressed just then. */
     el_set(self->line, EL_PREP_TERM, 1);
     int length = 0;
-    const char *line = el_gets(self->line, &length);
+    bool interrupted = lua_gethookcount(L) == 1; /* the hook of an earlier Ctrl-C, which fires on return */
+    const char *line = interrupted ? NULL : el_gets(self->line, &length);
+    if (interrupted)
+        el_set(self->line, EL_PREP_TERM, 0);
     lua_pushstring(L, line);
     return 1;
 }
@@ -99,6 +113,9 @@ static void configure(editor *self) {
     el_set(self->line, EL_HIST, history, self->history);
     el_set(self->line, EL_ADDFN, "complete", "Complete a word", complete);
     el_set(self->line, EL_BIND, "^I", "complete", NULL);
+    el_set(self->line, EL_SETTY, "-d", "intr=", NULL);
+    el_set(self->line, EL_ADDFN, "abandon", "Abandon the line", abandon_line);
+    el_set(self->line, EL_BIND, "^C", "abandon", NULL);
     el_set(self->line, EL_BIND, "^R", "em-inc-search-prev", NULL);
     el_set(self->line, EL_BIND, "^W", "ed-delete-prev-word", NULL);
     el_set(self->line, EL_BIND, "\\e[3~", "ed-delete-next-char", NULL);
