@@ -1,4 +1,4 @@
-# make bench [SECTIONS="peers threads scaling"]   the tables of docs/performance.md; run it on an idle machine.
+# make bench [SECTIONS="cure glmnet threads scaling"]   the tables of docs/performance.md; run it on an idle machine.
 # With every peer installed it takes about 25 minutes, and keeps 2 GB of inputs in build/bench.
 
 .PHONY: bench

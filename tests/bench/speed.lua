@@ -1,5 +1,7 @@
--- plateau beside its peers, one job at a time, as Markdown tables: plateau speed.lua FOLDER [peers] [threads] [scaling]
+-- plateau beside its peers, one job at a time, as Markdown tables:
+--   plateau speed.lua FOLDER [cure] [glmnet] [threads] [scaling]
 -- FOLDER keeps the simulated inputs. RSCRIPT names the R to use, and HDCURE_RSCRIPT another for the cure packages.
+local list = require "plateau.base.list"
 local plateau = require "plateau"
 local support = require "tests.support.shell"
 
@@ -71,29 +73,40 @@ end
 
 local sections = {}
 
-function sections.peers()
-  local wide, wider = simulated(452, 20000), simulated(452, 40000)
-  local select_aml, select_wide = "`select` by tuned GMIFS, AML", "`select` by tuned GMIFS, 452 x 20,000, with reading"
+local function beside_peers(cases)
   header("Job", "CPU seconds", "Peer", "Peer's seconds", "Times faster")
-  for _, case in ipairs {
-    { select_aml, "select_gmifs", AML, "hdcuremodels_select", "`cv_curegmifs(fdr_control = TRUE)`" },
-    { select_aml, "select_gmifs", AML, "glmnet_default", "`cv.glmnet`" },
-    { "`select` by default, AML", "select_default", AML, "glmnet_default", "`cv.glmnet`" },
-    { select_wide, "read_select_gmifs", wide, "glmnet_default", "`cv.glmnet` on 452 x 40,000", wider },
-    { "`select` by default, the same", "read_select_default", wide, "glmnet_default", "the same", wider },
-    { "Tuned Weibull EM, AML", "weibull", AML, "hdcuremodels_weibull", '`cv_cureem(model = "weibull")`' },
-    { "Tuned Cox cure, AML", "cox", AML, "hdcuremodels_cox", "`cv_cureem`" },
-    { "Tuned lasso Cox without cure, AML", "lasso_cox", AML, "glmnet_grid", "`cv.glmnet`, same grid" },
-    { "The same, 452 x 20,000", "lasso_cox", wide, "glmnet_grid", "`cv.glmnet`, same grid" },
-    { "Tuned SCinCRM, 452 x 20,000", "scincrm", wide, "glmnet_default", "`cv.glmnet`" },
-    { "Weibull cure with standard errors, colon", "colon", COLON, "flexsurvcure_colon", "`flexsurvcure`" },
-  } do
+  for _, case in ipairs(cases) do
     local title, job, path, peer_job, call, peer_path = table.unpack(case)
     local seconds, version = peer(peer_job, peer_path or path)
     local cpu = ours(job, path).cpu
     local name = ("%s %s %s"):format(peer_job:match "%a+", version or "(not installed)", call)
     row(title, figure(cpu), name, seconds and figure(tonumber(seconds)) or "", seconds and figure(seconds / cpu) or "")
   end
+end
+
+local SELECT_AML = "`select` by tuned GMIFS, AML"
+
+function sections.cure()
+  beside_peers {
+    { SELECT_AML, "select_gmifs", AML, "hdcuremodels_select", "`cv_curegmifs(fdr_control = TRUE)`" },
+    { "Tuned Weibull EM, AML", "weibull", AML, "hdcuremodels_weibull", '`cv_cureem(model = "weibull")`' },
+    { "Tuned Cox cure, AML", "cox", AML, "hdcuremodels_cox", "`cv_cureem`" },
+    { "Weibull cure with standard errors, colon", "colon", COLON, "flexsurvcure_colon", "`flexsurvcure`" },
+  }
+end
+
+function sections.glmnet()
+  local wide, wider = simulated(452, 20000), simulated(452, 40000)
+  local select_wide = "`select` by tuned GMIFS, 452 x 20,000, with reading"
+  beside_peers {
+    { SELECT_AML, "select_gmifs", AML, "glmnet_default", "`cv.glmnet`" },
+    { "`select` by default, AML", "select_default", AML, "glmnet_default", "`cv.glmnet`" },
+    { select_wide, "read_select_gmifs", wide, "glmnet_default", "`cv.glmnet` on 452 x 40,000", wider },
+    { "`select` by default, the same", "read_select_default", wide, "glmnet_default", "the same", wider },
+    { "Tuned lasso Cox without cure, AML", "lasso_cox", AML, "glmnet_grid", "`cv.glmnet`, same grid" },
+    { "The same, 452 x 20,000", "lasso_cox", wide, "glmnet_grid", "`cv.glmnet`, same grid" },
+    { "Tuned SCinCRM, 452 x 20,000", "scincrm", wide, "glmnet_default", "`cv.glmnet`" },
+  }
 end
 
 -- Wall seconds a job while two one-thread processes run at once: the most that the second core can give.
@@ -104,24 +117,29 @@ local function two_processes(job, path)
   return 1 / (1 / first + 1 / second)
 end
 
+-- A shared machine drifts, so the three ways alternate, and each gain is the median of those within a round.
 function sections.threads()
-  header("Job", "Wall seconds, 1 thread", "2 threads", "Gain", "Gain of 2 processes")
+  local ROUNDS = 7
+  header("Job", "Wall seconds, 1 thread", "2 threads", "Gain", "Cores busy", "Gain of 2 processes")
   for _, case in ipairs {
-    { "`select` by tuned GMIFS, AML", "select_gmifs", AML },
+    { SELECT_AML, "select_gmifs", AML },
     { "`select` by tuned GMIFS, 452 x 20,000", "select_gmifs", simulated(452, 20000) },
     { "`select` by default, 452 x 20,000", "select_default", simulated(452, 20000) },
     { "Tuned Weibull EM, AML", "weibull", AML },
   } do
-    -- A shared machine drifts, so the three ways alternate, and each gives its median of five.
     local title, job, path = table.unpack(case)
-    local one, two, apart = {}, {}, {}
-    for k = 1, 5 do
-      one[k], two[k], apart[k] = ours(job, path, 1).wall, ours(job, path, 2).wall, two_processes(job, path)
-    end
-    for _, times in ipairs { one, two, apart } do
-      table.sort(times)
-    end
-    row(title, figure(one[3]), figure(two[3]), figure(one[3] / two[3]), figure(one[3] / apart[3]))
+    local rounds = list.map(list.range(ROUNDS), function()
+      local two, one, apart = ours(job, path, 2), ours(job, path, 1).wall, two_processes(job, path)
+      return { one, two.wall, one / two.wall, two.cpu / two.wall, one / apart }
+    end)
+    row(
+      title,
+      table.unpack(list.map(rounds[1], function(_, k)
+        local values = list.pluck(rounds, k)
+        table.sort(values)
+        return figure(values[(ROUNDS + 1) // 2])
+      end))
+    )
   end
 end
 
@@ -139,6 +157,6 @@ function sections.scaling()
   end
 end
 
-for _, name in ipairs(#arg > 1 and { table.unpack(arg, 2) } or { "peers", "threads", "scaling" }) do
-  assert(sections[name], "the sections are peers, threads and scaling")()
+for _, name in ipairs(#arg > 1 and { table.unpack(arg, 2) } or { "cure", "glmnet", "threads", "scaling" }) do
+  assert(sections[name], "the sections are cure, glmnet, threads and scaling")()
 end

@@ -31,6 +31,9 @@ for name, primitive in pairs(primitives) do
     local kind = name .. kind_of(arguments)
     if counts[name] < 2 or not kinds[kind] then
       counts[name], kinds[kind] = counts[name] + 1, true
+      for k = 1, arguments.n do -- the caller may change its tables afterwards
+        arguments[k] = type(arguments[k]) == "table" and options.merge(arguments[k]) or arguments[k]
+      end
       calls[#calls + 1] = { name = name, run = primitive, arguments = arguments }
     end
     return primitive(...)

@@ -57,8 +57,8 @@ local function net_moves(path, point)
   end
   tallies[path] = nil -- while it is half updated, in case of Ctrl-C
   for _, part in ipairs(PARTS) do
-    local net, moves = tally[part], path[part].moves ---@type table, plateau.Vector|number[]
-    moves = 4 * (point - tally.point) > #moves and core.array(path[part].moves) or moves -- an array reads faster
+    local net, vector = tally[part], path[part].moves
+    local moves = 4 * (point - tally.point) > #vector and core.array(vector) or vector -- an array reads faster
     for k = tally.point + 1, point do
       local move = moves[k]
       if move ~= 0 then

@@ -129,8 +129,8 @@ function findings.table(plan, verdicts)
     local effect = verdict.effect
     for row = 1, #genes do
       local j = genes[row]
-      local size = not effect and 0 or effect[j]
-      units[row], signs[j] = size and unit_of[j] or 0, size == 0 and 0 or size and sign(size)
+      local size = effect and effect[j]
+      units[row], signs[j] = (size or not effect) and unit_of[j] or 0, size and sign(size)
     end
     add("w_" .. name, verdict.w, units)
     add("sign_" .. name, effect and signs, genes)

@@ -114,8 +114,8 @@ local function gather_genes(design, conditioned)
   end
   for _, part in ipairs(PARTS) do
     local all = list.range(#offered)
-    local own = not shared and list.positions(list.pluck(design.terms[part].candidates, "name"))
-    built.genes[part] = not own and all or list.filter(all, function(j)
+    local own = shared and {} or list.positions(list.pluck(design.terms[part].candidates, "name"))
+    built.genes[part] = shared and all or list.filter(all, function(j)
       return own[built.terms[j].name]
     end)
   end

@@ -116,8 +116,9 @@ end
 local function judge_draw(plan, seed, inspect)
   local verdicts, tuned, fits = {}, nil, list.unique { plan.copies.incidence, plan.copies.latency }
   for k, copies in ipairs(fits) do
-    local versions, evidence = draw_versions(plan, copies, seed, inspect), nil
+    local versions = draw_versions(plan, copies, seed, inspect)
     local focus = #fits > 1 and rules.LISTS[k] or nil --[[@as plateau.Part?]]
+    local evidence
     evidence, tuned = statistics.weigh(plan, versions, core.derive_seed(seed, "statistic", copies), focus)
     for _, name in ipairs(rules.LISTS) do
       verdicts[name] = plan.copies[name] == copies and verdict_on(evidence, name, copies, plan.spec) or verdicts[name]

@@ -30,7 +30,8 @@ local statistics = {}
 
 ---Weights are by place among a part's candidates, and those that are zero may be left out.
 ---@alias plateau.Weights { importance: table<integer, number>, effect: table<integer, number> }
----@alias plateau.Weighing fun(candidates: table<plateau.Part, integer[]>): table<plateau.Part, plateau.Weights>, plateau.Tuned?
+---@alias plateau.Candidates table<plateau.Part, integer[]>
+---@alias plateau.Weighing fun(candidates: plateau.Candidates): table<plateau.Part, plateau.Weights>, plateau.Tuned?
 ---@alias plateau.Weigher fun(plan: plateau.Plan, contest: plateau.Contest): plateau.Weighing
 
 ---@param plan plateau.Plan
