@@ -138,7 +138,7 @@ PL_INLINE void weigh_copies(const model_term *term, size_t lanes, proposal *out)
         tall |= height[c] > HIGHEST_UNSCALED;
     }
     float scale = 0;
-    for (size_t c = 0; tall && c < term->copies; c++)
+    for (size_t c = 0; tall && c < lanes; c++)
         scale = height[c] > scale ? height[c] : scale;
 #pragma omp simd simdlen(COPY_BLOCK)
     for (size_t c = 0; c < lanes; c++)

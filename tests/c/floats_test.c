@@ -5,9 +5,9 @@
 
 static void exp_and_log_are_good_to_a_few_units_in_the_last_place(void) {
     for (int k = -80000; k <= 80000; k++) {
-        float x = (float)k / 1000, y = (float)exp(x);
-        CHECK_NEAR(1, pl_expf(x) / exp(x), 4 * FLT_EPSILON);
-        CHECK_NEAR(log(y), pl_logf(y), 4 * FLT_EPSILON * fabs(log(y)));
+        double x = (float)k / 1000, y = (float)exp(x);
+        CHECK_NEAR(1, pl_expf((float)x) / exp(x), 4 * FLT_EPSILON);
+        CHECK_NEAR(log(y), pl_logf((float)y), 4 * FLT_EPSILON * fabs(log(y)));
     }
 }
 
