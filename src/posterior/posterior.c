@@ -3,7 +3,7 @@
  * A round has several sweeps. Each sweep visits a slice of all genes, then the promising ones, then the terms that are
  * always in. The least promising genes are dormant: a slice skips them, except at a roll call every few rounds, one of
  * which follows the warm-up. Promise is a gene's average probability so far, so the schedule settles as the chain
- * grows. */
+ * grows. A part that is aside has its slices at roll calls only, and its promising genes in every fourth sweep. */
 #include "plateau/posterior.h"
 
 #include "base/simd.h"
@@ -238,9 +238,10 @@ static pl_status run_round(pl_context *context, const sampler *job, size_t index
         size_t slice = (sweep + index * job->sweeps / CHAINS) % job->sweeps; /* chains meet different genes first */
         status = run_sweep(context, job, chain, round, slice);
     }
-    for (int k = 0; k < PL_PARTS && status == PL_OK; k++)
-        if (chain->walk.warming || is_roll_call(job, round))
-            list_promising(job->data.part[k].genes, &chain->part[k]);
+    /* With few genes, rounds are many and so short that listing would take a good part of each. */
+    bool listing = job->sweeps > FEWEST_SWEEPS || chain->walk.warming || is_roll_call(job, round);
+    for (int k = 0; k < PL_PARTS && listing && status == PL_OK; k++)
+        list_promising(job->data.part[k].genes, &chain->part[k]);
     return status;
 }
 
