@@ -25,8 +25,13 @@ pl_status pl_shuffle_copies(pl_context *context, const pl_copies *data, size_t *
  * over the mean of the others. W is positive if that copy is the real one, and zero if the lead is shared. */
 void pl_knockoff_statistics(size_t units, size_t knockoffs, const double *importance, double *w);
 
-/* The smallest FDR at which knockoff+ selects each unit, or 1 if none below 1 does. */
-pl_status pl_knockoff_filter(pl_context *context, size_t units, size_t knockoffs, const double *w, double *fdr);
+/* The smallest FDR at which knockoff+ selects each unit, or 1 if none below 1 does.
+ *
+ * Knockoffs do not count the units that have an effect but belong on another list. `misplaced`, which may be NULL, is
+ * the chance that a unit leads its knockoffs and is such a one. Their expected number joins the estimate of false
+ * discoveries, rounded to whole wins of a knockoff. */
+pl_status pl_knockoff_filter(pl_context *context, size_t units, size_t knockoffs, const double *w,
+                             const double *misplaced, double *fdr);
 
 /* E-values whose sum over null units has a mean of at most `units` (Ren and Barber 2024). They come from the threshold
  * of knockoff+ at `level`, or from the point at which too few units are left to reach that level. */

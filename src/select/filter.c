@@ -23,6 +23,7 @@ void pl_knockoff_statistics(size_t units, size_t knockoffs, const double *import
 typedef struct {
     double size;
     size_t unit, positive, negative;
+    double misplaced;
 } threshold;
 
 static int larger_first(const void *a, const void *b) {
@@ -30,7 +31,8 @@ static int larger_first(const void *a, const void *b) {
     return (x < y) - (x > y);
 }
 
-static threshold *list_thresholds(pl_arena *arena, size_t units, const double *w, size_t *count) {
+static threshold *list_thresholds(pl_arena *arena, size_t units, const double *w, const double *misplaced,
+                                  size_t *count) {
     threshold *list = PL_NEW(arena, threshold, units);
     if (!list)
         return NULL;
@@ -40,12 +42,16 @@ static threshold *list_thresholds(pl_arena *arena, size_t units, const double *w
             list[(*count)++] = (threshold){.size = fabs(w[j]), .unit = j};
     qsort(list, *count, sizeof *list, larger_first);
     size_t positive = 0;
+    double expected = 0;
     for (size_t first = 0, end = 0; first < *count;) {
-        for (; end < *count && list[end].size == list[first].size; end++)
+        for (; end < *count && list[end].size == list[first].size; end++) {
             positive += w[list[end].unit] > 0;
+            expected += misplaced ? fmin(fmax(misplaced[list[end].unit], 0), 1) : 0;
+        }
         for (; first < end; first++) {
             list[first].positive = positive;
             list[first].negative = end - positive;
+            list[first].misplaced = expected;
         }
     }
     return list;
@@ -56,17 +62,19 @@ static double estimated_fdr(size_t negative, size_t positive, size_t knockoffs) 
     return (double)(1 + negative) / (double)(knockoffs * (positive > 0 ? positive : 1));
 }
 
-pl_status pl_knockoff_filter(pl_context *context, size_t units, size_t knockoffs, const double *w, double *fdr) {
+pl_status pl_knockoff_filter(pl_context *context, size_t units, size_t knockoffs, const double *w,
+                             const double *misplaced, double *fdr) {
     pl_arena arena = {0};
     size_t count;
-    const threshold *list = list_thresholds(&arena, units, w, &count);
+    const threshold *list = list_thresholds(&arena, units, w, misplaced, &count);
     if (!list)
         return pl_out_of_memory(context);
     for (size_t j = 0; j < units; j++)
         fdr[j] = 1;
     double smallest = 1;
     while (count-- > 0) {
-        smallest = fmin(smallest, estimated_fdr(list[count].negative, list[count].positive, knockoffs));
+        size_t against = list[count].negative + (size_t)lround(list[count].misplaced * (double)knockoffs);
+        smallest = fmin(smallest, estimated_fdr(against, list[count].positive, knockoffs));
         if (w[list[count].unit] > 0)
             fdr[list[count].unit] = smallest;
     }
@@ -78,7 +86,7 @@ pl_status pl_knockoff_evalues(pl_context *context, size_t units, size_t knockoff
                               double *evalue) {
     pl_arena arena = {0};
     size_t count;
-    const threshold *list = list_thresholds(&arena, units, w, &count);
+    const threshold *list = list_thresholds(&arena, units, w, NULL, &count);
     if (!list)
         return pl_out_of_memory(context);
     for (; count > 0; count--) {

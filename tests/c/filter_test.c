@@ -7,7 +7,7 @@ static pl_status filter_and_weigh(pl_context *context, pl_arena *arena, void *da
     (void)arena;
     static const double w[UNITS] = {4, -2, 3, 0, 2, 1};
     double *fdr = data, *evalue = fdr + UNITS;
-    pl_status status = pl_knockoff_filter(context, UNITS, 2, w, fdr);
+    pl_status status = pl_knockoff_filter(context, UNITS, 2, w, NULL, fdr);
     return status == PL_OK ? pl_knockoff_evalues(context, UNITS, 2, w, 0.25, evalue) : status;
 }
 

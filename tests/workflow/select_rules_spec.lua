@@ -39,6 +39,13 @@ describe("the knockoff filter", function()
     assert.same({ 1 }, selected({ 4, 0 }, 5, 0.2))
   end)
 
+  it("counts the genes that are expected to belong on another list as wins of knockoffs", function()
+    local w, misplaced = core.vector { 4, 3, -2.5, 2, 0 }, core.vector { 0.05, 0.1, 0.1, 0.6, 1 }
+    -- The expected numbers are 0.25, 0.75, 1.25 and 4.25 wins.
+    support.near({ 1 / 5, 2 / 10, 1, 6 / 15, 1 }, core.knockoff_filter(w, 5, misplaced), 1e-15)
+    support.near({ 1 / 10, 1 / 10, 1, 2 / 15, 1 }, core.knockoff_filter(w, 5), 1e-15)
+  end)
+
   it("agrees with the definition, ties included", function()
     for seed = 1, 40 do
       local w = list.map(core.normal(30, seed), function(value)

@@ -18,8 +18,9 @@ function core.knockoff_statistics(importance, knockoffs) end
 
 ---@param w plateau.Vector
 ---@param knockoffs integer
+---@param misplaced? plateau.Vector the chance that each unit leads and belongs on another list
 ---@return plateau.Vector fdr the smallest that selects each unit, or 1
-function core.knockoff_filter(w, knockoffs) end
+function core.knockoff_filter(w, knockoffs, misplaced) end
 
 ---@param w plateau.Vector
 ---@param knockoffs integer

@@ -51,11 +51,13 @@ static int knockoff_statistics(lua_State *L) {
 }
 
 static int knockoff_filter(lua_State *L) {
+    lua_settop(L, 3);
     const bind_vector *w = bind_check_vector(L, 1);
     size_t knockoffs = knockoff_count(L);
+    const double *misplaced = lua_isnil(L, 3) ? NULL : bind_values(L, 3, w->length);
     bind_call *call = bind_begin(L, NULL, 1);
-    bind_check(call,
-               pl_knockoff_filter(&call->context, w->length, knockoffs, w->value, bind_push_vector(L, w->length)));
+    bind_check(call, pl_knockoff_filter(&call->context, w->length, knockoffs, w->value, misplaced,
+                                        bind_push_vector(L, w->length)));
     return 1;
 }
 

@@ -3,6 +3,7 @@
 local core = require "plateau.core"
 local list = require "plateau.base.list"
 local statistics = require "plateau.workflow.select.statistics"
+local unmasking = require "plateau.workflow.select.unmasking"
 
 local rules = {}
 
@@ -69,6 +70,21 @@ local function either_part(evidence, copies)
   return both, { incidence_share = share, size = size }
 end
 
+---A latency gene that the fit has not pinned down beats its knockoffs in incidence too, since a patient who relapses
+---late can pass for cured. This does not depend on which copy is real, so it may steer the threshold.
+---@param evidence table<plateau.Part, plateau.Evidence>
+---@param w number[]
+---@param count integer copies of each unit, the real one included
+---@return plateau.Vector chance that each unit's leading copy acts in latency and not in incidence
+local function latency_only(evidence, w, count)
+  local incidence, latency = evidence.incidence.importance, evidence.latency.importance
+  return core.vector(list.map(w, function(value, unit)
+    local before = (unit - 1) * count
+    local at = math.abs(value) >= SMALLEST_LEAD and before + unmasking.leader(incidence, before, count)
+    return at and math.min(latency[at], 1) * math.max(1 - incidence[at], 0) or 0
+  end))
+end
+
 ---@param evidence table<plateau.Part, plateau.Evidence>
 ---@param name plateau.ListName
 ---@param copies integer
@@ -87,7 +103,10 @@ local function verdict_on(evidence, name, copies, spec)
   local counted = core.vector(list.map(verdict.w, function(w)
     return (w >= least or w <= -least) and w or 0
   end))
-  verdict.fdr = core.array(core.knockoff_filter(counted, copies))
+  local misplaced = name == "incidence"
+    and spec.statistic == "posterior"
+    and latency_only(evidence, verdict.w, copies + 1)
+  verdict.fdr = core.array(core.knockoff_filter(counted, copies, misplaced or nil))
   verdict.evalue = spec.draws > 1 and core.array(core.knockoff_evalues(counted, copies, DRAW_LEVEL * spec.fdr)) or nil
   return verdict
 end

@@ -17,8 +17,8 @@ local TIE_BREAK = 1e-6
 ---@param importance number[]
 ---@param before integer values of earlier units
 ---@param count integer copies of each unit, the real one included
----@return integer
-local function most_important(importance, before, count)
+---@return integer copy the most important
+function unmasking.leader(importance, before, count)
   local best = 1
   for c = 2, count do
     best = importance[before + c] > importance[before + best] and c or best
@@ -51,7 +51,7 @@ function unmasking.refine(plan, evidence, refit)
   for _, bar in ipairs(unmasking.BARS) do
     local leaders = {}
     for unit, value in ipairs(w) do
-      leaders[unit] = math.abs(value) >= bar and most_important(first, (unit - 1) * count, count) or nil
+      leaders[unit] = math.abs(value) >= bar and unmasking.leader(first, (unit - 1) * count, count) or nil
     end
     if not next(leaders) then
       break
