@@ -38,13 +38,18 @@ static size_t whose_turn(const schedule *plan, size_t slot) {
     return first + (slot - first * plan->turns) % (end - first);
 }
 
+/* Turns shorten towards the end, where a thread that has finished waits for another's last one. */
+static double share_after(const schedule *plan, size_t turns) {
+    return 1 - pow(1 - (double)turns / (double)plan->turns, 1.5);
+}
+
 static pl_status take_turn(pl_context *context, void *data, size_t slot) {
     const schedule *plan = data;
     size_t index = whose_turn(plan, slot);
     task_state *task = &plan->task[index];
     pthread_mutex_lock(&task->lock);
-    double taken = (double)task->turns_taken++;
-    stretch turn = {context, taken / (double)plan->turns, (taken + 1) / (double)plan->turns};
+    size_t taken = task->turns_taken++;
+    stretch turn = {context, share_after(plan, taken), share_after(plan, taken + 1)};
     pl_context inner = {.threads = 1, .poll = poll_turn, .user = &turn};
     pl_status status = task->failed ? PL_OK : plan->turn(&inner, plan->data, index, turn.until);
     task->failed |= status != PL_OK;
