@@ -100,11 +100,9 @@ local function choose(curve, path, rule)
   end
   -- C-Mix's standard deviation has the number of folds as its divisor.
   local slack = rule == "best" and 1e-12 or curve.se[best] * (rule == "1sd" and math.sqrt(curve.folds - 1) or 1)
-  local chosen, enough, size = best, merit[best] - slack, path.nested == false and path.parameters
-  for k = 1, size and #merit or best do
-    if merit[k] >= enough and (size and size[k] < size[chosen] or not size and k < chosen) then
-      chosen = k
-    end
+  local chosen, size = best, path.nested == false and path.parameters or list.range(#merit)
+  for k = 1, #merit do
+    chosen = merit[k] >= merit[best] - slack and size[k] < size[chosen] and k or chosen
   end
   return chosen, best
 end

@@ -134,9 +134,9 @@ end
 ---@return plateau.Tuned?
 local function judge_draw(plan, seed, inspect)
   local verdicts, tuned, fits = {}, nil, list.unique { plan.copies.incidence, plan.copies.latency }
-  for k, copies in ipairs(fits) do
+  for _, copies in ipairs(fits) do
     local versions = draw_versions(plan, copies, seed, inspect)
-    local focus = #fits > 1 and rules.LISTS[k] or nil --[[@as plateau.Part?]]
+    local focus = #fits > 1 and (copies == plan.copies.latency and "latency" or "incidence") or nil
     local evidence
     evidence, tuned = statistics.weigh(plan, versions, core.derive_seed(seed, "statistic", copies), focus)
     for _, name in ipairs(rules.LISTS) do
