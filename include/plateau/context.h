@@ -56,4 +56,12 @@ typedef pl_status pl_task(pl_context *context, void *data, size_t index);
 /* Runs tasks 0 to count - 1 on the context's threads. If any fail, returns the status and message of the first. */
 pl_status pl_parallel(pl_context *context, size_t count, pl_task *task, void *data);
 
+/* Carries a task on from its last turn until this share of it is done; `until` is 1 in its last turn. It reports its
+ * progress as a share of the whole task. Two turns of one task never overlap, and none follows its failure. */
+typedef pl_status pl_turn(pl_context *context, void *data, size_t index, double until);
+
+/* As pl_parallel, for a few long tasks. Run whole, the last would keep one thread busy while the others wait, so the
+ * last few take turns and end together. Fewer than two tasks a thread are under way at a time. */
+pl_status pl_take_turns(pl_context *context, size_t count, pl_turn *turn, void *data);
+
 #endif

@@ -1,7 +1,6 @@
 #include "plateau/gmifs.h"
 
 #include "base/simd.h"
-#include "base/turns.h"
 #include "gmifs/profile.h"
 #include "gmifs/shortlist.h"
 #include "plateau/metrics.h"

@@ -1,7 +1,6 @@
 /* Walks a job's grid and records each point. */
 #include "plateau/penalized.h"
 
-#include "base/turns.h"
 #include "penalized/held_out.h"
 #include "penalized/kernels.h"
 

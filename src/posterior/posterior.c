@@ -8,7 +8,6 @@
 
 #include "base/simd.h"
 #include "base/sizes.h"
-#include "base/turns.h"
 #include "posterior/posterior_data.h"
 #include "posterior/posterior_prior.h"
 

@@ -18,6 +18,13 @@ function core.array(vector) end
 ---@return plateau.Vector[]
 function core.take(columns, n, rows) end
 
+---The rows sorted by the first key, ties by the next, and so on. Full ties go by row number.
+---@param keys plateau.Vector[] with no missing value in these rows
+---@param n integer the length of each key
+---@param rows integer[]
+---@return integer[]
+function core.sort_rows(keys, n, rows) end
+
 ---@param columns plateau.Vector[] without missing values
 ---@param n integer
 ---@return plateau.Vector means

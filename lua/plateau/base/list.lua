@@ -127,24 +127,6 @@ function list.keys(map)
   return result
 end
 
----The rows sorted by the first key, ties by the next, and so on. Full ties go by row number.
----@param rows integer[]
----@param keys (number[]|plateau.Vector)[] with no missing value in these rows
----@return integer[]
-function list.sorted_by(rows, keys)
-  local order = list.concat(rows)
-  table.sort(order, function(a, b)
-    for k = 1, #keys do
-      local first, second = keys[k][a], keys[k][b]
-      if first ~= second then
-        return first < second
-      end
-    end
-    return a < b
-  end)
-  return order
-end
-
 ---How many items are at most this value.
 ---@param sorted number[] increasing
 ---@param value number

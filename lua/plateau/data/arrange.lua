@@ -1,6 +1,7 @@
 -- Choosing, ordering and naming a frame's rows and variables.
 
 local column = require "plateau.data.column"
+local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local expression = require "plateau.data.expression"
 local list = require "plateau.base.list"
@@ -97,11 +98,11 @@ function arrange.sort(d, variables, given)
   local is_reversed = list.positions(reversed)
   local keys = list.map(names, function(name)
     local rank, sign = list.positions((column.distinct(d.columns[name]))), is_reversed[name] and -1 or 1
-    return list.map(d.columns[name].values, function(value)
-      return rank[value] and sign * rank[value] or math.maxinteger
-    end)
+    return core.vector(list.map(d.columns[name].values, function(value)
+      return rank[value] and sign * rank[value] or math.huge
+    end))
   end)
-  return d:take(list.sorted_by(list.range(d.size), keys))
+  return d:take(core.sort_rows(keys, d.size, list.range(d.size)))
 end
 
 ---Raises unless a new variable can have this name.

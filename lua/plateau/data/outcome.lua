@@ -109,8 +109,8 @@ function outcome.of(d, owner)
   if not declared then
     errors.raise("%s: the data have no outcome; declare it first with stset", owner)
   end
-  local raw, codes = raw_times(d, declared.time, owner), event_codes(d, declared, owner)
-  local status = d.columns[declared.event].values
+  local raw, codes = core.array(raw_times(d, declared.time, owner)), event_codes(d, declared, owner)
+  local status = core.array(d.columns[declared.event].values)
   local times, events, rows, count = {}, {}, {}, 0
   local excluded = { zero_time = {}, missing_time = {}, missing_event = {} }
   for row = 1, d.size do

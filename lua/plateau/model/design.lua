@@ -51,15 +51,15 @@ local function complete(d, rows, names)
 end
 
 ---@param d plateau.Frame
+---@param observed plateau.Outcomes
 ---@param rows integer[] ascending
 ---@param forced table<plateau.Part, plateau.Term[]>
 ---@param candidates table<plateau.Part, plateau.Term[]>
 ---@return plateau.Problem
-local function problem_on(d, rows, forced, candidates)
+local function problem_on(d, observed, rows, forced, candidates)
   local function columns_of(some)
     return terms.columns(d, some, rows)
   end
-  local observed = outcome.of(d, "fit")
   local time, event = outcome.in_rows(observed, rows)
   local fixed, penalized = roles.for_parts(forced, columns_of), roles.for_parts(candidates, columns_of)
   return {
@@ -76,7 +76,7 @@ end
 ---@param by_part table<plateau.Part, plateau.DesignTerms>
 ---@return integer[]
 local function canonical_order(problem, by_part)
-  local keys = { core.array(problem.event), core.array(problem.time) }
+  local keys = { problem.event, problem.time }
   for _, role in ipairs { "candidates", "forced" } do
     for _, part in ipairs(PARTS) do
       local some, after = by_part[part][role], ""
@@ -92,7 +92,7 @@ local function canonical_order(problem, by_part)
       end
     end
   end
-  return list.sorted_by(list.range(#problem.time), keys)
+  return core.sort_rows(keys, #problem.time, list.range(#problem.time))
 end
 
 ---Coefficients are known by name, so no two in a part may share one.
@@ -175,16 +175,16 @@ end
 ---@param owner string the function, for messages
 ---@return plateau.Design
 function design.assemble(d, spec, owner)
-  local observed = outcome.of(d, owner).rows
+  local observed = outcome.of(d, owner)
   local forced, offered, withheld = roles.expand(d, spec, owner)
-  local rows = complete(d, observed, roles.names(forced))
+  local rows = complete(d, observed.rows, roles.names(forced))
   local prepared, candidates, learned = d, offered, nil
   if spec.recipe and #rows >= FEWEST_ROWS then
     prepared, candidates, learned = roles.prepare(d, rows, offered, spec.recipe)
   end
   rows = complete(prepared, rows, roles.names(candidates))
   if #rows < FEWEST_ROWS then
-    refuse_too_few(prepared, observed, list.concat(roles.names(forced), roles.names(candidates)), owner)
+    refuse_too_few(prepared, observed.rows, list.concat(roles.names(forced), roles.names(candidates)), owner)
   end
 
   local function learn_terms(from, variables)
@@ -197,13 +197,13 @@ function design.assemble(d, spec, owner)
     n = #rows,
     events = 0,
     rows = rows,
-    dropped = #observed - #rows,
-    excluded = d:nrow() - #observed,
+    dropped = #observed.rows - #rows,
+    excluded = d:nrow() - #observed.rows,
     terms = {
       incidence = { forced = fixed.incidence, candidates = penalized.incidence },
       latency = { forced = fixed.latency, candidates = penalized.latency },
     },
-    problem = problem_on(prepared, rows, fixed, penalized),
+    problem = problem_on(prepared, observed, rows, fixed, penalized),
     withheld = withheld,
     recipe = learned,
     warnings = {},
@@ -226,7 +226,7 @@ function design.assemble(d, spec, owner)
       return position[row]
     end)
     local own = learn_terms(again, surviving)
-    local problem = problem_on(again, kept, fixed, own)
+    local problem = problem_on(again, observed, kept, fixed, own)
     blank_omitted(problem, built.omitted)
     return problem, positions, own
   end

@@ -58,6 +58,7 @@ function fit.run(d, given)
   local settled = tuned and cure_fraction and cure_fraction < cautions.LEAST_CURE and { diagnosis.NEAR_BOUNDARY } or {}
   local warnings =
     list.concat(list.without(design.warnings, settled), estimate.warnings or {}, tuned and tuned.warnings or {})
+  local cutoff = tuned and tuned.cutoff or spec.cutoff
   local model = fitted.new {
     model = spec.model,
     cure = spec.cure,
@@ -77,7 +78,7 @@ function fit.run(d, given)
     intercept = estimate.intercept,
     cure_fraction = cure_fraction,
     baseline = estimate.baseline,
-    cutoff = spec.cure and (spec.cutoff or mle.cutoff(design.problem.time, design.problem.event)) or nil,
+    cutoff = spec.cure and (cutoff or mle.cutoff(design.problem.time, design.problem.event)) or nil,
     tuning = penalized.tuning,
     chosen = penalized.chosen,
     criterion = penalized.criterion,

@@ -75,9 +75,9 @@ end
 ---@return plateau.Problem[]
 function folds.problems(design, spec, cutoff)
   local fold_of = spec.holdout and split(design, spec.holdout, spec.seed) or folds.assign(design, spec.folds, spec.seed)
-  local whole = folds.whole(design, spec)
+  local whole, every_row = folds.whole(design, spec), list.range(design.n)
   return list.map(list.range(spec.holdout and 1 or spec.folds), function(fold)
-    local problem, rows = whole, list.range(design.n)
+    local problem, rows = whole, every_row
     if design.relearn then
       local candidates
       problem, rows, candidates = design.relearn(list.filter(rows, function(row)

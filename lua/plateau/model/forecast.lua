@@ -135,12 +135,12 @@ end
 function forecast.new(predictions, model, scoring)
   local rows, keys = list.keys(predictions), {}
   for k = 1, model.cure and #FIELDS or #FIELDS - 1 do
-    keys[k] = list.map(rows, function(row)
+    keys[k] = core.vector(list.map(rows, function(row)
       return predictions[row][FIELDS[k]]
-    end)
+    end))
   end
   local traits = { horizon = scoring.horizon, cutoff = scoring.cutoff, has_latency = model.model ~= "cmix" }
-  return of_rows(list.map(keys, core.vector), list.sorted_by(list.range(#rows), keys), traits)
+  return of_rows(keys, core.sort_rows(keys, #rows, list.range(#rows)), traits)
 end
 
 ---A metric that the model or the cohort cannot give is absent.

@@ -62,13 +62,13 @@ function score.run(model, d, given)
   if events == 0 then
     errors.raise("score: none of the %d rows with an outcome and a prediction has an event; check stset", #rows)
   end
-  -- A fixed order makes the permutations, too, independent of the frame's.
-  rows = list.sorted_by(rows, { time, event, susceptible })
 
   -- C-Mix has no latency covariates: its only ranking is the chance of being susceptible.
   local has_latency = model.model ~= "cmix"
   local vectors =
     { observed.time, observed.event, core.vector(has_latency and risk or susceptible), core.vector(susceptible) }
+  -- A fixed order makes the permutations, too, independent of the frame's.
+  rows = core.sort_rows({ vectors[1], vectors[2], vectors[4] }, d:nrow(), rows)
   local taken = core.take(vectors, d:nrow(), rows)
   local cohort = {
     time = taken[1],

@@ -1,4 +1,5 @@
 /* Making vectors, and the few operations on them that every layer needs. */
+#include "base/sort.h"
 #include "bind/bind.h"
 
 #include <math.h>
@@ -36,6 +37,20 @@ static int take(lua_State *L) {
     for (size_t j = 0; j < source.count; j++)
         for (size_t i = 0; i < count; i++)
             taken[j][i] = source.column[j][rows[i]];
+    return 1;
+}
+
+static int sort_rows(lua_State *L) {
+    lua_settop(L, 3);
+    size_t n = bind_size(L, 2), count;
+    bind_call *call = bind_begin(L, NULL, 1);
+    size_t *rows = bind_indices(call, 3, n, &count);
+    pl_sort_rows(bind_columns(call, 1, n), count, rows);
+    lua_createtable(L, (int)count, 0);
+    for (size_t i = 0; i < count; i++) {
+        lua_pushinteger(L, (lua_Integer)rows[i] + 1);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
     return 1;
 }
 
@@ -100,6 +115,11 @@ static int average_curves(lua_State *L) {
     return 3;
 }
 
-const luaL_Reg bind_vectors[] = {{"vector", vector},   {"array", array},     {"take", take},
-                                 {"moments", moments}, {"combine", combine}, {"average_curves", average_curves},
+const luaL_Reg bind_vectors[] = {{"vector", vector},
+                                 {"array", array},
+                                 {"take", take},
+                                 {"sort_rows", sort_rows},
+                                 {"moments", moments},
+                                 {"combine", combine},
+                                 {"average_curves", average_curves},
                                  {NULL, NULL}};

@@ -38,7 +38,7 @@ local MOST_GROUPS, PATIENTS_PER_GROUP = 5, 15
 local function calibration(cohort)
   local n, predicted = #cohort.time, cohort.predicted
   local count, members = math.max(2, math.min(MOST_GROUPS, n // PATIENTS_PER_GROUP)), {}
-  local order, bin = list.sorted_by(list.range(n), { predicted }), 0
+  local order, bin = core.sort_rows({ predicted }, n, list.range(n)), 0
   for place, row in ipairs(order) do
     -- Equal predictions stay together.
     if (place - 1) * count // n + 1 > bin and predicted[row] ~= predicted[order[place - 1] or 0] then
