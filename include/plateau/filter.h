@@ -22,8 +22,9 @@ typedef struct {
 pl_status pl_shuffle_copies(pl_context *context, const pl_copies *data, size_t *arranged, bool *undecidable);
 
 /* `importance` has 1 + knockoffs values for each unit, the real one first. |W| is the lead of the most important copy
- * over the mean of the others. W is positive if that copy is the real one, and zero if the lead is shared. */
-void pl_knockoff_statistics(size_t units, size_t knockoffs, const double *importance, double *w);
+ * over the mean of the others. W is positive if that copy is the real one, and zero if the lead is shared.
+ * `leader` gets that copy's number, the lowest if several share the lead. */
+void pl_knockoff_statistics(size_t units, size_t knockoffs, const double *importance, double *w, size_t *leader);
 
 /* The smallest FDR at which knockoff+ selects each unit, or 1 if none below 1 does.
  *

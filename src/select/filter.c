@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-void pl_knockoff_statistics(size_t units, size_t knockoffs, const double *importance, double *w) {
+void pl_knockoff_statistics(size_t units, size_t knockoffs, const double *importance, double *w, size_t *leader) {
     for (size_t j = 0; j < units; j++, importance += knockoffs + 1) {
         size_t best = 0, sharing = 0;
         for (size_t c = 1; c <= knockoffs; c++)
@@ -16,6 +16,7 @@ void pl_knockoff_statistics(size_t units, size_t knockoffs, const double *import
             sharing += importance[c] == importance[best];
         }
         w[j] = sharing > 1 ? 0 : (best == 0 ? lead : -lead) / (double)knockoffs;
+        leader[j] = best;
     }
 }
 

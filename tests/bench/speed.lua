@@ -119,7 +119,7 @@ end
 
 -- A shared machine drifts, so the three ways alternate, and each gain is the median of those within a round.
 function sections.threads()
-  local ROUNDS = 5
+  local ROUNDS = 11
   header("Job", "Wall seconds, 1 thread", "2 threads", "Gain", "Cores busy", "Gain of 2 processes")
   for _, case in ipairs {
     { SELECT_AML, "select_gmifs", AML },

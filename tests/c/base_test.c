@@ -116,6 +116,37 @@ static void tasks_that_take_turns_all_end_and_none_goes_on_after_failing(void) {
         }
 }
 
+typedef struct {
+    _Atomic bool second_ended, third_began, third_began_early;
+} relay_record;
+
+/* The first task holds its thread until the third begins, so the other thread alone decides when that is. */
+static pl_status run_relay(pl_context *context, void *data, size_t index, double until) {
+    (void)context;
+    relay_record *record = data;
+    while (index == 0 && !record->third_began)
+        usleep(100);
+    record->second_ended |= index == 1 && until == 1;
+    record->third_began_early |= index == 2 && !record->second_ended;
+    record->third_began |= index == 2;
+    return PL_OK;
+}
+
+static bool note_progress(void *last, double done) {
+    CHECK(done >= *(double *)last);
+    *(double *)last = done;
+    return true;
+}
+
+static void an_odd_task_begins_before_the_others_end(void) {
+    relay_record record = {0};
+    double done = 0;
+    CHECK(pl_take_turns(&(pl_context){.threads = 2, .poll = note_progress, .user = &done}, 3, run_relay, &record) ==
+          PL_OK);
+    CHECK(record.third_began_early);
+    CHECK_NEAR(1, done, 1e-12);
+}
+
 int main(void) {
     RUN(arena_aligns_and_refuses_overflow);
     RUN(batch_reports_its_first_failure);
@@ -124,5 +155,6 @@ int main(void) {
     RUN(streams_are_standard_normal_and_unrelated);
     RUN(constant_column_has_no_spread);
     RUN(tasks_that_take_turns_all_end_and_none_goes_on_after_failing);
+    RUN(an_odd_task_begins_before_the_others_end);
     return 0;
 }

@@ -60,6 +60,7 @@ describe("the knockoff filter", function()
   it("signs W by the most important copy, and gives a shared lead to nobody", function()
     local importance = core.vector { 6, 1, 3, 1, 6, 3, 5, 5, 1, 0, 0, 0 }
     support.near({ 4, -4, 0, 0 }, core.knockoff_statistics(importance, 2), 0)
+    assert.same({ 1, 2 }, select(2, core.knockoff_statistics(core.vector { 3, 1, 0, 0.5 }, 1)))
     support.near({ 2, -0.5 }, core.knockoff_statistics(core.vector { 3, 1, 0, 0.5 }, 1), 0)
   end)
 

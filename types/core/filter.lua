@@ -14,6 +14,7 @@ function core.shuffle_copies(versions, settings) end
 ---@param importance plateau.Vector 1 + knockoffs values for each unit, the real one first
 ---@param knockoffs integer
 ---@return plateau.Vector w
+---@return integer[] leaders each unit's most important copy; 1 is the real one
 function core.knockoff_statistics(importance, knockoffs) end
 
 ---@param w plateau.Vector

@@ -35,7 +35,7 @@ function cautions.about(design, spec, estimate)
   local at_boundary = spec.cure and designs.mean_cure(design, estimate) < cautions.LEAST_CURE
   if at_boundary then
     found[1] = "The cure fraction has drifted to its boundary of zero, so the incidence estimates mean nothing. "
-      .. "Run curetest, and compare with cure = false."
+      .. "Run curetest, and compare with the model without cure."
   end
   for _, part in ipairs(PARTS) do
     local loose = list.filter(list.keys(estimate.unidentified and estimate.unidentified[part] or {}), function(number)

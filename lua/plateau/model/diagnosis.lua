@@ -106,9 +106,9 @@ local function lacks_plateau(result, null, parameters)
 end
 
 local AT_BOUNDARY = "The cure fraction is at its boundary of zero: the data show no plateau, so the incidence part is "
-  .. "not identified. The latency estimates are those of cure = false."
+  .. "not identified. The latency estimates are those of the model without cure."
 diagnosis.NEAR_BOUNDARY = "The cure fraction cannot be told from its boundary of zero: the data show no clear "
-  .. "plateau, so the incidence part is unreliable. Run curetest, and compare with cure = false."
+  .. "plateau, so the incidence part is unreliable. Run curetest, and compare with the model without cure."
 
 ---@class plateau.Maximized
 ---@field job plateau.MleJob

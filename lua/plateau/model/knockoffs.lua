@@ -90,11 +90,10 @@ local Diagnostics = result.class "knockoff_diagnostics"
 ---@return plateau.KnockoffDiagnostics
 function knockoffs.diagnose(columns, copy, forced, n, settings)
   local correlation, tests = core.diagnose_knockoffs(columns, forced, n, settings, copy)
-  local sorted = core.array(correlation)
-  table.sort(sorted)
+  local median = core.column_quantiles({ correlation }, #columns, list.range(#columns), core.vector { 0.5 })[1][1]
   return setmetatable({
     correlation = correlation,
-    median_correlation = (sorted[(#sorted + 1) // 2] + sorted[#sorted // 2 + 1]) / 2,
+    median_correlation = median,
     swap = { margin = tests[1], correlation = tests[2], tails = tests[3] },
   }, Diagnostics)
 end

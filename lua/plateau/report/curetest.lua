@@ -11,7 +11,9 @@ return function(test)
     "Cure fraction, Kaplan-Meier plateau: " .. evidence.fraction(test.plateau),
     test.cure_fraction and "Cure fraction, Weibull model:        " .. evidence.fraction(test.cure_fraction),
   }
-  local advice = test.verdict == "no cure" and " Fit with cure = false." or ""
+  local advice = test.verdict == "no cure"
+      and " Fit a model without cure: the option is nocure, or cure = false in Lua."
+    or ""
   local header, rows = evidence.tests(test)
   return table.concat({
     table.concat(lines, "\n"),

@@ -1,20 +1,11 @@
 -- The tuning and coefficients of a penalized model. It has no p-values, which selection would invalidate.
 
 local list = require "plateau.base.list"
+local names = require "plateau.report.names"
 local recipe = require "plateau.data.recipe"
 local text = require "plateau.base.text"
 
 local MOST_SHOWN = 15
-
-local CRITERIA = {
-  loglik = "held-out log-likelihood",
-  cure_c = "held-out cure-weighted C",
-  harrell_c = "held-out Harrell's C",
-  aic = "AIC",
-  aicc = "corrected AIC",
-  bic = "BIC",
-  ebic = "extended BIC",
-}
 
 local RULES = { ["1se"] = ", one-standard-error rule", ["1sd"] = ", one-standard-deviation rule" }
 
@@ -29,7 +20,7 @@ local function choice(fit)
   local point = list.map(list.keys(fit.chosen), function(name)
     return name .. " " .. text.number(fit.chosen[name])
   end)
-  local how = not fit.criterion and "as given" or "chosen by " .. (CRITERIA[fit.criterion] or fit.criterion)
+  local how = not fit.criterion and "as given" or "chosen by " .. names.of(fit.criterion)
   if fit.tuning.columns.score then
     local spec = fit.spec
     local parts = spec.holdout and ("%.0f%% held out"):format(100 * spec.holdout) or spec.folds .. " folds"

@@ -1,4 +1,4 @@
--- What models and penalties are called in print.
+-- What models, penalties and tuning criteria are called in print.
 
 local names = {}
 
@@ -12,9 +12,16 @@ local SPELLINGS = {
   scincrm = "SCinCRM",
   mcp = "MCP",
   scad = "SCAD",
+  loglik = "held-out log-likelihood",
+  cure_c = "held-out cure-weighted C",
+  harrell_c = "held-out Harrell's C",
+  aic = "AIC",
+  aicc = "corrected AIC",
+  bic = "BIC",
+  ebic = "extended BIC",
 }
 
----@param option string a value of `model` or `penalty`
+---@param option string a value of `model`, `penalty` or `criterion`
 ---@return string name as it stands within a sentence
 function names.of(option)
   return SPELLINGS[option] or option

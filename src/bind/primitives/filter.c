@@ -46,8 +46,10 @@ static int knockoff_statistics(lua_State *L) {
     const bind_vector *importance = bind_check_vector(L, 1);
     size_t knockoffs = knockoff_count(L), units = importance->length / (knockoffs + 1);
     luaL_argcheck(L, importance->length % (knockoffs + 1) == 0, 1, "every unit must have all its copies");
-    pl_knockoff_statistics(units, knockoffs, importance->value, bind_push_vector(L, units));
-    return 1;
+    size_t *leader = BIND_NEW(bind_begin(L, NULL, 1), size_t, units);
+    pl_knockoff_statistics(units, knockoffs, importance->value, bind_push_vector(L, units), leader);
+    bind_push_indices(L, units, leader);
+    return 2;
 }
 
 static int knockoff_filter(lua_State *L) {

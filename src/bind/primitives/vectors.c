@@ -46,11 +46,7 @@ static int sort_rows(lua_State *L) {
     bind_call *call = bind_begin(L, NULL, 1);
     size_t *rows = bind_indices(call, 3, n, &count);
     pl_sort_rows(bind_columns(call, 1, n), count, rows);
-    lua_createtable(L, (int)count, 0);
-    for (size_t i = 0; i < count; i++) {
-        lua_pushinteger(L, (lua_Integer)rows[i] + 1);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
+    bind_push_indices(L, count, rows);
     return 1;
 }
 

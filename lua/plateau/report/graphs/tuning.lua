@@ -1,19 +1,11 @@
 -- The tuning curve of a model or a selection.
 
 local list = require "plateau.base.list"
+local names = require "plateau.report.names"
 
 local tuning = {}
 
 local MOST_POINTS = 400
-local LABELS = {
-  loglik = "Held-out log-likelihood per patient",
-  cure_c = "Held-out cure-weighted C",
-  harrell_c = "Held-out Harrell's C",
-  aic = "AIC",
-  aicc = "Corrected AIC",
-  bic = "BIC",
-  ebic = "Extended BIC",
-}
 
 ---Whether the points lie along one step count or one falling penalty, unlike a grid of several penalties.
 ---@param points plateau.Frame?
@@ -88,7 +80,7 @@ function tuning.figure(subject)
   end
   local panel = {
     x = axis,
-    y = { label = LABELS[subject.criterion] },
+    y = { label = names.capitalized(subject.criterion) .. (subject.criterion == "loglik" and " per patient" or "") },
     series = { band, line, best },
     rules = { mark and { x = mark } },
   }

@@ -34,22 +34,14 @@ end
 ---@return integer[]
 local function leading_units(verdict, target)
   local w, fdr = verdict.w, verdict.fdr
-  local units = {}
+  local units, selected = {}, 0
   for unit = 1, #w do
     if w[unit] > 0 or fdr[unit] <= target then
-      units[#units + 1] = unit
+      units[#units + 1], selected = unit, selected + (fdr[unit] <= target and 1 or 0)
     end
   end
-  table.sort(units, function(a, b)
-    if fdr[a] ~= fdr[b] then
-      return fdr[a] < fdr[b]
-    end
-    return w[a] > w[b] or w[a] == w[b] and a < b
-  end)
-  local selected = #list.filter(units, function(unit)
-    return fdr[unit] <= target
-  end)
-  return table.move(units, 1, math.min(#units, selected + RUNNERS_UP), 1, {})
+  local largest_w_first = core.combine({ core.vector(w) }, #w, core.vector { -1 })
+  return list.first(core.sort_rows({ core.vector(fdr), largest_w_first }, #w, units), selected + RUNNERS_UP)
 end
 
 ---@param incidence_share number

@@ -3,7 +3,6 @@
 local core = require "plateau.core"
 local list = require "plateau.base.list"
 local statistics = require "plateau.workflow.select.statistics"
-local unmasking = require "plateau.workflow.select.unmasking"
 
 local rules = {}
 
@@ -74,13 +73,13 @@ end
 ---late can pass for cured. This does not depend on which copy is real, so it may steer the threshold.
 ---@param evidence table<plateau.Part, plateau.Evidence>
 ---@param w number[]
----@param count integer copies of each unit, the real one included
+---@param leaders integer[] each unit's leading copy in incidence
 ---@return plateau.Vector chance that each unit's leading copy acts in latency and not in incidence
-local function latency_only(evidence, w, count)
+local function latency_only(evidence, w, leaders)
   local incidence, latency = evidence.incidence.importance, evidence.latency.importance
+  local count = #incidence // #w
   return core.vector(list.map(w, function(value, unit)
-    local before = (unit - 1) * count
-    local at = math.abs(value) >= SMALLEST_LEAD and before + unmasking.leader(incidence, before, count)
+    local at = math.abs(value) >= SMALLEST_LEAD and (unit - 1) * count + leaders[unit]
     return at and math.min(latency[at], 1) * math.max(1 - incidence[at], 0) or 0
   end))
 end
@@ -98,14 +97,13 @@ local function verdict_on(evidence, name, copies, spec)
     local own = evidence[name]
     importance, verdict = own.importance, { w = own.w, effect = own.effect, probability = own.probability }
   end
-  verdict.w = verdict.w or core.array(core.knockoff_statistics(core.vector(importance), copies))
+  local plain_w, leaders = core.knockoff_statistics(core.vector(importance), copies)
+  verdict.w = verdict.w or core.array(plain_w)
   local least = spec.statistic == "posterior" and SMALLEST_LEAD or 0
   local counted = core.vector(list.map(verdict.w, function(w)
     return (w >= least or w <= -least) and w or 0
   end))
-  local misplaced = name == "incidence"
-    and spec.statistic == "posterior"
-    and latency_only(evidence, verdict.w, copies + 1)
+  local misplaced = name == "incidence" and spec.statistic == "posterior" and latency_only(evidence, verdict.w, leaders)
   verdict.fdr = core.array(core.knockoff_filter(counted, copies, misplaced or nil))
   verdict.evalue = spec.draws > 1 and core.array(core.knockoff_evalues(counted, copies, DRAW_LEVEL * spec.fdr)) or nil
   return verdict

@@ -15,18 +15,6 @@ unmasking.BARS = { 0.05, 0.15, 0.3 }
 local TIE_BREAK = 1e-6
 
 ---@param importance number[]
----@param before integer values of earlier units
----@param count integer copies of each unit, the real one included
----@return integer copy the most important
-function unmasking.leader(importance, before, count)
-  local best = 1
-  for c = 2, count do
-    best = importance[before + c] > importance[before + best] and c or best
-  end
-  return best
-end
-
----@param importance number[]
 ---@param before integer
 ---@param count integer
 ---@param leader integer
@@ -46,12 +34,13 @@ end
 ---@param evidence plateau.Evidence with every unit masked
 ---@param refit fun(masked: table<integer, any>): plateau.Evidence
 function unmasking.refine(plan, evidence, refit)
-  local first, count = evidence.importance, #evidence.importance // plan.units
-  local w = core.array(core.knockoff_statistics(core.vector(first), count - 1))
+  local count = #evidence.importance // plan.units
+  local first_w, first_leaders = core.knockoff_statistics(core.vector(evidence.importance), count - 1)
+  local w = core.array(first_w)
   for _, bar in ipairs(unmasking.BARS) do
     local leaders = {}
     for unit, value in ipairs(w) do
-      leaders[unit] = math.abs(value) >= bar and unmasking.leader(first, (unit - 1) * count, count) or nil
+      leaders[unit] = math.abs(value) >= bar and first_leaders[unit] or nil
     end
     if not next(leaders) then
       break
