@@ -147,8 +147,9 @@ pl_status pl_precision_fit(pl_context *context, pl_arena *arena, const pl_floats
     return pl_stage_end(&stage, status);
 }
 
-PL_VECTORIZED void pl_innovations(const pl_precision *precision, const float *weight, pl_lanes *in, pl_lanes *out) {
-    for (size_t j = 0; j < precision->p; j++) {
+PL_VECTORIZED void pl_innovations(const pl_precision *precision, size_t first, size_t end, const float *weight,
+                                  pl_lanes *in, pl_lanes *out) {
+    for (size_t j = first; j < end; j++) {
         const pl_regression *regression = &precision->regression[j];
         float inverse = 1 / regression->variance;
         pl_lanes sum = {0};

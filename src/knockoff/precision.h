@@ -42,8 +42,9 @@ typedef struct {
 pl_status pl_precision_fit(pl_context *context, pl_arena *arena, const pl_floats *matrix, size_t freedom,
                            double strictness, pl_precision *precision);
 
-/* The first half of a product with P: out = diag(1 / variance) B W in, where W = diag(weight). */
-void pl_innovations(const pl_precision *precision, const float *weight, pl_lanes *in, pl_lanes *out);
+/* The first half of a product with P: entries first to end - 1 of out = diag(1 / variance) B diag(weight) in. */
+void pl_innovations(const pl_precision *precision, size_t first, size_t end, const float *weight, pl_lanes *in,
+                    pl_lanes *out);
 
 /* Children lie anywhere, so a pass over the columns asks early for those of a later one. */
 PL_INLINE void pl_prefetch_children(const pl_precision *precision, pl_lanes *values, size_t j) {

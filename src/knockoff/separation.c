@@ -12,11 +12,14 @@
 
 enum { SETTLING_SWEEPS = 16, AVERAGING_SWEEPS = 24, LANCZOS_STEPS = 24 };
 
+/* A pass over fewer columns is done before another thread has started. */
+enum { COLUMNS_A_TASK = 4096 };
+
 typedef struct {
     const pl_precision *precision;
     pl_lanes *state;
     pl_lanes *innovation; /* diag(1 / variance) B state */
-    pl_lanes *noise;
+    pl_lanes *noise, *spare;
     float *diagonal; /* of P */
     float *t;
     float least_t; /* keeps s at or below 1, where a knockoff is uncorrelated with its column */
@@ -76,24 +79,45 @@ PL_VECTORIZED static void sweep(const chains *job, float rate) {
     }
 }
 
-/* out = W P W in. Children come after their parents, so the second half can work in place. */
-PL_VECTORIZED static void multiply(const pl_precision *precision, const float *weight, pl_lanes *in, pl_lanes *out) {
-    pl_innovations(precision, weight, in, out);
-    for (size_t j = 0; j < precision->p; j++) {
+typedef struct {
+    const pl_precision *precision;
+    const float *weight;
+    pl_lanes *in, *between, *out;
+} product;
+
+static pl_status first_half(const pl_range *range, const void *data) {
+    const product *job = data;
+    pl_innovations(job->precision, range->first, range->first + range->count, job->weight, job->in, job->between);
+    return PL_OK;
+}
+
+PL_VECTORIZED static pl_status second_half(const pl_range *range, const void *data) {
+    const product *job = data;
+    for (size_t j = range->first; j < range->first + range->count; j++) {
         pl_lanes sum = {0};
-        pl_add_product(precision, out, j, weight[j], sum);
-        memcpy(out[j], sum, sizeof sum);
+        pl_add_product(job->precision, job->between, j, job->weight[j], sum);
+        memcpy(job->out[j], sum, sizeof sum);
     }
+    return PL_OK;
+}
+
+/* out = W P W in. */
+static pl_status multiply(pl_context *context, product job) {
+    pl_status status = pl_for_ranges(context, job.precision->p, COLUMNS_A_TASK, first_half, &job);
+    return status == PL_OK ? pl_for_ranges(context, job.precision->p, COLUMNS_A_TASK, second_half, &job) : status;
 }
 
 /* The largest eigenvalue of W P W by the Lanczos method, in the chains' memory. */
-static pl_status largest_eigenvalue(pl_context *context, const chains *job, const float *weight, double *largest) {
+static pl_status largest_eigenvalue(pl_stage *stage, const chains *job, const float *weight, double *largest) {
     int size = (int)(job->precision->p * PL_LANES), steps = 0;
     pl_lanes *current = job->noise, *previous = job->state, *next = job->innovation;
     double diagonal[LANCZOS_STEPS], beside[LANCZOS_STEPS], length = sqrtf(cblas_sdot(size, *current, 1, *current, 1));
     for (; steps < LANCZOS_STEPS && length > 1e-4; steps++) {
         cblas_sscal(size, (float)(1 / length), *current, 1);
-        multiply(job->precision, weight, current, next);
+        pl_status status =
+            multiply(pl_stage_until(stage, 1), (product){job->precision, weight, current, job->spare, next});
+        if (status != PL_OK)
+            return status;
         diagonal[steps] = cblas_sdot(size, *current, 1, *next, 1);
         cblas_saxpy(size, (float)-diagonal[steps], *current, 1, *next, 1);
         cblas_saxpy(size, steps > 0 ? (float)-length : 0, *previous, 1, *next, 1);
@@ -102,24 +126,47 @@ static pl_status largest_eigenvalue(pl_context *context, const chains *job, cons
         previous = current;
         current = next;
         next = spare;
-        if (pl_progress(context, 1) != PL_OK)
-            return PL_CANCELLED;
     }
     if (steps == 0 || LAPACKE_dsterf_work(steps, diagonal, beside) != 0 || !isfinite(diagonal[steps - 1]))
-        return pl_fail(context, PL_NUMERICAL, "the covariance of the knockoffs could not be bounded");
+        return pl_fail(&stage->context, PL_NUMERICAL, "the covariance of the knockoffs could not be bounded");
     *largest = diagonal[steps - 1];
     return PL_OK;
 }
 
-static pl_status run_chains(pl_context *context, const chains *job, uint64_t seed) {
-    start_chains(job);
-    for (int done = 0; done < SETTLING_SWEEPS + AVERAGING_SWEEPS; done++) {
-        pl_noise(seed, (uint64_t)done, job->precision->p * PL_LANES, *job->noise);
-        sweep(job, done < SETTLING_SWEEPS ? 0.5f : 2 / (float)(done - SETTLING_SWEEPS + 5));
-        if (pl_progress(context, (double)done / (SETTLING_SWEEPS + AVERAGING_SWEEPS)) != PL_OK)
-            return PL_CANCELLED;
-    }
+typedef struct {
+    const chains *job;
+    uint64_t seed;
+    int done;
+} sweep_step;
+
+/* A sweep cannot be shared out, but another thread can make the next one's noise. */
+static pl_status sweep_or_prepare(pl_context *context, void *data, size_t index) {
+    (void)context;
+    const sweep_step *step = data;
+    if (index == 0)
+        sweep(step->job, step->done < SETTLING_SWEEPS ? 0.5f : 2 / (float)(step->done - SETTLING_SWEEPS + 5));
+    else
+        pl_noise(step->seed, (uint64_t)step->done + 1, step->job->precision->p * PL_LANES, *step->job->spare);
     return PL_OK;
+}
+
+static pl_status run_chains(pl_stage *stage, chains *job, uint64_t seed) {
+    enum { SWEEPS = SETTLING_SWEEPS + AVERAGING_SWEEPS };
+    start_chains(job);
+    pl_noise(seed, 0, job->precision->p * PL_LANES, *job->noise);
+    pl_status status = PL_OK;
+    for (int done = 0; status == PL_OK && done < SWEEPS; done++) {
+        bool last = done + 1 == SWEEPS;
+        pl_context *context = pl_stage_until(stage, (done + 1.0) / SWEEPS);
+        context->threads = job->precision->p > COLUMNS_A_TASK ? context->threads : 1;
+        status = pl_parallel(context, last ? 1 : 2, sweep_or_prepare, &(sweep_step){job, seed, done});
+        if (!last) {
+            pl_lanes *used = job->noise;
+            job->noise = job->spare;
+            job->spare = used;
+        }
+    }
+    return status;
 }
 
 double pl_separation_stretch(size_t copies) {
@@ -135,19 +182,21 @@ pl_status pl_entropy_separation(pl_context *context, const pl_precision *precisi
                   .state = PL_NEW(&scratch, pl_lanes, p),
                   .innovation = PL_NEW(&scratch, pl_lanes, p),
                   .noise = PL_NEW(&scratch, pl_lanes, p),
+                  .spare = PL_NEW(&scratch, pl_lanes, p),
                   .diagonal = PL_NEW(&scratch, float, p),
                   .t = PL_NEW(&scratch, float, p),
                   .least_t = (float)limit,
                   .stretch = (float)pl_separation_stretch(copies)};
     float *weight = PL_NEW(&scratch, float, p);
-    pl_status status = scratch.failed ? pl_out_of_memory(context) : run_chains(context, &job, seed);
+    pl_stage stage = {.job = context};
+    pl_status status = scratch.failed ? pl_out_of_memory(&stage.context) : run_chains(&stage, &job, seed);
     for (size_t j = 0; status == PL_OK && j < p; j++)
         weight[j] = 1 / sqrtf(job.t[j]);
     /* The chains only estimate, so validity rests on this check. */
     if (status == PL_OK)
-        status = largest_eigenvalue(context, &job, weight, &largest);
+        status = largest_eigenvalue(&stage, &job, weight, &largest);
     for (size_t j = 0; status == PL_OK && j < p; j++)
         s[j] = limit / job.t[j] / fmax(largest, 1);
     pl_arena_free(&scratch);
-    return status;
+    return pl_stage_end(&stage, status);
 }

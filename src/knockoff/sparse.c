@@ -73,7 +73,7 @@ PL_INLINE pl_lanes *apply_root(const pl_sparse_model *model, pl_lanes *noise, pl
         pl_lanes_add(latest[j], model->root[model->terms - 1], noise[j]);
     for (size_t term = model->terms - 1; term-- > 0;) {
         float twice = term > 0 ? 2 : 1, slope = twice * (float)(2 / SPAN);
-        pl_innovations(&model->precision, model->weight, latest, innovations);
+        pl_innovations(&model->precision, 0, p, model->weight, latest, innovations);
         for (size_t j = 0; j < p; j++) {
             pl_lanes sum = {0};
             pl_lanes_add(sum, model->root[term], noise[j]);
@@ -103,7 +103,7 @@ PL_VECTORIZED void pl_sparse_shift_rows(const pl_range *rows, const pl_sparse_mo
         for (size_t i = 0; i < rows->count; i++)
             x[j][i] = factor * (float)residual[i];
     }
-    pl_innovations(&model->precision, model->weight, x, innovations);
+    pl_innovations(&model->precision, 0, p, model->weight, x, innovations);
     for (size_t j = 0; j < p; j++) {
         pl_prefetch(column[pl_smaller(j + AHEAD, p - 1)] + rows->first, rows->count * sizeof(double));
         pl_lanes shift = {0};

@@ -110,12 +110,12 @@ local function refuse_infinite(d, name, row)
   errors.raise("%s is infinite; correct it or make it missing", d:cell(name, row))
 end
 
----Each term's values, missing where its variable is.
+---As `terms.columns`, for variables that `terms.complete_rows` has found to be finite.
 ---@param d plateau.Frame
 ---@param wanted plateau.Term[]
----@param rows? integer[] gives only these rows, and looks at no others
+---@param rows? integer[]
 ---@return plateau.Vector[]
-function terms.columns(d, wanted, rows)
+function terms.finite_columns(d, wanted, rows)
   local used, every_row = rows and list.positions(rows), not rows or #rows == d.size
   for i, row in ipairs(rows or {}) do
     every_row = every_row and row == i
@@ -125,9 +125,16 @@ function terms.columns(d, wanted, rows)
     local term = wanted[j]
     vectors[j] = term.level and indicator(d, term, used) or terms.numbers(d, term.variable, used)
   end
-  if rows and not every_row then
-    vectors = core.take(vectors, d.size, rows)
-  end
+  return rows and not every_row and core.take(vectors, d.size, rows) or vectors
+end
+
+---Each term's values, missing where its variable is.
+---@param d plateau.Frame
+---@param wanted plateau.Term[]
+---@param rows? integer[] gives only these rows, and looks at no others
+---@return plateau.Vector[]
+function terms.columns(d, wanted, rows)
+  local vectors = terms.finite_columns(d, wanted, rows)
   local _, j, i = core.complete_rows(vectors, rows and #rows or d.size)
   if j and i then
     refuse_infinite(d, wanted[j].variable, rows and rows[i] or i)

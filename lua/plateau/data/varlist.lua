@@ -231,7 +231,10 @@ function varlist.expand(d, source, settings)
 
   local function add(name, word, wildcard)
     if not seen[name] then
-      local variable = { name = name, factor = word.factor, base = word.base, wildcard = wildcard }
+      local variable = { name = name, wildcard = wildcard } -- half the size of one with all four fields
+      if word.factor then
+        variable.factor, variable.base = true, word.base
+      end
       variables[#variables + 1] = variable
       -- Nothing can repeat the last word's names, which are often a whole genome.
       if word ~= words[#words] then

@@ -58,7 +58,7 @@ end
 ---@return plateau.Problem
 local function problem_on(d, observed, rows, forced, candidates)
   local function columns_of(some)
-    return terms.columns(d, some, rows)
+    return terms.finite_columns(d, some, rows)
   end
   local time, event = outcome.in_rows(observed, rows)
   local fixed, penalized = roles.for_parts(forced, columns_of), roles.for_parts(candidates, columns_of)
