@@ -113,7 +113,8 @@ static void configure(editor *self) {
     el_set(self->line, EL_HIST, history, self->history);
     el_set(self->line, EL_ADDFN, "complete", "Complete a word", complete);
     el_set(self->line, EL_BIND, "^I", "complete", NULL);
-    el_set(self->line, EL_SETTY, "-d", "intr=", NULL);
+    /* "intr=" frees the key now, and "-intr" keeps it free when libedit takes up the terminal's own keys. */
+    el_set(self->line, EL_SETTY, "-d", "intr=", "-intr", NULL);
     el_set(self->line, EL_ADDFN, "abandon", "Abandon the line", abandon_line);
     el_set(self->line, EL_BIND, "^C", "abandon", NULL);
     el_set(self->line, EL_BIND, "^R", "em-inc-search-prev", NULL);
