@@ -204,6 +204,18 @@ describe("the swap test", function()
     assert.is_true(heavy.margin.p < 1e-10 and heavy.tails.p < 1e-10)
   end)
 
+  it("says which flaw it found, if any", function()
+    local independent = cohort { n = 100, p = 400, correlation = 0 }
+    local noise = table.move(independent, 201, 400, 1, {})
+    local function printed(columns)
+      return (tostring(knockoffs.diagnose(columns, noise, {}, 100, { seed = 1 })):gsub("%s+", " "))
+    end
+    assert.matches("No share is clearly far", printed(table.move(independent, 1, 200, 1, {})))
+    assert.matches("not exact.*lack part of the correlation", printed(cohort { n = 100, p = 200, seed = 2 }))
+    local heavy = cohort { n = 100, p = 200, seed = 2, correlation = 0, margin = "heavy" }
+    assert.matches("not exact.*copula.*bad ones", printed(heavy))
+  end)
+
   it("turns each comparison around when all pairs are swapped", function()
     local columns = cohort { n = 60, p = 50 }
     local copy = draw(columns, {})[1]

@@ -36,7 +36,7 @@ local WORK = {
   { "GMIFS", fitting(wide, { max_steps = 150 }) },
   { "penalized Weibull", fitting(narrow, { method = "em", lambdas = 4 }) },
   { "penalized Cox", fitting(narrow, { model = "cox", lambdas = 4 }) },
-  { "Gaussian knockoffs", drawing(wide, { copies = 2 }) },
+  { "Gaussian knockoffs", drawing(cohort(40, 4200), { copies = 2 }) },
   { "shrinkage knockoffs", drawing(narrow, { knockoffs = "shrinkage" }) },
   { "grouped copula knockoffs", drawing(narrow, { knockoffs = "copula", groups = 0.5 }) },
   { "deep knockoffs", drawing(cohort(40, 70), { knockoffs = "deep" }) },
