@@ -113,7 +113,10 @@ describe("the commands", function()
     run "estimates table, se"
     assert.matches("small +%(last%)", said)
     assert.matches("arm=treated +" .. ("%.4g"):format(large:coef("incidence")["arm=treated"]):gsub("%-", "%%-"), said)
+    assert.matches("age.*arm=treated.*_cons", said)
     assert.not_matches("Warning", said)
+    run "estimates table, eform"
+    assert.matches("Baseline (coefficients)", said, 1, true)
     run("curefit wbc", "estimates table")
     assert.matches("Warning: .*different rows", said)
     run "estimates restore small"

@@ -51,6 +51,8 @@ describe("variable lists", function()
       ["g1, g2"] = "separate variables with spaces",
       ["c.g1#i.g2"] = "generate an interaction",
       ["z*"] = "matches no variable",
+      ["hla*"] = "case matters, as in HLA-A",
+      ["-g1"] = "sort has the option descending",
       ["g10-g1"] = "write the range as g1-g10",
       ['"white'] = "quote is not closed",
       [("?"):rep(300)] = "too long",

@@ -214,9 +214,26 @@ local function check_exists(d, word)
     if before == "" or d.columns[before] then
       local advice = mark == "#" and "generate an interaction as a product first" or "separate variables with spaces"
       errors.raise("there is no variable '%s'; %s", brief(word.text), advice)
+    elseif word.text:find "^%-" and d.columns[word.text:sub(2)] then
+      errors.raise("a variable list takes no minus sign, as in '%s'; sort has the option descending", brief(word.text))
     end
   end
   d:find(word.text)
+end
+
+---@param d plateau.Frame
+---@param glob string a wildcard or range that offers no usable variable
+---@param names string[] those that it covers
+---@return string
+local function what_it_matches(d, glob, names)
+  if names[1] then
+    return "only " .. text.some(names, 3) .. ", which cannot be used here"
+  end
+  local matches = varlist.matcher(glob:lower())
+  local in_any_case = list.filter(d.order, function(name)
+    return matches(name:lower())
+  end)
+  return "no variable" .. (in_any_case[1] and "; case matters, as in " .. text.some(in_any_case, 1) or "")
 end
 
 ---The variables of a list, each once, in order of first mention.
@@ -268,8 +285,7 @@ function varlist.expand(d, source, settings)
         end
       end
       if not offered then
-        local reason = #names == 0 and "no variable" or "only " .. text.some(names, 3) .. ", which cannot be used here"
-        errors.raise("the pattern %s matches %s", brief(word.text), reason)
+        errors.raise("the pattern %s matches %s", brief(word.text), what_it_matches(d, word.text, names))
       end
     else
       check_exists(d, word)

@@ -19,7 +19,8 @@ local function part_rows(view, part)
       end
     end
   end
-  local rows = { terms[1] and HEADINGS[part] } ---@type (string[]|string)[]
+  local heading = HEADINGS[part] .. (view.eform and part == "baseline" and " (coefficients)" or "")
+  local rows = { terms[1] and heading } ---@type (string[]|string)[]
   local function add(label, term, cell)
     rows[#rows + 1] = list.concat(
       { label },
@@ -28,7 +29,8 @@ local function part_rows(view, part)
       end)
     )
   end
-  for _, term in ipairs(list.unique(terms)) do
+  local slopes = list.without(list.unique(terms), { "_cons" })
+  for _, term in ipairs(list.concat(slopes, list.without(list.unique(terms), slopes))) do
     add("  " .. term, term, function(line)
       local as_ratio = view.eform and part ~= "baseline"
       return line.status ~= "estimated" and line.status
