@@ -345,6 +345,10 @@ describe("a model's names and units", function()
     assert.matches("The mean of z2 is", model:predict(scaled).notes[1], 1, true)
     assert.matches("The mean of z2 is", model:score(scaled).warnings[1], 1, true)
     assert.matches("The mean of z2 is", plateau.validate(model, scaled, { bootstrap = 0 }).warnings[2], 1, true)
+    for _, other_unit in ipairs { "z2 * 4", "z2 / 100" } do
+      assert.matches("^Warning: The spread of z2 is", model:predict(small:replace("z2", other_unit)).notes[1])
+    end
+    assert.same({}, model:predict(small:replace("z2", "0.1")).notes)
     assert.same({}, model:predict(small:keep_if "z2 > 0.5").notes)
     assert.same({}, model:predict(small:sort("z2"):keep_if "_n == 1").notes)
   end)

@@ -39,8 +39,17 @@ describe("frozen validation", function()
     assert.matches("Frozen validation on 150 patients", tostring(found))
   end)
 
+  it("warns when its chances are far from the cohort's", function()
+    assert.same({}, found.warnings)
+    local milder = plateau.validate(model, test:replace("event", "0", { where = "_n > 50" }), QUICK)
+    assert.is_true(milder.overall.predicted > milder.overall.upper)
+    assert.matches("its chances do not hold", milder.warnings[1])
+  end)
+
   it("is calibrated against the Kaplan-Meier curve", function()
-    support.near(1 - plateau.km(test, { times = found.horizon }).table:column("survival")[1], found.observed, 1e-12)
+    local observed = 1 - plateau.km(test, { times = found.horizon }).table:column("survival")[1]
+    support.near(observed, found.overall.observed, 1e-12)
+    support.near(observed * (1 - observed), found.brier_null, 1e-12)
     assert.equal(5, #found.calibration)
     for _, group in ipairs(found.calibration) do
       assert.equal(30, group.n)

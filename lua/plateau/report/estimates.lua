@@ -16,6 +16,13 @@ function estimates.interval(value, lower, upper)
   return text.fixed(value, 3) .. (limits or "")
 end
 
+---A curve falls to zero whenever the patient followed longest has an event, and then estimates no cure fraction.
+---@param curve plateau.SurvivalCurve
+---@return string
+function estimates.plateau(curve)
+  return curve.plateau > 0 and text.fixed(curve.plateau, 3) or "not seen"
+end
+
 ---"p = 0.012", "p < 1e-300".
 ---@param p number
 ---@return string

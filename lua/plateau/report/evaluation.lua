@@ -113,11 +113,11 @@ end
 ---@return string[] header
 ---@return (string[]|string)[] rows
 function evaluation.calibration(found)
-  local rows = list.map(found.calibration, function(group, k)
+  local rows = list.map(list.concat(found.calibration, { found.overall }), function(group, k)
     local observed = group.observed and estimates.interval(group.observed, group.lower, group.upper) or "not followed"
-    return { tostring(k), tostring(group.n), text.fixed(group.predicted, 3), observed }
+    local label = found.calibration[k] and tostring(k) or "All"
+    return { label, tostring(group.n), text.fixed(group.predicted, 3), observed }
   end)
-  rows[#rows + 1] = { "All", tostring(found.n), text.fixed(found.expected, 3), text.fixed(found.observed, 3) }
   return { "Group", "Patients", "Predicted", "Observed (95% interval)" }, rows
 end
 
@@ -137,7 +137,7 @@ function evaluation.groups(found)
         tostring(curve.n),
         tostring(curve.total_events),
         curve.median and text.number(curve.median) or "not reached",
-        text.fixed(curve.plateau, 3),
+        estimates.plateau(curve),
         test and text.p_value(test.p) or "",
       }
     end

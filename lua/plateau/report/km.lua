@@ -22,7 +22,7 @@ local function summary(km)
       reached(curve.median),
       limits or "",
       reached(group.follow_up),
-      text.fixed(curve.plateau, 3),
+      estimates.plateau(curve),
     }
   end)
   local interval = ("%g%% interval"):format(km.level)

@@ -122,7 +122,12 @@ local function frozen(model, d, settings)
   local found = assess(forecast.new(forecast.predict(model, d, scoring.horizon), model, scoring), settings)
   local sample = { n = found.n, events = found.events, mean_time = core.moments({ time }, #time)[1] }
   local in_sample = fitted.same_sample(model, sample) and IN_SAMPLE or nil
-  local warnings = list.concat({ in_sample }, { shifted }, { mismatch.of_times(model, time) })
+  local warnings = list.concat(
+    { in_sample },
+    { shifted },
+    { mismatch.of_times(model, time) },
+    { mismatch.of_chances(found.overall) }
+  )
   return options.merge(found, scoring, { model = model, notes = {}, warnings = warnings })
 end
 

@@ -25,13 +25,28 @@ local survival = require "plateau.model.survival"
 ---@field metrics table<plateau.Metric, { value: number, lower: number?, upper: number? }>
 ---@field auc_permuted? number the imputation AUC of these predictions, dealt to the patients at random
 ---@field brier_null number the Brier score of giving everyone the cohort's own rate
----@field observed number the share with an event by the horizon
----@field expected number the mean prediction of it
 ---@field roc { false_positive: number[], true_positive: number[] }
 ---@field calibration plateau.CalibrationGroup[]
+---@field overall plateau.CalibrationGroup all the patients as one group
 ---@field groups plateau.RiskGroups
 
 local MOST_GROUPS, PATIENTS_PER_GROUP = 5, 15
+
+---@param cohort plateau.Forecast
+---@param rows integer[]
+---@return plateau.CalibrationGroup
+local function chances(cohort, rows)
+  local taken = core.take({ cohort.time, cohort.event, cohort.predicted }, #cohort.time, rows)
+  local at = survival.at(survival.curve(taken[1], taken[2]), cohort.horizon)
+  local group = { n = #rows, predicted = core.moments({ taken[3] }, #rows)[1] }
+  if at.survival == at.survival then
+    group.observed = 1 - at.survival
+  end
+  if at.lower < at.upper then
+    group.lower, group.upper = 1 - at.upper, 1 - at.lower
+  end
+  return group
+end
 
 ---@param cohort plateau.Forecast
 ---@return plateau.CalibrationGroup[]
@@ -47,16 +62,7 @@ local function calibration(cohort)
     table.insert(members[#members], row)
   end
   return list.map(members, function(rows)
-    local taken = core.take({ cohort.time, cohort.event, predicted }, n, rows)
-    local at = survival.at(survival.curve(taken[1], taken[2]), cohort.horizon)
-    local group = { n = #rows, predicted = core.moments({ taken[3] }, #rows)[1] }
-    if at.survival == at.survival then
-      group.observed = 1 - at.survival
-    end
-    if at.lower < at.upper then
-      group.lower, group.upper = 1 - at.upper, 1 - at.lower
-    end
-    return group
+    return chances(cohort, rows)
   end)
 end
 
@@ -157,17 +163,15 @@ return function(cohort, settings)
     local spread = forecast.spread(resampled[name])
     metrics[name] = { value = value, lower = spread.lower, upper = spread.upper }
   end
-  local means = core.moments({ cohort.event, cohort.predicted }, n)
   return {
     n = n,
-    events = math.floor(means[1] * n + 0.5),
+    events = math.floor(core.moments({ cohort.event }, n)[1] * n + 0.5),
     metrics = metrics,
     auc_permuted = values.auc and forecast.permuted_auc(cohort),
     brier_null = scores.observed * (1 - scores.observed),
-    observed = scores.observed,
-    expected = means[2],
     roc = { false_positive = core.array(scores.false_positive), true_positive = core.array(scores.true_positive) },
     calibration = calibration(cohort),
+    overall = chances(cohort, list.range(n)),
     groups = risk_groups(cohort, settings.time_name),
   }
 end
