@@ -16,12 +16,11 @@ return {
   methods = {
     { name = "MCM (GMIFS)", fit = { method = "gmifs", criterion = "cure_c", cutoff = 5 } },
     { name = "MCM (EM)", fit = { method = "em", criterion = "cure_c", cutoff = 5 } },
-    { name = "SCinCRM", replicates = 40, fit = { model = "scincrm", cutoff = 5 } },
+    { name = "SCinCRM", fit = { model = "scincrm", cutoff = 5 } },
     { name = "C-Mix", fit = { model = "cmix", lambdas = 15, lambda_ratio = 0.012, cutoff = 5 } },
-    { name = "Non-cure Weibull", replicates = 40, fit = { cure = false, method = "gmifs", criterion = "harrell_c" } },
+    { name = "Non-cure Weibull", fit = { cure = false, method = "gmifs", criterion = "harrell_c" } },
     {
       name = "Non-cure Cox",
-      replicates = 40,
       fit = { cure = false, model = "cox", criterion = "harrell_c", folds = 10 },
     },
   },

@@ -21,19 +21,17 @@ return {
   methods = {
     { name = "MCM (GMIFS)", select = as_in_paper { method = "gmifs", criterion = "cure_c", cutoff = 5 } },
     { name = "MCM (EM)", select = as_in_paper { method = "em", criterion = "cure_c", cutoff = 5 } },
-    { name = "SCinCRM", replicates = 40, select = as_in_paper { model = "scincrm", criterion = "loglik" } },
+    { name = "SCinCRM", select = as_in_paper { model = "scincrm", criterion = "loglik" } },
     {
       name = "C-Mix",
       select = as_in_paper { model = "cmix", lambdas = 15, lambda_ratio = 0.012, criterion = "harrell_c" },
     },
     {
       name = "Non-cure Weibull",
-      replicates = 40,
       select = as_in_paper { cure = false, method = "gmifs", criterion = "harrell_c" },
     },
     {
       name = "Non-cure Cox",
-      replicates = 40,
       select = as_in_paper {
         cure = false,
         model = "cox",
