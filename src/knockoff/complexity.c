@@ -15,8 +15,8 @@ enum { CHOICES = sizeof COUNTS / sizeof *COUNTS };
 
 /* Real genes have heavy tails and many faint factors, so more pairs look linked by chance than normal theory allows.
  * Such links predict nothing, and only bring the knockoffs closer to the genes. */
-static const double STRICTNESS[] = {2, 5};
-enum { RULES = sizeof STRICTNESS / sizeof *STRICTNESS };
+enum { USUAL, STRICT, RULES };
+static const double STRICTNESS[RULES] = {2, 5};
 
 /* A link too many costs power, but one too few costs FDR. So the strict rule must win by this deviance a column. */
 static const double CLEAR_GAIN = 0.01;
@@ -25,8 +25,6 @@ static const double CLEAR_GAIN = 0.01;
 static const double VARIANCE_FLOOR = 0.01;
 
 typedef struct {
-    double strictness, least; /* the latter of the deviances so far */
-    size_t factors;           /* that reached it */
     pl_floats training;
     size_t freedom, held_out;
     size_t stride;
@@ -81,32 +79,33 @@ static double deviance(const trial *job, const pl_precision *precision, size_t f
     return log_determinant + squares / h;
 }
 
+/* The least deviance that a rule has reached, and at which of the counts. */
 typedef struct {
-    size_t choices;
-    pl_floats scores;
-    trial trials[RULES];
-} search;
+    double least;
+    size_t choice;
+} record;
 
-static pl_status try_counts(pl_context *context, void *data, size_t rule) {
-    search *all = data;
-    trial *job = &all->trials[rule];
-    const pl_floats *scores = &all->scores;
+/* Removes the factors that this choice adds to the last, and scores each rule that has improved lately. */
+static pl_status try_count(pl_context *context, const trial *job, const pl_floats *scores, size_t choice,
+                           record best[RULES]) {
+    size_t before = choice > 0 ? COUNTS[choice - 1] : 0, count = COUNTS[choice];
+    pl_floats added = {scores->n, count - before, scores->stride, pl_floats_column(scores, before)};
     pl_arena scratch = {0};
-    pl_status status = PL_OK;
-    for (size_t c = 0, best = 0, removed = 0; status == PL_OK && c < all->choices && c <= best + PATIENCE; c++) {
-        pl_floats next = {scores->n, COUNTS[c] - removed, scores->stride, pl_floats_column(scores, removed)};
-        status = pl_remove_scores(context, &next, &job->training, job->known + job->held_out + removed, job->stride);
-        removed = COUNTS[c];
+    pl_neighbours *neighbours = PL_NEW(&scratch, pl_neighbours, job->training.p);
+    pl_status status =
+        neighbours ? pl_remove_scores(context, &added, &job->training, job->known + job->held_out + before, job->stride)
+                   : pl_out_of_memory(context);
+    if (status == PL_OK)
+        status = pl_find_neighbours(context, &job->training, job->training.n, neighbours);
+    for (size_t rule = 0; status == PL_OK && rule < RULES; rule++) {
+        if (choice > best[rule].choice + PATIENCE)
+            continue;
         pl_precision precision;
-        if (status == PL_OK)
-            status = pl_precision_fit(context, &scratch, &job->training, job->freedom - removed, job->strictness,
-                                      &precision);
-        double found = status == PL_OK ? deviance(job, &precision, removed) : INFINITY;
-        if (found < job->least) {
-            job->least = found;
-            job->factors = removed;
-            best = c;
-        }
+        status = pl_precision_fit(context, &scratch, &job->training, neighbours, job->freedom - count, STRICTNESS[rule],
+                                  &precision);
+        double found = status == PL_OK ? deviance(job, &precision, count) : INFINITY;
+        if (found < best[rule].least)
+            best[rule] = (record){found, choice};
     }
     pl_arena_free(&scratch);
     return status;
@@ -122,8 +121,7 @@ static void clip(size_t n, const float *x, float *out) {
 
 static trial new_trial(pl_arena *arena, const pl_floats *matrix, size_t p, size_t freedom, size_t most) {
     size_t held_out = pl_smaller(freedom / 5, MOST_HELD_OUT), n = matrix->n - held_out;
-    trial job = {.least = INFINITY,
-                 .training = pl_floats_new(arena, n, p),
+    trial job = {.training = pl_floats_new(arena, n, p),
                  .freedom = freedom * n / matrix->n,
                  .held_out = held_out,
                  .stride = held_out + most,
@@ -141,26 +139,24 @@ static trial new_trial(pl_arena *arena, const pl_floats *matrix, size_t p, size_
 pl_status pl_choose_complexity(pl_context *context, const pl_floats *matrix, size_t freedom, pl_complexity *chosen) {
     size_t p = pl_smaller(matrix->p, MOST_COLUMNS),
            most = pl_smaller(freedom / ROWS_PER_FACTOR, p / COLUMNS_PER_FACTOR);
-    search job = {.choices = 1};
-    while (job.choices < CHOICES && COUNTS[job.choices] <= most)
-        job.choices++;
-    *chosen = (pl_complexity){0, STRICTNESS[0]};
-    if (job.choices == 1)
+    size_t choices = 1;
+    while (choices < CHOICES && COUNTS[choices] <= most)
+        choices++;
+    *chosen = (pl_complexity){0, STRICTNESS[USUAL]};
+    if (choices == 1)
         return PL_OK;
-    most = COUNTS[job.choices - 1];
+    most = COUNTS[choices - 1];
     pl_arena scratch = {0};
-    for (size_t rule = 0; rule < RULES; rule++) {
-        job.trials[rule] = new_trial(&scratch, matrix, p, freedom, most);
-        job.trials[rule].strictness = STRICTNESS[rule];
-    }
-    pl_status status = scratch.failed
-                           ? pl_out_of_memory(context)
-                           : pl_principal_scores(context, &scratch, &job.trials[0].training, most, &job.scores);
-    if (status == PL_OK)
-        status = pl_parallel(context, RULES, try_counts, &job);
-    const trial *usual = &job.trials[0], *strict = &job.trials[1];
-    const trial *best = strict->least < usual->least - CLEAR_GAIN * (double)p ? strict : usual;
-    *chosen = (pl_complexity){best->factors, best->strictness};
+    trial job = new_trial(&scratch, matrix, p, freedom, most);
+    pl_floats scores;
+    pl_status status = scratch.failed ? pl_out_of_memory(context)
+                                      : pl_principal_scores(context, &scratch, &job.training, most, &scores);
+    record best[RULES] = {{INFINITY, 0}, {INFINITY, 0}};
+    for (size_t c = 0; status == PL_OK && c < choices; c++)
+        if (c <= best[USUAL].choice + PATIENCE || c <= best[STRICT].choice + PATIENCE)
+            status = try_count(context, &job, &scores, c, best);
+    size_t rule = best[STRICT].least < best[USUAL].least - CLEAR_GAIN * (double)p ? STRICT : USUAL;
+    *chosen = (pl_complexity){COUNTS[best[rule].choice], STRICTNESS[rule]};
     pl_arena_free(&scratch);
     return status;
 }

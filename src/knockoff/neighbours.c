@@ -10,6 +10,7 @@ enum {
     LARGEST_LEVEL = 63,
     QUERIES_PER_TASK = 64 * PL_QUERIES, /* they stay in the second-level cache while the panels stream past */
     CHANCE_HITS = 50,                   /* unrelated columns that may pass the screen, for each column */
+    FEWEST_TASKS = 16,
     MOST_COLUMNS_IN_FULL = 50000,
     FEWEST_SCREENED_ROWS = 128,
     MOST_ROWS = 1 << 17 /* more would overflow the sums, and tell no more about who the neighbours are */
@@ -168,9 +169,9 @@ pl_status pl_find_neighbours(pl_context *context, const pl_floats *matrix, size_
     pl_context *rounding = pl_stage_until(&stage, 0.05);
     pl_status status =
         scratch.failed ? pl_out_of_memory(rounding) : pl_for_ranges(rounding, p, 8 * PL_PANEL, round_columns, &job);
+    size_t width = pl_smaller(QUERIES_PER_TASK, pl_round_up(p / FEWEST_TASKS + 1, PL_QUERIES));
     if (status == PL_OK)
-        status =
-            pl_for_ranges(pl_stage_until(&stage, 1), pl_round_up(p, PL_QUERIES), QUERIES_PER_TASK, search_range, &job);
+        status = pl_for_ranges(pl_stage_until(&stage, 1), pl_round_up(p, PL_QUERIES), width, search_range, &job);
     pl_arena_free(&scratch);
     return pl_stage_end(&stage, status);
 }

@@ -1,7 +1,5 @@
 #include "knockoff/precision.h"
 
-#include "knockoff/neighbours.h"
-
 #include <string.h>
 
 /* The least share of a column's sum of squares that a regression is taken to leave. It keeps P finite when columns are
@@ -124,23 +122,20 @@ static pl_status list_children(pl_context *context, pl_arena *arena, pl_precisio
     return PL_OK;
 }
 
-pl_status pl_precision_fit(pl_context *context, pl_arena *arena, const pl_floats *matrix, size_t freedom,
-                           double strictness, pl_precision *precision) {
+pl_status pl_precision_fit(pl_context *context, pl_arena *arena, const pl_floats *matrix,
+                           const pl_neighbours *neighbours, size_t freedom, double strictness,
+                           pl_precision *precision) {
     size_t p = matrix->p;
     *precision = (pl_precision){p, PL_NEW(arena, pl_regression, p), PL_NEW(arena, size_t, p + 1), NULL};
     pl_arena scratch = {0};
-    pl_neighbours *neighbours = PL_NEW(&scratch, pl_neighbours, p);
     double needed = -expm1(-strictness * log((double)p + 1) / (double)freedom);
     regressions job = {matrix, neighbours, PL_NEW(&scratch, float, p), freedom, needed, precision->regression};
     pl_stage stage = {.job = context};
-    pl_context *searching = pl_stage_until(&stage, 0.8);
-    pl_status status = arena->failed || scratch.failed
-                           ? pl_out_of_memory(searching)
-                           : pl_find_neighbours(searching, matrix, pl_screening_rows(matrix->n, p), neighbours);
+    pl_context *squaring = pl_stage_until(&stage, 0.05);
+    pl_status status = arena->failed || scratch.failed ? pl_out_of_memory(squaring)
+                                                       : pl_for_ranges(squaring, p, 2048, square_range, &job);
     if (status == PL_OK)
-        status = pl_for_ranges(pl_stage_until(&stage, 0.81), p, 2048, square_range, &job);
-    if (status == PL_OK)
-        status = pl_for_ranges(pl_stage_until(&stage, 1), p, 256, regress_range, &job);
+        status = pl_for_ranges(pl_stage_until(&stage, 1), p, 32, regress_range, &job);
     if (status == PL_OK)
         status = list_children(&stage.context, arena, precision);
     pl_arena_free(&scratch);

@@ -4,7 +4,7 @@
 #define PLATEAU_KNOCKOFF_PRECISION_H
 
 #include "base/simd.h"
-#include "knockoff/layout.h"
+#include "knockoff/neighbours.h"
 
 enum {
     PL_MOST_PARENTS = 8,
@@ -37,10 +37,10 @@ typedef struct {
     pl_link *child;      /* the same links, listed by parent */
 } pl_precision;
 
-/* From centred columns with this many degrees of freedom. A parent must raise twice the log-likelihood by
- * strictness * log p. At 2, the best of p unrelated normal columns seldom does. */
-pl_status pl_precision_fit(pl_context *context, pl_arena *arena, const pl_floats *matrix, size_t freedom,
-                           double strictness, pl_precision *precision);
+/* From centred columns with this many degrees of freedom. A parent is one of a column's neighbours that raises twice
+ * the log-likelihood by strictness * log p. At 2, the best of p unrelated normal columns seldom does. */
+pl_status pl_precision_fit(pl_context *context, pl_arena *arena, const pl_floats *matrix,
+                           const pl_neighbours *neighbours, size_t freedom, double strictness, pl_precision *precision);
 
 /* The first half of a product with P: entries first to end - 1 of out = diag(1 / variance) B diag(weight) in. */
 void pl_innovations(const pl_precision *precision, size_t first, size_t end, const float *weight, pl_lanes *in,

@@ -39,9 +39,10 @@ pl_status pl_sparse_fit(pl_context *context, pl_arena *arena, pl_layout *layout,
                         pl_sparse_model *model) {
     size_t p = layout->p;
     *model = (pl_sparse_model){.copies = copies, .s = PL_NEW(arena, double, p), .weight = PL_NEW(arena, float, p)};
-    if (arena->failed)
-        return pl_out_of_memory(context);
     pl_arena scratch = {0};
+    pl_neighbours *neighbours = arena->failed ? NULL : PL_NEW(&scratch, pl_neighbours, p);
+    if (!neighbours)
+        return pl_out_of_memory(context);
     pl_stage stage = {.job = context};
     pl_floats residuals;
     pl_complexity chosen = {0};
@@ -52,7 +53,10 @@ pl_status pl_sparse_fit(pl_context *context, pl_arena *arena, pl_layout *layout,
     if (status == PL_OK && model->factors > 0)
         status = remove_factors(&stage, arena, layout, &residuals, model->factors);
     if (status == PL_OK)
-        status = pl_precision_fit(pl_stage_until(&stage, 0.9), arena, &residuals, layout->n - layout->rank,
+        status =
+            pl_find_neighbours(pl_stage_until(&stage, 0.8), &residuals, pl_screening_rows(layout->n, p), neighbours);
+    if (status == PL_OK)
+        status = pl_precision_fit(pl_stage_until(&stage, 0.9), arena, &residuals, neighbours, layout->n - layout->rank,
                                   chosen.strictness, &model->precision);
     pl_arena_free(&scratch);
     if (status == PL_OK)

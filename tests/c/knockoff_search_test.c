@@ -91,7 +91,9 @@ static void search_finds_the_correlated_columns(void) {
 static void regressions_are_least_squares(void) {
     pl_floats matrix = residuals_of(chained_columns(&arena, 200, 100, 0.8, 0));
     pl_precision precision;
-    CHECK(pl_precision_fit(&context, &arena, &matrix, 199, 2, &precision) == PL_OK);
+    pl_neighbours neighbours[100] = {0};
+    CHECK(pl_find_neighbours(&context, &matrix, matrix.n, neighbours) == PL_OK);
+    CHECK(pl_precision_fit(&context, &arena, &matrix, neighbours, 199, 2, &precision) == PL_OK);
     CHECK(precision.first_child[100] > 100);
     for (size_t j = 0; j < 100; j++) {
         const pl_regression *regression = &precision.regression[j];
