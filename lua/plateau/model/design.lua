@@ -70,6 +70,23 @@ local function problem_on(d, observed, rows, forced, candidates)
   }
 end
 
+---@param some plateau.Term[]
+---@return integer[] places of the three terms that come first by name
+local function first_by_name(some)
+  local places, last = {}, nil
+  for j = 1, #some do
+    if not last or some[j].name < last then
+      local at = #places + 1
+      while at > 1 and some[j].name < some[places[at - 1]].name do
+        at = at - 1
+      end
+      table.insert(places, at, j)
+      places[4], last = nil, places[3] and some[places[3]].name
+    end
+  end
+  return places
+end
+
 ---Rows by event, then time, then the variables that come first by name. Folds are dealt from this order, so they do not
 ---move with the order of the frame's rows or columns.
 ---@param problem plateau.Problem
@@ -78,17 +95,11 @@ end
 local function canonical_order(problem, by_part)
   local keys = { problem.event, problem.time }
   for _, role in ipairs { "candidates", "forced" } do
+    local first =
+      roles.for_parts({ incidence = by_part.incidence[role], latency = by_part.latency[role] }, first_by_name)
     for _, part in ipairs(PARTS) do
-      local some, after = by_part[part][role], ""
-      local repeated = part == "latency" and some == by_part.incidence[role]
-      for _ = 1, repeated and 0 or math.min(#some, 3) do
-        local first
-        for j, term in ipairs(some) do
-          first = term.name > after and not (first and some[first].name < term.name) and j or first
-        end
-        if first then
-          keys[#keys + 1], after = problem[part][role][first], some[first].name
-        end
+      for _, j in ipairs(first[part]) do
+        keys[#keys + 1] = problem[part][role][j]
       end
     end
   end
@@ -101,12 +112,13 @@ end
 local function check_names(by_part, owner)
   for _, part in ipairs(PARTS) do
     local all, taken = list.concat(by_part[part].forced, by_part[part].candidates), { _cons = "the intercept" }
-    for _, term in ipairs(all) do
-      if term.level then
-        taken[term.name] = "a factor's level"
+    for j = 1, #all do
+      if all[j].level then
+        taken[all[j].name] = "a factor's level"
       end
     end
-    for _, term in ipairs(all) do
+    for j = 1, #all do
+      local term = all[j]
       if taken[term.name] and not term.level then
         errors.raise("%s: '%s' also names %s; rename that variable", owner, term.name, taken[term.name])
       end

@@ -23,9 +23,20 @@ local RUNNERS_UP = 10
 local MISSING = 0 / 0
 
 ---@param value number
----@return integer
+---@return number sign missing if the value is
 local function sign(value)
-  return value > 0 and 1 or value < 0 and -1 or 0
+  return value > 0 and 1 or value < 0 and -1 or value == 0 and 0 or MISSING
+end
+
+---@param values table<integer, number>
+---@param places integer[]
+---@return number[]
+local function looked_up(values, places)
+  local found = {}
+  for row = 1, #places do
+    found[row] = values[places[row]] or MISSING
+  end
+  return found
 end
 
 ---The selected units, then the best of the others that lead their knockoffs.
@@ -40,8 +51,9 @@ local function leading_units(verdict, target)
       units[#units + 1], selected = unit, selected + (fdr[unit] <= target and 1 or 0)
     end
   end
-  local largest_w_first = core.combine({ core.vector(w) }, #w, core.vector { -1 })
-  return list.first(core.sort_rows({ core.vector(fdr), largest_w_first }, #w, units), selected + RUNNERS_UP)
+  local largest_w_first = core.combine({ core.vector(looked_up(w, units)) }, #units, core.vector { -1 })
+  local order = core.sort_rows({ core.vector(looked_up(fdr, units)), largest_w_first }, #units, list.range(#units))
+  return looked_up(units, list.first(order, selected + RUNNERS_UP))
 end
 
 ---@param incidence_share number
@@ -60,9 +72,10 @@ function findings.leading(plan, verdict)
   for _, unit in ipairs(units) do
     members[unit] = {}
   end
-  for j, unit in ipairs(plan.unit_of) do
-    if members[unit] and (not verdict.effect or verdict.effect[j]) then
-      table.insert(members[unit], j)
+  local unit_of = plan.unit_of
+  for j = 1, #unit_of do
+    if members[unit_of[j]] and (not verdict.effect or verdict.effect[j]) then
+      table.insert(members[unit_of[j]], j)
     end
   end
   local function size(j)
@@ -89,46 +102,32 @@ function findings.leading(plan, verdict)
   end)
 end
 
----@param values table<integer, number>
----@param places integer[]
----@return plateau.Vector
-local function looked_up(values, places)
-  local found = {}
-  for row = 1, #places do
-    found[row] = values[places[row]] or MISSING
-  end
-  return core.vector(found)
-end
-
 ---One row for each candidate, in the order offered. A part's columns are missing for genes that it was not offered.
 ---@param plan plateau.Plan
 ---@param verdicts table<plateau.ListName, plateau.Verdict>
 ---@return plateau.Frame
 function findings.table(plan, verdicts)
-  local genes, unit_of = plan.listed, plan.unit_of
-  local labels = list.map(genes, function(j)
-    return plan.terms[j].name
-  end)
+  local genes, units = plan.listed, looked_up(plan.unit_of, plan.listed)
+  local labels = looked_up(plan.settings.names, genes)
   local names, columns = { "name" }, { { type = "text", values = core.vector(list.range(#genes)), levels = labels } }
-  local function add(name, values, places)
-    if values then
-      names[#names + 1], columns[#columns + 1] = name, looked_up(values, places)
-    end
+  local function add(name, values)
+    names[#names + 1], columns[#columns + 1] = values and name or nil, values and core.vector(values) or nil
   end
-  add("group", plan.sampler.groups, genes)
+  add("group", plan.sampler.groups and units)
   for _, name in ipairs(rules.LISTS) do
-    local verdict, units, signs = verdicts[name], {}, {}
-    local effect = verdict.effect
-    for row = 1, #genes do
-      local j = genes[row]
-      local size = effect and effect[j]
-      units[row], signs[j] = (size or not effect) and unit_of[j] or 0, size and sign(size)
-    end
-    add("w_" .. name, verdict.w, units)
-    add("sign_" .. name, effect and signs, genes)
-    add("fdr_" .. name, verdict.fdr, units)
-    add("probability_" .. name, verdict.probability, genes)
-    add("frequency_" .. name, verdict.frequency, units)
+    local verdict = verdicts[name]
+    local effects = verdict.effect and looked_up(verdict.effect, genes)
+    local offered = effects
+        and #plan.genes[name] < #genes
+        and list.map(effects, function(effect, row)
+          return effect == effect and units[row] or 0
+        end)
+      or units
+    add("w_" .. name, looked_up(verdict.w, offered))
+    add("sign_" .. name, effects and list.map(effects, sign))
+    add("fdr_" .. name, looked_up(verdict.fdr, offered))
+    add("probability_" .. name, verdict.probability and looked_up(verdict.probability, genes))
+    add("frequency_" .. name, verdict.frequency and looked_up(verdict.frequency, offered))
   end
   return frame.new(names, columns)
 end
