@@ -117,9 +117,10 @@ local function two_processes(job, path)
   return 1 / (1 / first + 1 / second)
 end
 
--- A shared machine drifts, so the three ways alternate, and each gain is the median of those within a round.
+-- A shared machine drifts, and a job inherits its forerunner's free memory. So the ways alternate, in both orders, and
+-- each gain is the median of those within a round.
 function sections.threads()
-  local ROUNDS = 11
+  local ROUNDS = 21
   header("Job", "Wall seconds, 1 thread", "2 threads", "Gain", "Cores busy", "Gain of 2 processes")
   for _, case in ipairs {
     { SELECT_AML, "select_gmifs", AML },
@@ -128,8 +129,12 @@ function sections.threads()
     { "Tuned Weibull EM, AML", "weibull", AML },
   } do
     local title, job, path = table.unpack(case)
-    local rounds = list.map(list.range(ROUNDS), function()
-      local two, one, apart = ours(job, path, 2), ours(job, path, 1).wall, two_processes(job, path)
+    local rounds = list.map(list.range(ROUNDS), function(round)
+      local on = {}
+      for _, threads in ipairs(round % 2 == 0 and { 1, 2 } or { 2, 1 }) do
+        on[threads] = ours(job, path, threads)
+      end
+      local one, two, apart = on[1].wall, on[2], two_processes(job, path)
       return { one, two.wall, one / two.wall, two.cpu / two.wall, one / apart }
     end)
     row(
