@@ -14,7 +14,7 @@ local trials = require "plateau.workflow.select.trials"
 local FOLDER = assert(arg[1], "name a folder for the results")
 local SHARED = (os.getenv "PLATEAU_SHARED" or "../shared") .. "/data/"
 local TARGETS = { 0.2, 0.1 }
-local SEED = 20220901 -- the defaults were chosen on seeds 1 to 700
+local SEED = 20220901 -- the defaults were chosen on other seeds
 
 local METHODS = {
   default = {},
@@ -44,7 +44,8 @@ local CELLS = {
   { "paper-1.4", {}, also = { "paper", "draws" } },
   { "no-signals", { signals = 0 } },
   { "3-signals", { signals = 3 }, also = { "single" } },
-  { "30-signals", { signals = 30 } },
+  { "30-signals", { signals = 30 }, default_replicates = 600 },
+  { "same-genes", { same_signs = true }, also = { "paper" } },
   { "mixed-sizes", { amplitude = { 0.4, 0.8, 1.2, 1.6, 2 } } },
   { "correlation-0.8", { correlation = 0.8 }, also = { "noise", "groups" } },
   { "genome", { amplitude = 2, candidates = "x*", forced = "z*" }, covariates = genome, replicates = 50 },

@@ -46,6 +46,40 @@ describe("the knockoff filter", function()
     support.near({ 1 / 10, 1 / 10, 1, 2 / 15, 1 }, core.knockoff_filter(w, 5), 1e-15)
   end)
 
+  describe("the chance that an incidence gene belongs to latency alone", function()
+    local latency_only = require "plateau.workflow.select.latency_only"
+
+    -- 100 genes with one knockoff each. The given probabilities are those of the first real genes.
+    local function chances(incidence, latency)
+      local function importance(given)
+        return list.map(list.range(200), function(at)
+          return given[(at + 1) / 2] or 1e-3
+        end)
+      end
+      local evidence =
+        { incidence = { importance = importance(incidence) }, latency = { importance = importance(latency) } }
+      return latency_only(evidence, core.knockoff_statistics(core.vector(evidence.incidence.importance), 1))
+    end
+
+    it("is raised most when latency has found nothing", function()
+      support.near(0.5 * 0.4 / 1.3, chances({ 0.5 }, { 0.1 })[1], 0.002)
+      support.near(0.5 * 0.175 / 1.075, chances({ 0.5 }, { 0.1, 1, 1, 1 })[1], 0.002)
+      assert.equal(0, chances({ 0.5 }, { 0.1, 1 })[2])
+    end)
+
+    it("is small when the genes found in latency keep showing in incidence", function()
+      local found = { 1, 1, 1, 1, 1, 1, 1, 1 }
+      -- One gene in eight gives overlap the odds 0.01 * 67.08 * 0.668 ^ 7 = 0.0398.
+      support.near(0.6 / 1.0398, chances({ 0.4 }, found)[1], 0.001)
+      assert.is_true(chances({ 0.4, 0.4, 0.4, 0.4 }, found)[1] < 0.03)
+    end)
+
+    it("is zero when incidence has no candidates", function()
+      local evidence = { incidence = { importance = { 0, 0 } }, latency = { importance = { 1, 0 } } }
+      assert.same({ 0 }, core.array(latency_only(evidence, core.vector { 0 }, { 1 })))
+    end)
+  end)
+
   it("agrees with the definition, ties included", function()
     for seed = 1, 40 do
       local w = list.map(core.normal(30, seed), function(value)

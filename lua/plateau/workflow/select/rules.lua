@@ -1,6 +1,7 @@
 -- From the evidence of one or more draws of knockoffs to the smallest FDR that selects each unit.
 
 local core = require "plateau.core"
+local latency_only = require "plateau.workflow.select.latency_only"
 local list = require "plateau.base.list"
 local statistics = require "plateau.workflow.select.statistics"
 
@@ -69,21 +70,6 @@ local function either_part(evidence, copies)
   return both, { incidence_share = share, size = size }
 end
 
----A latency gene that the fit has not pinned down beats its knockoffs in incidence too, since a patient who relapses
----late can pass for cured. This does not depend on which copy is real, so it may steer the threshold.
----@param evidence table<plateau.Part, plateau.Evidence>
----@param w number[]
----@param leaders integer[] each unit's leading copy in incidence
----@return plateau.Vector chance that each unit's leading copy acts in latency and not in incidence
-local function latency_only(evidence, w, leaders)
-  local incidence, latency = evidence.incidence.importance, evidence.latency.importance
-  local count = #incidence // #w
-  return core.vector(list.map(w, function(value, unit)
-    local at = math.abs(value) >= SMALLEST_LEAD and (unit - 1) * count + leaders[unit]
-    return at and math.min(latency[at], 1) * math.max(1 - incidence[at], 0) or 0
-  end))
-end
-
 ---@param evidence table<plateau.Part, plateau.Evidence>
 ---@param name plateau.ListName
 ---@param copies integer
@@ -103,7 +89,7 @@ local function verdict_on(evidence, name, copies, spec)
     or core.vector(list.map(verdict.w, function(w)
       return (w >= SMALLEST_LEAD or w <= -SMALLEST_LEAD) and w or 0
     end))
-  local misplaced = name == "incidence" and spec.statistic == "posterior" and latency_only(evidence, verdict.w, leaders)
+  local misplaced = name == "incidence" and spec.statistic == "posterior" and latency_only(evidence, counted, leaders)
   verdict.fdr = core.array(core.knockoff_filter(counted, copies, misplaced or nil))
   verdict.evalue = spec.draws > 1 and core.array(core.knockoff_evalues(counted, copies, DRAW_LEVEL * spec.fdr)) or nil
   return verdict
