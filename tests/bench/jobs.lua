@@ -1,9 +1,9 @@
--- Times one job of plateau: plateau jobs.lua JOB FILE THREADS. Prints CPU seconds, wall seconds and peak megabytes.
--- A quick job is repeated for two seconds, and its median taken.
+-- Times one job of plateau: plateau jobs.lua JOB FILE THREADS SECONDS. The job is repeated for that much CPU time.
+-- Prints its median CPU seconds, mean wall seconds and peak megabytes.
 local plateau = require "plateau"
 local shell = require "tests.support.shell"
 
-local job, path, threads = arg[1], arg[2], tonumber(arg[3])
+local job, path, threads, seconds = arg[1], arg[2], tonumber(arg[3]), tonumber(arg[4])
 
 local function load()
   local d = plateau.read(path)
@@ -48,7 +48,7 @@ repeat
   JOBS[name](table.unpack(loaded or { load() }))
   runs[#runs + 1] = os.clock() - before
   peak = peak or shell.peak_megabytes()
-until os.clock() - started > 2
+until os.clock() - started > seconds
 local wall = (wall_clock() - wall_started) / #runs
 table.sort(runs)
 print(runs[(#runs + 1) // 2], wall, peak)

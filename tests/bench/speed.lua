@@ -38,8 +38,8 @@ local function run(...)
   return support.run(table.concat(words, " "))
 end
 
-local function ours(job, path, threads)
-  local output, status = run(arg[-1], "tests/bench/jobs.lua", job, path, threads or 1)
+local function ours(job, path, threads, seconds)
+  local output, status = run(arg[-1], "tests/bench/jobs.lua", job, path, threads or 1, seconds or 2)
   assert(status == 0, output)
   local cpu, wall, megabytes = output:match "(%S+)\t(%S+)\t(%S+)"
   return { cpu = tonumber(cpu), wall = tonumber(wall), megabytes = tonumber(megabytes) }
@@ -109,42 +109,46 @@ function sections.glmnet()
   }
 end
 
+-- The host's speed drifts within seconds, so rounds are short and many.
+local SECONDS_A_TURN, SECONDS_A_JOB = 0.5, 240
+
 -- Wall seconds a job while two one-thread processes run at once: the most that the second core can give.
 local function two_processes(job, path)
-  local words = { support.quote(arg[-1]), "tests/bench/jobs.lua", job, support.quote(path), "1" }
+  local words = { support.quote(arg[-1]), "tests/bench/jobs.lua", job, support.quote(path), 1, SECONDS_A_TURN }
   local command = table.concat(words, " ")
   local first, second = support.run(command .. " & " .. command .. "; wait"):match "\t(%S+)\t.-\n%S+\t(%S+)\t"
   return 1 / (1 / first + 1 / second)
 end
 
--- A shared machine drifts, and a job inherits its forerunner's free memory. So the ways alternate, in both orders, and
--- each gain is the median of those within a round.
+-- A job inherits its forerunner's free memory, so the thread counts come in both orders.
+local function round_of(job, path, number)
+  local on = {}
+  for _, threads in ipairs(number % 2 == 0 and { 1, 2 } or { 2, 1 }) do
+    on[threads] = ours(job, path, threads, threads * SECONDS_A_TURN)
+  end
+  local one, two = on[1].wall, on[2].wall
+  return { one, two, one / two, on[2].cpu / two, one / two_processes(job, path) }
+end
+
 function sections.threads()
-  local ROUNDS = 21
-  header("Job", "Wall seconds, 1 thread", "2 threads", "Gain", "Cores busy", "Gain of 2 processes")
+  header("Job", "Rounds", "Wall seconds, 1 thread", "2 threads", "Gain", "Cores busy", "Gain of 2 processes")
   for _, case in ipairs {
     { SELECT_AML, "select_gmifs", AML },
     { "`select` by tuned GMIFS, 452 x 20,000", "select_gmifs", simulated(452, 20000) },
-    { "`select` by default, 452 x 20,000", "select_default", simulated(452, 20000) },
     { "Tuned Weibull EM, AML", "weibull", AML },
+    { "`select` by default, 452 x 20,000", "select_default", simulated(452, 20000) },
   } do
     local title, job, path = table.unpack(case)
-    local rounds = list.map(list.range(ROUNDS), function(round)
-      local on = {}
-      for _, threads in ipairs(round % 2 == 0 and { 1, 2 } or { 2, 1 }) do
-        on[threads] = ours(job, path, threads)
-      end
-      local one, two, apart = on[1].wall, on[2], two_processes(job, path)
-      return { one, two.wall, one / two.wall, two.cpu / two.wall, one / apart }
+    local rounds, deadline = {}, os.time() + SECONDS_A_JOB
+    repeat
+      rounds[#rounds + 1] = round_of(job, path, #rounds)
+    until os.time() >= deadline and #rounds % 2 == 1
+    local medians = list.map(rounds[1], function(_, k)
+      local values = list.pluck(rounds, k)
+      table.sort(values)
+      return figure(values[(#rounds + 1) // 2])
     end)
-    row(
-      title,
-      table.unpack(list.map(rounds[1], function(_, k)
-        local values = list.pluck(rounds, k)
-        table.sort(values)
-        return figure(values[(ROUNDS + 1) // 2])
-      end))
-    )
+    row(title, #rounds, table.unpack(medians))
   end
 end
 
