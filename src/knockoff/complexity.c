@@ -85,6 +85,10 @@ typedef struct {
     size_t choice;
 } record;
 
+static bool improved_lately(record best, size_t choice) {
+    return choice <= best.choice + PATIENCE;
+}
+
 /* Removes the factors that this choice adds to the last, and scores each rule that has improved lately. */
 static pl_status try_count(pl_context *context, const trial *job, const pl_floats *scores, size_t choice,
                            record best[RULES]) {
@@ -98,7 +102,7 @@ static pl_status try_count(pl_context *context, const trial *job, const pl_float
     if (status == PL_OK)
         status = pl_find_neighbours(context, &job->training, job->training.n, neighbours);
     for (size_t rule = 0; status == PL_OK && rule < RULES; rule++) {
-        if (choice > best[rule].choice + PATIENCE)
+        if (!improved_lately(best[rule], choice))
             continue;
         pl_precision precision;
         status = pl_precision_fit(context, &scratch, &job->training, neighbours, job->freedom - count, STRICTNESS[rule],
@@ -153,7 +157,7 @@ pl_status pl_choose_complexity(pl_context *context, const pl_floats *matrix, siz
                                       : pl_principal_scores(context, &scratch, &job.training, most, &scores);
     record best[RULES] = {{INFINITY, 0}, {INFINITY, 0}};
     for (size_t c = 0; status == PL_OK && c < choices; c++)
-        if (c <= best[USUAL].choice + PATIENCE || c <= best[STRICT].choice + PATIENCE)
+        if (improved_lately(best[USUAL], c) || improved_lately(best[STRICT], c))
             status = try_count(context, &job, &scores, c, best);
     size_t rule = best[STRICT].least < best[USUAL].least - CLEAR_GAIN * (double)p ? STRICT : USUAL;
     *chosen = (pl_complexity){COUNTS[best[rule].choice], STRICTNESS[rule]};

@@ -73,18 +73,7 @@ end
 ---@param some plateau.Term[]
 ---@return integer[] places of the three terms that come first by name
 local function first_by_name(some)
-  local places, last = {}, nil
-  for j = 1, #some do
-    if not last or some[j].name < last then
-      local at = #places + 1
-      while at > 1 and some[j].name < some[places[at - 1]].name do
-        at = at - 1
-      end
-      table.insert(places, at, j)
-      places[4], last = nil, places[3] and some[places[3]].name
-    end
-  end
-  return places
+  return list.first(core.text_order(list.pluck(some, "name")), 3)
 end
 
 ---Rows by event, then time, then the variables that come first by name. Folds are dealt from this order, so they do not

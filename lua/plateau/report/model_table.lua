@@ -29,8 +29,8 @@ local function part_rows(view, part)
       end)
     )
   end
-  local slopes = list.without(list.unique(terms), { "_cons" })
-  for _, term in ipairs(list.concat(slopes, list.without(list.unique(terms), slopes))) do
+  local slopes = list.without(terms, { "_cons" })
+  for _, term in ipairs(list.unique(list.concat(slopes, terms))) do -- the intercept comes last
     add("  " .. term, term, function(line)
       local as_ratio = view.eform and part ~= "baseline"
       return line.status ~= "estimated" and line.status

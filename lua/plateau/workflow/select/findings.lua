@@ -28,17 +28,6 @@ local function sign(value)
   return value > 0 and 1 or value < 0 and -1 or value == 0 and 0 or MISSING
 end
 
----@param values table<integer, number>
----@param places integer[]
----@return number[]
-local function looked_up(values, places)
-  local found = {}
-  for row = 1, #places do
-    found[row] = values[places[row]] or MISSING
-  end
-  return found
-end
-
 ---The selected units, then the best of the others that lead their knockoffs.
 ---@param verdict plateau.Verdict
 ---@param target number
@@ -51,9 +40,8 @@ local function leading_units(verdict, target)
       units[#units + 1], selected = unit, selected + (fdr[unit] <= target and 1 or 0)
     end
   end
-  local largest_w_first = core.combine({ core.vector(looked_up(w, units)) }, #units, core.vector { -1 })
-  local order = core.sort_rows({ core.vector(looked_up(fdr, units)), largest_w_first }, #units, list.range(#units))
-  return looked_up(units, list.first(order, selected + RUNNERS_UP))
+  local largest_w_first = core.combine({ core.vector(w) }, #w, core.vector { -1 })
+  return list.first(core.sort_rows({ core.vector(fdr), largest_w_first }, #w, units), selected + RUNNERS_UP)
 end
 
 ---@param incidence_share number
@@ -102,6 +90,17 @@ function findings.leading(plan, verdict)
   end)
 end
 
+---@param values table<integer, number>
+---@param places integer[]
+---@return number[]
+local function looked_up(values, places)
+  local found = {}
+  for row = 1, #places do
+    found[row] = values[places[row]] or MISSING
+  end
+  return found
+end
+
 ---One row for each candidate, in the order offered. A part's columns are missing for genes that it was not offered.
 ---@param plan plateau.Plan
 ---@param verdicts table<plateau.ListName, plateau.Verdict>
@@ -111,18 +110,20 @@ function findings.table(plan, verdicts)
   local labels = looked_up(plan.settings.names, genes)
   local names, columns = { "name" }, { { type = "text", values = core.vector(list.range(#genes)), levels = labels } }
   local function add(name, values)
-    names[#names + 1], columns[#columns + 1] = values and name or nil, values and core.vector(values) or nil
+    if values then
+      names[#names + 1], columns[#columns + 1] = name, core.vector(values)
+    end
   end
   add("group", plan.sampler.groups and units)
   for _, name in ipairs(rules.LISTS) do
     local verdict = verdicts[name]
     local effects = verdict.effect and looked_up(verdict.effect, genes)
-    local offered = effects
-        and #plan.genes[name] < #genes
-        and list.map(effects, function(effect, row)
-          return effect == effect and units[row] or 0
-        end)
-      or units
+    local offered = units
+    if effects and #plan.genes[name] < #genes then
+      offered = list.map(effects, function(effect, row)
+        return effect == effect and units[row] or 0
+      end)
+    end
     add("w_" .. name, looked_up(verdict.w, offered))
     add("sign_" .. name, effects and list.map(effects, sign))
     add("fdr_" .. name, looked_up(verdict.fdr, offered))

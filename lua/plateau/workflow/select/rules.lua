@@ -85,10 +85,10 @@ local function verdict_on(evidence, name, copies, spec)
   end
   local plain_w, leaders = core.knockoff_statistics(core.vector(importance), copies)
   verdict.w = verdict.w or core.array(plain_w)
-  local counted = spec.statistic ~= "posterior" and plain_w
-    or core.vector(list.map(verdict.w, function(w)
-      return (w >= SMALLEST_LEAD or w <= -SMALLEST_LEAD) and w or 0
-    end))
+  local least = spec.statistic == "posterior" and SMALLEST_LEAD or 0
+  local counted = core.vector(list.map(verdict.w, function(w)
+    return (w >= least or w <= -least) and w or 0
+  end))
   local misplaced = name == "incidence" and spec.statistic == "posterior" and latency_only(evidence, counted, leaders)
   verdict.fdr = core.array(core.knockoff_filter(counted, copies, misplaced or nil))
   verdict.evalue = spec.draws > 1 and core.array(core.knockoff_evalues(counted, copies, DRAW_LEVEL * spec.fdr)) or nil
