@@ -61,7 +61,13 @@ local CELLS = {
     also = { "paper", "groups" },
     default_replicates = 600,
   },
-  { "tcga", { signals = 5, amplitude = 2.4 }, covariates = real "aml/tcga_expression.csv", also = { "gaussian" } },
+  {
+    "tcga",
+    { signals = 5, amplitude = 2.4 },
+    covariates = real "aml/tcga_expression.csv",
+    also = { "gaussian" },
+    default_replicates = 1000,
+  },
   {
     "all",
     { signals = 3, amplitude = 3 },
