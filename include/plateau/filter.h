@@ -21,6 +21,23 @@ typedef struct {
  * the units that have two copies that are equal up to rounding. */
 pl_status pl_shuffle_copies(pl_context *context, const pl_copies *data, size_t *arranged, bool *undecidable);
 
+/* What a fit made of some shuffled columns. Column c * genes + j is copy c of gene j, and copy 0 is the real one. */
+typedef struct {
+    size_t genes, units, copies; /* the genes themselves included */
+    const size_t *unit;          /* of each gene */
+    const bool *undecidable;     /* for each unit */
+    size_t count;
+    const size_t *column;
+    const double *importance, *effect; /* of each of those columns */
+} pl_shuffled_weights;
+
+typedef struct {
+    double *importance;   /* of each unit's copies, summed over its genes; zero if it is undecidable */
+    double *own, *effect; /* each real gene's importance and effect; NaN if it was not among the columns */
+} pl_evidence;
+
+void pl_unshuffle(const pl_shuffled_weights *weights, const pl_evidence *evidence);
+
 /* `importance` has 1 + knockoffs values for each unit, the real one first. |W| is the lead of the most important copy
  * over the mean of the others. W is positive if that copy is the real one, and zero if the lead is shared.
  * `leader` gets that copy's number, the lowest if several share the lead. */

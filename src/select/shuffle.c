@@ -4,6 +4,8 @@
 #include "plateau/filter.h"
 #include "plateau/random.h"
 
+#include <math.h>
+
 /* Keys this close belong to columns that are the same up to rounding. */
 static const double SAME = 1e-8;
 
@@ -63,4 +65,20 @@ pl_status pl_shuffle_copies(pl_context *context, const pl_copies *data, size_t *
         undecidable[data->unit[j]] = arrange(copies, unit_key + data->unit[j] * copies, arranged + j * copies);
     pl_arena_free(&arena);
     return status;
+}
+
+void pl_unshuffle(const pl_shuffled_weights *weights, const pl_evidence *evidence) {
+    for (size_t at = 0; at < weights->units * weights->copies; at++)
+        evidence->importance[at] = 0;
+    for (size_t j = 0; j < weights->genes; j++)
+        evidence->own[j] = evidence->effect[j] = NAN;
+    for (size_t k = 0; weights->genes > 0 && k < weights->count; k++) {
+        size_t copy = weights->column[k] / weights->genes, j = weights->column[k] % weights->genes;
+        if (!weights->undecidable[weights->unit[j]])
+            evidence->importance[weights->unit[j] * weights->copies + copy] += weights->importance[k];
+        if (copy == 0) {
+            evidence->own[j] = weights->importance[k];
+            evidence->effect[j] = weights->effect[k];
+        }
+    }
 }

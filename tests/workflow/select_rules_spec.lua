@@ -52,13 +52,13 @@ describe("the knockoff filter", function()
     -- 100 genes with one knockoff each. The given probabilities are those of the first real genes.
     local function chances(incidence, latency)
       local function importance(given)
-        return list.map(list.range(200), function(at)
+        return core.vector(list.map(list.range(200), function(at)
           return given[(at + 1) / 2] or 1e-3
-        end)
+        end))
       end
       local evidence =
         { incidence = { importance = importance(incidence) }, latency = { importance = importance(latency) } }
-      return latency_only(evidence, core.knockoff_statistics(core.vector(evidence.incidence.importance), 1))
+      return latency_only(evidence, core.knockoff_statistics(evidence.incidence.importance, 1))
     end
 
     it("is raised most when latency has found nothing", function()
@@ -75,7 +75,8 @@ describe("the knockoff filter", function()
     end)
 
     it("is zero when incidence has no candidates", function()
-      local evidence = { incidence = { importance = { 0, 0 } }, latency = { importance = { 1, 0 } } }
+      local evidence =
+        { incidence = { importance = core.vector { 0, 0 } }, latency = { importance = core.vector { 1, 0 } } }
       assert.same({ 0 }, core.array(latency_only(evidence, core.vector { 0 }, { 1 })))
     end)
   end)
@@ -124,7 +125,31 @@ describe("the knockoff filter", function()
   end
 
   it("turns e-values into the smallest FDR that selects each", function()
-    support.near({ 0.125, 1, 0.125, 0.5, 1 }, rules.by_evalues { 25, 0, 20, 10 / 3, 0.1 }, 1e-12)
+    support.near({ 0.125, 1, 0.125, 0.5, 1 }, rules.by_evalues({ 50, 0, 40, 20 / 3, 0.2 }, 2), 1e-12)
+  end)
+
+  it("selects at the target itself when ten of 103 genes win in ten of twenty draws", function()
+    local sums = list.map(list.range(103), function(j)
+      return j <= 10 and 10 * 103 or 0
+    end)
+    assert.equal(0.2, rules.by_evalues(sums, 20)[10])
+  end)
+
+  it("undoes a shuffle, summing within units and giving an undecidable one nothing", function()
+    -- Genes 1 and 2 form a unit, and the fit was not offered gene 4.
+    local shuffle =
+      { columns = { 5, 1, 6, 2, 3, 7 }, unit_of = { 1, 1, 2, 3 }, units = 3, copies = 2, undecidable = { 2 } }
+    local importance, effect, own =
+      core.unshuffle(core.vector { 1, 2, 4, 8, 16, 32 }, core.vector { 1, -2, 4, 8, -16, 32 }, shuffle)
+    assert.same({ 10, 5, 0, 0, 0, 0 }, core.array(importance))
+    assert.same({ -2, 8, -16 }, list.first(core.array(effect), 3))
+    assert.same({ 2, 8, 16 }, list.first(core.array(own), 3))
+    assert.is_true(effect[4] ~= effect[4] and own[4] ~= own[4])
+    for _, wrong in ipairs { { columns = { 9, 1, 6, 2, 3, 7 } }, { units = 2 }, { undecidable = { 4 } } } do
+      assert.error_matches(function()
+        core.unshuffle(importance, importance, options.merge(shuffle, wrong))
+      end, "not between 1 and")
+    end
   end)
 
   it("refuses arguments that do not fit together", function()
@@ -134,6 +159,9 @@ describe("the knockoff filter", function()
     assert.has_error(function()
       core.knockoff_filter(core.vector { 1 }, 0)
     end)
+    assert.error_matches(function()
+      core.sparse_vector({ [3] = 1 }, 2)
+    end, "outside the vector")
     local two, both = { core.vector { 1, 2 } }, { 1, 2 }
     for _, case in ipairs {
       { { two, two }, { units = { 1 }, order = { 1, 3 } }, "not between 1 and 2" },

@@ -1,3 +1,4 @@
+local core = require "plateau.core"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local plateau = require "plateau"
@@ -8,8 +9,8 @@ local unmasking = require "plateau.workflow.select.unmasking"
 local function refine(fits)
   local genes = list.range(#fits[1])
   local function evidence_of(fit)
-    local real = list.pluck(fit, 1)
-    return { importance = list.concat(table.unpack(fit)), effect = real, probability = list.concat(real) }
+    local real = core.vector(list.pluck(fit, 1))
+    return { importance = core.vector(list.concat(table.unpack(fit))), effect = real, probability = real }
   end
   local evidence, masked_in = evidence_of(fits[1]), {}
   unmasking.refine({ units = #genes, unit_of = genes }, evidence, function(masked)
@@ -34,7 +35,7 @@ describe("unmasking", function()
     }
     support.near({ 0.05, -0.05, 0.049, 0.7 }, evidence.w, 1e-5)
     assert.is_true(-evidence.w[2] > evidence.w[1] and evidence.w[1] > 0.05)
-    assert.same({ 0, 0.2, 0.049, 0.7 }, evidence.probability)
+    assert.same({ 0, 0.2, 0.049, 0.7 }, core.array(evidence.probability))
   end)
 
   it("fits no more when nothing leads", function()

@@ -11,6 +11,21 @@ local core = {}
 ---@return integer[] undecidable the units that have two equal copies
 function core.shuffle_copies(versions, settings) end
 
+---@class plateau.Shuffle
+---@field columns integer[] those that were fitted, numbered as `core.shuffle_copies` does
+---@field unit_of integer[] for each gene
+---@field units integer
+---@field copies integer the genes themselves included
+---@field undecidable integer[]
+
+---@param importance plateau.Vector of each column
+---@param effect plateau.Vector of each column
+---@param shuffle plateau.Shuffle
+---@return plateau.Vector importance of each unit's copies, the real one first; zero if the unit is undecidable
+---@return plateau.Vector effect of each real gene; missing if it was not fitted
+---@return plateau.Vector own each real gene's importance, likewise
+function core.unshuffle(importance, effect, shuffle) end
+
 ---@param importance plateau.Vector 1 + knockoffs values for each unit, the real one first
 ---@param knockoffs integer
 ---@return plateau.Vector w

@@ -7,6 +7,11 @@ local core = {}
 ---@return plateau.Vector
 function core.vector(values) end
 
+---@param values table<integer, number> by position; the others are zero
+---@param length integer
+---@return plateau.Vector
+function core.sparse_vector(values, length) end
+
 ---@param vector plateau.Vector
 ---@return number[]
 function core.array(vector) end

@@ -52,6 +52,9 @@ function roles.expand(d, spec, owner)
   local listed = roles.for_parts(spec.candidates or {}, function(wanted)
     return wanted and varlist.expand(d, wanted, { numeric_only = true }) or {}
   end)
+  local also_forced = roles.for_parts(listed, function(variables)
+    return among(variables, anywhere, true)
+  end)
   local candidates = roles.for_parts(listed, function(variables)
     return list.filter(variables, function(variable)
       return not (variable.wildcard and anywhere[variable.name])
@@ -59,12 +62,12 @@ function roles.expand(d, spec, owner)
   end)
   for _, part in ipairs(PARTS) do
     local own = list.positions(list.pluck(forced[part], "name"))
-    local kept = among(candidates[part], own, false)
-    candidates[part] = #kept < #candidates[part] and kept or candidates[part]
-    for _, variable in ipairs(listed[part]) do
-      if anywhere[variable.name] and variable.wildcard and not own[variable.name] then
-        withheld[#withheld + 1] = variable.name
-      end
+    local repeated = list.filter(also_forced[part], function(variable)
+      return own[variable.name] and not variable.wildcard
+    end)
+    candidates[part] = repeated[1] and list.without(candidates[part], repeated) or candidates[part]
+    for _, variable in ipairs(among(also_forced[part], own, false)) do
+      withheld[#withheld + 1] = variable.wildcard and variable.name or nil
     end
   end
   local in_recipe = spec.recipe and list.concat(candidates.incidence, candidates.latency) or {}

@@ -1,6 +1,11 @@
 #include "plateau/filter.h"
 #include "bind/bind.h"
 
+static const size_t *indices_field(bind_call *call, int table, const char *name, size_t limit, size_t *count) {
+    bind_field(call->L, table, name);
+    return bind_indices(call, -1, limit, count);
+}
+
 static pl_copies read_copies(bind_call *call) {
     lua_State *L = call->L;
     luaL_checktype(L, 1, LUA_TTABLE);
@@ -16,8 +21,7 @@ static pl_copies read_copies(bind_call *call) {
     }
     data.version = version;
     size_t genes;
-    bind_field(L, 2, "units");
-    data.unit = bind_indices(call, -1, version[0].count, &genes);
+    data.unit = indices_field(call, 2, "units", version[0].count, &genes);
     luaL_argcheck(L, genes == version[0].count, 2, "every gene needs a unit");
     return data;
 }
@@ -34,6 +38,29 @@ static int shuffle_copies(lua_State *L) {
     bind_push_indices(L, genes * data.copies, arranged);
     bind_push_marked(L, genes, undecidable);
     return 2;
+}
+
+static int unshuffle(lua_State *L) {
+    lua_settop(L, 3);
+    bind_call *call = bind_begin(L, NULL, 1);
+    pl_shuffled_weights weights = {.units = bind_size_field(L, 3, "units", 0),
+                                   .copies = bind_size_field(L, 3, "copies", 0)};
+    size_t ties;
+    const size_t *tied = indices_field(call, 3, "undecidable", weights.units, &ties);
+    bool *undecidable = BIND_NEW(call, bool, weights.units);
+    for (size_t k = 0; k < ties; k++)
+        undecidable[tied[k]] = true;
+    weights.undecidable = undecidable;
+    weights.unit = indices_field(call, 3, "unit_of", weights.units, &weights.genes);
+    weights.column = indices_field(call, 3, "columns", weights.genes * weights.copies, &weights.count);
+    weights.importance = bind_values(L, 1, weights.count);
+    weights.effect = bind_values(L, 2, weights.count);
+    pl_evidence evidence;
+    evidence.importance = bind_push_vector(L, weights.units * weights.copies);
+    evidence.effect = bind_push_vector(L, weights.genes);
+    evidence.own = bind_push_vector(L, weights.genes);
+    pl_unshuffle(&weights, &evidence);
+    return 3;
 }
 
 static size_t knockoff_count(lua_State *L) {
@@ -73,8 +100,6 @@ static int knockoff_evalues(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg bind_filter[] = {{"shuffle_copies", shuffle_copies},
-                                {"knockoff_statistics", knockoff_statistics},
-                                {"knockoff_filter", knockoff_filter},
-                                {"knockoff_evalues", knockoff_evalues},
-                                {NULL, NULL}};
+const luaL_Reg bind_filter[] = {{"shuffle_copies", shuffle_copies},           {"unshuffle", unshuffle},
+                                {"knockoff_statistics", knockoff_statistics}, {"knockoff_filter", knockoff_filter},
+                                {"knockoff_evalues", knockoff_evalues},       {NULL, NULL}};

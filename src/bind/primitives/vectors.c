@@ -17,6 +17,18 @@ static int vector(lua_State *L) {
     return 1;
 }
 
+static int sparse_vector(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    size_t length = bind_size(L, 2);
+    double *values = bind_push_vector(L, length);
+    for (lua_pushnil(L); lua_next(L, 1); lua_pop(L, 1)) {
+        lua_Integer position = lua_tointeger(L, -2);
+        luaL_argcheck(L, position >= 1 && (size_t)position <= length, 1, "a position lies outside the vector");
+        values[position - 1] = luaL_checknumber(L, -1);
+    }
+    return 1;
+}
+
 static int array(lua_State *L) {
     const bind_vector *source = bind_check_vector(L, 1);
     lua_createtable(L, (int)source->length, 0);
@@ -111,11 +123,6 @@ static int average_curves(lua_State *L) {
     return 3;
 }
 
-const luaL_Reg bind_vectors[] = {{"vector", vector},
-                                 {"array", array},
-                                 {"take", take},
-                                 {"sort_rows", sort_rows},
-                                 {"moments", moments},
-                                 {"combine", combine},
-                                 {"average_curves", average_curves},
-                                 {NULL, NULL}};
+const luaL_Reg bind_vectors[] = {{"vector", vector},   {"sparse_vector", sparse_vector},   {"array", array},
+                                 {"take", take},       {"sort_rows", sort_rows},           {"moments", moments},
+                                 {"combine", combine}, {"average_curves", average_curves}, {NULL, NULL}};

@@ -33,22 +33,37 @@ end
 ---@param target number
 ---@return integer[]
 local function leading_units(verdict, target)
-  local w, fdr = verdict.w, verdict.fdr
+  local w, fdr = core.array(verdict.w), core.array(verdict.fdr)
   local units, selected = {}, 0
   for unit = 1, #w do
     if w[unit] > 0 or fdr[unit] <= target then
       units[#units + 1], selected = unit, selected + (fdr[unit] <= target and 1 or 0)
     end
   end
-  local largest_w_first = core.combine({ core.vector(w) }, #w, core.vector { -1 })
-  return list.first(core.sort_rows({ core.vector(fdr), largest_w_first }, #w, units), selected + RUNNERS_UP)
+  local largest_w_first = core.combine({ verdict.w }, #w, core.vector { -1 })
+  return list.first(core.sort_rows({ verdict.fdr, largest_w_first }, #w, units), selected + RUNNERS_UP)
 end
 
----@param incidence_share number
----@return plateau.Part[] parts those with a third or more of the importance
-local function main_parts(incidence_share)
+---@param evidence table<plateau.Part, plateau.Evidence>
+---@param real integer the place of the unit's own importance
+---@return plateau.Part[] parts those with a third or more of it
+local function main_parts(evidence, real)
+  local incidence, latency = evidence.incidence.importance[real], evidence.latency.importance[real]
+  local incidence_share = incidence + latency > 0 and incidence / (incidence + latency) or 0.5
   local parts = incidence_share >= 0.5 and { "incidence", "latency" } or { "latency", "incidence" }
   return math.min(incidence_share, 1 - incidence_share) >= 1 / 3 and parts or { parts[1] }
+end
+
+---@param verdict plateau.Verdict
+---@param gene integer
+---@return number? size its absolute effects, summed over the parts that were offered it
+local function size_of(verdict, gene)
+  local size
+  for _, part in ipairs(verdict.parts and { verdict.parts.incidence, verdict.parts.latency } or { verdict }) do
+    local effect = part.effect[gene]
+    size = effect == effect and (size or 0) + math.abs(effect) or size
+  end
+  return size
 end
 
 ---@param plan plateau.Plan
@@ -60,19 +75,17 @@ function findings.leading(plan, verdict)
   for _, unit in ipairs(units) do
     members[unit] = {}
   end
-  local unit_of = plan.unit_of
+  local unit_of, size = plan.unit_of, {}
   for j = 1, #unit_of do
-    if members[unit_of[j]] and (not verdict.effect or verdict.effect[j]) then
+    size[j] = members[unit_of[j]] and size_of(verdict, j)
+    if size[j] then
       table.insert(members[unit_of[j]], j)
     end
-  end
-  local function size(j)
-    return math.abs((verdict.effect or verdict.size)[j])
   end
   return list.map(units, function(unit)
     local genes = members[unit]
     table.sort(genes, function(a, b)
-      return size(a) > size(b) or size(a) == size(b) and a < b
+      return size[a] > size[b] or size[a] == size[b] and a < b
     end)
     return {
       name = plan.terms[genes[1]].name,
@@ -85,20 +98,29 @@ function findings.leading(plan, verdict)
       sign = verdict.effect and sign(verdict.effect[genes[1]]),
       probability = verdict.probability and verdict.probability[genes[1]],
       frequency = verdict.frequency and verdict.frequency[unit],
-      parts = verdict.incidence_share and main_parts(verdict.incidence_share[unit]),
+      parts = verdict.parts and main_parts(verdict.parts, (unit - 1) * (plan.copies.any + 1) + 1),
     }
   end)
 end
 
----@param values table<integer, number>
+---@param values any[]
 ---@param places integer[]
----@return number[]
+---@return any[]
 local function looked_up(values, places)
   local found = {}
   for row = 1, #places do
-    found[row] = values[places[row]] or MISSING
+    found[row] = values[places[row]]
   end
   return found
+end
+
+---@param values? plateau.Vector
+---@param places integer[]
+---@param offered? plateau.Vector missing in the rows that are to be missing
+---@return plateau.Vector?
+local function column_of(values, places, offered)
+  local taken = values and core.take({ values }, #values, places)[1]
+  return taken and offered and core.combine({ taken, offered }, #places, core.vector { 1, 0 }) or taken
 end
 
 ---One row for each candidate, in the order offered. A part's columns are missing for genes that it was not offered.
@@ -111,24 +133,18 @@ function findings.table(plan, verdicts)
   local names, columns = { "name" }, { { type = "text", values = core.vector(list.range(#genes)), levels = labels } }
   local function add(name, values)
     if values then
-      names[#names + 1], columns[#columns + 1] = name, core.vector(values)
+      names[#names + 1], columns[#columns + 1] = name, values
     end
   end
-  add("group", plan.sampler.groups and units)
+  add("group", plan.sampler.groups and core.vector(units))
   for _, name in ipairs(rules.LISTS) do
     local verdict = verdicts[name]
-    local effects = verdict.effect and looked_up(verdict.effect, genes)
-    local offered = units
-    if effects and #plan.genes[name] < #genes then
-      offered = list.map(effects, function(effect, row)
-        return effect == effect and units[row] or 0
-      end)
-    end
-    add("w_" .. name, looked_up(verdict.w, offered))
-    add("sign_" .. name, effects and list.map(effects, sign))
-    add("fdr_" .. name, looked_up(verdict.fdr, offered))
-    add("probability_" .. name, verdict.probability and looked_up(verdict.probability, genes))
-    add("frequency_" .. name, verdict.frequency and looked_up(verdict.frequency, offered))
+    local effects = column_of(verdict.effect, genes)
+    add("w_" .. name, column_of(verdict.w, units, effects))
+    add("sign_" .. name, effects and core.vector(list.map(core.array(effects), sign)))
+    add("fdr_" .. name, column_of(verdict.fdr, units, effects))
+    add("probability_" .. name, column_of(verdict.probability, genes))
+    add("frequency_" .. name, column_of(verdict.frequency, units, effects))
   end
   return frame.new(names, columns)
 end

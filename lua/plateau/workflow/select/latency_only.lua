@@ -30,7 +30,7 @@ end
 ---@param leaders integer[] each unit's leading copy in incidence
 ---@return plateau.Vector chance that each unit's leading copy acts in latency and not in incidence
 return function(evidence, w, leaders)
-  local incidence, latency = evidence.incidence.importance, evidence.latency.importance
+  local incidence, latency = core.array(evidence.incidence.importance), core.array(evidence.latency.importance)
   local rate, count = inclusion_rate(incidence), #incidence // #w
 
   ---The Bayes factor of a latency gene for overlap.

@@ -59,7 +59,7 @@ return function(plan, contest)
     end
     local found, weights = core.posterior(with_forced_by_name(design), settings), {}
     for _, part in ipairs(PARTS) do
-      weights[part] = { importance = core.array(found[part].probability), effect = core.array(found[part].effect) }
+      weights[part] = { importance = found[part].probability, effect = found[part].effect }
     end
     return weights
   end

@@ -14,29 +14,30 @@ rules.LISTS = { "incidence", "latency", "any" }
 
 ---Over several draws, all but `fdr` are means.
 ---@class plateau.Verdict
----@field w number[] for each unit
----@field fdr number[] the smallest that selects each unit, or 1
----@field frequency? number[] the share of draws that select each unit on their own
----@field evalue? number[]
----@field effect? table<integer, number> for each of a part's genes
----@field probability? table<integer, number>
----@field incidence_share? number[] for any effect: of each real unit's importance
----@field size? table<integer, number> for any effect: each gene's absolute effects, summed over the parts
+---@field w plateau.Vector for each unit
+---@field fdr plateau.Vector the smallest that selects each unit, or 1
+---@field frequency? plateau.Vector the share of draws that select each unit on their own
+---@field evalue? plateau.Vector
+---@field effect? plateau.Vector for each gene; missing if the part was not offered it
+---@field probability? plateau.Vector
+---@field parts? table<plateau.Part, plateau.Evidence> for any effect: what it is the sum of
 
----The e-BH procedure (Wang and Ramdas 2022), at every level at once.
----@param evalues number[]
+---The e-BH procedure (Wang and Ramdas 2022), at every level at once. It divides once, so that a ratio equal to the
+---target compares equal to it.
+---@param sums number[] of each unit's e-values
+---@param draws integer
 ---@return number[] fdr the smallest that selects each unit, or 1
-function rules.by_evalues(evalues)
+function rules.by_evalues(sums, draws)
   local fdr, ranked = {}, {}
-  for unit, evalue in ipairs(evalues) do
-    fdr[unit], ranked[#ranked + 1] = 1, evalue > 0 and unit or nil
+  for unit, sum in ipairs(sums) do
+    fdr[unit], ranked[#ranked + 1] = 1, sum > 0 and unit or nil
   end
   table.sort(ranked, function(a, b)
-    return evalues[a] > evalues[b]
+    return sums[a] > sums[b]
   end)
   local smallest = 1
   for rank = #ranked, 1, -1 do
-    smallest = math.min(smallest, #evalues / (rank * evalues[ranked[rank]]))
+    smallest = math.min(smallest, #sums * draws / (rank * sums[ranked[rank]]))
     fdr[ranked[rank]] = smallest
   end
   return fdr
@@ -49,25 +50,24 @@ local SMALLEST_LEAD = 0.02
 ---Each draw's threshold is set at this share of the target, which leaves room for draws to disagree.
 local DRAW_LEVEL = 0.5
 
----@param evidence table<plateau.Part, plateau.Evidence>
----@param copies integer
----@return number[] importance the sum over both parts
----@return table fields of the verdict on any effect
-local function either_part(evidence, copies)
-  local incidence, latency = evidence.incidence, evidence.latency
-  local both = list.map(incidence.importance, function(value, at)
-    return value + latency.importance[at]
-  end)
-  local share, size = {}, {}
-  for real = 1, #both, copies + 1 do
-    share[#share + 1] = both[real] > 0 and incidence.importance[real] / both[real] or 0.5
-  end
-  for _, part in ipairs { incidence, latency } do
-    for j, effect in pairs(part.effect) do
-      size[j] = (size[j] or 0) + math.abs(effect)
-    end
-  end
-  return both, { incidence_share = share, size = size }
+---@param a plateau.Vector
+---@param b plateau.Vector
+---@return plateau.Vector
+local function plus(a, b)
+  return core.combine({ a, b }, #a, core.vector { 1, 1 })
+end
+
+---@param vector plateau.Vector
+---@param transform fun(value: number): number
+---@return plateau.Vector
+local function mapped(vector, transform)
+  return core.vector(list.map(core.array(vector), transform))
+end
+
+---@param w number
+---@return number
+local function unless_slight(w)
+  return (w >= SMALLEST_LEAD or w <= -SMALLEST_LEAD) and w or 0
 end
 
 ---@param evidence table<plateau.Part, plateau.Evidence>
@@ -78,20 +78,22 @@ end
 local function verdict_on(evidence, name, copies, spec)
   local importance, verdict
   if name == "any" then
-    importance, verdict = either_part(evidence, copies)
+    importance, verdict = plus(evidence.incidence.importance, evidence.latency.importance), { parts = evidence }
   else
     local own = evidence[name]
     importance, verdict = own.importance, { w = own.w, effect = own.effect, probability = own.probability }
   end
-  local plain_w, leaders = core.knockoff_statistics(core.vector(importance), copies)
-  verdict.w = verdict.w or core.array(plain_w)
-  local least = spec.statistic == "posterior" and SMALLEST_LEAD or 0
-  local counted = core.vector(list.map(verdict.w, function(w)
-    return (w >= least or w <= -least) and w or 0
-  end))
+  local plain_w, leaders = core.knockoff_statistics(importance, copies)
+  verdict.w = verdict.w or plain_w
+  local counted = spec.statistic == "posterior" and mapped(verdict.w, unless_slight) or verdict.w
   local misplaced = name == "incidence" and spec.statistic == "posterior" and latency_only(evidence, counted, leaders)
-  verdict.fdr = core.array(core.knockoff_filter(counted, copies, misplaced or nil))
-  verdict.evalue = spec.draws > 1 and core.array(core.knockoff_evalues(counted, copies, DRAW_LEVEL * spec.fdr)) or nil
+  verdict.fdr = core.knockoff_filter(counted, copies, misplaced or nil)
+  if spec.draws > 1 then
+    verdict.evalue = core.knockoff_evalues(counted, copies, DRAW_LEVEL * spec.fdr)
+    verdict.frequency = mapped(verdict.fdr, function(fdr)
+      return fdr <= spec.fdr and 1 or 0
+    end)
+  end
   return verdict
 end
 
@@ -130,20 +132,30 @@ local function judge_draw(plan, seed, inspect)
   return verdicts, tuned
 end
 
----Adds one draw's share to the running means.
----@param means table
----@param verdict plateau.Verdict
----@param spec plateau.SelectSpec
-local function accumulate(means, verdict, spec)
-  verdict.frequency = list.map(verdict.fdr, function(fdr)
-    return fdr <= spec.fdr and 1 or 0
-  end)
-  for _, field in ipairs { "w", "evalue", "frequency", "effect", "probability", "incidence_share", "size" } do
-    means[field] = verdict[field] and (means[field] or {})
-    for at, value in pairs(verdict[field] or {}) do
-      means[field][at] = (means[field][at] or 0) + value / spec.draws
-    end
+---Adds up two tables of the same shape, whose values are vectors or such tables.
+---@param sums table
+---@param more table
+---@return table
+local function added(sums, more)
+  local result = {}
+  for key, sum in pairs(sums) do
+    result[key] = type(sum) == "table" and added(sum, more[key]) or plus(sum, more[key])
   end
+  return result
+end
+
+---@param sums table as `added` gives them
+---@param draws integer
+---@return table means
+local function averaged(sums, draws)
+  local means = {}
+  for key, sum in pairs(sums) do
+    means[key] = type(sum) == "table" and averaged(sum, draws)
+      or mapped(sum, function(value)
+        return value / draws
+      end)
+  end
+  return means
 end
 
 ---@param plan plateau.Plan
@@ -157,17 +169,14 @@ function rules.judge(plan, seed, inspect)
     return judge_draw(plan, core.derive_seed(seed, 1), inspect)
   end
   local bar <close> = core.progress "Repeating the selection"
-  local means, tuned = { incidence = {}, latency = {}, any = {} }, nil
-  for number = 1, spec.draws do
-    local verdicts, its_tuning = judge_draw(plan, core.derive_seed(seed, number), number == 1 and inspect or nil)
-    tuned = tuned or its_tuning
-    for _, name in ipairs(rules.LISTS) do
-      accumulate(means[name], verdicts[name], spec)
-    end
-    bar:update(number / spec.draws)
+  local sums, tuned = judge_draw(plan, core.derive_seed(seed, 1), inspect)
+  for number = 2, spec.draws do
+    bar:update((number - 1) / spec.draws)
+    sums = added(sums, (judge_draw(plan, core.derive_seed(seed, number))))
   end
+  local means = averaged(sums, spec.draws)
   for _, name in ipairs(rules.LISTS) do
-    means[name].fdr = rules.by_evalues(means[name].evalue)
+    means[name].fdr = core.vector(rules.by_evalues(core.array(sums[name].evalue), spec.draws))
   end
   return means, tuned
 end

@@ -14,10 +14,10 @@ local PARTS = require("plateau.model.spec").PARTS
 local statistics = {}
 
 ---@class plateau.Evidence
----@field importance number[] 1 + copies values for each unit, the real one first
----@field effect table<integer, number> each real gene's standardized coefficient
----@field probability? table<integer, number> that the gene is in the model as itself
----@field w? number[] for each unit, if it rests on more than this importance
+---@field importance plateau.Vector 1 + copies values for each unit, the real one first
+---@field effect plateau.Vector each real gene's standardized coefficient; missing if the part was not offered it
+---@field probability? plateau.Vector that the gene is in the model as itself
+---@field w? plateau.Vector for each unit, if it rests on more than this importance
 
 ---The genes and their knockoffs, shuffled. Columns are numbered through the versions: first every gene, then every
 ---first knockoff, and so on.
@@ -28,8 +28,8 @@ local statistics = {}
 ---@field focus? plateau.Part the one that is judged by this fit, if not both
 ---@field seed integer
 
----Weights are by place among a part's candidates, and those that are zero may be left out.
----@alias plateau.Weights { importance: table<integer, number>, effect: table<integer, number> }
+---Weights are by place among a part's candidates.
+---@alias plateau.Weights { importance: plateau.Vector, effect: plateau.Vector }
 ---@alias plateau.Candidates table<plateau.Part, integer[]>
 ---@alias plateau.Weighing fun(candidates: plateau.Candidates): table<plateau.Part, plateau.Weights>, plateau.Tuned?
 ---@alias plateau.Weigher fun(plan: plateau.Plan, contest: plateau.Contest): plateau.Weighing
@@ -61,9 +61,12 @@ local function coefficients(plan, contest, numbers)
   for _, part in ipairs(PARTS) do
     local forced, importance, effect = #design.terms[part].forced, {}, {}
     for number, value in pairs(tuned.estimate.coefficients[part] or {}) do
-      importance[number - forced], effect[number - forced] = math.abs(value), value
+      if number > forced then
+        importance[number - forced], effect[number - forced] = math.abs(value), value
+      end
     end
-    weights[part] = { importance = importance, effect = effect }
+    local count = #numbers[part]
+    weights[part] = { importance = core.sparse_vector(importance, count), effect = core.sparse_vector(effect, count) }
   end
   return weights, tuned
 end
@@ -97,32 +100,17 @@ end
 ---@param contest plateau.Contest
 ---@param part plateau.Part
 ---@param weights plateau.Weights
----@param undecidable table<integer, any> the units that have two equal copies
+---@param undecidable integer[] the units that have two equal copies
 ---@return plateau.Evidence
 local function collect(plan, contest, part, weights, undecidable)
-  local count, genes, numbers, found = contest.count, #plan.terms, contest.candidates[part], weights.importance
-  local importance, effect, own = {}, {}, plan.spec.statistic == "posterior" and {} or nil
-  for at = 1, plan.units * count do
-    importance[at] = 0
-  end
-  for _, j in ipairs(plan.genes[part]) do
-    effect[j] = 0
-  end
-  for place = 1, #numbers do
-    if found[place] then
-      local copy, j = (numbers[place] - 1) // genes, (numbers[place] - 1) % genes + 1
-      local unit = plan.unit_of[j]
-      local at = (unit - 1) * count + copy + 1
-      importance[at] = importance[at] + (undecidable[unit] and 0 or found[place])
-      if copy == 0 then
-        effect[j] = weights.effect[place]
-      end
-      if copy == 0 and own then
-        own[j] = found[place]
-      end
-    end
-  end
-  return { importance = importance, effect = effect, probability = own }
+  local importance, effect, own = core.unshuffle(weights.importance, weights.effect, {
+    columns = contest.candidates[part],
+    unit_of = plan.unit_of,
+    units = plan.units,
+    copies = contest.count,
+    undecidable = undecidable,
+  })
+  return { importance = importance, effect = effect, probability = plan.spec.statistic == "posterior" and own or nil }
 end
 
 ---The candidates with the real gene in the place of each knockoff of the units that are no longer masked.
@@ -156,14 +144,14 @@ function statistics.weigh(plan, versions, seed, focus)
   for _, part in ipairs(PARTS) do
     contest.candidates[part] = columns_of(arranged, plan.genes[part], #versions)
   end
-  local weigh, evidence, tied = WEIGHERS[plan.spec.statistic](plan, contest), {}, list.positions(undecidable)
+  local weigh, evidence = WEIGHERS[plan.spec.statistic](plan, contest), {}
   local weights, tuned = weigh(contest.candidates)
   for _, part in ipairs(PARTS) do
-    evidence[part] = collect(plan, contest, part, weights[part], tied)
+    evidence[part] = collect(plan, contest, part, weights[part], undecidable)
   end
   if focus == "incidence" then
     unmasking.refine(plan, evidence.incidence, function(masked)
-      return collect(plan, contest, focus, weigh(unmask(plan, contest, masked))[focus], tied)
+      return collect(plan, contest, focus, weigh(unmask(plan, contest, masked))[focus], undecidable)
     end)
   end
   return evidence, tuned

@@ -14,13 +14,13 @@ unmasking.BARS = { 0.05, 0.15, 0.3 }
 ---Orders the units whose lead has fallen back under the bar that they cleared.
 local TIE_BREAK = 1e-6
 
----@param importance number[]
+---@param importance plateau.Vector
 ---@param before integer
 ---@param count integer
 ---@param leader integer
 ---@return number lead of that copy over the mean of the others
 local function lead_of(importance, before, count, leader)
-  local values = table.move(importance, before + 1, before + count, 1, {})
+  local values = table.move(importance --[[@as table]], before + 1, before + count, 1, {})
   local own, lead = values[leader], 0
   table.sort(values) -- so that not even rounding depends on which copy is real
   for _, value in ipairs(values) do
@@ -35,8 +35,8 @@ end
 ---@param refit fun(masked: table<integer, any>): plateau.Evidence
 function unmasking.refine(plan, evidence, refit)
   local count = #evidence.importance // plan.units
-  local first_w, first_leaders = core.knockoff_statistics(core.vector(evidence.importance), count - 1)
-  local w = core.array(first_w)
+  local first_w, first_leaders = core.knockoff_statistics(evidence.importance, count - 1)
+  local w, effect, probability = core.array(first_w), core.array(evidence.effect), core.array(evidence.probability)
   for _, bar in ipairs(unmasking.BARS) do
     local leaders = {}
     for unit, value in ipairs(w) do
@@ -50,13 +50,13 @@ function unmasking.refine(plan, evidence, refit)
       local lead = lead_of(clearer.importance, (unit - 1) * count, count, leader)
       w[unit] = math.max(lead, bar + TIE_BREAK * math.exp(lead)) * (leader == 1 and 1 or -1)
     end
-    for j in pairs(evidence.effect) do
-      if leaders[plan.unit_of[j]] then
-        evidence.effect[j], evidence.probability[j] = clearer.effect[j], clearer.probability[j]
+    for j, unit in ipairs(plan.unit_of) do
+      if leaders[unit] then
+        effect[j], probability[j] = clearer.effect[j], clearer.probability[j]
       end
     end
   end
-  evidence.w = w
+  evidence.w, evidence.effect, evidence.probability = core.vector(w), core.vector(effect), core.vector(probability)
 end
 
 return unmasking
