@@ -61,7 +61,7 @@ pl_status pl_parallel(pl_context *context, size_t count, pl_task *task, void *da
 typedef pl_status pl_turn(pl_context *context, void *data, size_t index, double until);
 
 /* As pl_parallel, for a few long tasks. Run whole, the last would keep one thread busy while the others wait, so the
- * last few take turns and end together. Fewer than two tasks a thread are under way at a time. */
+ * last few take turns and end together. At most two tasks a thread are under way at a time. */
 pl_status pl_take_turns(pl_context *context, size_t count, pl_turn *turn, void *data);
 
 #endif

@@ -54,13 +54,13 @@ static open_task *furthest_behind(task_batch *batch) {
     return furthest;
 }
 
-/* A task that changes threads loses its cache. So a thread gives its own up only when too few are left to go round, and
+/* A task that changes threads loses its cache. So a thread gives its own up only when the last ones are to begin, and
  * only for one with twice as far to go. Returns false when nothing is left for this thread. */
 static bool choose_task(task_batch *batch, open_task *own) {
     pthread_mutex_lock(&batch->lock);
     size_t unbegun = batch->next < batch->first_failed ? batch->first_failed - batch->next : 0;
     open_task *behind = furthest_behind(batch), held = *own;
-    if (unbegun > 0 && (held.turns_left == 0 || (unbegun < batch->threads && batch->turns >= 2 * held.turns_left)))
+    if (unbegun > 0 && (held.turns_left == 0 || (unbegun <= batch->threads && batch->turns >= 2 * held.turns_left)))
         *own = (open_task){batch, batch->next++, batch->turns, 0};
     else if (behind && behind->turns_left >= 2 * held.turns_left) {
         *own = *behind;

@@ -107,7 +107,7 @@ static void tasks_that_take_turns_all_end_and_none_goes_on_after_failing(void) {
             pl_context context = {.threads = threads};
             turn_record record = {.failing = count};
             CHECK(pl_take_turns(&context, count, note_turn, &record) == PL_OK);
-            CHECK(record.open == 0 && record.most_open < 2 * (size_t)threads);
+            CHECK(record.open == 0 && record.most_open <= 2 * (size_t)threads);
             for (size_t i = 0; i < count; i++)
                 CHECK(record.done[i] == 1);
             turn_record spoiled = {.failing = count / 2};
