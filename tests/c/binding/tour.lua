@@ -37,6 +37,7 @@ plateau.curetest(d, { replicates = 100 })
 d:append(d):generate("e", "exp(x1)"):filter("e", { log_cpm = true, impute = "median", rank_normal = true })
 
 plateau.select(d, { latency = "z1", candidates = "x*", draws = 2, rounds = 2 })
+plateau.select(d, { latency = "z1", candidates = "x*", steps = 5 })
 plateau.knockoffs(d, { candidates = "x*", forced = "z1", knockoffs = "shrinkage" })
 plateau.knockoffs(d, { candidates = "x*", knockoffs = "copula", groups = 0.1, copies = 2 })
 
