@@ -34,6 +34,7 @@ describe("stset", function()
       { "row 2 of 't' is -1", { 1, -1 }, { 0, 1 } },
       { "row 2 of 't' is '>5'", { "1", ">5" }, { 0, 1 } },
       { "holds 1, 2, not 0 and 1; say which values mean an event with event_values", { 1, 2 }, { 1, 2 } },
+      { "the time does, so the two may be swapped", { 1, 0 }, { 2.5, 7 } },
       { "holds alive, dead", { 1, 2 }, { "dead", "alive" } },
       { "never holds Dead", { 1, 2 }, { "dead", "alive" }, "Dead" },
     } do

@@ -57,6 +57,11 @@ describe("curetest", function()
     near(1 - (1 - math.exp(-1)) ^ 2, core.plateau_test(core.vector { 0.5, 1 }, core.vector { 1, 0 }, null), 0.012)
   end)
 
+  it("gives no plateau when the patient followed longest has an event", function()
+    local d = plateau.frame({ "t", "e" }, { { 1, 2, 3, 4, 5, 6, 7, 8 }, { 1, 1, 0, 1, 0, 0, 0, 1 } })
+    assert.matches("plateau: not seen", tostring(plateau.curetest(d:stset { time = "t", event = "e" })))
+  end)
+
   it("names the cause without events or without censoring", function()
     assert.matches("Every%s+patient%s+had", tostring(plateau.curetest(cohorts.of { t = { 1, 2, 4 }, d = { 1, 1, 1 } })))
     support.raises(function()

@@ -70,6 +70,13 @@ local function listed_values(source)
   end))
 end
 
+---@param source plateau.Column
+---@return boolean
+local function holds_0_and_1(source)
+  local values = column.distinct(source)
+  return #values == 2 and is_value(source, values[1], 0) and is_value(source, values[2], 1)
+end
+
 ---1 or 0 for each stored value of the event variable.
 ---@param d plateau.Frame
 ---@param declared plateau.Outcome
@@ -86,8 +93,9 @@ local function event_codes(d, declared, owner)
       codes[value] = is_value(source, value, wanted) and 1 or codes[value]
     end
     if not declared.event_values and codes[value] == 0 and not is_value(source, value, 0) then
-      local message = "%s: '%s' holds %s, not 0 and 1; say which values mean an event with event_values"
-      errors.raise(message, owner, declared.event, listed_values(source))
+      local advice = holds_0_and_1(d:find(declared.time)) and "the time does, so the two may be swapped"
+        or "say which values mean an event with event_values"
+      errors.raise("%s: '%s' holds %s, not 0 and 1; %s", owner, declared.event, listed_values(source), advice)
     end
   end
   return codes

@@ -215,7 +215,8 @@ local function check_exists(d, word)
       local advice = mark == "#" and "generate an interaction as a product first" or "separate variables with spaces"
       errors.raise("there is no variable '%s'; %s", brief(word.text), advice)
     elseif word.text:find "^%-" and d.columns[word.text:sub(2)] then
-      errors.raise("a variable list takes no minus sign, as in '%s'; sort has the option descending", brief(word.text))
+      local advice = "drop leaves a variable out, and sort has the option descending"
+      errors.raise("a variable list takes no minus sign, as in '%s'; %s", brief(word.text), advice)
     end
   end
   d:find(word.text)

@@ -8,7 +8,8 @@ return function(test)
   local lines = {
     ("Tests for cure: %s, %s"):format(text.count(test.n, "patient"), text.count(test.events, "event")),
     "",
-    "Cure fraction, Kaplan-Meier plateau: " .. evidence.fraction(test.plateau),
+    "Cure fraction, Kaplan-Meier plateau: "
+      .. (test.plateau.value > 0 and evidence.fraction(test.plateau) or "not seen"),
     test.cure_fraction and "Cure fraction, Weibull model:        " .. evidence.fraction(test.cure_fraction),
   }
   local advice = test.verdict == "no cure"
