@@ -11,7 +11,9 @@
 
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12 && !defined(PL_NO_CLONES)
 
-#define PL_VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+/* Peeling unrolls a loop over a few vectors whole, which keeps its sums in registers. */
+#define PL_VECTORIZED \
+    __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), optimize("peel-loops")))
 
 #pragma omp declare simd notinbranch
 double exp(double);
