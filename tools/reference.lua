@@ -4,80 +4,11 @@ local commands = require "plateau.commands"
 local help = require "plateau.commands.help"
 local list = require "plateau.base.list"
 
----Each call, its meaning, and the module and field that declare its options.
-local LIBRARY = {
-  { "plateau.read(path, options)", "A frame from a file.", "io.read" },
-  { "plateau.write(d, path, options)", "Writes a frame; so does `d:write`.", "io.write" },
-  { "plateau.frame(names, columns)", "A frame from an array of names and an array of arrays." },
-  { "plateau.recipe(steps)", "A checked recipe: one table of steps, or an array of them in order.", "data.recipe" },
-  { "plateau.km(d, options)", "Kaplan-Meier curves and the log-rank test.", "model.km" },
-  { "plateau.curetest(d, options)", "Tests for cure, with `.verdict` and `.supported`.", "workflow.curetest" },
-  { "plateau.fit(d, options)", "A model.", "model.fit" },
-  { "plateau.load(path)", "A saved model." },
-  { "plateau.lrtest(small, large)", "The likelihood-ratio test of two models: `.chi2`, `.df`, `.p`." },
-  {
-    "plateau.stepwise(d, options)",
-    "A screening `s`, with `.incidence`, `.latency`, `.trace`, `.model`, `s:fit(d, more)` and `s:select(d, more)`.",
-    "workflow.stepwise",
-  },
-  {
-    "plateau.select(d, options)",
-    "A selection: `.incidence`, `.latency` and `.any` are arrays of names, and `.table` has every candidate.",
-    "workflow.select",
-  },
-  { "plateau.calibrate(d, options)", "The FDR and power to expect of a selection.", "workflow.calibrate" },
-  { "plateau.knockoffs(d, options)", "Knockoffs as `.frame`, with `.diagnostics`.", "model.knockoffs" },
-  { "plateau.compare(d, options)", "Scores for each split in `.table`, and their `.summary`.", "workflow.compare" },
-  {
-    "plateau.validate(source, d, options)",
-    "Validates a model, a selection, an array of genes, or several of these by name.",
-    "workflow.validate",
-  },
-  { "plateau.analyze(data, options)", "The whole study on a frame or a file, with a report.", "workflow.analyze" },
-  { "plateau.simulate(options)", "A frame with its outcome declared, and the truth.", "workflow.simulate" },
-  { "plateau.study(definition, options)", "Runs a study file, or the table that one returns.", "workflow.study" },
-  { "plateau.graph(result, options)", "A picture as text, or the name of the file written.", "report.graph" },
-}
-
-local FRAME = {
-  { "d:nrow()", "The number of rows." },
-  { "d:names()", "The variables' names, in order." },
-  { "d:column(name)", 'A Lua array, in which a missing number is NaN and missing text is `""`.' },
-  { "d:take(rows)", "These rows, in this order." },
-  { "d:stset(options)", "Declares the outcome.", "data.outcome" },
-  { "d:keep(variables)", "Only these variables; `d:drop` is the opposite." },
-  { "d:keep_if(condition)", "Only the rows that meet it; `d:drop_if` drops them." },
-  { "d:rename(old, new)", "Also takes a table from old names to new ones." },
-  { "d:sort(variables, options)", "Sorts the rows.", "data.arrange", "sort_options" },
-  { "d:generate(name, source, options)", "Adds an expression or an array.", "data.compute", "generate_options" },
-  { "d:replace(name, expression, options)", "Changes values.", "data.compute", "replace_options" },
-  { "d:destring(variables, options)", "Text as numbers.", "data.compute", "destring_options" },
-  { "d:encode(variables, options)", "Text as labelled codes.", "data.compute", "encode_options" },
-  { "d:decode(variables)", "Anything as text." },
-  { "d:append(other, options)", "Adds rows.", "data.append" },
-  { "d:merge(other, options)", "Adds variables by a key.", "data.merge" },
-  { "d:filter(variables, steps)", "Applies a recipe for good.", "data.recipe" },
-  { "d:describe(variables)", "Types, missing values and labels." },
-  { "d:list(variables, options)", "The cells.", "data.summary", "list_options" },
-  { "d:summarize(variables, options)", "Summaries, as `.table`.", "data.summary", "summarize_options" },
-  { "d:tabulate(variables, options)", "Counts, as `.counts`.", "data.summary", "tabulate_options" },
-  { "d:table1(variables, options)", "Patient characteristics.", "data.table1" },
-}
-
-local MODEL = {
-  { "fit.n", "The rows used. Other fields are `events`, `loglik`, `cure_fraction`, `shape`, `rate` and `tuning`." },
-  {
-    "fit:coef(part, options)",
-    'The non-zero coefficients of `"incidence"` or `"latency"` by name; the intercept is `_cons`.',
-    "model.fitted",
-    "coef_options",
-  },
-  { "fit:se(part, options)", "Their standard errors, if unpenalized.", "model.fitted", "coef_options" },
-  { "fit:path(part, options)", "A frame of the coefficients along the path.", "model.fit", "path_options" },
-  { "fit:predict(d, options)", "A frame with one row for each row of `d`.", "model.predict" },
-  { "fit:score(d, options)", "`cure_c`, `harrell_c` and `auc`.", "model.score" },
-  { "fit:save(path, options)", "Writes JSON that holds no patient's record.", "model.store" },
-}
+---@param name string of a file in tools/reference
+---@return string[][]
+local function calls_in(name)
+  return dofile((arg[0]:gsub("%.lua$", "/" .. name .. ".lua")))
+end
 
 local TOPICS = { "syntax", "varlist", "expressions", "lua" } ---@type string[]
 
@@ -229,7 +160,11 @@ end
 print_calls(
   "The library",
   '`require "plateau"` also works in stock `lua5.4`. Functions print nothing, and every result can be printed.',
-  LIBRARY
+  calls_in "library"
 )
-print_calls("Frames", "A frame never changes. Methods return a new one, whose `notes` say what happened.", FRAME)
-print_calls("Models", "A positive coefficient is bad for the patient in both parts.", MODEL)
+print_calls(
+  "Frames",
+  "A frame never changes. Methods return a new one, whose `notes` say what happened.",
+  calls_in "frames"
+)
+print_calls("Models", "A positive coefficient is bad for the patient in both parts.", calls_in "models")

@@ -14,8 +14,7 @@
 
 ---The data of one fit; see include/plateau/problem.h.
 ---@class plateau.Problem
----@field time plateau.Vector
----@field event plateau.Vector
+---@field outcome plateau.Outcome
 ---@field incidence? plateau.ProblemPart
 ---@field latency? plateau.ProblemPart
 ---@field held_out? plateau.Vector 1 for each row that is scored and not fitted

@@ -30,7 +30,7 @@ int main(void) {
     const double *columns[GENES];
     for (int j = 0; j < GENES; j++)
         columns[j] = genes[j];
-    pl_problem problem = {.n = PATIENTS, .time = times, .event = events};
+    pl_problem problem = {.outcome = {.n = PATIENTS, .time = times, .event = events}};
     problem.part[PL_INCIDENCE].candidates = (pl_columns){GENES, columns};
     pl_gmifs_settings settings = {.steps = 500, .epsilon = 0.001, .tolerance = 1e-5, .cure = true};
 

@@ -3,6 +3,7 @@
 #define PLATEAU_PROBLEM_H
 
 #include "plateau/columns.h"
+#include "plateau/outcome.h"
 
 /* Incidence says who is susceptible, latency when they fail. A positive coefficient is bad for the patient in both. */
 enum { PL_INCIDENCE, PL_LATENCY, PL_PARTS };
@@ -19,9 +20,7 @@ typedef enum { PL_BY_LOGLIK, PL_BY_CURE_C, PL_BY_HARRELL_C } pl_criterion;
 /* Columns are on their original scale and hold finite values. A solver standardizes them on the training rows, leaves
  * the coefficients of constant ones at zero, and reports on the standardized scale. */
 typedef struct {
-    size_t n;
-    const double *time;  /* positive */
-    const double *event; /* 1 or 0 */
+    pl_outcome outcome;
     pl_part part[PL_PARTS];
     const double *held_out; /* NULL, or 1 for each row that is scored and not fitted */
     pl_criterion criterion; /* for the held-out rows; the log-likelihood is their mean */

@@ -1,9 +1,6 @@
 #include "bind/bind.h"
 
-#include <math.h>
 #include <string.h>
-
-const char *const bind_part_name[PL_PARTS] = {"incidence", "latency"};
 
 const double *bind_values(lua_State *L, int index, size_t length) {
     const bind_vector *vector = bind_check_vector(L, index);
@@ -137,34 +134,4 @@ uint64_t bind_seed_field(lua_State *L, int table) {
 
 int bind_threads_field(lua_State *L, int table) {
     return (int)bind_size_field(L, table, "threads", 0);
-}
-
-static pl_part part_field(bind_call *call, int problem, const char *name, size_t n) {
-    pl_part part = {0};
-    if (has_field(call->L, problem, name, LUA_TTABLE)) {
-        part.forced = bind_columns_field(call, -1, "forced", n);
-        part.candidates = bind_columns_field(call, -1, "candidates", n);
-    }
-    lua_pop(call->L, 1);
-    return part;
-}
-
-pl_problem bind_problem(bind_call *call, int index) {
-    static const char *const criteria[] = {"loglik", "cure_c", "harrell_c", NULL};
-    lua_State *L = call->L;
-    index = lua_absindex(L, index);
-    bind_field(L, index, "time");
-    const bind_vector *time = bind_check_vector(L, -1);
-    bind_field(L, index, "event");
-    pl_problem problem = {.n = time->length, .time = time->value, .event = bind_values(L, -1, time->length)};
-    lua_pop(L, 2);
-    for (size_t i = 0; i < problem.n; i++)
-        if (!(problem.time[i] > 0 && isfinite(problem.time[i])) || (problem.event[i] != 0 && problem.event[i] != 1))
-            luaL_error(L, "times must be positive and finite, and events 0 or 1");
-    for (int part = 0; part < PL_PARTS; part++)
-        problem.part[part] = part_field(call, index, bind_part_name[part], problem.n);
-    problem.held_out = bind_values_field(L, index, "held_out", problem.n);
-    problem.criterion = (pl_criterion)bind_choice_field(L, index, "criterion", criteria);
-    problem.cutoff = bind_number_field(L, index, "cutoff", INFINITY);
-    return problem;
 }

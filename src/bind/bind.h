@@ -109,7 +109,12 @@ uint64_t bind_seed_field(lua_State *L, int table);
 /* The field `threads` of a table, for bind_begin. */
 int bind_threads_field(lua_State *L, int table);
 
-/* A plateau.Problem (see types/core.lua). Its times and events are checked, but not its columns. */
+/* ---- The data of a fit (problem.c) ---- */
+
+/* A plateau.Outcome, whose values are checked. */
+pl_outcome bind_outcome(lua_State *L, int index);
+
+/* A plateau.Problem (see types/core.lua). Its columns are not checked. */
 pl_problem bind_problem(bind_call *call, int index);
 
 /* The field that holds each part, in a problem and in results. */

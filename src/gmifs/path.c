@@ -38,7 +38,7 @@ typedef struct {
 } gmifs_batch;
 
 static bool open_held_out(held_out_rows *self, pl_arena *arena, const pl_problem *problem) {
-    size_t room = problem->held_out ? problem->n : 0;
+    size_t room = problem->held_out ? problem->outcome.n : 0;
     *self =
         (held_out_rows){0, PL_NEW(arena, size_t, room), NULL, PL_NEW(arena, double, room), PL_NEW(arena, double, room)};
     double *time = PL_NEW(arena, double, room), *event = PL_NEW(arena, double, room);
@@ -46,8 +46,8 @@ static bool open_held_out(held_out_rows *self, pl_arena *arena, const pl_problem
         return false;
     for (size_t i = 0; i < room; i++)
         if (problem->held_out[i] != 0) {
-            time[self->count] = problem->time[i];
-            event[self->count] = problem->event[i];
+            time[self->count] = problem->outcome.time[i];
+            event[self->count] = problem->outcome.event[i];
             self->row[self->count++] = i;
         }
     self->ranking = pl_ranking_new(arena, self->count, time, event, problem->cutoff);
@@ -130,7 +130,7 @@ PL_VECTORIZED static long choose_move(walker *self, int p, double epsilon) {
     const double *x = self->problem->part[p].candidates.column[j];
     double mean = self->candidates[p].mean[j], factor = (double)sign * epsilon * self->candidates[p].scale[j];
 #pragma omp simd
-    for (size_t i = 0; i < self->problem->n; i++)
+    for (size_t i = 0; i < self->problem->outcome.n; i++)
         nudge[i] = (x[i] - mean) * factor;
     return move;
 }
@@ -216,14 +216,15 @@ static pl_status round_candidates(pl_context *context, pl_arena *arena, gmifs_ba
     for (size_t slot = 0; slot < PL_PARTS * count && status == PL_OK; slot++) {
         const pl_problem *problem = &batch->problems[slot / PL_PARTS];
         pl_columns columns = problem->part[slot % PL_PARTS].candidates;
-        if (problem->n == 0 || columns.count == 0 || (slot % PL_PARTS == PL_INCIDENCE && !batch->settings->cure))
+        if (problem->outcome.n == 0 || columns.count == 0 ||
+            (slot % PL_PARTS == PL_INCIDENCE && !batch->settings->cure))
             continue;
         for (size_t earlier = 0; earlier < slot && !batch->rounded[slot]; earlier++)
-            if (is_rounding_of(batch->rounded[earlier], problem->n, columns))
+            if (is_rounding_of(batch->rounded[earlier], problem->outcome.n, columns))
                 batch->rounded[slot] = batch->rounded[earlier];
         if (!batch->rounded[slot]) {
             batch->rounded[slot] = &store[slot];
-            status = pl_round_columns(context, arena, problem->n, columns, &store[slot]);
+            status = pl_round_columns(context, arena, problem->outcome.n, columns, &store[slot]);
         }
     }
     return status;

@@ -225,10 +225,10 @@ static bool allocate(pl_profile *self, pl_arena *arena) {
 }
 
 static void read_outcome(pl_profile *self, const pl_problem *problem) {
-    for (size_t i = 0; i < problem->n; i++) {
+    for (size_t i = 0; i < problem->outcome.n; i++) {
         self->training[i] = !problem->held_out || problem->held_out[i] == 0;
-        self->event[i] = problem->event[i];
-        self->log_time[i] = log(problem->time[i]);
+        self->event[i] = problem->outcome.event[i];
+        self->log_time[i] = log(problem->outcome.time[i]);
         self->rows += self->training[i];
         self->events += self->training[i] * self->event[i];
         self->training_log_times += self->training[i] * self->event[i] * self->log_time[i];
@@ -239,19 +239,19 @@ static void read_outcome(pl_profile *self, const pl_problem *problem) {
 static void fill_design(pl_profile *self, const pl_problem *problem) {
     for (int p = self->cure ? PL_INCIDENCE : PL_LATENCY; p < PL_PARTS; p++) {
         double *column = self->part[p].design;
-        for (size_t i = 0; i < problem->n; i++)
+        for (size_t i = 0; i < problem->outcome.n; i++)
             column[i] = 1;
         for (size_t c = 0; c < problem->part[p].forced.count; c++) {
             const double *x = problem->part[p].forced.column[c];
-            pl_moments moments = pl_training_moments(problem->n, x, self->training, self->rows);
+            pl_moments moments = pl_training_moments(problem->outcome.n, x, self->training, self->rows);
             column += self->padded;
-            for (size_t i = 0; i < problem->n && moments.sd > 0; i++)
+            for (size_t i = 0; i < problem->outcome.n && moments.sd > 0; i++)
                 column[i] = (x[i] - moments.mean) / moments.sd;
         }
     }
     const pl_profile_part *latency = &self->part[PL_LATENCY];
     double *clock = latency->design + latency->width * self->padded - (self->exponential ? 0 : self->padded);
-    for (size_t i = 0; i < problem->n; i++)
+    for (size_t i = 0; i < problem->outcome.n; i++)
         clock[i] = self->log_time[i] - self->mean_log_time;
 }
 
@@ -272,7 +272,7 @@ static void choose_start(pl_profile *self, size_t n) {
 
 pl_status pl_profile_open(pl_context *context, pl_arena *arena, const pl_problem *problem,
                           const pl_gmifs_settings *settings, pl_profile *self) {
-    *self = (pl_profile){.padded = pl_padded(problem->n),
+    *self = (pl_profile){.padded = pl_padded(problem->outcome.n),
                          .cure = settings->cure,
                          .exponential = settings->exponential,
                          .inverse_age = NUDGES_AN_INVERSE};
@@ -285,7 +285,7 @@ pl_status pl_profile_open(pl_context *context, pl_arena *arena, const pl_problem
     if (self->events == 0 || self->rows < 2)
         return pl_fail(context, PL_BAD_INPUT, "a fit needs two training rows and an event");
     fill_design(self, problem);
-    choose_start(self, problem->n);
+    choose_start(self, problem->outcome.n);
     if (!maximize(self))
         return pl_fail(context, PL_NUMERICAL,
                        "the model without candidates has no maximum in %.0f rows with %.0f events; force in fewer "

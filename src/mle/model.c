@@ -70,13 +70,13 @@ pl_status pl_mle_model_open(pl_context *context, pl_arena *arena, const pl_mle_j
     pl_columns incidence = problem->part[PL_INCIDENCE].forced, latency = problem->part[PL_LATENCY].forced;
     size_t location = 1 + incidence.count, q = location + 2 + latency.count;
     *model = (mle_model){job->family, job->cure, .count = q + 1, .location = location, .slope = location + 1, .q = q};
-    size_t *rows = PL_NEW(arena, size_t, problem->n);
+    size_t *rows = PL_NEW(arena, size_t, problem->outcome.n);
     if (!rows)
         return pl_out_of_memory(context);
     for (int event = 1; event >= 0; event--) {
         model->events = model->n;
-        for (size_t i = 0; i < problem->n; i++)
-            if (problem->event[i] == event && !(problem->held_out && problem->held_out[i] != 0))
+        for (size_t i = 0; i < problem->outcome.n; i++)
+            if (problem->outcome.event[i] == event && !(problem->held_out && problem->held_out[i] != 0))
                 rows[model->n++] = i;
     }
     if (model->events == 0) {
@@ -86,7 +86,7 @@ pl_status pl_mle_model_open(pl_context *context, pl_arena *arena, const pl_mle_j
     allocate(arena, model);
     if (arena->failed)
         return pl_out_of_memory(context);
-    add_times(model, rows, problem->time);
+    add_times(model, rows, problem->outcome.time);
     pl_status status = add_columns(context, model, rows, incidence, 1);
     return status == PL_OK ? add_columns(context, model, rows, latency, model->slope + 1) : status;
 }

@@ -4,19 +4,19 @@
 
 pl_status pl_held_out_open(pl_held_out *held, pl_context *context, pl_arena *arena, const pl_penalized_job *job) {
     const pl_problem *problem = &job->problem;
-    *held = (pl_held_out){.predictors = pl_predictors_new(arena, problem->n),
-                          .everyones_predictors = pl_predictors_new(arena, problem->n)};
+    *held = (pl_held_out){.predictors = pl_predictors_new(arena, problem->outcome.n),
+                          .everyones_predictors = pl_predictors_new(arena, problem->outcome.n)};
     pl_status status = pl_sample_open(&held->everyone, context, arena, job, true);
-    double *time = PL_NEW(arena, double, problem->n), *event = PL_NEW(arena, double, problem->n);
+    double *time = PL_NEW(arena, double, problem->outcome.n), *event = PL_NEW(arena, double, problem->outcome.n);
     if (status != PL_OK)
         return status;
     if (arena->failed)
         return pl_out_of_memory(context);
-    for (size_t k = 0; k < problem->n; k++) {
+    for (size_t k = 0; k < problem->outcome.n; k++) {
         size_t i = held->everyone.row[k];
         if (problem->held_out[i] != 0) {
-            time[held->count] = problem->time[i];
-            event[held->count++] = problem->event[i];
+            time[held->count] = problem->outcome.time[i];
+            event[held->count++] = problem->outcome.event[i];
         }
     }
     held->ranking = pl_ranking_new(arena, held->count, time, event, problem->cutoff);

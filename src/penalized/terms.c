@@ -87,7 +87,7 @@ static pl_status open_part(pl_terms *terms, pl_context *context, const pl_penali
 pl_status pl_terms_open(pl_terms *terms, pl_context *context, pl_arena *arena, const pl_penalized_job *job, size_t n,
                         const size_t *row) {
     const pl_part *part = job->problem.part;
-    *terms = (pl_terms){.arena = arena, .n = n, .held = job->problem.n - n, .row = row};
+    *terms = (pl_terms){.arena = arena, .n = n, .held = job->problem.outcome.n - n, .row = row};
     double *ones = PL_NEW(arena, double, column_length(terms));
     terms->intercept = (pl_term){.part = PL_INCIDENCE, .x = ones};
     terms->watch = PL_NEW(arena, pl_term *, part[PL_INCIDENCE].candidates.count + part[PL_LATENCY].candidates.count);

@@ -91,19 +91,19 @@ static pl_status pack_forced(pl_context *context, pl_arena *arena, row_layout ro
 /* Chains start where the events alone would put a Weibull curve, with half of the censored counted as cured. */
 static void choose_start(const pl_problem *problem, const double *log_time, bool exponential, packed_problem *packed) {
     static const double SD_OF_LOG_EXPONENTIAL = 1.2825;
-    double squares = 0, exposure = 0, censored = (double)problem->n - packed->events;
-    for (size_t i = 0; i < problem->n; i++)
-        squares += problem->event[i] * log_time[i] * log_time[i];
+    double squares = 0, exposure = 0, censored = (double)problem->outcome.n - packed->events;
+    for (size_t i = 0; i < problem->outcome.n; i++)
+        squares += problem->outcome.event[i] * log_time[i] * log_time[i];
     packed->start_shape = exponential ? 1 : SD_OF_LOG_EXPONENTIAL / fmax(sqrt(squares / packed->events), 1e-3);
-    for (size_t i = 0; i < problem->n; i++)
-        exposure += problem->event[i] * exp(fmin(packed->start_shape * log_time[i], 30));
+    for (size_t i = 0; i < problem->outcome.n; i++)
+        exposure += problem->outcome.event[i] * exp(fmin(packed->start_shape * log_time[i], 30));
     packed->start_intercept[PL_LATENCY] = log(packed->events / exposure);
     packed->start_intercept[PL_INCIDENCE] = log((packed->events + censored / 2) / (censored / 2 + 1));
 }
 
 static pl_status pack_outcome(pl_context *context, pl_arena *arena, const pl_problem *problem, row_layout rows,
                               bool exponential, packed_problem *packed) {
-    size_t n = problem->n;
+    size_t n = problem->outcome.n;
     packed->event = PL_NEW(arena, float, packed->rows);
     packed->censored = PL_NEW(arena, float, packed->rows);
     int16_t *ones = PL_NEW(arena, int16_t, packed->rows), *storage = PL_NEW(arena, int16_t, packed->rows);
@@ -112,11 +112,11 @@ static pl_status pack_outcome(pl_context *context, pl_arena *arena, const pl_pro
         return pl_out_of_memory(context);
     for (size_t i = 0; i < n; i++) {
         ones[i] = 1;
-        packed->event[i] = (float)problem->event[rows.order[i]];
+        packed->event[i] = (float)problem->outcome.event[rows.order[i]];
         packed->censored[i] = 1 - packed->event[i];
-        log_time[i] = log(problem->time[i]);
-        packed->events += problem->event[i];
-        sum += problem->event[i] * log_time[i];
+        log_time[i] = log(problem->outcome.time[i]);
+        packed->events += problem->outcome.event[i];
+        sum += problem->outcome.event[i] * log_time[i];
     }
     if (packed->events == 0)
         return pl_fail(context, PL_BAD_INPUT, "there are no events");
@@ -130,7 +130,7 @@ static pl_status pack_outcome(pl_context *context, pl_arena *arena, const pl_pro
 
 pl_status pl_pack_problem(pl_context *context, pl_arena *arena, const pl_problem *problem,
                           const pl_posterior_settings *settings, packed_problem *packed) {
-    row_layout rows = layout_of(problem->n, settings->order);
+    row_layout rows = layout_of(problem->outcome.n, settings->order);
     *packed = (packed_problem){.rows = rows.padded};
     pl_status status = pack_outcome(context, arena, problem, rows, settings->exponential, packed);
     for (int k = 0; k < PL_PARTS && status == PL_OK; k++) {

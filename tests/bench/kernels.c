@@ -78,7 +78,7 @@ static bool prepare(workload *work, pl_arena *arena) {
         event[i] = i % 3 > 0;
         time[i] = -log(pl_uniform(&rng)) * (event[i] ? 1 : 5);
     }
-    pl_problem problem = {.n = ROWS, .time = time, .event = event};
+    pl_problem problem = {.outcome = {.n = ROWS, .time = time, .event = event}};
     pl_context context = {.threads = 1};
     return pl_profile_open(&context, arena, &problem, &(pl_gmifs_settings){.cure = true}, &work->profile) == PL_OK;
 }

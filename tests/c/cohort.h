@@ -33,7 +33,7 @@ static inline pl_problem draw_cohort(size_t n, size_t p, uint64_t seed) {
         held_out[i] = i % 5 == 0;
     }
     pl_part part = {{1, columns + p}, {p, columns}};
-    return (pl_problem){n, time_of, event, .part = {part, part}};
+    return (pl_problem){{.n = n, .time = time_of, .event = event}, .part = {part, part}};
 }
 
 #endif

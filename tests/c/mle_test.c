@@ -71,7 +71,7 @@ static pl_mle_job drawn_job(const char *family, size_t rows) {
     }
     pl_part part = {.forced = {1, columns}};
     return (pl_mle_job){
-        {.n = rows, .time = times, .event = event, .part = {part, part}}, pl_latency_named(family), true};
+        {.outcome = {.n = rows, .time = times, .event = event}, .part = {part, part}}, pl_latency_named(family), true};
 }
 
 static void held_out_rows_are_not_fitted(void) {

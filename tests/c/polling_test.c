@@ -54,7 +54,7 @@ static pl_problem wide_problem(void) {
         time[i] = exp(columns[0][i]);
         event[i] = i % 2;
     }
-    return (pl_problem){N, time, event, .part[PL_LATENCY].candidates = {WIDE, columns}};
+    return (pl_problem){{.n = N, .time = time, .event = event}, .part[PL_LATENCY].candidates = {WIDE, columns}};
 }
 
 static void gmifs_polls_at_each_step_of_a_large_problem(void) {

@@ -133,7 +133,7 @@ static void enumerate(const int part[2], bool exponential, double *probability, 
 /* The incidence part is aside unless it has both genes. */
 static pl_status sample(pl_context *context, pl_arena *arena, size_t in_incidence, bool exponential, size_t rounds,
                         double *probability, double *effect) {
-    pl_problem problem = {.n = N, .time = time_of, .event = event_of};
+    pl_problem problem = {.outcome = {.n = N, .time = time_of, .event = event_of}};
     pl_packed_column packed[MOST_COLUMNS];
     pl_status status = pl_pack_columns(context, arena, N, order, (pl_columns){MOST_COLUMNS, columns}, packed);
     pl_posterior_settings settings = {

@@ -172,7 +172,7 @@ describe("the knockoff filter", function()
         core.shuffle_copies(case[1], options.merge(case[2], { seed = 1 }))
       end, case[3])
     end
-    local problem, part = { time = two[1], event = core.vector { 1, 0 } }, { candidates = { 1 } }
+    local problem, part = { outcome = { time = two[1], event = core.vector { 1, 0 } } }, { candidates = { 1 } }
     local packed = { core.pack_columns(two, { order = both }) }
     local usable = { order = both, packed = packed, incidence = part, latency = part, rounds = 1, seed = 1 }
     assert.equal(1, #core.posterior(problem, usable).latency.probability)

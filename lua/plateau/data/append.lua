@@ -81,7 +81,7 @@ function append.stacked(d, other, names, owner)
   return d:derive { size = d.size + other.size, order = names, columns = columns, rearranged = true }
 end
 
----@param outcome plateau.Outcome
+---@param outcome plateau.DeclaredOutcome
 ---@return string
 local function spelled(outcome)
   return table.concat(

@@ -14,7 +14,7 @@ local result = require "plateau.base.result"
 ---@field source? string the file that it came from, for messages
 ---@field rearranged? boolean its rows are no longer the file's
 ---@field unmatched? { left: string[], right: string[] } the keys that the merge which made this frame could not match
----@field outcome? plateau.Outcome what `stset` declared
+---@field outcome? plateau.DeclaredOutcome what `stset` declared
 ---@field notes? string[] what the step that made this frame has to tell the user, such as renamed columns
 ---@field stset fun(self: plateau.Frame, ...): plateau.Frame
 ---@field keep fun(self: plateau.Frame, ...): plateau.Frame

@@ -5,9 +5,10 @@ local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
+local outcome_value = require "plateau.data.outcome.value"
 local text = require "plateau.base.text"
 
----@class plateau.Outcome
+---@class plateau.DeclaredOutcome
 ---@field time string
 ---@field event string
 ---@field event_values? (number|string)[]
@@ -79,7 +80,7 @@ end
 
 ---1 or 0 for each stored value of the event variable.
 ---@param d plateau.Frame
----@param declared plateau.Outcome
+---@param declared plateau.DeclaredOutcome
 ---@param owner string
 ---@return table<number, number>
 local function event_codes(d, declared, owner)
@@ -113,7 +114,7 @@ end
 ---@param owner string the function, for messages
 ---@return plateau.Outcomes
 function outcome.of(d, owner)
-  local declared = d.outcome --[[@as plateau.Outcome]]
+  local declared = d.outcome --[[@as plateau.DeclaredOutcome]]
   if not declared then
     errors.raise("%s: the data have no outcome; declare it first with stset", owner)
   end
@@ -137,11 +138,9 @@ end
 
 ---@param found plateau.Outcomes
 ---@param rows integer[]
----@return plateau.Vector time
----@return plateau.Vector event
+---@return plateau.Outcome
 function outcome.in_rows(found, rows)
-  local taken = core.take({ found.time, found.event }, #found.time, rows)
-  return taken[1], taken[2]
+  return outcome_value.new(found):take(rows)
 end
 
 local REASONS = {
@@ -166,7 +165,7 @@ function outcome.exclusions(found)
 end
 
 ---"days / 365.25", for reports.
----@param declared plateau.Outcome
+---@param declared plateau.DeclaredOutcome
 ---@return string
 function outcome.time_name(declared)
   return declared.time .. (declared.scale == 1 and "" or " / " .. column.digits(declared.scale))
@@ -174,7 +173,7 @@ end
 
 ---What the event is, in the data's own words. A wanted value that never occurs is taken for a slip.
 ---@param d plateau.Frame
----@param declared plateau.Outcome
+---@param declared plateau.DeclaredOutcome
 ---@return string[] sentences
 local function describe_event(d, declared)
   local source = d:find(declared.event)

@@ -17,7 +17,7 @@ local Summary, Tabulation = result.class "summary", result.class "tabulation"
 
 ---@param d plateau.Frame
 ---@param variables? string|string[]
----@return { size: integer, source: string?, outcome: plateau.Outcome?, variables: table[] }
+---@return { size: integer, source: string?, outcome: plateau.DeclaredOutcome?, variables: table[] }
 function summary.describe(d, variables)
   local names = varlist.names(d, variables)
   local present = core.summarize(d:vectors(names), d.size, list.range(d.size)).present

@@ -39,8 +39,7 @@ local function resample(design, seed)
     local before, size = place <= censored and 0 or censored, place <= censored and censored or design.events
     return design.order[before + math.ceil(draw * size)]
   end)
-  local outcome = core.take({ problem.time, problem.event }, n, rows)
-  local sample = { time = outcome[1], event = outcome[2] }
+  local sample = { outcome = problem.outcome:take(rows) }
   for _, part in ipairs(PARTS) do
     sample[part] = { forced = core.take(problem[part].forced, n, rows), candidates = {} }
   end
@@ -52,7 +51,7 @@ end
 local function moments_of(problem)
   local moments = {}
   for _, part in ipairs(PARTS) do
-    local means, sds = core.moments(problem[part].forced, #problem.time)
+    local means, sds = core.moments(problem[part].forced, problem.outcome.n)
     moments[part] = { means = means, sds = sds }
   end
   return moments

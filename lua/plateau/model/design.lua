@@ -60,11 +60,9 @@ local function problem_on(d, observed, rows, forced, candidates)
   local function columns_of(some)
     return terms.finite_columns(d, some, rows)
   end
-  local time, event = outcome.in_rows(observed, rows)
   local fixed, penalized = roles.for_parts(forced, columns_of), roles.for_parts(candidates, columns_of)
   return {
-    time = time,
-    event = event,
+    outcome = outcome.in_rows(observed, rows),
     incidence = { forced = fixed.incidence, candidates = penalized.incidence },
     latency = { forced = fixed.latency, candidates = penalized.latency },
   }
@@ -82,7 +80,7 @@ end
 ---@param by_part table<plateau.Part, plateau.DesignTerms>
 ---@return integer[]
 local function canonical_order(problem, by_part)
-  local keys = { problem.event, problem.time }
+  local keys = { problem.outcome.event, problem.outcome.time }
   for _, role in ipairs { "candidates", "forced" } do
     local first =
       roles.for_parts({ incidence = by_part.incidence[role], latency = by_part.latency[role] }, first_by_name)
@@ -92,7 +90,7 @@ local function canonical_order(problem, by_part)
       end
     end
   end
-  return core.sort_rows(keys, #problem.time, list.range(#problem.time))
+  return core.sort_rows(keys, problem.outcome.n, list.range(problem.outcome.n))
 end
 
 ---Coefficients are known by name, so no two in a part may share one.
@@ -165,7 +163,7 @@ local function blank_omitted(problem, omitted)
   for _, part in ipairs(PARTS) do
     problem[part].forced = list.concat(problem[part].forced)
     for _, j in ipairs(omitted[part]) do
-      problem[part].forced[j] = core.combine({}, #problem.time, core.vector {})
+      problem[part].forced[j] = core.combine({}, problem.outcome.n, core.vector {})
     end
   end
 end
@@ -210,7 +208,7 @@ function design.assemble(d, spec, owner)
     warnings = {},
     omitted = { incidence = {}, latency = {} },
   }
-  for _, event in ipairs(built.problem.event) do
+  for _, event in ipairs(built.problem.outcome.event) do
     built.events = built.events + (event == 1 and 1 or 0)
   end
   check_names(built.terms, owner)

@@ -23,7 +23,7 @@ function folds.assign(design, count, seed)
   for event = 1, 0, -1 do
     for _, place in ipairs(shuffled) do
       local row = design.order[place]
-      if design.problem.event[row] == event then
+      if design.problem.outcome.event[row] == event then
         fold_of[row], dealt = dealt % count + 1, dealt + 1
       end
     end
@@ -48,7 +48,7 @@ local function split(design, share, seed)
   local fold_of = {}
   for _, place in ipairs(core.permutation(design.n, core.derive_seed(seed, "folds"))) do
     local row = design.order[place]
-    local event = design.problem.event[row]
+    local event = design.problem.outcome.event[row]
     local held = place < design.n and wanted[event] > 0
     fold_of[row], wanted[event] = held and 1 or 2, wanted[event] - (held and 1 or 0)
   end

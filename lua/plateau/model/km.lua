@@ -92,7 +92,8 @@ function km.run(d, given)
   local labels, members = split(d, settings.by, observed.rows)
   local groups, rows, numbers, longest = {}, {}, {}, 0
   for g, label in ipairs(labels) do
-    local time, event = outcome.in_rows(observed, members[g])
+    local seen = outcome.in_rows(observed, members[g])
+    local time, event = seen.time, seen.event
     local curve = survival.curve(time, event, settings.level)
     groups[g] = { label = label, curve = curve, follow_up = survival.follow_up(time, event) }
     longest = math.max(longest, curve.time[#curve.time])
@@ -104,7 +105,8 @@ function km.run(d, given)
   if ungrouped > 0 then
     notes[#notes + 1] = ("%s left out for a missing %s."):format(text.count(ungrouped, "row"), settings.by)
   end
-  local time, event = outcome.in_rows(observed, rows)
+  local seen = outcome.in_rows(observed, rows)
+  local time, event = seen.time, seen.event
   local times = settings.times or round_times(longest)
   return setmetatable({
     by = settings.by,

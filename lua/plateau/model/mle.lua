@@ -85,7 +85,7 @@ end
 local function maximize(design, family, spec)
   local problem, cure, parameters = design.problem, spec.cure ~= false, all_parameters(design.terms)
   local job = { problem = problem, family = family, cure = cure }
-  local empty = { problem = { time = problem.time, event = problem.event }, family = family, cure = cure }
+  local empty = { problem = { outcome = problem.outcome }, family = family, cure = cure }
   local results = core.mle(#parameters > #all_parameters {} and { job, empty } or { job }, spec.threads)
   return { job = job, result = results[1], null = results[#results], parameters = parameters }
 end
@@ -94,10 +94,10 @@ end
 ---@param result plateau.MleResult
 local function refuse_failure(job, result)
   local events = 0
-  for _, event in ipairs(job.problem.event) do
+  for _, event in ipairs(job.problem.outcome.event) do
     events = events + event
   end
-  local size = ("%s in %d rows"):format(text.count(events, "event"), #job.problem.event)
+  local size = ("%s in %d rows"):format(text.count(events, "event"), job.problem.outcome.n)
   if result.outcome == "unbounded" then
     errors.raise(
       "the %s shape grows without limit: the event times are all equal, or the latency terms predict them exactly "
@@ -158,13 +158,12 @@ end
 
 ---The time at which the covariate-free Weibull cure fit makes an event-free patient 95% likely to be cured, kept
 ---between the median and the last event time.
----@param time plateau.Vector
----@param event plateau.Vector
+---@param outcome plateau.Outcome
 ---@return number
-function mle.cutoff(time, event)
-  local job = { problem = { time = time, event = event }, family = "weibull", cure = true }
+function mle.cutoff(outcome)
+  local job = { problem = { outcome = outcome }, family = "weibull", cure = true }
   local result = core.mle({ job }, 1)[1]
-  local median, last = core.event_times(time, event)
+  local median, last = core.event_times(outcome.time, outcome.event)
   if result.outcome ~= "maximum" then
     return last
   end

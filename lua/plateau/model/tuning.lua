@@ -218,7 +218,7 @@ function tuning.run(design, spec)
     weights.check_names(design, spec)
   end
   if spec.criterion == "cure_c" then
-    cutoff = spec.cutoff or mle.cutoff(design.problem.time, design.problem.event)
+    cutoff = spec.cutoff or mle.cutoff(design.problem.outcome)
   end
   -- The fit on all rows joins the folds' batch, which keeps every thread busy.
   local problems = { folds.whole(design, spec) }

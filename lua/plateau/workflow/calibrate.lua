@@ -46,10 +46,10 @@ M.options = list.concat(selection.options, OWN_OPTIONS)
 ---@return number shortest
 ---@return number longest
 local function follow_up(problem)
-  local censored = list.map(problem.event, function(event)
+  local censored = list.map(problem.outcome.event, function(event)
     return 1 - event
   end)
-  local curve, left, mean, square = survival.curve(problem.time, censored), 1, 0, 0
+  local curve, left, mean, square = survival.curve(problem.outcome.time, censored), 1, 0, 0
   for k, time in ipairs(curve.time) do
     local mass = left - (k < #curve.time and curve.survival[k] or 0)
     mean, square, left = mean + mass * time, square + mass * time ^ 2, left - mass
@@ -66,7 +66,7 @@ local function imitate(design, cure)
   local problem, none = design.problem, { forced = {}, candidates = {} }
   local bare = options.merge(design, {
     terms = { incidence = none, latency = none },
-    problem = { time = problem.time, event = problem.event, incidence = none, latency = none },
+    problem = { outcome = problem.outcome, incidence = none, latency = none },
   })
   local estimate = mle.estimate(bare, specs.check({ cure = cure }, "calibrate"))
   local shortest, longest = follow_up(problem)

@@ -186,7 +186,8 @@ local function plan(d, settings)
     local message = "compare: test = %g leaves %d of the %d events for testing, and each part needs at least 2"
     errors.raise(message, settings.test, tested, #events)
   end
-  local time, event = outcome.in_rows(observed, rows)
+  local seen = outcome.in_rows(observed, rows)
+  local time, event = seen.time, seen.event
   local notes = outcome.exclusions(observed)
   if #rows < #observed.rows then
     notes[#notes + 1] = text.count(#observed.rows - #rows, "row") .. " left out of every model for a missing variable."
@@ -198,7 +199,7 @@ local function plan(d, settings)
     strata = { events, list.without(rows, events) },
     scoring = {
       horizon = forecast.horizon(time, event, settings.horizon, "compare"),
-      cutoff = settings.cutoff or mle.cutoff(time, event),
+      cutoff = settings.cutoff or mle.cutoff(seen),
     },
     notes = notes,
     compared = list.map(contenders, function(one)

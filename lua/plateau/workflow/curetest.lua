@@ -150,7 +150,10 @@ local function simulated_tests(problem, settings)
     local job = { problem = problem, family = family, cure = false }
     local found = core.mle({ job }, 1)[1]
     local null = options.merge(mle.baseline(job, found), { replicates = settings.replicates, seed = settings.seed })
-    p[family] = mle.succeeded(found) and null.rate > 0 and core.plateau_test(problem.time, problem.event, null) or nil
+    p[family] = mle.succeeded(found)
+        and null.rate > 0
+        and core.plateau_test(problem.outcome.time, problem.outcome.event, null)
+      or nil
   end
   return p
 end
@@ -199,8 +202,9 @@ function curetest.run(d, given)
   if observed.events == 0 then
     errors.raise("curetest: none of the %d rows has an event, so there is nothing to test; check stset", #observed.rows)
   end
-  local time, event = outcome.in_rows(observed, observed.rows)
-  local problem, curve = { time = time, event = event }, survival.curve(time, event, settings.level)
+  local seen = outcome.in_rows(observed, observed.rows)
+  local time, event = seen.time, seen.event
+  local problem, curve = { outcome = seen }, survival.curve(time, event, settings.level)
   local fits = fit_families(problem, curve.time[#curve.time], settings)
   local with, without = lowest(fits, "aic_cure"), lowest(fits, "aic_noncure")
   local weibull = list.filter(fits, function(fit)

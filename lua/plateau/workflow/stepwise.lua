@@ -134,7 +134,7 @@ local function fitter(design, moves, settings)
       for position in model:gmatch "()1" do
         list.append(parts[moves[position].part].forced, moves[position].columns)
       end
-      local problem = options.merge(parts, { time = design.problem.time, event = design.problem.event })
+      local problem = options.merge(parts, { outcome = design.problem.outcome })
       return { problem = problem, family = settings.model, cure = settings.cure }
     end)
     for k, found in ipairs(core.mle(jobs, settings.threads)) do

@@ -116,7 +116,8 @@ local function frozen(model, d, settings)
   if #rows == 0 then
     errors.raise "validate: no row has an outcome and all of the model's variables"
   end
-  local time, event = outcome.in_rows(observed, rows)
+  local seen = outcome.in_rows(observed, rows)
+  local time, event = seen.time, seen.event
   local scoring = { horizon = forecast.horizon(time, event, settings.horizon, "validate") }
   scoring.cutoff = model.cure and (settings.cutoff or model.cutoff) or nil
   local found = assess(forecast.new(forecast.predict(model, d, scoring.horizon), model, scoring), settings)

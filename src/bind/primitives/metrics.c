@@ -1,12 +1,15 @@
 #include "plateau/metrics.h"
 #include "bind/bind.h"
 
+#include <math.h>
+
 static int metrics(lua_State *L) {
     bind_call *call = bind_begin(L, NULL, 1);
-    pl_problem cohort = bind_problem(call, 1);
+    pl_outcome cohort = bind_outcome(L, 1);
     const double *risk = bind_values_field(L, 1, "risk", cohort.n);
     const double *susceptible = bind_values_field(L, 1, "susceptible", cohort.n);
-    pl_ranking *ranking = pl_ranking_new(&call->arena, cohort.n, cohort.time, cohort.event, cohort.cutoff);
+    pl_ranking *ranking =
+        pl_ranking_new(&call->arena, cohort.n, cohort.time, cohort.event, bind_number_field(L, 1, "cutoff", INFINITY));
     if (!ranking)
         bind_check(call, pl_out_of_memory(&call->context));
 

@@ -78,8 +78,8 @@ static int posterior(lua_State *L) {
     pl_problem problem = bind_problem(call, 1);
     size_t ordered;
     settings.order = bind_order_field(call, 2, &ordered);
-    luaL_argcheck(L, ordered == problem.n, 2, "the order must hold every row");
-    pl_packed_candidates all = all_columns(call, 2, problem.n);
+    luaL_argcheck(L, ordered == problem.outcome.n, 2, "the order must hold every row");
+    pl_packed_candidates all = all_columns(call, 2, problem.outcome.n);
     for (int k = 0; k < PL_PARTS; k++)
         settings.candidates[k] = part_candidates(call, 2, k, all);
     pl_posterior result[PL_PARTS];

@@ -40,10 +40,14 @@ for name, primitive in pairs(primitives) do
   end
 end
 
-require "c.binding.tour"
+-- The tours use every primitive, and each of their main variants, on tiny data. Their files go in the current folder.
+local tours = package.searchpath("c.binding.tour.base", package.path):match "^(.*)/"
+for _, name in ipairs(require("plateau.io.files").list(tours)) do
+  dofile(tours .. "/" .. name)
+end
 
 for name, primitive in pairs(primitives) do
-  assert(counts[name] > 0, name .. " is not called in tests/c/binding/tour.lua")
+  assert(counts[name] > 0, name .. " is not called in tests/c/binding/tour")
   core[name] = primitive
 end
 return calls

@@ -53,7 +53,8 @@ local WORK = {
     function(threads)
       local jobs = {}
       for k, family in ipairs { "weibull", "lognormal", "loglogistic", "gengamma" } do
-        local problem = { time = core.vector(narrow:column "time"), event = core.vector(narrow:column "event") }
+        local outcome = { time = core.vector(narrow:column "time"), event = core.vector(narrow:column "event") }
+        local problem = { outcome = outcome }
         problem.latency = { forced = { core.vector(narrow:column "z1") } }
         jobs[k] = { family = family, cure = true, problem = problem }
       end

@@ -37,7 +37,7 @@ local function most_candidates(problem, spec)
     return nil
   end
   local events, held_out = 0, problem.held_out
-  for row, event in ipairs(problem.event) do
+  for row, event in ipairs(problem.outcome.event) do
     events = events + (event == 1 and not (held_out and held_out[row] == 1) and 1 or 0)
   end
   return math.max(1, events // (spec.model == "scincrm" and 4 or 2))

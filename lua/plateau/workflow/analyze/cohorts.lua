@@ -78,7 +78,7 @@ local function with_expression(d, settings, cohort)
 end
 
 ---An outcome with some of its options given anew. How one variable is coded or scaled says nothing about another.
----@param earlier plateau.Outcome?
+---@param earlier plateau.DeclaredOutcome?
 ---@param given table
 ---@return table
 local function redeclared(earlier, given)

@@ -3,6 +3,7 @@
 local core = require "plateau.core"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
+local outcome_value = require "plateau.data.outcome.value"
 local rules = require "plateau.workflow.select.rules"
 
 local trials = {}
@@ -18,7 +19,8 @@ trials.COLUMNS = { "list", "fdr", "fdr_se", "power", "power_se", "selected", "em
 function trials.run(plan, cohort, seed)
   local time, event = cohort:column "time", cohort:column "event"
   local design = options.merge(plan.design, { order = list.range(#time) })
-  design.problem = options.merge(design.problem, { time = core.vector(time), event = core.vector(event) })
+  local outcome = outcome_value.new { time = core.vector(time), event = core.vector(event) }
+  design.problem = options.merge(design.problem, { outcome = outcome })
   design.events = #list.filter(event, function(value)
     return value == 1
   end)

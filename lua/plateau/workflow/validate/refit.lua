@@ -143,10 +143,10 @@ local function plan(d, probes, settings)
   if design.events < settings.folds then
     errors.raise("validate: %d folds need an event each, and there are %d; use fewer", settings.folds, design.events)
   end
-  local time, event = design.problem.time, design.problem.event
+  local time, event = design.problem.outcome.time, design.problem.outcome.event
   job.rows, job.fold_of = design.rows, folds.assign(design, settings.folds, settings.seed)
   job.scoring.horizon = forecast.horizon(time, event, settings.horizon, "validate")
-  job.scoring.cutoff = settings.cure and (settings.cutoff or mle.cutoff(time, event)) or nil
+  job.scoring.cutoff = settings.cure and (settings.cutoff or mle.cutoff(design.problem.outcome)) or nil
   return job
 end
 

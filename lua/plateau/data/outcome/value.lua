@@ -1,0 +1,67 @@
+-- What was seen of each row, as one value, so that a fold or a bootstrap sample cannot lose a part of it.
+
+local core = require "plateau.core"
+local errors = require "plateau.base.errors"
+local list = require "plateau.base.list"
+
+---Every field but time and event is there only if it was declared; include/plateau/outcome.h has their meanings.
+---@class plateau.Outcome
+---@field n integer
+---@field time plateau.Vector
+---@field event plateau.Vector
+---@field entry? plateau.Vector
+---@field lower? plateau.Vector
+---@field cause? plateau.Vector
+---@field weight? plateau.Vector
+---@field background? plateau.Vector
+---@field subject? plateau.Vector
+---@field stratum? plateau.Vector
+local Outcome = {}
+Outcome.__index = Outcome
+
+local value = {}
+
+local OPTIONAL = {
+  entry = "late entry",
+  lower = "interval-censored times",
+  cause = "competing risks",
+  weight = "sampling weights",
+  background = "background mortality",
+  subject = "several rows a patient",
+  stratum = "strata",
+}
+local FIELDS = list.concat({ "time", "event" }, list.keys(OPTIONAL))
+
+---@param fields table vectors of one length, by name
+---@return plateau.Outcome
+function value.new(fields)
+  local made = { n = #fields.time }
+  for _, name in ipairs(FIELDS) do
+    made[name] = fields[name]
+  end
+  return setmetatable(made, Outcome)
+end
+
+---These rows, in this order.
+---@param rows integer[]
+---@return plateau.Outcome
+function Outcome:take(rows)
+  local fields = {}
+  for _, name in ipairs(FIELDS) do
+    fields[name] = self[name] and core.take({ self[name] }, self.n, rows)[1]
+  end
+  return value.new(fields)
+end
+
+---Stops if the outcome has a field that a method would ignore.
+---@param honoured string[] the fields that the method takes into account, besides time and event
+---@param method string its name, for the message
+function Outcome:refuse_beyond(honoured, method)
+  for _, name in ipairs(list.without(list.keys(OPTIONAL), honoured)) do
+    if self[name] then
+      errors.raise("%s cannot take %s into account", method, OPTIONAL[name])
+    end
+  end
+end
+
+return value

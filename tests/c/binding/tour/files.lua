@@ -1,0 +1,21 @@
+local core = require "plateau.core"
+local files = require "plateau.io.files"
+local plateau = require "plateau"
+local workbook = require "support.workbook"
+
+local REPLACE = { replace = true } -- so that each call can be repeated
+
+files.make_folder "made"
+files.list "."
+files.write("mixed.csv", "coded,x,text\na,1.5,c\nb,,d\n", REPLACE)
+local mixed = plateau.read("mixed.csv"):encode "coded"
+for _, name in ipairs { "a.csv", "a.dta" } do
+  plateau.write(mixed, name, REPLACE)
+  plateau.read(name)
+end
+plateau.read("a.csv", { encoding = "latin1" })
+files.write("genes.csv", "gene,a,b\nx,1,2\ny,3,4\n", REPLACE)
+plateau.read("genes.csv", { transpose = true })
+files.write("a.xlsx", workbook.build(workbook.SAMPLE), REPLACE)
+plateau.read "a.xlsx"
+core.read_decimal("1,5", ",")
