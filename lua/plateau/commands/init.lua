@@ -55,6 +55,16 @@ commands.modules = {
   "plateau.commands.settings",
 }
 
+-- Groups that join the help as soon as their module exists.
+for name in ("combine layouts outcome incidence inference discovery selection prediction analysis"):gmatch "%S+" do
+  for _, searcher in ipairs(package.searchers) do
+    if type((searcher("plateau.commands." .. name))) == "function" then
+      table.insert(commands.modules, #commands.modules, "plateau.commands." .. name)
+      break
+    end
+  end
+end
+
 ---@type plateau.Option[]
 commands.row_options = {
   { name = "where", type = "string", help = "Use only the rows that meet this condition." },
