@@ -34,7 +34,7 @@ function host.outlast_interrupts(action) end
 ---@field read fun(self: plateau.Editor, prompt: string): string? nil at the end of input
 ---@field remember fun(self: plateau.Editor, line: string)
 ---@field load_history fun(self: plateau.Editor, path: string)
----@field save_history fun(self: plateau.Editor, path: string)
+---@field append_history fun(self: plateau.Editor, path: string, line: string) keeps what other prompts have added
 
 ---A line editor. On Tab, `complete` gets the text before the cursor, and returns text to insert and text to show.
 ---@param complete fun(typed: string): string?, string?

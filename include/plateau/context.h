@@ -30,10 +30,13 @@ typedef struct {
     int host_blas_threads;
 } pl_context;
 
-/* Prepares a context; threads = 0 means every core that this process may use, up to OMP_NUM_THREADS or
- * SLURM_CPUS_ON_NODE. Until pl_context_close, OpenBLAS runs
- * on one thread, since the library brings its own. GSL's aborting error handler is turned off for good. */
-void pl_context_open(pl_context *context, int threads);
+/* The cores that this process may use, up to OMP_NUM_THREADS, SLURM_CPUS_PER_TASK and SLURM_CPUS_ON_NODE. */
+int pl_available_cores(void);
+
+/* Prepares a context; threads = 0 means every available core. OpenBLAS needs address space for each thread, so under a
+ * limit there may be fewer, and with room for none this returns PL_NO_MEMORY. Until pl_context_close, OpenBLAS runs on
+ * one thread, since the library brings its own. GSL's aborting error handler is turned off for good. */
+pl_status pl_context_open(pl_context *context, int threads);
 
 /* Gives OpenBLAS back the thread count that it had. */
 void pl_context_close(pl_context *context);

@@ -6,11 +6,26 @@
 #include "plateau/context.h"
 
 #include <limits.h>
+#include <sys/stat.h>
+
+/* Who may not have a file. All zeros bar nobody. */
+typedef struct {
+    mode_t barred;  /* permission bits, as in a umask */
+    bool one_group; /* the group's permissions hold for this group alone */
+    gid_t group;
+} pl_privacy;
+
+/* The privacy of an existing file. */
+pl_privacy pl_privacy_of(const struct stat *about);
+
+/* Takes from an open file the permissions that this privacy does not allow. */
+void pl_restrict(int descriptor, pl_privacy privacy);
 
 typedef struct {
     const char *path;
-    bool replace;  /* otherwise an existing file is an error */
-    bool compress; /* with gzip */
+    bool replace;       /* otherwise an existing file is an error */
+    bool compress;      /* with gzip */
+    pl_privacy privacy; /* a file that is replaced also keeps its own */
 } pl_target;
 
 typedef struct {

@@ -54,11 +54,31 @@ bind_call *bind_begin(lua_State *L, const char *label, int threads) {
         lua_setiuservalue(L, -2, 1);
     }
 
-    pl_context_open(&self->call.context, threads);
+    bind_check(&self->call, pl_context_open(&self->call.context, threads));
     self->call.context.poll = poll_call;
     self->call.context.user = self;
     self->open = true;
     return &self->call;
+}
+
+/* An error does not unwind a coroutine, so its calls would stay open, with their memory and their hold on OpenBLAS.
+ * There a primitive runs protected, which closes them. */
+static int run_primitive(lua_State *L) {
+    bool is_main_thread = lua_pushthread(L);
+    lua_pop(L, 1);
+    if (is_main_thread)
+        return lua_tocfunction(L, lua_upvalueindex(1))(L);
+    lua_pushvalue(L, lua_upvalueindex(1));
+    lua_insert(L, 1);
+    return lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0) == LUA_OK ? lua_gettop(L) : lua_error(L);
+}
+
+void bind_register(lua_State *L, const luaL_Reg primitives[]) {
+    for (; primitives->name; primitives++) {
+        lua_pushcfunction(L, primitives->func);
+        lua_pushcclosure(L, run_primitive, 1);
+        lua_setfield(L, -2, primitives->name);
+    }
 }
 
 void bind_check(bind_call *call, pl_status status) {

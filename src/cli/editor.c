@@ -1,10 +1,14 @@
 /* Line editing through libedit. Lua decides what completes a word. */
 #include "cli/cli.h"
 
+#include <fcntl.h>
 #include <histedit.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define EDITOR "plateau.editor"
 enum { HISTORY_LINES = 2000 };
@@ -77,19 +81,46 @@ static int remember(lua_State *L) {
     return 0;
 }
 
-static int transfer_history(lua_State *L, int direction) {
-    const editor *self = luaL_checkudata(L, 1, EDITOR);
+static History *new_history(void) {
+    History *lines = history_init();
     HistEvent event;
-    history(self->history, &event, direction, luaL_checkstring(L, 2));
-    return 0;
+    if (lines) {
+        history(lines, &event, H_SETSIZE, HISTORY_LINES);
+        history(lines, &event, H_SETUNIQUE, 1);
+    }
+    return lines;
+}
+
+/* Reads the file into `lines` and, given one more, writes it back with that. Several prompts may share the file, so it
+ * is locked meanwhile. A file that holds something else is left alone. */
+static void exchange_history(History *lines, const char *path, const char *added) {
+    int file = open(path, (added ? O_RDWR | O_CREAT : O_RDONLY) | O_CLOEXEC, 0600);
+    if (file < 0)
+        return;
+    flock(file, LOCK_EX);
+    HistEvent event;
+    struct stat about;
+    bool is_ours = fstat(file, &about) == 0 && S_ISREG(about.st_mode) &&
+                   (about.st_size == 0 || history(lines, &event, H_LOAD, path) >= 0);
+    if (is_ours && added && history(lines, &event, H_ENTER, added) >= 0)
+        history(lines, &event, H_SAVE, path);
+    close(file);
 }
 
 static int load_history(lua_State *L) {
-    return transfer_history(L, H_LOAD);
+    const editor *self = luaL_checkudata(L, 1, EDITOR);
+    exchange_history(self->history, luaL_checkstring(L, 2), NULL);
+    return 0;
 }
 
-static int save_history(lua_State *L) {
-    return transfer_history(L, H_SAVE);
+static int append_history(lua_State *L) {
+    const char *path = luaL_checkstring(L, 2), *line = luaL_checkstring(L, 3);
+    History *saved = new_history();
+    if (saved) {
+        exchange_history(saved, path, line);
+        history_end(saved);
+    }
+    return 0;
 }
 
 static int close_editor(lua_State *L) {
@@ -103,9 +134,6 @@ static int close_editor(lua_State *L) {
 }
 
 static void configure(editor *self) {
-    HistEvent event;
-    history(self->history, &event, H_SETSIZE, HISTORY_LINES);
-    history(self->history, &event, H_SETUNIQUE, 1);
     el_set(self->line, EL_CLIENTDATA, self);
     el_set(self->line, EL_PROMPT, prompt);
     el_set(self->line, EL_EDITOR, "emacs");
@@ -127,7 +155,7 @@ int cli_new_editor(lua_State *L) {
     static const luaL_Reg methods[] = {{"read", read_line},
                                        {"remember", remember},
                                        {"load_history", load_history},
-                                       {"save_history", save_history},
+                                       {"append_history", append_history},
                                        {NULL, NULL}};
     luaL_checktype(L, 1, LUA_TFUNCTION);
     editor *self = lua_newuserdatauv(L, sizeof *self, 1);
@@ -145,7 +173,7 @@ int cli_new_editor(lua_State *L) {
     /* In the C locale libedit drops input that is not ASCII, and all of plateau's text is UTF-8. */
     setlocale(LC_CTYPE, "C.UTF-8");
     self->line = el_init("plateau", stdin, stdout, stderr);
-    self->history = history_init();
+    self->history = new_history();
     if (!self->line || !self->history)
         return luaL_error(L, "not enough memory");
     configure(self);

@@ -20,6 +20,22 @@ static pl_status fail(pl_output *self, int cause) {
     return self->status;
 }
 
+pl_privacy pl_privacy_of(const struct stat *about) {
+    bool group_reads = about->st_mode & S_IRGRP, others_read = about->st_mode & S_IROTH;
+    return (pl_privacy){(group_reads ? 0 : S_IRWXG) | (others_read ? 0 : S_IRWXO), group_reads && !others_read,
+                        about->st_gid};
+}
+
+void pl_restrict(int descriptor, pl_privacy privacy) {
+    struct stat about;
+    if (fstat(descriptor, &about) != 0 || !S_ISREG(about.st_mode))
+        return;
+    if (privacy.one_group && about.st_gid != privacy.group && fchown(descriptor, (uid_t)-1, privacy.group) != 0)
+        privacy.barred |= S_IRWXG;
+    if (about.st_mode & privacy.barred)
+        fchmod(descriptor, about.st_mode & 0777 & ~privacy.barred);
+}
+
 /* Opens the hidden file beside the target, or beside what the target links to. Returns an errno value. */
 static int open_partial(pl_output *self, const struct stat *existing) {
     const char *path = self->target.path;
@@ -35,11 +51,15 @@ static int open_partial(pl_output *self, const struct stat *existing) {
     const char *slash = strrchr(self->final, '/');
     snprintf(self->partial, sizeof self->partial, "%.*s.plateau-%016llx.partial",
              slash ? (int)(slash - self->final) + 1 : 0, self->final, tag);
-    self->descriptor = open(self->partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    self->descriptor = open(self->partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                            existing ? 0600 : 0666 & ~self->target.privacy.barred);
     if (self->descriptor < 0)
         return errno;
-    if (existing) /* patient data that were private stay so */
-        fchmod(self->descriptor, existing->st_mode & 0777);
+    if (existing) {
+        fchmod(self->descriptor, existing->st_mode & 0777 & ~self->target.privacy.barred);
+        pl_restrict(self->descriptor, pl_privacy_of(existing));
+    }
+    pl_restrict(self->descriptor, self->target.privacy);
     return 0;
 }
 

@@ -1,5 +1,6 @@
 -- Other programs, run with words that the shell never interprets.
 
+local core = require "plateau.core"
 local list = require "plateau.base.list"
 
 local process = {}
@@ -31,7 +32,7 @@ local NOT_FOUND, SIGINT = 127, 2
 ---@return string? output nil if it failed
 ---@return string complaint its standard error, on one line
 function process.run(words, input)
-  local scratch <close> = setmetatable({ os.tmpname(), os.tmpname() }, {
+  local scratch <close> = setmetatable({ core.temporary_file(), core.temporary_file() }, {
     __close = function(paths)
       os.remove(paths[1])
       os.remove(paths[2])

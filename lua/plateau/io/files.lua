@@ -36,12 +36,59 @@ function files.read(path)
   return core.load_source { path = path }
 end
 
+---Whether two paths lead to one existing file.
+---@param a string
+---@param b string
+---@return boolean
+function files.same(a, b)
+  return files.exists(a) and core.file_identity(a) == core.file_identity(b)
+end
+
+---A number that changes whenever the file's content does.
+---@param path string
+---@return integer
+function files.digest(path)
+  return core.derive_seed(0, files.read(path))
+end
+
+-- Values pass from data into other frames, models, plots and logs in too many ways to follow, so the strictest privacy
+-- of any data read so far holds for all that is written.
+local privacy, growing = { barred = 0 }, {}
+local GROUP_BITS = tonumber("070", 8)
+
+---Keeps a file that is written bit by bit, such as a log, as private as any data that are read now or later.
+---@param path string
+function files.keep_private(path)
+  growing[path] = core.file_identity(path)
+  core.restrict_file(files.target(path))
+end
+
+---Readers of data call this. Nothing that is written afterwards is more open than this file.
+---@param path string
+function files.note_source(path)
+  local own = core.file_privacy(path) or { barred = 0 }
+  local groups_differ = own.group and privacy.group and own.group ~= privacy.group
+  privacy =
+    { barred = privacy.barred | own.barred | (groups_differ and GROUP_BITS or 0), group = privacy.group or own.group }
+  for name, identity in pairs(growing) do
+    if core.file_identity(name) == identity then
+      core.restrict_file(files.target(name))
+    end
+  end
+end
+
 ---Where and how to write. A name that ends in .gz is compressed.
 ---@param path string
 ---@param settings? { replace: boolean? }
 ---@return plateau.Target
 function files.target(path, settings)
-  return { path = path, replace = settings and settings.replace, compress = path:lower():find "%.gz$" ~= nil }
+  return {
+    path = path,
+    replace = settings and settings.replace,
+    compress = path:lower():find "%.gz$" ~= nil,
+    barred = privacy.barred,
+    group = privacy.group,
+  }
 end
 
 ---Afterwards the file is either whole or as it was before, even if the disk fills or the process is killed.

@@ -34,7 +34,7 @@ local function line_reader()
       session.record(mark .. line .. "\n")
       editor:remember(line)
       if path then
-        editor:save_history(path)
+        editor:append_history(path, line)
       end
     end
     return line

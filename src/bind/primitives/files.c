@@ -2,14 +2,63 @@
 #include "bind/tables.h"
 
 #include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static int file_kind(lua_State *L) {
     struct stat about;
     if (stat(luaL_checkstring(L, 1), &about) != 0)
         return 0;
     lua_pushstring(L, S_ISREG(about.st_mode) ? "file" : S_ISDIR(about.st_mode) ? "folder" : "other");
+    return 1;
+}
+
+static int file_identity(lua_State *L) {
+    struct stat about;
+    if (stat(luaL_checkstring(L, 1), &about) != 0)
+        return 0;
+    lua_pushfstring(L, "%I:%I", (lua_Integer)about.st_dev, (lua_Integer)about.st_ino);
+    return 1;
+}
+
+static int file_privacy(lua_State *L) {
+    struct stat about;
+    if (stat(luaL_checkstring(L, 1), &about) != 0 || !S_ISREG(about.st_mode))
+        return 0;
+    pl_privacy privacy = pl_privacy_of(&about);
+    lua_newtable(L);
+    bind_set_integer(L, "barred", privacy.barred);
+    if (privacy.one_group)
+        bind_set_integer(L, "group", privacy.group);
+    return 1;
+}
+
+static int restrict_file(lua_State *L) {
+    pl_target target = bind_target(L, 1);
+    int descriptor = open(target.path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor >= 0) {
+        pl_restrict(descriptor, target.privacy);
+        close(descriptor);
+    }
+    return 0;
+}
+
+static int temporary_file(lua_State *L) {
+    const char *folder = getenv("TMPDIR");
+    folder = folder && folder[0] ? folder : "/tmp";
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/plateau-XXXXXX", folder);
+    int descriptor = mkstemp(path);
+    if (descriptor < 0) {
+        lua_pushfstring(L, "cannot make a temporary file in %s: %s; check TMPDIR", folder, strerror(errno));
+        return lua_error(L);
+    }
+    close(descriptor);
+    lua_pushstring(L, path);
     return 1;
 }
 
@@ -54,8 +103,7 @@ static int write_file(lua_State *L) {
     return 0;
 }
 
-const luaL_Reg bind_files[] = {{"file_kind", file_kind},
-                               {"make_folder", make_folder},
-                               {"list_folder", list_folder},
-                               {"write_file", write_file},
-                               {NULL, NULL}};
+const luaL_Reg bind_files[] = {
+    {"file_kind", file_kind},         {"file_identity", file_identity},   {"file_privacy", file_privacy},
+    {"restrict_file", restrict_file}, {"temporary_file", temporary_file}, {"make_folder", make_folder},
+    {"list_folder", list_folder},     {"write_file", write_file},         {NULL, NULL}};

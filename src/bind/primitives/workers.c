@@ -116,9 +116,10 @@ static int share_out(lua_State *L) {
     luaL_argcheck(L, workers <= MOST_WORKERS, WORKERS, "too many workers");
     luaL_checktype(L, WORK, LUA_TFUNCTION);
     luaL_checktype(L, FINISHED, LUA_TFUNCTION);
-    bind_call *call = bind_begin(L, NULL, (int)workers);
+    workers = workers > 0 ? workers : (size_t)pl_available_cores();
+    bind_call *call = bind_begin(L, NULL, 1);
     worker_pool *pool = memset(lua_newuserdatauv(L, sizeof *pool, 0), 0, sizeof *pool);
-    pool->size = call->context.threads < MOST_WORKERS ? (size_t)call->context.threads : MOST_WORKERS;
+    pool->size = workers < MOST_WORKERS ? workers : MOST_WORKERS;
     if (luaL_newmetatable(L, POOL))
         luaL_setfuncs(L, (const luaL_Reg[]){{"__close", close_pool}, {NULL, NULL}}, 0);
     lua_setmetatable(L, -2);

@@ -9,10 +9,10 @@
 
 ---A row with a missing or infinite value leaves a gap.
 ---@class plateau.Series
----@field style "line"|"rule"|"points"|"joined"|"band"|"spikes"|"x_interval"|"y_interval"|"marks"|"box"
+---@field style "line"|"rule"|"points"|"joined"|"band"|"spikes"|"x_interval"|"y_interval"|"marks"|"box"|"bars"|"tiles"
 ---@field x number[]
 ---@field y? number[] a band has none
----@field low? number[] for bands, intervals and boxes
+---@field low? number[] for bands, intervals and boxes; for tiles, which fill a grid row by row, values of -2.5 to 2.5
 ---@field high? number[]
 ---@field least? number[] the ends of a box's whiskers; also `most`
 ---@field most? number[]
@@ -27,12 +27,21 @@
 ---@field x number[] where its columns stand
 ---@field rows { label: string, group: integer?, cells: string[] }[]
 
+---Small text beside a point.
+---@class plateau.PointLabel
+---@field x number
+---@field y number
+---@field text string
+---@field group? integer
+---@field left? boolean
+
 ---@class plateau.Panel
 ---@field title? string
 ---@field x plateau.Axis
 ---@field y plateau.Axis
 ---@field series plateau.Series[]
 ---@field rules? { x: number?, y: number? }[] dotted lines across the panel
+---@field labels? plateau.PointLabel[]
 ---@field remark? string a line above the legend
 ---@field below? plateau.TableBelow
 ---@field right? { y: number, text: string, group: integer? }[] text right of the panel, moved apart if it would overlap
@@ -65,7 +74,7 @@ function axes.range(panel, name)
   end
   for _, series in ipairs(panel.series) do
     cover(series[name])
-    if (name == "x") == (series.style == "x_interval" or series.style == "box") then
+    if series.style ~= "tiles" and (name == "x") == (series.style == "x_interval" or series.style == "box") then
       cover(series.low)
       cover(series.high)
     end

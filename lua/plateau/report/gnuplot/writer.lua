@@ -46,8 +46,8 @@ function Writer:quote(value, most)
   if self.format == "svg" then
     value = value:gsub('[&<>"]', Writer.STAND_INS)
   end
-  -- Gnuplot would take a doubled quote at the very start for an empty string.
-  return "'" .. value:gsub("^'", " '"):gsub("'", "''") .. "'"
+  -- Gnuplot misreads a doubled quote at the start or beside another, so apostrophes are joined in as strings of their own.
+  return "'" .. value:gsub("'+", [['."%0".']]) .. "'"
 end
 
 ---About how many digits wide a name is drawn.
@@ -112,6 +112,8 @@ local STYLES = {
   x_interval = { "3:2:($4-$3):(0) with vectors nohead", "1:2 with points" },
   y_interval = { "1:3:(0):($4-$3) with vectors nohead" },
   marks = { "1:2 with points" },
+  bars = { "1:2 with boxes fillstyle solid 0.5" },
+  tiles = { "1:2:3 with image" },
   box = {
     "1:2:3:4:($2-0.28):($2+0.28) with boxxyerror fillstyle transparent solid 0.2 border",
     "1:($2-0.28):(0):(0.56) with vectors nohead",
@@ -125,6 +127,8 @@ local TEXT_STYLES = {
   band = {},
   y_interval = {},
   marks = {},
+  bars = { "1:2 with boxes" },
+  tiles = {},
   box = {
     "5:2:($6-$5):(0) with vectors nohead",
     "3:2 with points pointtype '['",
@@ -143,7 +147,9 @@ function Writer:look(series, layer)
     local at = group and (group - 1) % #LETTERS + 1
     local letter = has_symbols and (" pointtype '%s'"):format(at and LETTERS:sub(at, at) or ".") or ""
     return ("linetype %d"):format((style == "joined" or not group) and 0 or group) .. letter
-  elseif style == "band" then
+  elseif style == "tiles" then
+    return ""
+  elseif style == "band" or style == "bars" then
     return "linecolor " .. colour(group)
   elseif style == "rule" then
     return "linecolor rgb '#555555' linewidth 1 dashtype (2,3)"
@@ -264,6 +270,20 @@ function Writer:column_beside(panel, height)
   return widest
 end
 
+---@param labels plateau.PointLabel[]
+function Writer:labels(labels)
+  for _, label in ipairs(labels) do
+    self:add(
+      "set label %s at first %s, %s %s font ',7' front %s",
+      self:quote(label.text, LONGEST_NAME),
+      number(label.x),
+      number(label.y),
+      label.left and "right offset -0.7, 0" or "left offset 0.7, 0",
+      self.format ~= "text" and label.group and "textcolor " .. colour(label.group) or ""
+    )
+  end
+end
+
 ---@param panel plateau.Panel
 ---@return plateau.Series[]
 local function rules_of(panel)
@@ -279,6 +299,7 @@ end
 function Writer:panel(panel, labelled, height)
   self:add "unset label; unset logscale; set xtics autofreq; set ytics autofreq; set format '%%g'"
   self:add "set border 3 linewidth 1; set clip two"
+  self:add "set palette defined (0 '#0072B2', 1 '#FFFFFF', 2 '#D55E00'); set cbrange [-2.5:2.5]; unset colorbox"
   self:add("set title %s font ':Bold'", self:quote(panel.title or ""))
   self:axis(panel, "x")
   local left, bottom, right = self:axis(panel, "y") + (panel.y.label and 4.5 or 2.5), 3.6, 2.5
@@ -287,6 +308,7 @@ function Writer:panel(panel, labelled, height)
     bottom, left = lines, math.max(left, width)
   end
   right = right + self:column_beside(panel, height)
+  self:labels(panel.labels or {})
 
   local top = panel.title and 2.4 or 1
   if self.format == "text" then

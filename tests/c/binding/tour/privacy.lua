@@ -1,0 +1,7 @@
+local core = require "plateau.core"
+local files = require "plateau.io.files"
+
+files.write("private.txt", "", { replace = true })
+files.note_source "private.txt"
+files.keep_private "private.txt"
+os.remove(core.temporary_file())
