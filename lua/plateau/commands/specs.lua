@@ -2,6 +2,7 @@
 
 local covariance = require "plateau.model.covariance"
 local errors = require "plateau.base.errors"
+local families = require "plateau.model.families"
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
@@ -74,7 +75,7 @@ function specs.complete(own, passed, owner)
   local spec = options.merge(passed)
   if own.variables then
     spec.incidence = own.cure ~= false and joined(own.variables, spec.incidence) or spec.incidence
-    spec.latency = own.model ~= "cmix" and joined(own.variables, spec.latency) or spec.latency
+    spec.latency = families.of(own).has_latency and joined(own.variables, spec.latency) or spec.latency
   end
   if own.stepwise then
     local screened = session.latest("stepwise", "stepwise")

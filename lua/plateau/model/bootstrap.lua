@@ -4,8 +4,9 @@ local core = require "plateau.core"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local penalized = require "plateau.model.engines.penalized"
+local warnings = require "plateau.base.warnings"
 
-local PARTS = require("plateau.model.spec").PARTS
+local PARTS = require "plateau.model.parts"
 
 local bootstrap = {}
 
@@ -28,16 +29,14 @@ local function unidentified(point, n)
   end)
 end
 
----Events and censored rows are drawn separately, so that every sample keeps both counts.
+---All rows are drawn from one urn. Fixing the count of events would all but fix the cure fraction.
 ---@param design plateau.Design
 ---@param seed integer
 ---@return plateau.Problem
 local function resample(design, seed)
-  local n, problem, censored = design.n, design.problem, design.n - design.events
-  local rows = list.map(core.uniform(n, seed), function(draw, place)
-    -- The design's order has the censored rows first.
-    local before, size = place <= censored and 0 or censored, place <= censored and censored or design.events
-    return design.order[before + math.ceil(draw * size)]
+  local n, problem = design.n, design.problem
+  local rows = list.map(core.uniform(n, seed), function(draw)
+    return design.order[math.ceil(draw * n)]
   end)
   local sample = { outcome = problem.outcome:take(rows) }
   for _, part in ipairs(PARTS) do
@@ -144,7 +143,7 @@ end
 ---@param spec plateau.Spec
 ---@param point plateau.PenalizedPoint the fit to all rows, with its covariance
 ---@return plateau.Inference
----@return string? warning
+---@return plateau.Warning?
 function bootstrap.inference(design, spec, point)
   local parameters = list.concat(spec.cure and { { part = "incidence", column = 0 } } or {}, point.covered)
   local inference = {
@@ -162,14 +161,14 @@ function bootstrap.inference(design, spec, point)
     return inference
   end
   local replicates, failures = draw(design, spec, parameters)
-  local failed = ("%d of %d bootstrap samples could not identify every term"):format(failures, failures + #replicates)
+  local failed = { failures = failures, drawn = failures + #replicates }
   if #replicates < spec.bootstrap then
-    return inference, failed .. ", so the standard errors come from the likelihood instead."
+    return inference, warnings.new("fit.bootstrap_abandoned", failed)
   end
   inference.method, inference.covariance = "bootstrap", sample_covariance(replicates)
   inference.replicates, inference.failures = #replicates, failures
   local many = failures > #replicates / 10
-  return inference, many and failed .. " and were drawn again, so the standard errors may be too small." or nil
+  return inference, many and warnings.new("fit.bootstrap_redrawn", failed) or nil
 end
 
 return bootstrap

@@ -2,16 +2,14 @@
 
 local designs = require "plateau.model.design"
 local list = require "plateau.base.list"
-local text = require "plateau.base.text"
+local warnings = require "plateau.base.warnings"
 
-local PARTS = require("plateau.model.spec").PARTS
+local PARTS = require "plateau.model.parts"
 
 local cautions = {}
 
 ---A model that cures fewer has no cure fraction to speak of.
 cautions.LEAST_CURE = 0.01
-
-local MOST_NAMED = 8
 
 ---The design has its own warnings about forced-in terms.
 ---@param design plateau.Design
@@ -20,22 +18,20 @@ local MOST_NAMED = 8
 ---@return boolean
 local function is_already_named(design, part, number)
   local name = designs.column(design, part, number).name
-  return #list.filter(design.warnings or {}, function(warning)
-    local names = warning:match("do not identify (.-) in " .. part)
-    return names and (", " .. names .. ","):find(", " .. name .. ",", 1, true)
+  return #list.filter(design.warning_records, function(warning)
+    return warning.code == "fit.not_identified" and warning.part == part and list.positions(warning.names)[name]
   end) > 0
 end
 
 ---@param design plateau.Design
 ---@param spec plateau.Spec
 ---@param estimate plateau.Estimate
----@return string[]
+---@return plateau.Warning[]
 function cautions.about(design, spec, estimate)
   local found = {}
   local at_boundary = spec.cure and designs.mean_cure(design, estimate) < cautions.LEAST_CURE
   if at_boundary then
-    found[1] = "The cure fraction has drifted to its boundary of zero, so the incidence estimates mean nothing. "
-      .. "Run curetest, and compare with the model without cure."
+    found[1] = warnings.new "fit.drifted"
   end
   for _, part in ipairs(PARTS) do
     local loose = list.filter(list.keys(estimate.unidentified and estimate.unidentified[part] or {}), function(number)
@@ -45,8 +41,7 @@ function cautions.about(design, spec, estimate)
       local names = list.map(loose, function(number)
         return (designs.column(design, part, number)).name
       end)
-      found[#found + 1] = ("The data do not identify %s in %s: "):format(text.some(names, MOST_NAMED), part)
-        .. "the terms are collinear, or they separate the outcomes. Drop terms or merge levels."
+      found[#found + 1] = warnings.new("fit.not_identified", { names = names, part = part, penalized = true })
     end
   end
   return found

@@ -1,22 +1,23 @@
 -- From a frame and a specification to the columns that a solver takes.
 
 local core = require "plateau.core"
-local engines = require "plateau.model.engines"
 local errors = require "plateau.base.errors"
+local families = require "plateau.model.families"
 local list = require "plateau.base.list"
 local mle = require "plateau.model.mle"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local roles = require "plateau.model.roles"
 local terms = require "plateau.data.terms"
+local warnings = require "plateau.base.warnings"
 
-local PARTS = require("plateau.model.spec").PARTS
+local PARTS = require "plateau.model.parts"
 
 ---@class plateau.DesignTerms
 ---@field forced plateau.Term[]
 ---@field candidates plateau.Term[]
 
----@class plateau.Design
+---@class plateau.Design: plateau.Warned
 ---@field n integer
 ---@field events integer
 ---@field rows integer[] the frame's rows that are used
@@ -26,7 +27,6 @@ local PARTS = require("plateau.model.spec").PARTS
 ---@field withheld string[] forced into one part, and so left out of the other's wildcard
 ---@field problem plateau.Problem its columns follow `terms`
 ---@field order integer[] the problem's rows in an order that does not depend on the frame's
----@field warnings string[] on the forced-in terms and the plateau, unless maximum likelihood will give its own
 ---@field omitted table<plateau.Part, integer[]> the forced-in columns that were set to zero
 ---@field recipe? table the recipe, as learned on all rows
 ---@field relearn? plateau.Relearn
@@ -206,6 +206,7 @@ function design.assemble(d, spec, owner)
     withheld = withheld,
     recipe = learned,
     warnings = {},
+    warning_records = {},
     omitted = { incidence = {}, latency = {} },
   }
   for _, event in ipairs(built.problem.outcome.event) do
@@ -241,8 +242,10 @@ function design.build(d, spec, owner)
   owner = owner or "fit"
   local built = design.assemble(d, spec, owner)
   design.check_size(#built.terms.incidence.forced + #built.terms.latency.forced, built.events, owner)
-  if not engines.is_parametric_mle(spec) then
-    built.warnings, built.omitted = mle.cautions(built, spec)
+  if spec.candidates or families.of(spec).step_baseline then
+    local records
+    records, built.omitted = mle.cautions(built, spec)
+    warnings.attach(built, records)
     blank_omitted(built.problem, built.omitted)
   end
   return built

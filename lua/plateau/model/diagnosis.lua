@@ -3,8 +3,9 @@
 local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
 local list = require "plateau.base.list"
+local warnings = require "plateau.base.warnings"
 
-local PARTS = require("plateau.model.spec").PARTS
+local PARTS = require "plateau.model.parts"
 
 local diagnosis = {}
 
@@ -23,19 +24,7 @@ function diagnosis.boundary_test(result, incidence_terms)
   return statistic > 0 and core.chi2_tail(statistic, df) / (df == 1 and 2 or 1) or 1, statistic
 end
 
-local TROUBLES = {
-  { "omitted", "Omitted %s from %s: constant, or collinear with earlier terms." },
-  {
-    "incidence",
-    "The data do not identify %s in %s: some patients are fitted as certainly cured or certainly not (separation). "
-      .. "Drop terms or merge levels.",
-  },
-  {
-    "latency",
-    "The data do not identify %s in %s: too few events show when some group fails. Drop terms or merge levels.",
-  },
-  { "unstable", "The data barely identify %s in %s (near separation or near collinearity). Drop or combine terms." },
-}
+local TROUBLES = { "omitted", "not_identified", "unstable" }
 
 ---The terms of a part that have each of the troubles above.
 ---@param result plateau.MleResult
@@ -44,13 +33,13 @@ local TROUBLES = {
 ---@param part plateau.Part
 ---@return table<string, string[]>
 local function troubled_terms(result, parameters, terms, part)
-  local names = { omitted = {}, unstable = {}, [part] = {} }
+  local names = { omitted = {}, unstable = {}, not_identified = {} }
   for j, parameter in ipairs(parameters) do
     if parameter.part == part and parameter.column > 0 then
       local variance = result.covariance[(j - 1) * #parameters + j]
       local trouble = not result.estimated[j] and "omitted"
         or part == "incidence" and result.outcome == "no_cure" and "told elsewhere"
-        or not covariance.identified(variance) and part
+        or not covariance.identified(variance) and "not_identified"
         or covariance.unstable(result.estimate[j], variance) and "unstable"
       table.insert(names[trouble] or {}, terms[part].forced[parameter.column].name)
     end
@@ -61,31 +50,30 @@ end
 ---@param result plateau.MleResult
 ---@param parameters plateau.Parameter[]
 ---@param terms table
----@return string[]
+---@return plateau.Warning[]
 local function term_warnings(result, parameters, terms)
-  local warnings = {}
+  local found = {}
   for _, part in ipairs(PARTS) do
     local names = troubled_terms(result, parameters, terms, part)
     for _, trouble in ipairs(TROUBLES) do
-      local some = names[trouble[1]] or {}
-      warnings[#warnings + 1] = some[1] and trouble[2]:format(table.concat(some, ", "), part)
+      found[#found + 1] = names[trouble][1] and warnings.new("fit." .. trouble, { names = names[trouble], part = part })
     end
   end
-  return warnings
+  return found
 end
 
 ---@param result plateau.MleResult
 ---@param parameters plateau.Parameter[]
----@param family string
+---@param job plateau.MleJob
 ---@param explained boolean a term has been blamed already, which takes the rate at the means with it
----@return string?
-local function baseline_warning(result, parameters, family, explained)
+---@return plateau.Warning?
+local function baseline_warning(result, parameters, job, explained)
   for j, parameter in ipairs(parameters) do
-    local at_limit = parameter.name == "q" and family == "gengamma" and not result.estimated[j]
+    local at_limit = parameter.name == "q" and job.family == "gengamma" and not result.estimated[j]
     local open = parameter.name and not (explained and parameter.name == "log_rate")
     if at_limit or open and not covariance.identified(result.covariance[(j - 1) * #parameters + j]) then
-      local name = at_limit and ("q, which was held at %g"):format(result.estimate[j]) or parameter.name
-      return ("The data do not identify the baseline's %s; use a simpler latency model."):format(name)
+      local held_at = at_limit and result.estimate[j] or nil
+      return warnings.new("fit.baseline_not_identified", { name = parameter.name, held_at = held_at })
     end
   end
 end
@@ -105,11 +93,6 @@ local function lacks_plateau(result, null, parameters)
     or math.min(p, diagnosis.boundary_test(null) or 1) >= 0.05
 end
 
-local AT_BOUNDARY = "The cure fraction is at its boundary of zero: the data show no plateau, so the incidence part is "
-  .. "not identified. The latency estimates are those of the model without cure."
-diagnosis.NEAR_BOUNDARY = "The cure fraction cannot be told from its boundary of zero: the data show no clear "
-  .. "plateau, so the incidence part is unreliable. Run curetest, and compare with the model without cure."
-
 ---@class plateau.Maximized
 ---@field job plateau.MleJob
 ---@field result plateau.MleResult
@@ -119,15 +102,19 @@ diagnosis.NEAR_BOUNDARY = "The cure fraction cannot be told from its boundary of
 ---@param found plateau.Maximized
 ---@param terms table the design's
 ---@param final boolean whether this is the model that the user gets, and not only its forced-in terms
----@return string[]
+---@return plateau.Warning[]
 function diagnosis.warnings(found, terms, final)
   local result, parameters = found.result, found.parameters
-  local warnings = term_warnings(result, parameters, terms)
-  warnings[#warnings + 1] = final and baseline_warning(result, parameters, found.job.family, #warnings > 0) or nil
+  local all = term_warnings(result, parameters, terms)
+  all[#all + 1] = final and baseline_warning(result, parameters, found.job, #all > 0) or nil
   if found.job.cure and lacks_plateau(result, found.null, parameters) then
-    table.insert(warnings, 1, final and result.outcome == "no_cure" and AT_BOUNDARY or diagnosis.NEAR_BOUNDARY)
+    table.insert(
+      all,
+      1,
+      warnings.new(final and result.outcome == "no_cure" and "fit.at_boundary" or "fit.near_boundary")
+    )
   end
-  return warnings
+  return all
 end
 
 return diagnosis

@@ -3,17 +3,17 @@
 local cautions = require "plateau.model.cautions"
 local core = require "plateau.core"
 local designs = require "plateau.model.design"
-local diagnosis = require "plateau.model.diagnosis"
-local engines = require "plateau.model.engines"
 local errors = require "plateau.base.errors"
 local fitted = require "plateau.model.fitted"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
+local methods = require "plateau.model.methods"
 local mle = require "plateau.model.mle"
 local options = require "plateau.base.options"
 local recipe = require "plateau.data.recipe"
 local specs = require "plateau.model.spec"
 local tuning = require "plateau.model.tuning"
+local warnings = require "plateau.base.warnings"
 
 local fit = { options = specs.options }
 
@@ -47,22 +47,24 @@ function fit.run(d, given)
   frame.check(d, "fit")
   local spec = specs.check(given, "fit")
   local design = designs.build(d, spec, "fit")
-  local tuned = not engines.is_parametric_mle(spec) and tuning.run(design, spec) or nil
-  local estimate = tuned and tuned.estimate or mle.estimate(design, spec)
+  local method = methods.of(spec)
+  design.problem.outcome:refuse_beyond(method.honours or {}, ("fit: a %s model by %s"):format(spec.model, spec.method))
+  local tuned = method.engine and tuning.run(design, spec)
+  local estimate = tuned and tuned.estimate or method.estimate(design, spec)
 
   local incidence = fitted_terms(design, "incidence", estimate.coefficients.incidence or {})
   local latency = fitted_terms(design, "latency", estimate.coefficients.latency or {})
-  local penalized = spec.candidates and tuned or {}
-  local cure_fraction = estimate.intercept and designs.mean_cure(design, estimate)
-  -- Tuning has said that the cure fraction is at its boundary, which leaves no doubt to voice.
-  local settled = tuned and cure_fraction and cure_fraction < cautions.LEAST_CURE and { diagnosis.NEAR_BOUNDARY } or {}
-  local warnings =
-    list.concat(list.without(design.warnings, settled), estimate.warnings or {}, tuned and tuned.warnings or {})
+  local cure_fraction = estimate.cure_fraction or estimate.intercept and designs.mean_cure(design, estimate)
+  -- A cure fraction that has reached its boundary leaves no doubt to voice.
+  local doubts = list.filter(design.warning_records, function(warning)
+    return warning.code ~= "fit.near_boundary" or cure_fraction >= cautions.LEAST_CURE
+  end)
   local cutoff = tuned and tuned.cutoff or spec.cutoff
   local model = fitted.new {
     model = spec.model,
     cure = spec.cure,
     method = spec.method,
+    penalized = method.penalized,
     spec = options.merge(spec),
     outcome = d.outcome,
     n = design.n,
@@ -79,16 +81,17 @@ function fit.run(d, given)
     cure_fraction = cure_fraction,
     baseline = estimate.baseline,
     cutoff = spec.cure and (cutoff or mle.cutoff(design.problem.outcome)) or nil,
-    tuning = penalized.tuning,
-    chosen = penalized.chosen,
-    criterion = penalized.criterion,
+    tuning = tuned and tuned.tuning,
+    chosen = tuned and tuned.chosen,
+    criterion = tuned and tuned.criterion,
     inference = estimate.inference,
-    warnings = list.unique(warnings),
+    details = estimate.details,
   }
+  warnings.attach(model, doubts, (tuned or estimate).warning_records)
   -- The model keeps only what it takes to make its own variables; the steps as given may hold a whole probe map.
   model.spec.recipe = nil
   model.recipe = design.recipe and recipe.prune(design.recipe, model:variables())
-  origins[model] = spec.candidates and { design = design, tuned = tuned } or nil
+  origins[model] = tuned and { design = design, tuned = tuned } or nil
   return model
 end
 
@@ -107,7 +110,9 @@ function fit.path(model, part, given)
   fitted.check_part(part, "path")
   local origin = origins[model]
   if not origin then
-    local cause = model.tuning and "a saved model keeps only its chosen point; fit it again" or "it has no candidates"
+    local cause = model.tuning and "a saved model keeps only its chosen point; fit it again"
+      or model.penalized and "its method follows none"
+      or "it has no candidates"
     errors.raise("path: this model has no path, since %s", cause)
   end
   local engine, path = origin.tuned.engine, origin.tuned.path

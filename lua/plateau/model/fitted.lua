@@ -7,7 +7,7 @@ local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
 
-local PARTS = require("plateau.model.spec").PARTS
+local PARTS = require "plateau.model.parts"
 
 ---@class plateau.FittedTerm: plateau.Term
 ---@field forced boolean
@@ -15,10 +15,11 @@ local PARTS = require("plateau.model.spec").PARTS
 ---@field mean number in the training rows
 ---@field sd number
 
----@class plateau.Fit
+---@class plateau.Fit: plateau.Warned
 ---@field model string
 ---@field cure boolean
----@field method "gmifs"|"em"|"mle"
+---@field method string
+---@field penalized? boolean it had candidates
 ---@field spec plateau.Spec
 ---@field outcome table the options of stset
 ---@field n integer rows used
@@ -42,7 +43,7 @@ local PARTS = require("plateau.model.spec").PARTS
 ---@field chosen? table<string, number> the step or lambda of this model
 ---@field criterion? string what chose it
 ---@field inference? plateau.Inference
----@field warnings string[]
+---@field details? table its method's own
 local Fit = result.class "fit"
 
 local fitted = { Fit = Fit }

@@ -3,12 +3,13 @@
 local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
 local errors = require "plateau.base.errors"
+local families = require "plateau.model.families"
 local fitted = require "plateau.model.fitted"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 
-local PARTS = require("plateau.model.spec").PARTS
+local PARTS = require "plateau.model.parts"
 
 local inference = {}
 
@@ -29,21 +30,20 @@ local inference = {}
 ---@field unstable? boolean it has numbers, but they tell nothing, so it has no ratio
 
 local INTERCEPT = { part = "incidence", column = 0 }
-local ACCELERATED = { lognormal = true, loglogistic = true, gengamma = true }
 
 ---What a part's ratios measure.
 ---@param model plateau.Fit
 ---@param part plateau.Part
 ---@return "odds"|"hazard"|"time"
 function inference.ratio_kind(model, part)
-  return part == "incidence" and "odds" or ACCELERATED[model.model] and "time" or "hazard"
+  return part == "incidence" and "odds" or families.of(model).ratio
 end
 
 ---@param model plateau.Fit
 ---@param owner string
 ---@return plateau.Inference
 function inference.required(model, owner)
-  if model.tuning then
+  if model.penalized then
     errors.raise(
       "%s: a penalized model has no standard errors or p-values, since the same data chose its terms; use select",
       owner

@@ -1,5 +1,6 @@
 -- The values of lambda that a penalized fit visits.
 
+local families = require "plateau.model.families"
 local list = require "plateau.base.list"
 local penalties = require "plateau.model.penalties"
 
@@ -54,7 +55,7 @@ local function geometric(largest, count, factor)
   end)
 end
 
----One part's values, largest first. SCinCRM spaces exp(2 * lambda) equally.
+---One part's values, largest first.
 ---@param largest number
 ---@param spec plateau.Spec
 ---@return number[]
@@ -65,13 +66,9 @@ local function axis(largest, spec)
       return a > b
     end)
     return given
-  elseif spec.model ~= "scincrm" or largest == 0 then
-    return geometric(largest, spec.lambdas, factor_of(spec))
   end
-  local drop = 1 - math.exp(2 * largest * (spec.lambda_ratio - 1))
-  return list.map(list.range(spec.lambdas), function(k)
-    return largest + math.log(1 - drop * (k - 1) / (spec.lambdas - 1)) / 2
-  end)
+  local own = largest > 0 and families.of(spec).lambda_axis
+  return own and own(largest, spec) or geometric(largest, spec.lambdas, factor_of(spec))
 end
 
 ---The values that lead to a target, which is the last of them.
@@ -115,8 +112,8 @@ end
 ---@param spec plateau.Spec
 ---@return number
 local function balance_of(null, spec)
-  local both = spec.candidates.incidence and spec.candidates.latency
-  if spec.model ~= "cox" or not both or spec.grid then
+  local family, both = families.of(spec), spec.candidates.incidence and spec.candidates.latency
+  if not family.step_baseline or family.preset or not both or spec.grid then
     return 1
   end
   return math.min(1, math.max(LEAST_BALANCE, null.noise.incidence / null.noise.latency))

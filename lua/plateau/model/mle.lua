@@ -3,10 +3,11 @@
 local core = require "plateau.core"
 local diagnosis = require "plateau.model.diagnosis"
 local errors = require "plateau.base.errors"
+local families = require "plateau.model.families"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 
-local PARTS = require("plateau.model.spec").PARTS
+local PARTS = require "plateau.model.parts"
 
 local mle = {}
 
@@ -113,7 +114,7 @@ end
 ---@param spec table `model`, `cure` and `threads`
 ---@return table estimate
 function mle.estimate(design, spec)
-  local found = maximize(design, spec.model or "weibull", spec)
+  local found = maximize(design, families.of(spec).law --[[@as string]], spec)
   local job, result, null, parameters = found.job, found.result, found.null, found.parameters
   if not mle.succeeded(result) then
     refuse_failure(job, result)
@@ -136,7 +137,7 @@ function mle.estimate(design, spec)
     baseline = baseline,
     loglik = result.loglik,
     parameters = mle.parameter_count(result),
-    warnings = diagnosis.warnings(found, design.terms, true),
+    warning_records = diagnosis.warnings(found, design.terms, true),
     inference = inference,
   }
 end
@@ -144,7 +145,7 @@ end
 ---What the Weibull fit of the forced-in terms alone says about a model with candidates. It raises nothing.
 ---@param design table
 ---@param spec table `cure` and `threads`
----@return string[] warnings
+---@return plateau.Warning[]
 ---@return table<plateau.Part, integer[]> omitted the forced-in columns that are constant or collinear
 function mle.cautions(design, spec)
   local found, omitted = maximize(design, "weibull", spec), { incidence = {}, latency = {} }

@@ -1,6 +1,7 @@
 -- The options of penalized likelihood, with each model's defaults.
 
 local errors = require "plateau.base.errors"
+local families = require "plateau.model.families"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 
@@ -67,12 +68,6 @@ penalties.options = {
 
 penalties.USUAL = { penalty = "lasso", lambdas = 50, lambda_ratio = 0.1, separate_lambdas = false }
 
-local BY_MODEL = {
-  cmix = { lambdas = 30, lambda_ratio = 1e-4 },
-  -- Shi et al. (2020) double the likelihood, so their gamma of 4 is this one.
-  scincrm = { penalty = "mcp", gamma = 8, lambda_ratio = 0.01, separate_lambdas = true },
-}
-
 local BY_PENALTY = { enet = { alpha = 0.5 }, mcp = { gamma = 3 }, scad = { gamma = 3.7 } }
 
 ---@param checked table
@@ -113,12 +108,18 @@ end
 ---@param owner string
 local function refuse_senseless(checked, given, owner)
   local penalty, both = checked.penalty, checked.candidates.incidence and checked.candidates.latency
+  local family = families.of(checked)
+  local only = family.only_penalty
   local refusals = {
     { "gamma", penalty ~= "mcp" and penalty ~= "scad", 'belongs to penalty = "mcp" or "scad"' },
     { "gamma", penalty == "scad" and checked.gamma <= 2, "must be above 2 for SCAD" },
     { "alpha", penalty == "lasso" and checked.alpha ~= 1, 'is 1 for the lasso; use penalty = "enet"' },
-    { "penalty", checked.model == "scincrm" and penalty ~= "mcp", 'is "mcp" for SCinCRM; use model = "cox"' },
-    { "sign_penalty", checked.model ~= "scincrm", 'belongs to model = "scincrm"' },
+    {
+      "penalty",
+      only and penalty ~= only,
+      ('is "%s" for %s; use model = "%s"'):format(only, family.title, family.preset),
+    },
+    { "sign_penalty", not family.sign_penalties, 'belongs to model = "scincrm"' },
     { "separate_lambdas", given.separate_lambdas and not both, "needs candidates in both parts" },
     { "lambdas", checked.grid, "is not used with a given grid" },
     { "lambda_ratio", checked.grid, "is not used with a given grid" },
@@ -151,13 +152,12 @@ function penalties.complete(checked, given, owner)
       end
     end
   end
-  fill(BY_MODEL[checked.model])
   if type(checked.lambda) == "table" then
     check_lambda(checked, owner)
   end
   fill { penalty = checked.alpha and checked.alpha < 1 and "enet" or checked.gamma and "mcp" or nil }
   fill { lambdas = checked.separate_lambdas and 15 or nil }
-  fill { sign_penalty = checked.model == "scincrm" and checked.lambda and 0.01 or nil }
+  fill { sign_penalty = families.of(checked).sign_penalties and checked.lambda and 0.01 or nil }
   fill(penalties.USUAL)
   fill(BY_PENALTY[checked.penalty])
   fill { alpha = 1 }

@@ -8,12 +8,13 @@ local frame = require "plateau.data.frame"
 local inference = require "plateau.model.inference"
 local intervals = require "plateau.model.intervals"
 local list = require "plateau.base.list"
+local methods = require "plateau.model.methods"
 local mismatch = require "plateau.model.mismatch"
 local options = require "plateau.base.options"
 local recipe = require "plateau.data.recipe"
 local terms = require "plateau.data.terms"
 
-local PARTS = require("plateau.model.spec").PARTS
+local PARTS = require "plateau.model.parts"
 
 local predict = {}
 
@@ -51,6 +52,10 @@ local function linear_predictors(model, d)
     found.columns[part] = terms.columns(d, some)
     centred[part] =
       core.combine(found.columns[part], d:nrow(), core.vector(list.map(some, fitted.slope)), core.vector(means))
+  end
+  local more = methods.of(model.spec).predictors
+  for part, values in pairs(more and more(model, found.columns, d:nrow()) or {}) do
+    centred[part] = core.combine({ centred[part], values }, d:nrow(), core.vector { 1, 1 })
   end
   found.warning = mismatch.of_variables(
     list.concat(model.terms.incidence, model.terms.latency),

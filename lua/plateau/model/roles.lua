@@ -5,7 +5,7 @@ local list = require "plateau.base.list"
 local recipe = require "plateau.data.recipe"
 local varlist = require "plateau.data.varlist"
 
-local PARTS = require("plateau.model.spec").PARTS
+local PARTS = require "plateau.model.parts"
 
 local roles = {}
 

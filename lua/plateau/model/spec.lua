@@ -1,9 +1,10 @@
 -- What a model's specification may say, its defaults, and the combinations that make no sense.
 
 local errors = require "plateau.base.errors"
+local families = require "plateau.model.families"
 local list = require "plateau.base.list"
+local methods = require "plateau.model.methods"
 local options = require "plateau.base.options"
-local penalties = require "plateau.model.penalties"
 
 ---@alias plateau.Varlist string|string[]
 
@@ -13,7 +14,7 @@ local penalties = require "plateau.model.penalties"
 ---@field candidates? { incidence: plateau.Varlist?, latency: plateau.Varlist? }
 ---@field model string
 ---@field cure boolean
----@field method "gmifs"|"em"|"mle"
+---@field method string
 ---@field steps? integer
 ---@field max_steps integer
 ---@field lambda? number|table
@@ -30,7 +31,7 @@ local penalties = require "plateau.model.penalties"
 ---@field rule "best"|"1se"|"1sd"
 ---@field folds integer
 ---@field holdout? number
----@field bootstrap integer
+---@field bootstrap? integer
 ---@field cutoff? number
 ---@field recipe? table
 ---@field seed integer
@@ -38,11 +39,11 @@ local penalties = require "plateau.model.penalties"
 
 local spec = {}
 
----@type plateau.Part[]
-spec.PARTS = { "incidence", "latency" }
+spec.PARTS = require "plateau.model.parts"
 
-local MOST_STEPS = 1000000
-local FEWEST_SAMPLES = 10
+local PENALIZED = list.filter(methods.all(), function(method)
+  return method.penalized
+end)
 
 ---@type plateau.Option[]
 spec.options = {
@@ -56,7 +57,7 @@ spec.options = {
   {
     name = "model",
     type = "string",
-    choices = { "weibull", "exponential", "lognormal", "loglogistic", "gengamma", "cox", "cmix", "scincrm" },
+    choices = families.NAMES,
     default = "weibull",
     help = "The latency model.",
   },
@@ -64,49 +65,13 @@ spec.options = {
   {
     name = "method",
     type = "string",
-    choices = { "gmifs", "em" },
-    help = "How candidates are fitted: forward stagewise (the default where it applies) or penalized likelihood.",
-  },
-  { name = "steps", type = "integer", min = 0, max = MOST_STEPS, help = "Take this many GMIFS steps, without tuning." },
-  {
-    name = "max_steps",
-    type = "integer",
-    min = 1,
-    max = MOST_STEPS,
-    default = 10000,
-    help = "The length of the GMIFS path that tuning searches.",
+    choices = list.pluck(PENALIZED, "name"),
+    help = "How candidates are fitted; by default, the first method that takes the options given.",
   },
 }
 
-list.append(spec.options, penalties.options)
+list.append(spec.options, methods.options())
 list.append(spec.options, {
-  {
-    name = "criterion",
-    type = "string",
-    choices = { "loglik", "cure_c", "harrell_c", "aic", "aicc", "bic", "ebic" },
-    help = "What tuning optimizes: a held-out score (loglik; harrell_c for C-Mix) or an information criterion.",
-  },
-  {
-    name = "rule",
-    type = "string",
-    choices = { "best", "1se", "1sd" },
-    help = "Take the best held-out score, or the sparsest model within a standard error or deviation of it.",
-  },
-  { name = "folds", type = "integer", min = 2, max = 1000, default = 5, help = "Folds of the cross-validation." },
-  {
-    name = "holdout",
-    type = "number",
-    min = 0.05,
-    max = 0.5,
-    help = "Tune on one split that holds out this share of the rows, in place of folds; SCinCRM holds out a third.",
-  },
-  {
-    name = "bootstrap",
-    type = "integer",
-    min = 0,
-    max = 100000,
-    help = "Samples for an unpenalized Cox model's errors: 100 with cure; 0 takes them from the likelihood.",
-  },
   {
     name = "cutoff",
     type = "number",
@@ -120,16 +85,6 @@ list.append(spec.options, {
 
 local BY_PART =
   { { name = "incidence", type = "varlist", help = "" }, { name = "latency", type = "varlist", help = "" } }
-local HELD_OUT = { loglik = true, cure_c = true, harrell_c = true }
-local TUNING = { "max_steps", "criterion", "rule", "folds", "holdout" }
-local BY_GMIFS = { weibull = true, exponential = true }
-
----Whether a criterion needs folds.
----@param criterion string
----@return boolean
-function spec.is_held_out(criterion)
-  return HELD_OUT[criterion] == true
-end
 
 ---@param checked table
 ---@param owner string
@@ -140,7 +95,8 @@ local function candidates_by_part(checked, owner)
     local parts = options.check(BY_PART, given, owner .. ": candidates")
     return next(parts) and parts or nil
   end
-  return given and { incidence = checked.cure and given or nil, latency = checked.model ~= "cmix" and given or nil }
+  return given
+    and { incidence = checked.cure and given or nil, latency = families.of(checked).has_latency and given or nil }
 end
 
 ---@param a plateau.Varlist?
@@ -153,80 +109,24 @@ end
 ---@param checked table
 ---@param owner string
 local function refuse_senseless_model(checked, owner)
-  local model, candidates = checked.model, checked.candidates or {}
-  local special = model == "cmix" or model == "scincrm"
-  if special and not checked.cure then
-    errors.raise('%s: %s is a cure model; use model = "cox" with cure = false', owner, model)
+  local family, model, candidates = families.of(checked), checked.model, checked.candidates or {}
+  if family.preset and not checked.cure then
+    errors.raise('%s: %s is a cure model; use model = "%s" with cure = false', owner, model, family.preset)
   elseif not checked.cure and (checked.incidence or candidates.incidence) then
     errors.raise("%s: a model with cure = false has no incidence part; move those variables to latency", owner)
-  elseif special and not checked.candidates then
-    local plain = model == "cmix" and "exponential" or "cox"
-    errors.raise('%s: %s needs candidates; without them it is model = "%s"', owner, model, plain)
-  elseif model == "cmix" and (checked.latency or candidates.latency) then
-    errors.raise("%s: cmix has no latency covariates; move them to incidence", owner)
-  elseif model == "scincrm" and not same_list(candidates.incidence, candidates.latency) then
-    errors.raise("%s: scincrm needs one list of candidates for both parts", owner)
-  elseif checked.candidates and not (BY_GMIFS[model] or special or model == "cox") then
+  elseif family.preset and not checked.candidates then
+    errors.raise('%s: %s needs candidates; without them it is model = "%s"', owner, model, family.preset)
+  elseif not family.has_latency and (checked.latency or candidates.latency) then
+    errors.raise("%s: %s has no latency covariates; move them to incidence", owner, model)
+  elseif family.same_candidates and not same_list(candidates.incidence, candidates.latency) then
+    errors.raise("%s: %s needs one list of candidates for both parts", owner, model)
+  elseif checked.candidates and not family.takes_candidates then
     errors.raise("%s: %s latency takes no candidates; force variables in, or use weibull or cox", owner, model)
-  elseif checked.method == "gmifs" and not BY_GMIFS[model] then
-    errors.raise('%s: GMIFS fits Weibull and exponential latency; use method = "em" for %s', owner, model)
   end
-end
-
----@param checked table
----@param given table
----@param owner string
-local function refuse_senseless_options(checked, given, owner)
-  local function refuse_any(names, reason)
-    for _, name in ipairs(names) do
-      if given[name] ~= nil then
-        errors.raise("%s: option '%s' %s", owner, name, reason)
-      end
+  for _, name in ipairs(checked.candidates and {} or { "method", "recipe" }) do
+    if checked[name] then
+      errors.raise("%s: option '%s' needs candidates", owner, name)
     end
-  end
-  local criterion = checked.criterion
-  if checked.method ~= "mle" or checked.model ~= "cox" then
-    refuse_any({ "bootstrap" }, 'is for model = "cox" without candidates; errors are not valid after selection')
-  elseif checked.bootstrap > 0 and checked.bootstrap < FEWEST_SAMPLES then
-    refuse_any({ "bootstrap" }, "must be 0, or at least " .. FEWEST_SAMPLES)
-  end
-  if checked.method == "mle" then
-    refuse_any(list.concat({ "method", "steps", "recipe" }, TUNING, penalties.names), "needs candidates")
-  elseif checked.method == "em" then
-    refuse_any({ "steps", "max_steps" }, 'belongs to method = "gmifs"; this fit takes lambda')
-  else
-    refuse_any(penalties.names, 'belongs to method = "em"; GMIFS takes steps')
-  end
-  if checked.steps or checked.lambda then
-    refuse_any(TUNING, "is for tuning, which a given steps or lambda turns off")
-  elseif not spec.is_held_out(criterion) then
-    refuse_any({ "rule", "folds", "holdout" }, "is for cross-validation, which " .. criterion .. " does not use")
-  elseif criterion == "cure_c" and (not checked.cure or checked.model == "cmix") then
-    errors.raise('%s: cure_c needs a cure fraction and latency covariates; use criterion = "harrell_c"', owner)
-  elseif criterion ~= "loglik" and checked.model ~= "cmix" and not checked.candidates.latency then
-    errors.raise("%s: %s ranks by latency, which has no candidates; tune by loglik", owner, criterion)
-  elseif checked.holdout then
-    refuse_any({ "folds" }, "and option 'holdout' are two ways to tune; give one")
-    refuse_any(checked.rule ~= "best" and { "rule" } or {}, "needs the spread across folds; give folds, not holdout")
-  end
-end
-
----@param checked table
----@return string
-local function default_method(checked)
-  local penalized = not BY_GMIFS[checked.model] or next(options.pick(penalties.options, checked))
-  return not checked.candidates and "mle" or checked.method or penalized and "em" or "gmifs"
-end
-
----C-Mix and SCinCRM are tuned as their authors did, unless the user says otherwise.
----@param checked table
----@param given table
-local function choose_tuning(checked, given)
-  checked.criterion = checked.criterion or checked.model == "cmix" and "harrell_c" or "loglik"
-  local by_folds = spec.is_held_out(checked.criterion) and not checked.lambda and not checked.holdout
-  checked.rule = checked.rule or checked.model == "cmix" and by_folds and "1sd" or "best"
-  if checked.model == "scincrm" and by_folds and not given.folds and checked.rule == "best" then
-    checked.holdout = 1 / 3
   end
 end
 
@@ -234,20 +134,25 @@ end
 ---@param given table?
 ---@param owner string the function, for messages
 ---@param extra? plateau.Option[] the caller's own options
+---@param default_methods? string[] those to choose from if the user names none; by default all
 ---@return plateau.Spec
-function spec.check(given, owner, extra)
+function spec.check(given, owner, extra, default_methods)
   local checked = options.check(list.concat(spec.options, extra or {}), given, owner)
   given = given or {}
+  for name, value in pairs(families.of(checked).defaults or {}) do
+    if given[name] == nil then
+      checked[name] = value
+    end
+  end
   checked.candidates = candidates_by_part(checked, owner)
-  checked.method = default_method(checked)
-  checked.bootstrap = checked.bootstrap
-    or checked.method == "mle" and checked.model == "cox" and checked.cure and 100
-    or 0
-  choose_tuning(checked, given)
   refuse_senseless_model(checked, owner)
-  refuse_senseless_options(checked, given, owner)
-  if checked.method == "em" then
-    penalties.complete(checked, given, owner)
+  local method = methods.choose(checked, given, owner, default_methods)
+  for _, option in ipairs(method.penalized and {} or list.without(methods.options(), method.options)) do
+    checked[option.name] = nil
+  end
+  checked.method = method.name
+  if method.complete then
+    method.complete(checked, given, owner)
   end
   return checked
 end

@@ -2,16 +2,18 @@
 
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
+local families = require "plateau.model.families"
 local files = require "plateau.io.files"
 local fitted = require "plateau.model.fitted"
 local frame = require "plateau.data.frame"
 local json = require "plateau.io.json"
 local list = require "plateau.base.list"
+local methods = require "plateau.model.methods"
 local options = require "plateau.base.options"
 local shape = require "plateau.io.shape"
 local version = require "plateau.base.version"
 
-local PARTS = require("plateau.model.spec").PARTS
+local PARTS = require "plateau.model.parts"
 
 local store = {}
 
@@ -117,7 +119,7 @@ local INFERENCE = record({
 end)
 
 local MODEL = record({
-  model = shape.text,
+  model = shape.one_of(families.NAMES),
   method = shape.text,
   cure = shape.boolean,
   spec = record {},
@@ -133,14 +135,26 @@ local MODEL = record({
   recipe = optional(record { stages = array(STAGE) }),
   inference = optional(INFERENCE),
   warnings = texts,
+  warning_records = optional(array(record { code = shape.text })),
 }, function(model)
   return model.cure == (model.intercept ~= nil) and model.intercept == model.intercept
 end)
 
-local SAVED = record {
+local FIELDS = record {
   model = MODEL,
   tuning = optional(array(record { name = shape.text, values = array(shape.number) })),
 }
+
+---@type plateau.Shape
+local function SAVED(saved)
+  local fault = FIELDS(saved)
+  if fault then
+    return fault
+  end
+  local known, method = errors.attempt(methods.of, saved.model.spec)
+  fault = known and method.stored and method.stored(saved.model.details)
+  return not known and ".model.spec" or fault and ".model.details" .. fault or nil
+end
 
 ---@param model plateau.Fit
 ---@param path string
@@ -169,6 +183,8 @@ local function rebuild(saved)
     names[j], columns[j] = column.name, column.values
   end
   saved.model.tuning = saved.tuning and frame.new(names, columns)
+  saved.model.penalized = methods.of(saved.model.spec).penalized
+  saved.model.warning_records = saved.model.warning_records or {}
   for name in pairs(fitted.Fit) do
     assert(saved.model[name] == nil, "a field hides a method")
   end

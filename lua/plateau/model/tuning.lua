@@ -2,17 +2,35 @@
 
 local cautions = require "plateau.model.cautions"
 local core = require "plateau.core"
-local engines = require "plateau.model.engines"
 local errors = require "plateau.base.errors"
 local folds = require "plateau.model.folds"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
+local methods = require "plateau.model.methods"
 local mle = require "plateau.model.mle"
 local options = require "plateau.base.options"
-local specs = require "plateau.model.spec"
+local warnings = require "plateau.base.warnings"
 local weights = require "plateau.model.weights"
 
----@class plateau.Tuned
+local HELD_OUT = require("plateau.model.tuning_options").HELD_OUT
+local PARTS = require "plateau.model.parts"
+
+---Each vector has one value a point, the sparsest first. A path may end before its grid does.
+---@class plateau.Path
+---@field loglik plateau.Vector of the training rows
+---@field parameters plateau.Vector how many are not zero
+---@field score? plateau.Vector of the held-out rows
+---@field nested? boolean false if the points are not in order of sparsity, as on a grid of two lambdas
+---@field whole? boolean false if the path ended before its grid
+
+---@class plateau.Engine
+---@field grid fun(problem: plateau.Problem, spec: plateau.Spec): any
+---@field paths fun(problems: plateau.Problem[], grid: any, spec: plateau.Spec): plateau.Path[]
+---@field extend? fun(grid: any): any a longer grid, or nil
+---@field points fun(path: any): string[], (plateau.Vector|number[])[] the step or lambda of each point
+---@field estimate fun(path: any, point: integer): plateau.Estimate
+
+---@class plateau.Tuned: plateau.Warned
 ---@field estimate plateau.Estimate
 ---@field engine plateau.Engine
 ---@field path plateau.Path on all rows
@@ -21,7 +39,6 @@ local weights = require "plateau.model.weights"
 ---@field tuning plateau.Frame one row a point
 ---@field criterion? string nil if the point was given
 ---@field cutoff? number if the criterion needed one
----@field warnings string[]
 
 ---Larger is better.
 ---@class plateau.Curve
@@ -128,7 +145,6 @@ local function outcome(engine, path, point, curve)
       list.concat(names, { "loglik", "parameters" }, curve and curve.names or {}),
       list.concat(columns, { path.loglik, path.parameters }, curve and curve.columns or {})
     ),
-    warnings = {},
   }
 end
 
@@ -137,7 +153,7 @@ end
 ---@return boolean
 local function has_few_candidates(design, spec)
   local count = 0
-  for _, part in ipairs(specs.PARTS) do
+  for _, part in ipairs(PARTS) do
     count = count + #design.terms[part].forced + #design.terms[part].candidates
   end
   return count * EVENTS_PER_COEFFICIENT <= math.min(design.events, spec.cure and design.n - design.events or design.n)
@@ -150,7 +166,7 @@ end
 ---@param spec plateau.Spec
 ---@return plateau.Problem[]
 local function adapted(design, problems, spec)
-  local engine = engines.choose(spec)
+  local engine = assert(methods.of(spec).engine)
   local lasso = options.merge(spec, { penalty = "lasso", alpha = 1, criterion = "loglik", rule = "best" })
   lasso.lambda, lasso.grid, lasso.separate_lambdas, lasso.lambdas = nil, nil, false, 50
   local chosen = has_few_candidates(design, spec) and { lambda = 0 } or tuning.run(design, lasso).chosen
@@ -164,8 +180,9 @@ end
 ---@param problems plateau.Problem[] all rows, then the folds
 ---@param spec plateau.Spec
 ---@return plateau.Tuned
+---@return plateau.Warning?
 local function search(design, problems, spec)
-  local engine = engines.choose(spec)
+  local engine = assert(methods.of(spec).engine)
   local grid = engine.grid(problems[1], spec)
   local path, curve, point, at_end, overfitted
   for _ = 0, MOST_EXTENSIONS do
@@ -184,36 +201,26 @@ local function search(design, problems, spec)
   end
   local tuned = outcome(engine, path, point, curve)
   tuned.criterion = spec.criterion
-  if overfitted then
-    tuned.warnings[1] = ("%s chose more candidates than half the events. With so many it rewards overfitting: "):format(
-      spec.criterion:upper()
-    ) .. 'use cross-validation, or criterion = "ebic".'
-  elseif at_end and spec.method == "gmifs" and #path.loglik > spec.max_steps then
-    tuned.warnings[1] = "Tuning chose the last step, so a longer path may fit better: raise max_steps."
-  end
-  return tuned
+  return tuned,
+    overfitted and warnings.new("fit.overfitted", { criterion = spec.criterion:upper() })
+      or at_end and not engine.extend and #path.loglik > spec.max_steps and warnings.new "fit.last_step"
+      or nil
 end
 
----@param design plateau.Design
 ---@param problem plateau.Problem
 ---@param spec plateau.Spec
 ---@return plateau.Tuned
-local function as_given(design, problem, spec)
-  local engine = engines.choose(spec)
+local function as_given(problem, spec)
+  local engine = assert(methods.of(spec).engine)
   local path = engine.paths({ problem }, engine.grid(problem, spec), spec)[1]
-  local tuned = outcome(engine, path, #path.loglik)
-  if not spec.candidates then
-    local point = (path --[[@as plateau.LambdaPath]]).points[1]
-    tuned.estimate.inference, tuned.warnings[1] = require("plateau.model.bootstrap").inference(design, spec, point)
-  end
-  return tuned
+  return outcome(engine, path, #path.loglik)
 end
 
 ---@param design plateau.Design
 ---@param spec plateau.Spec
 ---@return plateau.Tuned
 function tuning.run(design, spec)
-  local given, cutoff = spec.steps or spec.lambda or not spec.candidates, nil
+  local given, cutoff = spec.steps or spec.lambda, nil
   if spec.weights then
     weights.check_names(design, spec)
   end
@@ -222,15 +229,25 @@ function tuning.run(design, spec)
   end
   -- The fit on all rows joins the folds' batch, which keeps every thread busy.
   local problems = { folds.whole(design, spec) }
-  if not given and specs.is_held_out(spec.criterion) then
+  if not given and HELD_OUT[spec.criterion] then
     list.append(problems, folds.problems(design, spec, cutoff))
   end
   if spec.penalty == "adaptive" then
     problems = adapted(design, problems, spec)
   end
-  local tuned = given and as_given(design, problems[1], spec) or search(design, problems, spec)
-  tuned.cutoff, tuned.warnings = cutoff, list.concat(cautions.about(design, spec, tuned.estimate), tuned.warnings)
-  return tuned
+  local tuned, warning
+  if given then
+    tuned = as_given(problems[1], spec)
+  else
+    tuned, warning = search(design, problems, spec)
+  end
+  tuned.cutoff = cutoff
+  return warnings.attach(
+    tuned,
+    tuned.estimate.warning_records,
+    cautions.about(design, spec, tuned.estimate),
+    { warning }
+  )
 end
 
 return tuning

@@ -1,5 +1,6 @@
 -- The wording of an unpenalized model's results, which the terminal and the HTML report share.
 
+local families = require "plateau.model.families"
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
@@ -69,12 +70,12 @@ function estimates.fit_statistics(fit)
   if test then
     parts[1] = ("LR chi2(%d) = %.2f against no covariates, %s."):format(test.df, test.chi2, estimates.p(test.p))
   end
-  if fit.model == "cox" then
+  if families.of(fit).step_baseline then
     parts[#parts + 1] = "Ties by Breslow's method."
   elseif inference.ratio_kind(fit, "latency") == "time" and fit.terms.latency[1] then
     parts[#parts + 1] = "A time ratio is exp(-coefficient / shape)."
   end
-  if known.method == "likelihood" and fit.model == "cox" then
+  if known.method == "likelihood" and families.of(fit).step_baseline then
     parts[#parts + 1] = "Standard errors from the profile likelihood."
   elseif known.method == "likelihood" then
     local aic, bic = inference.information(fit)

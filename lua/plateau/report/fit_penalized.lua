@@ -1,5 +1,6 @@
 -- The tuning and coefficients of a penalized model. It has no p-values, which selection would invalidate.
 
+local families = require "plateau.model.families"
 local list = require "plateau.base.list"
 local names = require "plateau.report.names"
 local recipe = require "plateau.data.recipe"
@@ -79,12 +80,11 @@ return function(fit)
   end
   facts[#facts + 1] = "A positive coefficient is bad for the patient. These terms are tuned to predict, and many "
     .. "may be false: cureselect (plateau.select in Lua) controls the false discovery rate."
-  local sections = { choice(fit) }
-  if fit.recipe then
-    sections[1] = text.wrap(recipe.describe(fit.recipe)) .. "\n" .. sections[1]
-  end
+  local history = { fit.recipe and fit.recipe.log[1] and text.wrap(recipe.describe(fit.recipe)) }
+  history[#history + 1] = fit.chosen and choice(fit)
+  local sections = { history[1] and table.concat(history, "\n") }
   sections[#sections + 1] = fit.cure and coefficients(fit, "incidence") or nil
-  sections[#sections + 1] = fit.model ~= "cmix" and coefficients(fit, "latency") or nil
+  sections[#sections + 1] = families.of(fit).has_latency and coefficients(fit, "latency") or nil
   sections[#sections + 1] = text.wrap(table.concat(facts, " "))
   return table.concat(sections, "\n\n")
 end

@@ -1,5 +1,6 @@
 -- Several models side by side: a row for each term, then their fit.
 
+local families = require "plateau.model.families"
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
@@ -77,7 +78,7 @@ return function(view)
   end
   local kinds = list.unique(list.map(view.models, function(model)
     local fit = model.fit
-    return ("%d %d %s %s"):format(fit.n, fit.events, fit.outcome.scale + 0.0, fit.baseline.family == "cox")
+    return ("%d %d %s %s"):format(fit.n, fit.events, fit.outcome.scale + 0.0, families.of(fit).step_baseline)
   end))
   local header = row(view.eform and "Ratios" or "Coefficients", function(model)
     return model.name == "." and "(last)" or model.name

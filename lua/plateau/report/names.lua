@@ -1,15 +1,10 @@
 -- What models, penalties and tuning criteria are called in print.
 
+local families = require "plateau.model.families"
+
 local names = {}
 
 local SPELLINGS = {
-  weibull = "Weibull",
-  lognormal = "log-normal",
-  loglogistic = "log-logistic",
-  gengamma = "generalized gamma",
-  cox = "Cox",
-  cmix = "C-Mix",
-  scincrm = "SCinCRM",
   mcp = "MCP",
   scad = "SCAD",
   loglik = "held-out log-likelihood",
@@ -24,7 +19,8 @@ local SPELLINGS = {
 ---@param option string a value of `model`, `penalty` or `criterion`
 ---@return string name as it stands within a sentence
 function names.of(option)
-  return SPELLINGS[option] or option
+  local family = families.of { model = option }
+  return family and family.title or SPELLINGS[option] or option
 end
 
 ---@param option string

@@ -3,28 +3,26 @@
 local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
 local errors = require "plateau.base.errors"
+local families = require "plateau.model.families"
 local fitted = require "plateau.model.fitted"
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local result = require "plateau.base.result"
+local warnings = require "plateau.base.warnings"
 
----@class plateau.Lrtest
+---@class plateau.Lrtest: plateau.Warned
 ---@field chi2 number
 ---@field df integer
 ---@field p number
 ---@field boundary boolean it tests a cure fraction of zero, so the law is half zero and half chi-square(1)
 ---@field models { loglik: number, parameters: integer, aic: number, bic: number }[] the smaller first
 ---@field tested string[] what only the larger model has
----@field warnings string[]
 local Lrtest = result.class "lrtest"
 
 local lrtest = {}
 
 ---@type plateau.Option[]
 lrtest.options = {}
-
-local WIDER = { exponential = { weibull = true, gengamma = true }, weibull = { gengamma = true } }
-WIDER.lognormal = WIDER.weibull
 
 ---@param small plateau.Fit
 ---@param large plateau.Fit
@@ -70,13 +68,13 @@ end
 local function differences(small, large)
   local tested = list.concat(extra_terms(small, large, "incidence"), extra_terms(small, large, "latency"))
   if small.model ~= large.model then
-    if not (WIDER[small.model] or {})[large.model] then
+    if not list.positions(families.of(small).within or {})[large.model] then
       errors.raise("lrtest: %s is no special case of %s; compare them by AIC", small.model, large.model)
     end
     tested[#tested + 1] = ("%s against %s latency"):format(large.model, small.model)
   end
   if small.cure ~= large.cure then
-    if small.cure or #tested > 0 or large.model == "cox" then
+    if small.cure or #tested > 0 or families.of(large).step_baseline then
       errors.raise "lrtest: a test of cure needs two parametric models that differ in nothing else; see curetest"
     end
     tested[1] = "a cure fraction"
@@ -108,8 +106,8 @@ end
 function lrtest.run(small, large)
   if result.kind(small) ~= "fit" or result.kind(large) ~= "fit" then
     errors.raise "lrtest: give two models from plateau.fit"
-  elseif small.tuning or large.tuning then
-    inference.required(small.tuning and small or large, "lrtest")
+  elseif small.penalized or large.penalized then
+    inference.required(small.penalized and small or large, "lrtest")
   end
   if small.parameters > large.parameters then
     small, large = large, small
@@ -125,15 +123,15 @@ function lrtest.run(small, large)
   local boundary = small.cure ~= large.cure
   chi2 = math.max(chi2, 0)
   local regular = boundary or is_regular(small) and is_regular(large)
-  return setmetatable({
+  local test = setmetatable({
     chi2 = chi2,
     df = df,
     p = chi2 > 0 and core.chi2_tail(chi2, df) / (boundary and 2 or 1) or 1,
     boundary = boundary,
     tested = tested,
     models = { summary(small), summary(large) },
-    warnings = { not regular and "A model has terms that are not identified, so the p-value is only a guide." or nil },
   }, Lrtest)
+  return warnings.attach(test, { not regular and warnings.new "fit.irregular_test" or nil })
 end
 
 return lrtest

@@ -3,6 +3,7 @@
 local core = require "plateau.core"
 local designs = require "plateau.model.design"
 local errors = require "plateau.base.errors"
+local families = require "plateau.model.families"
 local fit = require "plateau.model.fit"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
@@ -11,6 +12,7 @@ local options = require "plateau.base.options"
 local result = require "plateau.base.result"
 local specs = require "plateau.model.spec"
 local varlist = require "plateau.data.varlist"
+local warnings = require "plateau.base.warnings"
 
 ---@class plateau.Step
 ---@field action "add"|"remove"
@@ -21,7 +23,7 @@ local varlist = require "plateau.data.varlist"
 ---@field p number
 ---@field loglik number after the step
 
----@class plateau.Stepwise
+---@class plateau.Stepwise: plateau.Warned
 ---@field incidence string[] the survivors, as `fit` and `select` take them
 ---@field latency string[]
 ---@field condition_on string[] every variable that was offered, for `select`
@@ -32,7 +34,6 @@ local varlist = require "plateau.data.varlist"
 ---@field loglik number
 ---@field model plateau.Fit the final model on those rows
 ---@field settings table
----@field warnings string[]
 local Stepwise = result.class "stepwise"
 
 local stepwise = {}
@@ -53,7 +54,9 @@ stepwise.options = {
   {
     name = "model",
     type = "string",
-    choices = { "weibull", "exponential", "lognormal", "loglogistic", "gengamma" },
+    choices = families.named(function(family)
+      return family.law and not family.preset
+    end),
     default = "weibull",
     help = "The latency model.",
   },
@@ -135,7 +138,7 @@ local function fitter(design, moves, settings)
         list.append(parts[moves[position].part].forced, moves[position].columns)
       end
       local problem = options.merge(parts, { outcome = design.problem.outcome })
-      return { problem = problem, family = settings.model, cure = settings.cure }
+      return { problem = problem, family = families.of(settings).law, cure = settings.cure }
     end)
     for k, found in ipairs(core.mle(jobs, settings.threads)) do
       known[new[k]] = mle.succeeded(found) and { loglik = found.loglik, parameters = mle.parameter_count(found) }
@@ -229,7 +232,7 @@ function stepwise.run(d, given)
   for position in search.model:gmatch "()1" do
     table.insert(kept[moves[position].part], moves[position].spelling)
   end
-  local failed = table.concat(list.keys(search.failed), ", ")
+  local failed = list.keys(search.failed)
   local screened = setmetatable({
     incidence = kept.incidence,
     latency = kept.latency,
@@ -239,8 +242,8 @@ function stepwise.run(d, given)
     n = design.n,
     dropped = design.dropped,
     settings = settings,
-    warnings = { failed ~= "" and ("Some models with %s had no maximum and were passed over."):format(failed) or nil },
   }, Stepwise)
+  warnings.attach(screened, { failed[1] and warnings.new("fit.passed_over", { terms = failed }) })
   screened.model = screened:fit(d:take(design.rows), { threads = settings.threads })
   screened.loglik = screened.model.loglik
   return screened

@@ -1,8 +1,9 @@
 -- Forward stagewise paths of the Weibull and exponential models, with or without cure.
 
 local core = require "plateau.core"
+local families = require "plateau.model.families"
 
-local PARTS = require("plateau.model.spec").PARTS
+local PARTS = require "plateau.model.parts"
 
 -- The paper's step size and stopping rule.
 local EPSILON = 0.001
@@ -26,7 +27,7 @@ function gmifs.paths(problems, steps, spec)
     steps = steps,
     epsilon = EPSILON,
     tolerance = TOLERANCE,
-    exponential = spec.model == "exponential",
+    exponential = families.of(spec).fixed_shape == true,
     cure = spec.cure,
     threads = spec.threads,
   })

@@ -2,9 +2,11 @@
 
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
+local families = require "plateau.model.families"
 local lambdas = require "plateau.model.lambdas"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
+local warnings = require "plateau.base.warnings"
 
 ---@class plateau.LambdaPath: plateau.Path
 ---@field points plateau.PenalizedPoint[]
@@ -13,10 +15,6 @@ local options = require "plateau.base.options"
 ---@field spec plateau.Spec
 
 local penalized = { extend = lambdas.extend }
-
-local BASELINES =
-  { weibull = "weibull", exponential = "exponential", cmix = "exponential", cox = "cox", scincrm = "cox" }
-local SIGN_PENALTIES = { 0, 0.001, 0.01, 0.05, 0.1 }
 
 -- Of the optimality conditions. A fold only has to place one point of a curve.
 local TOLERANCE = 1e-8
@@ -40,7 +38,7 @@ local function most_candidates(problem, spec)
   for row, event in ipairs(problem.outcome.event) do
     events = events + (event == 1 and not (held_out and held_out[row] == 1) and 1 or 0)
   end
-  return math.max(1, events // (spec.model == "scincrm" and 4 or 2))
+  return math.max(1, events // (families.of(spec).events_per_candidate or 2))
 end
 
 ---What the solver needs to fit this model to a problem, short of the lambdas.
@@ -49,7 +47,7 @@ end
 ---@return plateau.PenalizedJob
 function penalized.job(problem, spec)
   return options.merge(problem, {
-    baseline = BASELINES[spec.model],
+    baseline = families.of(spec).law or "cox",
     cure = spec.cure,
     penalty = is_concave(spec) and spec.penalty or "enet",
     alpha = spec.alpha,
@@ -106,7 +104,8 @@ local function path_of(points, null, kept, spec)
   for k = 1, #points do
     points[k] = points[k] or points[k - 1] or null
   end
-  local besides = (spec.cure and 1 or 0) + ({ weibull = 2, exponential = 1, cox = 0 })[BASELINES[spec.model]]
+  local family = families.of(spec)
+  local besides = (spec.cure and 1 or 0) + (family.step_baseline and 0 or family.fixed_shape and 1 or 2)
   local path, loglik, parameters, score = { points = {}, spec = spec }, {}, {}, {}
   for k, position in ipairs(kept) do
     local point = points[position] --[[@as plateau.PenalizedPoint]]
@@ -132,7 +131,7 @@ end
 ---@param spec plateau.Spec
 ---@return plateau.LambdaPath[]
 function penalized.paths(problems, grid, spec)
-  local signs = spec.model == "scincrm" and not spec.sign_penalty and SIGN_PENALTIES or { spec.sign_penalty or 0 }
+  local signs = not spec.sign_penalty and families.of(spec).sign_penalties or { spec.sign_penalty or 0 }
   local lambda = { incidence = core.vector(grid.incidence), latency = core.vector(grid.latency) }
   local jobs = {}
   for _, problem in ipairs(problems) do
@@ -169,7 +168,7 @@ function penalized.points(path)
   local labels = path.labels
   local names = labels.incidence and { "lambda_incidence", "lambda_latency" } or { "lambda" }
   local columns = labels.incidence and { labels.incidence, labels.latency } or { labels.latency }
-  if path.spec.model == "scincrm" then
+  if families.of(path.spec).sign_penalties then
     names[#names + 1], columns[#columns + 1] = "sign_penalty", labels.sign_penalty
   end
   return names, columns
@@ -192,7 +191,7 @@ function penalized.estimate(path, position)
     loglik = point.loglik,
     parameters = math.floor(path.parameters[position]),
     unidentified = point.unidentified,
-    warnings = not point.converged and { "The fit did not converge, so its estimates are unreliable." } or nil,
+    warning_records = { not point.converged and warnings.new "fit.not_converged" or nil },
   }
 end
 

@@ -11,7 +11,7 @@ local predict = require "plateau.model.predict"
 local text = require "plateau.base.text"
 local tuning = require "plateau.report.graphs.tuning"
 
-local PARTS = require("plateau.model.spec").PARTS
+local PARTS = require "plateau.model.parts"
 
 local fit = {}
 
@@ -24,7 +24,7 @@ local MOST_ROWS, MOST_NAMED_PATHS, PATH_POINTS, CURVE_POINTS = 25, 7, 200, 120
 ---@param part plateau.Part
 ---@return { term: string, status: string, ratio: number?, ratio_lower: number?, ratio_upper: number? }[]
 local function forest_rows(model, part)
-  if not model.tuning then
+  if not model.penalized then
     return list.filter(require("plateau.model.inference").lines(model), function(line)
       return line.part == part and line.term ~= "_cons"
     end)
@@ -75,18 +75,18 @@ local function forest_panel(model, part, group)
   end
   local label = RATIOS[require("plateau.model.inference").ratio_kind(model, part)]
   label = model.cure and label or label:gsub(" if not cured", "")
-  local omitted = model.tuning and #model.terms[part] > MOST_ROWS
+  local omitted = model.penalized and #model.terms[part] > MOST_ROWS
   return {
     title = TITLES[part] .. (omitted and (": the %d largest of %d"):format(MOST_ROWS, #model.terms[part]) or ""),
     x = {
-      label = label .. (model.tuning and ", per SD (penalized)" or model.inference and ", 95% interval" or ""),
+      label = label .. (model.penalized and ", per SD (penalized)" or model.inference and ", 95% interval" or ""),
       log = true,
     },
     y = { min = -#rows - 0.6, max = -0.4, ticks = ticks },
     series = { bases, estimates },
     rules = { { x = 1 } },
     right = right,
-    height = 1.05 + (model.tuning and 0.16 or 0.24) * #rows,
+    height = 1.05 + (model.penalized and 0.16 or 0.24) * #rows,
   }
 end
 
@@ -211,7 +211,7 @@ function fit.draw(model, settings)
   for group, part in ipairs(PARTS) do
     panels[#panels + 1] = (is_forest and forest_panel or path_panel)(model, part, group)
   end
-  local stacked = is_forest and not model.tuning
+  local stacked = is_forest and not model.penalized
   return { panels = panels, columns = stacked and 1 or 2, width = stacked and 6.2 or 4.6 }
 end
 

@@ -1,0 +1,2 @@
+-- Prentice's generalized gamma: the Weibull at q = 1, and the log-normal at q = 0.
+return { title = "generalized gamma", law = "gengamma", ratio = "time" }

@@ -1,0 +1,2 @@
+-- shape * log(rate * t) + risk is standard logistic.
+return { title = "log-logistic", law = "loglogistic", ratio = "time" }

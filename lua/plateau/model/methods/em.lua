@@ -1,0 +1,25 @@
+-- Penalized likelihood. It stops where EM would, and keeps that name.
+
+local list = require "plateau.base.list"
+local penalties = require "plateau.model.penalties"
+local tuning_options = require "plateau.model.tuning_options"
+
+local TITLES = { mcp = "MCP", scad = "SCAD" }
+
+---@type plateau.Method
+return {
+  name = "em",
+  title = function(fit)
+    return ("the %s penalty"):format(TITLES[fit.spec.penalty] or fit.spec.penalty)
+  end,
+  penalized = true,
+  options = list.concat(penalties.options, tuning_options),
+  fits = function(family)
+    return family.takes_candidates
+  end,
+  complete = function(spec, given, owner)
+    tuning_options.complete(spec, given, owner)
+    penalties.complete(spec, given, owner)
+  end,
+  engine = require "plateau.model.engines.penalized",
+}

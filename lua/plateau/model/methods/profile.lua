@@ -1,0 +1,43 @@
+-- Maximum likelihood with a step baseline profiled out: the penalized solver, at a lambda of zero.
+
+local bootstrap = require "plateau.model.bootstrap"
+local cautions = require "plateau.model.cautions"
+local errors = require "plateau.base.errors"
+local list = require "plateau.base.list"
+local penalized = require "plateau.model.engines.penalized"
+
+local FEWEST_SAMPLES = 10
+
+---@type plateau.Method
+return {
+  name = "mle",
+  title = "maximum likelihood",
+  options = {
+    {
+      name = "bootstrap",
+      type = "integer",
+      min = 0,
+      max = 100000,
+      help = "Samples for an unpenalized Cox model's errors: 100 with cure; 0 takes them from the likelihood.",
+    },
+  },
+  scope = 'is for model = "cox" without candidates; errors are not valid after selection',
+  fits = function(family)
+    return family.step_baseline
+  end,
+  complete = function(spec, _, owner)
+    spec.bootstrap = spec.bootstrap or spec.cure and 100 or 0
+    if spec.bootstrap > 0 and spec.bootstrap < FEWEST_SAMPLES then
+      errors.raise("%s: option 'bootstrap' must be 0, or at least %d", owner, FEWEST_SAMPLES)
+    end
+  end,
+  estimate = function(design, spec)
+    local path = penalized.paths({ design.problem }, penalized.grid(design.problem, spec), spec)[1]
+    local estimate = penalized.estimate(path, 1)
+    local inference, warning = bootstrap.inference(design, spec, path.points[1])
+    estimate.inference = inference
+    estimate.warning_records =
+      list.concat(estimate.warning_records, cautions.about(design, spec, estimate), { warning })
+    return estimate
+  end,
+}

@@ -1,0 +1,36 @@
+-- The words of a model's warnings; see base/warnings.lua.
+
+local COMPARE = "Run `plateau.curetest`, and compare with `cure = false`."
+local UNIDENTIFIED = "The data do not identify {names} in {part}: "
+local FAILED = "{failures} of {drawn} bootstrap samples could not identify every term"
+
+return {
+  at_boundary = "The cure fraction is at its boundary of zero: the data show no plateau, so the incidence part is "
+    .. "not identified. The latency estimates are those of the model without cure.",
+  near_boundary = "The cure fraction cannot be told from its boundary of zero: the data show no clear plateau, so "
+    .. "the incidence part is unreliable. "
+    .. COMPARE,
+  drifted = "The cure fraction has drifted to its boundary of zero, so the incidence estimates mean nothing. "
+    .. COMPARE,
+  omitted = "Omitted {names} from {part}: constant, or collinear with earlier terms.",
+  not_identified = function(warning)
+    local cause = warning.penalized and "the terms are collinear, or they separate the outcomes"
+      or warning.part == "incidence" and "some patients are fitted as certainly cured or certainly not (separation)"
+      or "too few events show when some group fails"
+    return UNIDENTIFIED .. cause .. ". Drop terms or merge levels."
+  end,
+  unstable = "The data barely identify {names} in {part} (near separation or near collinearity). "
+    .. "Drop or combine terms.",
+  baseline_not_identified = function(warning)
+    local held = warning.held_at and ", which was held at {held_at:%g}" or ""
+    return "The data do not identify the baseline's {name}" .. held .. "; use a simpler latency model."
+  end,
+  not_converged = "The fit did not converge, so its estimates are unreliable.",
+  overfitted = "{criterion} chose more candidates than half the events. With so many it rewards overfitting: use "
+    .. 'cross-validation, or `criterion = "ebic"`.',
+  last_step = "Tuning chose the last step, so a longer path may fit better: raise max_steps.",
+  bootstrap_abandoned = FAILED .. ", so the standard errors come from the likelihood instead.",
+  bootstrap_redrawn = FAILED .. " and were drawn again, so the standard errors may be too small.",
+  passed_over = "Some models with {terms} had no maximum and were passed over.",
+  irregular_test = "A model has terms that are not identified, so the p-value is only a guide.",
+}
