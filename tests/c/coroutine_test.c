@@ -5,7 +5,7 @@
 #include <cblas.h>
 #include <lualib.h>
 
-int main(void) {
+static void restores_blas_threads(void) {
     lua_State *L = luaL_newstate();
     luaL_openlibs(L);
     luaL_requiref(L, "core", luaopen_plateau_core, true);
@@ -17,5 +17,8 @@ int main(void) {
                            "assert(#coroutine.wrap(core.permutation)(3, 1) == 3)") == LUA_OK);
     CHECK(openblas_get_num_threads() == before);
     lua_close(L);
-    return check_summary("coroutine");
+}
+
+int main(void) {
+    RUN(restores_blas_threads);
 }

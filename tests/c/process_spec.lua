@@ -24,6 +24,14 @@ describe("the C library in a running program", function()
     assert.matches("not enough memory", output)
   end)
 
+  it("lets stock Lua exit under such a limit", function()
+    local paths = "LUA_PATH='lua/?.lua;lua/?/init.lua' LUA_CPATH='build/lib/?.so'"
+    local code = [['require("plateau").simulate {}']]
+    local output, status = support.run(("ulimit -v 150000; %s timeout -s KILL 60 lua5.4 -e %s"):format(paths, code))
+    assert.equal(1, status, output)
+    assert.matches("not enough memory", output)
+  end)
+
   it("uses fewer threads when only some buffers fit", function()
     local command = "cureselect gene*, rounds(20) threads(8)"
     local output, status = limited(450000, command)

@@ -58,6 +58,35 @@ describe("study on Slurm", function()
     assert.matches("sbatch failed: .*nvalid partition", study "slurm = true, sbatch = '--partition=none'")
   end)
 
+  it("follows its jobs whatever squeue's variables hide, when sbatch is quiet and squeue times out", function()
+    local folder = support.folder()
+    local flaky = [[
+#!/bin/sh
+rm "$0.fail" 2>/dev/null && { echo "Socket timed out" >&2; exit 1; }
+PATH=${PATH#*:} exec squeue "$@"
+]]
+    support.write_file(folder .. "/squeue", flaky)
+    support.write_file(
+      folder .. "/study.lua",
+      "return { simulate = { n = 60, p = 0 }, replicates = 2, methods = { { name = 'A', fit = {} } } }"
+    )
+    support.run("chmod +x " .. folder .. "/squeue")
+    local function run(flags)
+      local command = "PATH=$F:$PATH SQUEUE_STATES=RUNNING SQUEUE_NAMES=x build/plateau study $F/study.lua --out $F/o "
+      return cluster:run(command:gsub("%$F", folder) .. flags)
+    end
+    local job = run("--slurm --sbatch -HQ"):match "Submitted 2 tasks as Slurm job (%d+)"
+    assert.matches("0 running, 2 waiting", (run "--status"))
+    assert.not_matches("Submitted", (run "--slurm"))
+
+    cluster:run("scancel " .. job .. "_0; scontrol release " .. job)
+    support.write_file(folder .. "/squeue.fail", "")
+    local output, status = run "--collect --wait"
+    assert.matches("1 of 2 tasks done.*1 of their tasks not done", output)
+    assert.equal(1, status)
+    assert.is_false(files.exists(folder .. "/squeue.fail"))
+  end)
+
   it("survives a killed job, and gives the results of a local run", function()
     support.write_file(home .. "/trap", "")
     assert.matches(

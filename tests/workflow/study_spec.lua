@@ -1,5 +1,6 @@
 local files = require "plateau.io.files"
 local plateau = require "plateau"
+local program = require "support.program"
 local support = require "support"
 
 local SMALL = { n = 80, p = 6, signals = 2 }
@@ -190,6 +191,89 @@ describe("study", function()
     support.raises(function()
       plateau.study(kept .. "/study.lua", { out = out, status = true })
     end, "a newer plateau")
+  end)
+
+  it("never adds to another build's results, which still open whole", function()
+    local kept, out = "tests/fixtures/study_v1", support.folder()
+    support.run(("cp -r %s/tasks %s"):format(kept, out))
+    local function study(given)
+      return plateau.study(kept .. "/study.lua", given)
+    end
+    local old = study { out = out, scenarios = "small" }
+    assert.same({ 2, "0.1.0" }, { old.done, old.other_build })
+    local fresh = study { out = out, replicates = 1 }
+    assert.same({ 1, 1, { "0.1.0" } }, { fresh.done, fresh.missing, fresh.earlier })
+    assert.same(old.groups, study({ out = out .. "/earlier/0.1.0", collect = true }).groups)
+    support.run(("cp -rn %s/tasks %s"):format(kept, out)) -- as a job of the old build might
+    local mixed = study { out = out, status = true }
+    assert.same({ 1, 1, 1 }, { mixed.done, mixed.missing, mixed.stale })
+  end)
+
+  it("finds another build's results for a method that captured a function of that build", function()
+    local fit, out = plateau.fit, support.folder()
+    local function run(trial)
+      return { n = fit(trial.train, {}).n }
+    end
+    local study = definition { methods = { { name = "A", run = run } } }
+    plateau.study(study, { out = out })
+    support.run(("cd %s/tasks && sed -i /checksum/d */*.json && for key in *; do mv $key 0$key; done"):format(out))
+    local collected = plateau.study(study, { out = out, status = true })
+    assert.same({ 6, 0, true }, { collected.done, collected.stale, collected.matched_by_name })
+  end)
+
+  for how, method in pairs {
+    ["required by the study"] = "run = (function(h) return function() return h end end)(require 'helper')",
+    ["required by a task"] = "run = function() return { value = require('helper').value } end",
+    ["loaded by a task"] = "run = function() return { value = dofile('helper.lua').value } end",
+  } do
+    it("runs again after a change to a module that is " .. how, function()
+      local home = support.folder()
+      local source = "return { simulate = { n = 20, p = 0 }, replicates = 2, methods = { { name = 'A', %s } } }"
+      support.write_file(home .. "/study.lua", source:format(method))
+      support.write_file(home .. "/helper.lua", "return { value = 1 }")
+      program.run("study study.lua --out out --replicates 1", home)
+      assert.matches("1 of 2 tasks done", (program.run("study study.lua --out out --status", home)))
+      support.write_file(home .. "/helper.lua", "return { value = 2 }")
+      assert.matches("0 of 2 tasks.*Not used: 1 result", (program.run("study study.lua --out out --status", home)))
+      program.run("study study.lua --out out", home)
+      assert.same({ 2, 2 }, plateau.read(home .. "/out/results.csv"):column "value")
+    end)
+  end
+
+  it("touches only the files that it wrote", function()
+    local out = support.folder()
+    files.make_folder(out .. "/tasks/2024")
+    files.make_folder(out .. "/plots")
+    local mine =
+      { support.write_file(out .. "/plots/1-my-figure.png", "mine"), support.write_file(out .. "/results.csv", "mine") }
+    for message, given in pairs {
+      ["holds no study"] = { out = out, collect = true },
+      ["exists and is not a study's"] = { out = out },
+    } do
+      support.raises(function()
+        plateau.study(definition(), given)
+      end, message)
+    end
+
+    out = plateau.study(definition(), { out = support.folder() }).folder
+    mine[3] = support.write_file(out .. "/plots/2-default-other.png", "mine")
+    plateau.study(definition { scenarios = { { name = "renamed" } } }, { out = out })
+    assert.same({ "1-renamed-other.png", "2-default-other.png" }, files.list(out .. "/plots"))
+    mine[4] = support.write_file(out .. "/means.csv", "mine")
+    support.raises(function()
+      plateau.study(definition(), { out = out, collect = true })
+    end, "means.csv has changed since plateau wrote it")
+    for _, path in ipairs(mine) do
+      assert.equal("mine", files.read(path))
+    end
+  end)
+
+  it("knows its tables and plots in a folder from before it kept a record of them", function()
+    local out = plateau.study(definition(), { out = support.folder() }).folder
+    assert(os.remove(out .. "/.plateau-study.json"))
+    support.write_file(out .. "/plots/1-my-figure.png", "mine")
+    assert.equal(12, plateau.study(definition(), { out = out, collect = true }).done)
+    assert.same({ "1-default-other.png", "1-my-figure.png" }, files.list(out .. "/plots"))
   end)
 
   for _, name in ipairs(files.list "examples/studies") do

@@ -29,9 +29,10 @@ local NOT_FOUND, SIGINT = 127, 2
 ---Runs a program to its end.
 ---@param words string[]
 ---@param input? string its standard input
+---@param unset? string[] environment variables that it must not see
 ---@return string? output nil if it failed
 ---@return string complaint its standard error, on one line
-function process.run(words, input)
+function process.run(words, input, unset)
   local scratch <close> = setmetatable({ core.temporary_file(), core.temporary_file() }, {
     __close = function(paths)
       os.remove(paths[1])
@@ -41,7 +42,8 @@ function process.run(words, input)
   local file <close> = assert(io.open(scratch[1], "wb"))
   assert(file:write(input or ""))
   assert(file:flush())
-  local command = ("exec %s <%s 2>%s"):format(
+  local command = ("unset -v %s; exec %s <%s 2>%s"):format(
+    process.command(unset or {}),
     process.command(words),
     process.quote(scratch[1]),
     process.quote(scratch[2])

@@ -47,14 +47,24 @@ local function progress(study)
       slurm.running,
       slurm.waiting
     )
-  elseif study.missing + study.failed > 0 then
+  elseif study.missing + study.failed > 0 and not study.other_build then
     add("Run the study again%s to do the missing tasks and retry the failed ones.", slurm and " with --slurm" or "")
   end
   if study.stale > 0 then
-    add("Not used: %s in this folder from a different version of the study.", text.count(study.stale, "result"))
+    add(
+      "Not used: %s in this folder from another version of the study, its modules or plateau.",
+      text.count(study.stale, "result")
+    )
   end
-  if #study.versions > 1 then
-    add("The results come from different versions of plateau: %s.", text.some(study.versions))
+  if study.other_build then
+    add("These results are from another build of plateau, %s.", study.other_build)
+    add "To run any task, this build sets them all aside and starts afresh."
+  end
+  if study.matched_by_name then
+    add "Some could be matched to the study by scenario and method only; later edits to these cannot be seen."
+  end
+  if study.earlier[1] then
+    add("Not used: the results of plateau %s, which are kept in %s/earlier.", text.some(study.earlier), study.folder)
   end
   for k = 1, math.min(#study.failures, MOST_FAILURES) do
     local failure = study.failures[k]

@@ -139,6 +139,8 @@ return {
         print(found)
         if found.failed > 0 and not given.status then
           errors.raise("study: %d of its tasks failed", found.failed)
+        elseif given.wait and found.slurm.undone > 0 then
+          errors.raise("study: Slurm's jobs ended with %d of their tasks not done", found.slurm.undone)
         end
       end
     )

@@ -3,7 +3,9 @@
 local errors = require "plateau.base.errors"
 local files = require "plateau.io.files"
 local list = require "plateau.base.list"
+local modules = require "plateau.workflow.study.modules"
 local options = require "plateau.base.options"
+local output = require "plateau.workflow.study.output"
 local plans = require "plateau.workflow.study.plan"
 local records = require "plateau.workflow.study.records"
 local slurm = require "plateau.workflow.study.slurm"
@@ -58,7 +60,6 @@ M.options = {
 }
 
 local DEFAULT_JOBS = 100
-local TABLES = { "results", "means", "tasks" }
 
 ---@param given table?
 ---@return table
@@ -83,85 +84,66 @@ local function checked(given)
   return settings
 end
 
----Makes the folder a study's, unless that would later overwrite somebody's files.
----@param folder string
-local function claim(folder)
-  if not files.exists(folder .. "/tasks") then
-    for _, name in ipairs { "results.csv", "means.csv", "tasks.csv", "plots", "slurm" } do
-      if files.exists(folder .. "/" .. name) then
-        errors.raise("study: %s/%s exists and is not a study's; choose another folder for 'out'", folder, name)
-      end
-    end
-    files.make_folder(folder .. "/tasks")
-  end
-end
-
----Writes the tables and the plots, and removes the plots of earlier versions of the study.
----@param study plateau.Study
-local function write_files(study)
-  local graph, plots = require "plateau.report.graph", study.folder .. "/plots"
-  study.files = list.map(TABLES, function(name)
-    require("plateau.io.write").write(study[name], ("%s/%s.csv"):format(study.folder, name), { replace = true })
-    return name .. ".csv"
+---Submits the tasks that are neither done nor queued.
+---@param store plateau.TaskStore
+---@param file { path: string, source: string }
+---@param tasks plateau.StudyTask[] unfinished
+---@param settings table
+---@return plateau.SlurmState
+local function submit(store, file, tasks, settings)
+  local before = slurm.state(store.folder)
+  tasks = list.filter(tasks, function(task)
+    return not before.claimed[task.id]
   end)
-  files.make_folder(plots)
-  for _, name in ipairs(files.list(plots)) do
-    if name:find "^%d+%-.*%.png$" then
-      os.remove(plots .. "/" .. name)
-    end
+  if not tasks[1] then
+    return before
   end
-  for k, view in ipairs(require("plateau.report.graphs.study").views(study)) do
-    local name = ("%d-%s-%s.png"):format(k, view.scenario:gsub("[^%w.]+", "_"):sub(1, 60), view.kind)
-    graph.run(study, { file = plots .. "/" .. name, kind = view.kind, scenario = view.scenario, dpi = 150 })
-    table.insert(study.files, "plots/" .. name)
-  end
+  local submitted = slurm.submit(store.folder, file, tasks, settings)
+  before.waiting, before.submitted = before.waiting + submitted.elements, submitted
+  table.insert(before.jobs, submitted.job)
+  return before
 end
 
 ---@param definition string|table a study file, or the table that one would return
 ---@param given? table see `M.options`
 ---@return plateau.Study
 function M.run(definition, given)
-  local settings, file = checked(given), nil
+  local settings, code, file = checked(given), modules.new(), nil
   if type(definition) == "string" then
     file = { path = definition, source = files.read(definition) }
-    definition = plans.evaluate(file.source, file.path)
+    definition = plans.evaluate(file.source, file.path, code)
   elseif type(definition) ~= "table" then
     errors.raise("study: give a study file's name or a table, not a %s", type(definition))
   elseif settings.slurm then
     errors.raise "study: Slurm's jobs read the study from a file; give its name in place of a table"
   end
   local plan, folder = plans.new(definition, file and file.source), settings.out
-  local tasks, state = plans.tasks(plan, settings), nil
-  if not (settings.status or settings.collect) then
-    claim(folder)
-  elseif not files.exists(folder .. "/tasks") then
-    errors.raise("study: %s holds no study; check 'out', or run the study first", folder)
-  end
-
-  if file and settings.slurm then
-    local claimed = slurm.state(folder).claimed
-    tasks = records.unfinished(
-      folder,
-      list.filter(tasks, function(task)
-        return not claimed[task.id]
-      end)
-    )
-    local submitted = tasks[1] and slurm.submit(folder, file, tasks, settings)
-    state = options.merge(slurm.state(folder), { submitted = submitted })
-  elseif settings.status then
-    state = slurm.was_used(folder) and slurm.state(folder) or nil
-  elseif not settings.collect then
-    records.run(folder, records.unfinished(folder, tasks), settings.threads)
+  local tasks, runs = plans.tasks(plan, settings), not (settings.status or settings.collect)
+  local book, store, state = output.open(folder, runs), records.open(folder, code), nil
+  if runs then
+    output.claim(book)
+    local unfinished = store:prepare(tasks)
+    if file and settings.slurm then
+      state = submit(store, file, unfinished, settings)
+    else
+      store:run(unfinished, settings.threads)
+    end
+  elseif settings.status and slurm.was_used(folder) then
+    state = slurm.state(folder)
   end
   if settings.wait then
-    slurm.wait(folder)
-    state = options.merge(state or {}, slurm.state(folder))
+    state = options.merge(state or {}, slurm.wait(folder))
+    store = records.open(folder, code)
+    state.undone = #store:unfinished(slurm.last_submitted(folder, tasks))
   end
 
-  local study = summary.collect(plan, folder)
+  if not runs then
+    store:match_by_name(plan)
+  end
+  local study = summary.collect(plan, store)
   study.slurm = state
-  if not settings.status and not (state and (state.jobs[1] or state.submitted and not settings.wait)) then
-    write_files(study)
+  if not settings.status and not (state and state.jobs[1]) then
+    study.files = output.write(book, study)
   end
   return study
 end

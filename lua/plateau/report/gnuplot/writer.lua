@@ -46,7 +46,7 @@ function Writer:quote(value, most)
   if self.format == "svg" then
     value = value:gsub('[&<>"]', Writer.STAND_INS)
   end
-  -- Gnuplot misreads a doubled quote at the start or beside another, so apostrophes are joined in as strings of their own.
+  -- Gnuplot misreads a doubled quote at the start or beside another, so apostrophes get strings of their own.
   return "'" .. value:gsub("'+", [['."%0".']]) .. "'"
 end
 

@@ -16,7 +16,9 @@ local simulate = require "plateau.workflow.simulate"
 ---@field test number the share of rows held out
 ---@field replicates integer
 ---@field data_seed integer shared by all methods, so that they see the same cohorts
----@field key string changes with anything that the results depend on
+---@field key string changes with anything that the results depend on, but for code
+---@field key_follows_build boolean whether the key covers plateau's own code or frames, which differ between builds
+---@field reaches_modules boolean whether the user's modules can change its results
 
 ---@class plateau.StudyTask
 ---@field cell plateau.StudyCell
@@ -53,9 +55,11 @@ local METHOD =
 ---Runs a study file, which gets its own path as `...`.
 ---@param source string
 ---@param path string
+---@param modules plateau.StudyModules hears of the files that it loads
 ---@return table
-function plan.evaluate(source, path)
+function plan.evaluate(source, path, modules)
   local environment = setmetatable({ plateau = require "plateau" }, { __index = _G })
+  modules:watch(environment)
   local chunk, problem = load(source, "@" .. path, "t", environment)
   local definition = (chunk or errors.raise("study: %s", problem))(path)
   if type(definition) ~= "table" then
@@ -161,6 +165,40 @@ local function chosen(wanted, names, what)
   return list.positions(some)
 end
 
+---Whether a table is a module or has one among its tables. A fingerprint knows a module by its name alone.
+---@param value table
+---@return boolean
+local function holds_module(value)
+  for _, module in pairs(package.loaded) do
+    if rawequal(module, value) then
+      return true
+    end
+  end
+  for _, field in pairs(getmetatable(value) and {} or value) do
+    if type(field) == "table" and holds_module(field) then
+      return true
+    end
+  end
+  return false
+end
+
+---Whether a function has captured one of plateau's own, whose code then enters its fingerprint.
+---@param action any
+---@param seen table<function, true>
+---@return boolean
+local function captures_plateau(action, seen)
+  if type(action) ~= "function" or seen[action] then
+    return false
+  end
+  seen[action] = true
+  local info = debug.getinfo(action, "Su")
+  local found = info.source:find "[@/]plateau/%l+/[%w_/]+%.lua$" ~= nil
+  for k = 1, info.nups do
+    found = found or captures_plateau(select(2, debug.getupvalue(action, k)), seen)
+  end
+  return found
+end
+
 ---@param definition table
 ---@param source? string the text of its file
 ---@return plateau.StudyPlan
@@ -178,6 +216,7 @@ function plan.new(definition, source)
       refuse_own_options(settings, "study: simulate")
       simulate.check(settings)
       local data_seed = core.derive_seed(study.seed, fingerprint(settings))
+      local from_module = holds_module(settings)
       for _, method in ipairs(methods) do
         if used[method.name] then
           local fewest = math.min(scenario.replicates or math.huge, method.replicates or math.huge)
@@ -191,6 +230,8 @@ function plan.new(definition, source)
             test = study.test,
             replicates = math.tointeger(fewest) or study.replicates or 100,
             data_seed = data_seed,
+            reaches_modules = method.run ~= nil or from_module or holds_module(method),
+            key_follows_build = settings.data ~= nil or captures_plateau(method.run, {}),
             key = ("%014x"):format(core.derive_seed(data_seed, fingerprint(work))),
           }
           tasks = tasks + cells[#cells].replicates

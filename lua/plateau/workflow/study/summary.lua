@@ -1,5 +1,6 @@
 -- Collects a study's task results into tidy tables and means.
 
+local files = require "plateau.io.files"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local measure = require "plateau.workflow.study.measure"
@@ -26,9 +27,12 @@ local result = require "plateau.base.result"
 ---@field done integer
 ---@field failed integer
 ---@field missing integer
----@field stale integer results of other versions of the study, which are not used
+---@field stale integer results of other versions of the study, its modules or plateau, which are not used
 ---@field seconds number processor time of all tasks
----@field versions string[] of plateau, that ran them
+---@field versions string[] of plateau, that ran them; never more than one
+---@field other_build? string the build that ran them, unless it is this one
+---@field matched_by_name boolean some of its results could be matched to the study by their labels only
+---@field earlier string[] the builds whose results were set aside
 ---@field failures { message: string, count: integer, first: string }[]
 ---@field groups plateau.StudyGroup[]
 ---@field results plateau.Frame one row for each task and metric
@@ -72,8 +76,9 @@ end
 
 ---Adds one cell's tasks to the study's rows.
 ---@param study table being collected
+---@param store plateau.TaskStore
 ---@param cell plateau.StudyCell
-local function add_cell(study, cell)
+local function add_cell(study, store, cell)
   local labels = { scenario = cell.scenario, method = cell.method.name }
   for _, name in ipairs(study.varied) do
     labels[name] = type(cell.settings[name]) ~= "table" and cell.settings[name] or cell.point[name]
@@ -81,7 +86,7 @@ local function add_cell(study, cell)
   local group = options.merge(labels, { done = 0, failed = 0, missing = 0 })
   local values = {}
   for replicate = 1, cell.replicates do
-    local record = records.read(study.folder, cell.key .. "/" .. replicate)
+    local record = store:read(cell.key .. "/" .. replicate)
     local status = record and (record.metrics and "done" or "failed") or "missing"
     local seed, method_seed = measure.seeds(cell, replicate)
     local row =
@@ -123,14 +128,14 @@ local function add_cell(study, cell)
 end
 
 ---@param plan plateau.StudyPlan
----@param folder string
+---@param store plateau.TaskStore
 ---@return plateau.Study
-function summary.collect(plan, folder)
-  local study = { title = plan.title, seed = plan.seed, folder = folder, varied = plan.varied } ---@type table
+function summary.collect(plan, store)
+  local study = { title = plan.title, seed = plan.seed, folder = store.folder, varied = plan.varied } ---@type table
   study = options.merge(study, { done = 0, failed = 0, missing = 0, seconds = 0, versions = {}, failures = {} })
   study = options.merge(study, { groups = {}, results = {}, means = {}, tasks = {} })
   for _, cell in ipairs(plan.cells) do
-    add_cell(study, cell)
+    add_cell(study, store, cell)
   end
   local function tidy(rows, names)
     return frame.from_records(list.concat({ "scenario" }, plan.varied, { "method" }, names), rows)
@@ -138,8 +143,11 @@ function summary.collect(plan, folder)
   study.results = tidy(study.results, { "replicate", "metric", "value" })
   study.means = tidy(study.means, { "metric", "mean", "mcse", "count", "failed", "missing" })
   study.tasks = tidy(study.tasks, { "replicate", "seed", "method_seed", "status", "seconds", "error" })
-  study.total, study.stale = study.tasks.size, records.count_stale(folder, plan)
+  study.total, study.stale = study.tasks.size, store:count_stale(plan)
   study.versions = list.keys(study.versions)
+  study.other_build = store.build ~= records.this_build() and store.build or nil
+  study.matched_by_name = next(store.keys) ~= nil
+  study.earlier = files.is_folder(store.folder .. "/earlier") and files.list(store.folder .. "/earlier") or {}
   study.failures = list.map(list.keys(study.failures), function(message)
     return study.failures[message]
   end)
