@@ -73,7 +73,7 @@ describe("analyze", function()
     local clinical = d:keep("time event z*"):generate("patient", ids)
     local study, page = analyze(clinical, { expression = expression, transpose = true, key = "patient", top = 5 })
     assert.same({ 149, 5 }, { study.model.n, study.model.offered.latency })
-    assert.matches("P1%f[%D]", page:match 'id="exclusions".*')
+    assert.matches("149 of 150 rows matched", page)
   end)
 
   it("opens by saying that the data do not support a cure model", function()

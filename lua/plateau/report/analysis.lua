@@ -14,7 +14,12 @@ return function(analysis)
   for _, finding in ipairs(findings.all(analysis)) do
     lines[#lines + 1] = text.wrap(finding.topic .. ": " .. finding.text, "  ")
   end
-  list.append(lines, text.warnings(findings.cautions(analysis)))
+  for _, cohort in ipairs { analysis.cohort, analysis.outside } do
+    for _, remark in ipairs(cohort.remarks) do
+      lines[#lines + 1] = text.wrap("Note, not in the report: " .. remark, "  ")
+    end
+  end
+  list.append(lines, text.warnings(findings.cautions(analysis, false)))
   local report = "Report: %s/report.html (seed %d)\nBeside it are the tables, the figures, model.json and analysis.lua."
   lines[#lines + 1] = report:format(text.plain(analysis.settings.out):gsub("/+$", ""), analysis.settings.seed)
   return table.concat(lines, "\n\n")

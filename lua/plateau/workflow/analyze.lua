@@ -12,6 +12,7 @@ local knockoffs = require "plateau.model.knockoffs"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local output = require "plateau.workflow.analyze.output"
+local patients = require "plateau.workflow.analyze.patients"
 local recipe = require "plateau.data.recipe"
 local result = require "plateau.base.result"
 local selection = require "plateau.workflow.select"
@@ -35,7 +36,7 @@ local varlist = require "plateau.data.varlist"
 ---@field model plateau.Fit the tuned prediction model; without candidates, the clinical one
 ---@field comparison? plateau.Comparison
 ---@field validation? plateau.Validation
----@field skipped { step: string, reason: string }[] the steps that the data did not allow
+---@field skipped { step: string, reason: string, shared: string }[] steps that failed; `shared` quotes no cell
 ---@field files string[] what was written, within `settings.out`
 local Analysis = result.class "analysis"
 
@@ -99,7 +100,8 @@ local function attempt(analysis, step, action)
   elseif tostring(value):find "^%S+%.lua:%d+:" then -- a fault of ours, not of the data
     error(value, 0)
   end
-  table.insert(analysis.skipped, { step = step, reason = value })
+  local frames = list.pluck({ analysis.cohort, analysis.outside }, "data")
+  table.insert(analysis.skipped, { step = step, reason = value, shared = patients.without_cells(value, frames) })
 end
 
 ---The options that every model of the study shares.
@@ -190,19 +192,30 @@ local function validate(analysis, outside)
   end)
 end
 
+---@param data any
+---@param settings table
+---@return string[] the files that the analysis reads
+local function inputs(data, settings)
+  local paths = { type(data) == "table" and data.source or type(data) == "string" and data or nil }
+  for _, option in ipairs(analyze.options) do
+    paths[#paths + 1] = option.type == "file" and option.name ~= "out" and settings[option.name] or nil
+  end
+  return paths
+end
+
 ---@param data string|plateau.Frame a file's name, or a frame
 ---@param given table see `analyze.options`
 ---@return plateau.Analysis
 function analyze.run(data, given)
   local settings = options.check(analyze.options, given, "analyze")
   files.check_path(settings.out, "analyze")
-  output.check_folder(settings)
+  output.check_folder(settings, inputs(data, settings))
   local analysis = setmetatable({ settings = settings, skipped = {} }, Analysis)
   analysis.source = type(data) == "string" and data or nil
   analysis.cohort = cohorts.training(data, settings)
   analysis.outside = cohorts.validation(analysis.cohort, settings)
   describe(analysis)
-  files.make_folder(settings.out)
+  files.make_folder(settings.out) -- so that a folder that cannot be made costs no work
   local forced = screen(analysis)
   analysis.model = analysis.clinical
   if analysis.cohort.variables.candidates[1] then

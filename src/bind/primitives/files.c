@@ -70,21 +70,21 @@ static int list_folder(lua_State *L) {
     lua_settop(L, 1);
     const char *path = luaL_checkstring(L, 1);
     bind_call *call = bind_begin(L, NULL, 1);
-    pl_table names = {.arena = &call->arena, .width = 1};
+    pl_table store = {.arena = &call->arena};
+    const char **names = NULL;
+    size_t count = 0;
     DIR *folder = opendir(path);
     if (!folder)
         return luaL_fileresult(L, false, NULL);
-    for (const struct dirent *entry; !call->arena.failed && (entry = readdir(folder));) {
-        double *cell =
-            strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 ? pl_table_add_row(&names) : NULL;
-        if (cell)
-            pl_table_set_text(&names, cell, entry->d_name, strlen(entry->d_name));
-    }
+    for (const struct dirent *entry; !call->arena.failed && (entry = readdir(folder));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
+            (names = pl_room_for_one(&call->arena, names, count, sizeof *names)))
+            names[count++] = pl_table_copy(&store, entry->d_name, strlen(entry->d_name));
     closedir(folder);
     bind_check(call, call->arena.failed ? pl_out_of_memory(&call->context) : PL_OK);
-    lua_createtable(L, (int)names.rows, 0);
-    for (size_t i = 0; i < names.rows; i++) {
-        lua_pushstring(L, pl_table_text(&names, names.row[i][0]));
+    lua_createtable(L, (int)count, 0);
+    for (size_t i = 0; names && i < count; i++) {
+        lua_pushstring(L, names[i]);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     return 1;

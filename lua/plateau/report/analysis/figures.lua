@@ -5,8 +5,7 @@ local list = require "plateau.base.list"
 
 ---@class plateau.StudyFigure
 ---@field subject any a result
----@field kind? string
----@field data? plateau.Frame
+---@field options table for `graph`
 ---@field caption string
 
 local figures = {}
@@ -59,7 +58,7 @@ function figures.of(analysis)
     local subject, data = analysis[field], kind == "km" and analysis.cohort.data or nil
     local kinds = graph.kinds(subject, { data = data })
     if kind and list.positions(kinds)[kind] or not kind and kinds[1] then
-      found[name] = { subject = subject, kind = kind or nil, data = data, caption = caption }
+      found[name] = { subject = subject, options = { kind = kind or nil, data = data }, caption = caption }
     end
   end
   return found

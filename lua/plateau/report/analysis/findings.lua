@@ -189,14 +189,15 @@ end
 
 ---Every step's warnings, once each, and the steps that were skipped.
 ---@param analysis plateau.Analysis
+---@param to_share boolean whether the text is for others than the one who holds the data
 ---@return string[]
-function findings.cautions(analysis)
+function findings.cautions(analysis, to_share)
   local all = {}
   for _, step in ipairs { "stepwise", "clinical", "selection", "model", "validation" } do
     list.append(all, analysis[step] and analysis[step].warnings or {})
   end
   for _, skipped in ipairs(analysis.skipped) do
-    all[#all + 1] = ("%s was not done (%s)."):format(skipped.step, skipped.reason)
+    all[#all + 1] = ("%s was not done (%s)."):format(skipped.step, to_share and skipped.shared or skipped.reason)
   end
   return list.unique(all)
 end

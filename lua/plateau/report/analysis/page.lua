@@ -26,7 +26,7 @@ local function numbering(pictures)
       return false
     end
     figures = figures + 1
-    local svg = graph.svg(picture.subject, { kind = picture.kind, data = picture.data })
+    local svg = graph.svg(picture.subject, picture.options)
     return html.figure(svg, { tag("strong", ("Figure %d. "):format(figures)), picture.caption })
   end
   return show
@@ -36,7 +36,7 @@ end
 ---@return plateau.Content
 local function opening(analysis)
   local headline, reason = findings.verdict(analysis)
-  local cautions = findings.cautions(analysis)
+  local cautions = findings.cautions(analysis, true)
   return {
     tag(analysis.curetest.supported and "p.good" or "p.caution", tag("strong", headline), " ", reason),
     html.bullets(list.map(findings.all(analysis), function(finding)

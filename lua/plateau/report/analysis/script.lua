@@ -15,11 +15,13 @@ return function(analysis, declared)
   local settings, outcome = analysis.settings, assert(analysis.cohort.data.outcome)
   local lines = {
     "-- Repeats an analysis made by plateau " .. version .. ". The results do not depend on the number of threads.",
-    "--   plateau analysis.lua [FOLDER [DATA]]",
+    "--   plateau analysis.lua [FOLDER [DATA]] [--replace]",
     'local plateau = require "plateau"',
     "",
-    "local out = arg and arg[1] or " .. path(settings.out .. "/repeated"),
-    "local data = arg and arg[2] or "
+    "local words = { table.unpack(arg or {}) }",
+    'local replace = words[#words] == "--replace" and table.remove(words) ~= nil',
+    "local out = words[1] or " .. path(settings.out .. "/repeated"),
+    "local data = words[2] or "
       .. (analysis.source and path(analysis.source) or 'error("the data were a frame: save it, and name its file", 0)'),
     "",
     "print(plateau.analyze(data, {",
@@ -27,7 +29,7 @@ return function(analysis, declared)
   for _, option in ipairs(declared) do
     local name, value = option.name, settings[option.name]
     if name == "out" or name == "replace" then
-      value = name == "out" and "out" or "true"
+      value = name == "out" and "out" or "replace or not words[1]"
     elseif value ~= nil or outcome[name] then
       value = option.type == "file" and path(value) or literal(value == nil and outcome[name] or value)
     end

@@ -5,18 +5,22 @@ local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
+local patients = require "plateau.workflow.analyze.patients"
 local read = require "plateau.io.read"
 local varlist = require "plateau.data.varlist"
 
 ---@class plateau.StudyCohort
 ---@field data plateau.Frame
 ---@field rows integer[] those with an outcome
----@field notes string[] what reading, merging and stset had to say
+---@field notes string[] what merging and stset had to say, in counts and row numbers
+---@field remarks string[] what the readers had to say; it may quote cells, and so stays out of the report
 ---@field genes string[] the expression file's variables
 ---@field map? plateau.Frame from a validation cohort's probes to genes
 ---@field variables table<"clinical"|"incidence"|"latency"|"candidates", string[]> of the training cohort
 
 local cohorts = {}
+
+local CLINICAL_ROLES = { "clinical", "incidence", "latency" }
 
 ---@param option plateau.Option
 ---@return plateau.Option
@@ -30,7 +34,7 @@ end
 cohorts.options = list.concat(list.map(outcome.options, optional), {
   { name = "missing", type = "values", help = "More texts or numbers that mean missing, such as n.d. or -99." },
   { name = "expression", type = "file", help = "A separate file of genes, with one patient a row or one gene a row." },
-  { name = "key", type = "variable", help = "The variable that identifies a patient, for the expression file." },
+  { name = "key", type = "variable", help = "The variable that identifies a patient; it joins the expression file." },
   { name = "expression_key", type = "variable", help = "Its name in the expression file, if that differs." },
   { name = "transpose", type = "boolean", help = "The expression file has one gene a row." },
 })
@@ -70,7 +74,10 @@ local function with_expression(d, settings, cohort)
     local message = "analyze: %s has no variable '%s'; give expression_key, or transpose if it has one gene a row"
     errors.raise(message, settings.expression, key)
   end
-  list.append(cohort.notes, genes.notes or {})
+  list.append(cohort.remarks, genes.notes or {})
+  if not settings.id then
+    genes, cohort.notes[#cohort.notes + 1] = patients.one_row_each(genes, key, genes:names(), "the expression file")
+  end
   cohort.genes = list.filter(genes:names(), function(name)
     return name ~= key and not d.columns[name]
   end)
@@ -90,12 +97,13 @@ end
 
 ---@param data string|plateau.Frame
 ---@param settings table with the names of `cohorts.options`
+---@param used fun(d: plateau.Frame): string[] the variables that the analysis takes from these data
 ---@return plateau.StudyCohort
-local function load(data, settings)
-  local d, cohort = data, { notes = {}, genes = {} }
+local function load(data, settings, used)
+  local d, cohort = data, { notes = {}, remarks = {}, genes = {} }
   if type(d) == "string" then
     d = read.read(d, { missing = settings.missing })
-    list.append(cohort.notes, d.notes or {})
+    list.append(cohort.remarks, d.notes or {})
   end
   frame.check(d, "analyze")
   local declared = redeclared(d.outcome, settings)
@@ -105,6 +113,14 @@ local function load(data, settings)
   if settings.expression then
     d = with_expression(d, settings, cohort)
     list.append(cohort.notes, d.notes or {})
+    list.append(cohort.remarks, d.quotes or {})
+  end
+  if settings.key and not declared.id and (d.columns[settings.key] or not settings.key_is_inherited) then
+    local names = used(d)
+    for _, option in ipairs(outcome.options) do
+      names[#names + 1] = option.type == "variable" and declared[option.name] or nil
+    end
+    d, cohort.notes[#cohort.notes + 1] = patients.one_row_each(d, settings.key, names, "the data")
   end
   cohort.data = outcome.stset(d, declared)
   cohort.rows = outcome.of(cohort.data, "analyze").rows
@@ -112,13 +128,30 @@ local function load(data, settings)
   return cohort
 end
 
+---@param d plateau.Frame
+---@param settings table
+---@return string[] the variables whose values the report shows
+local function described(d, settings)
+  local names = { settings.by }
+  for _, role in ipairs(CLINICAL_ROLES) do
+    list.append(names, list.pluck(varlist.expand(d, settings[role]), "name"))
+  end
+  return names
+end
+
 ---@param data string|plateau.Frame
 ---@param settings table
 ---@return plateau.StudyCohort
 function cohorts.training(data, settings)
-  local cohort = load(data, settings)
+  local cohort = load(data, settings, function(d)
+    return list.concat(
+      described(d, settings),
+      list.pluck(varlist.expand(d, settings.candidates, { numeric_only = true }), "name")
+    )
+  end)
+  patients.refuse_identifiers(cohort.data, described(cohort.data, settings))
   local d, variables, reserved = cohort.data, {}, { [settings.key or ""] = true }
-  for _, role in ipairs { "clinical", "incidence", "latency" } do
+  for _, role in ipairs(CLINICAL_ROLES) do
     variables[role] = list.map(varlist.expand(d, settings[role]), function(variable)
       reserved[variable.name] = true
       return varlist.spell(variable)
@@ -154,10 +187,20 @@ function cohorts.validation(training, settings)
   end
   local inherited = options.pick(cohorts.options, settings)
   inherited.expression, inherited.event_values, inherited.scale = nil, nil, nil
+  inherited.key_is_inherited = not own.key
   if own.map and own.mode == "frozen" then
     errors.raise "analyze: a frozen model cannot use validation_map, since other probes have other scales"
   end
-  local cohort = load(settings.validation, options.merge(inherited, own, redeclared(training.data.outcome, own)))
+  local cohort = load(
+    settings.validation,
+    options.merge(inherited, own, redeclared(training.data.outcome, own)),
+    function(d)
+      return list.concat(
+        described(training.data, settings),
+        list.pluck(varlist.expand(d, "*", { numeric_only = true }), "name")
+      )
+    end
+  )
   cohort.map = own.map and read.read(own.map)
   return cohort
 end

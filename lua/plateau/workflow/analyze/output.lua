@@ -7,7 +7,9 @@ local fitted = require "plateau.model.fitted"
 local frame = require "plateau.data.frame"
 local graph = require "plateau.report.graph"
 local inference = require "plateau.model.inference"
+local ledger = require "plateau.io.ledger"
 local list = require "plateau.base.list"
+local options = require "plateau.base.options"
 local page = require "plateau.report.analysis.page"
 local script = require "plateau.report.analysis.script"
 local write = require "plateau.io.write"
@@ -49,15 +51,57 @@ local function tables_of(analysis)
   }
 end
 
----Refuses, before any work is done, to overwrite an earlier analysis or anything else by the same names.
----@param settings table
-function output.check_folder(settings)
-  if files.exists(settings.out) and not files.is_folder(settings.out) then
-    errors.raise("analyze: %s is a file; 'out' names a folder", settings.out)
+local TABLES = {
+  "patients",
+  "kaplan_meier",
+  "cure_models",
+  "stepwise",
+  "clinical_model",
+  "selection",
+  "coefficients",
+  "comparison",
+  "validation",
+}
+
+---@param name string
+---@return string
+local function table_file(name)
+  return "tables/" .. name .. ".csv"
+end
+
+---@param name string
+---@return string
+local function figure_file(name)
+  return "figures/" .. name .. ".pdf"
+end
+
+---Version 0.1.0 kept no record of its files but the list at the end of its report.
+---@param folder string
+---@return plateau.Ledger
+local function open(folder)
+  local book = ledger.open(folder, "analyze")
+  local report = not book.exists and files.exists(book:path "report.html") and files.read(book:path "report.html")
+  local listed = report and report:find "Made by plateau" and report:match '<p class="note">Files: ([^<]*)%.</p>'
+  for name in (listed or ""):gmatch "[^%s,]+" do
+    book:adopt(name)
   end
-  for _, name in ipairs { "report.html", "model.json", "analysis.lua", "tables", "figures" } do
-    if not settings.replace and files.exists(settings.out .. "/" .. name) then
-      errors.raise("analyze: %s/%s exists; give replace to overwrite it, or another folder", settings.out, name)
+  return book
+end
+
+---Refuses, before any work is done, a folder where an input or somebody's file would be overwritten.
+---@param settings table
+---@param inputs string[] paths
+function output.check_folder(settings, inputs)
+  local book = open(settings.out)
+  local names = list.concat(
+    { "report.html", "model.json", "analysis.lua" },
+    list.map(TABLES, table_file),
+    list.map(figures.NAMES, figure_file)
+  )
+  book:check(names, inputs)
+  for _, name in ipairs(settings.replace and {} or names) do
+    if files.exists(book:path(name)) then
+      errors.raise("analyze: %s exists; give replace to overwrite that analysis, or another folder", book:path(name))
     end
   end
 end
@@ -67,35 +111,30 @@ end
 ---@param declared plateau.Option[]
 ---@return string[] names
 function output.write(analysis, declared)
-  local folder, replace, names = analysis.settings.out .. "/", { replace = true }, {}
-  local function put(name, content, writer)
-    if content then
-      writer(content, folder .. name)
-      names[#names + 1] = name
-    else
-      files.remove(folder .. name)
-    end
-  end
   local code, pictures, tables = script(analysis, declared), figures.of(analysis), tables_of(analysis)
-  put("model.json", analysis.model, function(model, path)
-    model:save(path, replace)
-  end)
-  files.remove(folder .. "report.html")
-  files.write(folder .. "analysis.lua", code, replace)
-  files.make_folder(folder .. "tables")
-  for _, name in ipairs(list.keys(tables)) do
-    put("tables/" .. name .. ".csv", tables[name], function(content, path)
-      write.write(content, path, replace)
-    end)
+  local outputs, replace = {}, { replace = true }
+  local function add(name, content, writer)
+    local function put(path)
+      writer(content, path, replace)
+    end
+    outputs[#outputs + 1] = content and { name = name, write = put } or nil
   end
-  files.make_folder(folder .. "figures")
+  local function write_text(content, path)
+    files.write(path, content, replace)
+  end
+  add("analysis.lua", code, write_text)
+  add("model.json", analysis.model, analysis.model.save)
+  for _, name in ipairs(TABLES) do
+    add(table_file(name), tables[name], write.write)
+  end
   for _, name in ipairs(figures.NAMES) do
-    put("figures/" .. name .. ".pdf", pictures[name], function(picture, path)
-      graph.run(picture.subject, { kind = picture.kind, data = picture.data, file = path, replace = true })
+    add(figure_file(name), pictures[name], function(picture, path)
+      graph.run(picture.subject, options.merge(picture.options, { file = path }, replace))
     end)
   end
-  names = list.concat({ "report.html", "analysis.lua" }, names)
-  files.write(folder .. "report.html", page(analysis, pictures, code, names))
+  local names = list.concat({ "report.html" }, list.pluck(outputs, "name"))
+  add("report.html", page(analysis, pictures, code, names), write_text)
+  open(analysis.settings.out):replace(outputs)
   return names
 end
 
