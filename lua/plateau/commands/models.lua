@@ -84,7 +84,9 @@ local function add_predictions(own, passed)
     require("plateau.commands.help").definitions(added),
     data:summarize(names)
   )
-  says = found.notes[1] and says .. "\n\n" .. text.wrap(found.notes[1], "  ") or says
+  for _, note in ipairs(found.notes) do
+    says = says .. "\n\n" .. text.wrap(note, "  ")
+  end
   return { value = found, says = says, sets = { data = data } }
 end
 

@@ -1,6 +1,7 @@
 -- The command that declares the outcome.
 
 local errors = require "plateau.base.errors"
+local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local session = require "plateau.commands.session"
@@ -25,23 +26,48 @@ local FAILURE = {
   end,
 }
 
+---An option that Stata writes as origin(time x).
+---@param name string
+---@param option string ours
+---@return plateau.Spelling
+local function at_time(name, option)
+  return {
+    name = name,
+    type = "variable",
+    shown = "[time] var|#",
+    help = outcome.options[list.positions(list.pluck(outcome.options, "name"))[option]].help,
+    read = function(content)
+      local value = words.unquote(words.trim(((content or ""):gsub("^%s*time%s+", ""))))
+      return { [option] = value ~= "." and (tonumber(value) or value) or nil }
+    end,
+  }
+end
+
 ---@type plateau.Command
 return {
   name = "stset",
   summary = "Declare the time and the event.",
-  details = "Alone, it shows the declaration.",
+  details = "Alone, it shows the declaration. Without failure(), every row ends in the event, as in Stata.",
   argument = options.merge(outcome.options[1], { required = false }),
   options = { options.merge(outcome.options[2], { required = false }) },
+  takes_rows = true,
   passes = outcome.options,
-  spellings = { FAILURE },
+  spellings = {
+    FAILURE,
+    at_time("origin", "origin"),
+    at_time("enter", "entry"),
+    at_time("entry", "entry"),
+    at_time("exit", "exit"),
+  },
   examples = { "stset days, failure(relapse==1) scale(365.25)" },
   run = function(own, passed)
     local data = session.data()
     if not next(passed) and data.outcome then
       return session.adopt(data:stset(data.outcome))
-    elseif not (own.time and own.event) then
+    elseif not (own.time or own.left or own.right) then
       errors.raise "stset: name the time and the event, as in: stset days, failure(died)"
     end
+    passed.uncensored = own.time and not own.event or passed.uncensored
     return session.adopt(data:stset(passed))
   end,
 }

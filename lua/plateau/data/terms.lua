@@ -94,7 +94,11 @@ local function indicator(d, term, used)
     if value ~= value or used and not used[row] then
       return MISSING
     end
-    shown[value] = shown[value] or column.show(source, value)
+    if not shown[value] then
+      -- A label that two codes share is shown with its code, but an older model knows only the label.
+      local level, label = column.show(source, value), source.value_labels and source.value_labels[value]
+      shown[value] = not known[level] and known[label] and label or level
+    end
     if not known[shown[value]] then
       local message = "%s is '%s', a level that the model has not seen; it knows %s"
       errors.raise(message, d:cell(term.variable, row), text.plain(shown[value]), text.some(term.levels, 10))

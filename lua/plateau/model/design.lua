@@ -1,12 +1,15 @@
 -- From a frame and a specification to the columns that a solver takes.
 
+local checks = require "plateau.model.design_checks"
+local column = require "plateau.data.column"
 local core = require "plateau.core"
-local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local list = require "plateau.base.list"
+local missing = require "plateau.model.missing"
 local mle = require "plateau.model.mle"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
+local patients = require "plateau.data.outcome.patients"
 local roles = require "plateau.model.roles"
 local terms = require "plateau.data.terms"
 local warnings = require "plateau.base.warnings"
@@ -28,16 +31,16 @@ local PARTS = require "plateau.model.parts"
 ---@field problem plateau.Problem its columns follow `terms`
 ---@field order integer[] the problem's rows in an order that does not depend on the frame's
 ---@field omitted table<plateau.Part, integer[]> the forced-in columns that were set to zero
+---@field imputed? plateau.Imputed if there are candidates
+---@field patients? integer if some have several rows
+---@field strata? string[] the levels that `problem.outcome.stratum` numbers
 ---@field recipe? table the recipe, as learned on all rows
 ---@field relearn? plateau.Relearn
 
----Gives the problem under a recipe learned on some of its rows alone, the rows that it keeps, and its candidates.
----@alias plateau.Relearn fun(training: integer[]): plateau.Problem, integer[], table<plateau.Part, plateau.Term[]>
+---Gives the problem and its candidates, with the recipe and the filling of gaps learned on some of its rows alone.
+---@alias plateau.Relearn fun(training: integer[]): plateau.Problem, table<plateau.Part, plateau.Term[]>
 
 local design = {}
-
-local FEWEST_ROWS = 3
-local MOST_FORCED_ANYWAY = 50
 
 ---@param d plateau.Frame
 ---@param rows integer[]
@@ -50,22 +53,43 @@ local function complete(d, rows, names)
   end)
 end
 
----@param d plateau.Frame
----@param observed plateau.Outcomes
----@param rows integer[] ascending
----@param forced table<plateau.Part, plateau.Term[]>
----@param candidates table<plateau.Part, plateau.Term[]>
----@return plateau.Problem
-local function problem_on(d, observed, rows, forced, candidates)
-  local function columns_of(some)
-    return terms.finite_columns(d, some, rows)
+---Whether a patient is cured is settled at the start, so the incidence takes each patient's first row.
+---@param seen plateau.Outcome
+---@return integer[]? places nil if every patient has one row
+---@return integer? patients
+local function first_places(seen)
+  if not seen.subject then
+    return nil
   end
-  local fixed, penalized = roles.for_parts(forced, columns_of), roles.for_parts(candidates, columns_of)
-  return {
-    outcome = outcome.in_rows(observed, rows),
-    incidence = { forced = fixed.incidence, candidates = penalized.incidence },
-    latency = { forced = fixed.latency, candidates = penalized.latency },
-  }
+  local first, count = {}, 0
+  for place, subject in ipairs(seen.subject) do
+    count = count + (first[subject] and 0 or 1)
+    first[subject] = first[subject] and seen.time[first[subject]] < seen.time[place] and first[subject] or place
+  end
+  return list.map(seen.subject, function(subject)
+    return first[subject]
+  end), count
+end
+
+---The outcome in these rows, with the specification's clusters and strata.
+---@param d plateau.Frame
+---@param seen plateau.Outcome
+---@param rows integer[]
+---@param spec plateau.Spec
+---@return string[]? strata
+local function add_groups(d, seen, rows, spec)
+  local function codes_of(name)
+    local codes, values = patients.codes(d:find(name), rows)
+    return core.take({ core.vector(codes) }, d.size, rows)[1], values
+  end
+  seen.subject = spec.cluster and codes_of(spec.cluster) or seen.subject
+  if spec.strata then
+    local values
+    seen.stratum, values = codes_of(spec.strata)
+    return list.map(values, function(value)
+      return column.show(d:find(spec.strata), value)
+    end)
+  end
 end
 
 ---@param some plateau.Term[]
@@ -93,69 +117,6 @@ local function canonical_order(problem, by_part)
   return core.sort_rows(keys, problem.outcome.n, list.range(problem.outcome.n))
 end
 
----Coefficients are known by name, so no two in a part may share one.
----@param by_part table<plateau.Part, plateau.DesignTerms>
----@param owner string
-local function check_names(by_part, owner)
-  for _, part in ipairs(PARTS) do
-    local all, taken = list.concat(by_part[part].forced, by_part[part].candidates), { _cons = "the intercept" }
-    for j = 1, #all do
-      if all[j].level then
-        taken[all[j].name] = "a factor's level"
-      end
-    end
-    for j = 1, #all do
-      local term = all[j]
-      if taken[term.name] and not term.level then
-        errors.raise("%s: '%s' also names %s; rename that variable", owner, term.name, taken[term.name])
-      end
-    end
-  end
-end
-
----@param built plateau.Design
----@param spec plateau.Spec
----@param owner string
-local function check_outcome(built, spec, owner)
-  local advice = built.dropped > 0 and ("look at the %d rows dropped for missing values"):format(built.dropped)
-    or "check stset"
-  if built.events == 0 then
-    errors.raise("%s: none of the %d rows has an event, so there is nothing to fit; %s", owner, built.n, advice)
-  elseif spec.cure and built.events == built.n then
-    errors.raise("%s: every row has an event, so no one can be cured; %s, or use cure = false", owner, advice)
-  end
-end
-
----Refuses at once what maximum likelihood would labour over in vain.
----@param forced integer terms in both parts
----@param events integer
----@param owner string
-function design.check_size(forced, events, owner)
-  if forced > math.max(events, MOST_FORCED_ANYWAY) then
-    errors.raise("%s: %d forced-in terms are too many for %d events; give them as candidates", owner, forced, events)
-  end
-end
-
----@param d plateau.Frame
----@param rows integer[] those with an outcome
----@param names string[]
----@param owner string
-local function refuse_too_few(d, rows, names, owner)
-  local worst, most = nil, 0
-  for _, name in ipairs(names) do
-    local missing = 0
-    for _, row in ipairs(rows) do
-      local value = d.columns[name].values[row]
-      missing = missing + (value ~= value and 1 or 0)
-    end
-    if missing > most then
-      worst, most = name, missing
-    end
-  end
-  local cause = worst and ("; '%s' is missing in %d of %d: drop or impute such variables"):format(worst, most, #rows)
-  errors.raise("%s: fewer than %d rows have an outcome and every variable%s", owner, FEWEST_ROWS, cause or "")
-end
-
 ---Sets forced-in columns that repeat earlier ones to zero, so that no solver splits an effect between them.
 ---@param problem plateau.Problem
 ---@param omitted table<plateau.Part, integer[]>
@@ -168,6 +129,19 @@ local function blank_omitted(problem, omitted)
   end
 end
 
+---@param candidates table<plateau.Part, plateau.Variable[]>
+---@param imputed plateau.Imputed?
+---@return table<plateau.Part, plateau.Variable[]>
+local function without_dropped(candidates, imputed)
+  local dropped = imputed and imputed.dropped[1] and list.positions(imputed.dropped)
+  return not dropped and candidates
+    or roles.for_parts(candidates, function(variables)
+      return list.filter(variables, function(variable)
+        return not dropped[variable.name]
+      end)
+    end)
+end
+
 ---The rows and columns alone, for a caller that will not fit all the forced-in terms at once.
 ---@param d plateau.Frame
 ---@param spec plateau.Spec
@@ -176,62 +150,75 @@ end
 function design.assemble(d, spec, owner)
   local observed = outcome.of(d, owner)
   local forced, offered, withheld = roles.expand(d, spec, owner)
-  local rows = complete(d, observed.rows, roles.names(forced))
+  local required = list.concat(roles.names(forced), { spec.cluster }, { spec.strata })
+  local rows = complete(d, observed.rows, required)
   local prepared, candidates, learned = d, offered, nil
-  if spec.recipe and #rows >= FEWEST_ROWS then
+  if spec.recipe and #rows >= checks.FEWEST_ROWS then
     prepared, candidates, learned = roles.prepare(d, rows, offered, spec.recipe)
   end
-  rows = complete(prepared, rows, roles.names(candidates))
-  if #rows < FEWEST_ROWS then
-    refuse_too_few(prepared, observed.rows, list.concat(roles.names(forced), roles.names(candidates)), owner)
+  local names, imputed = roles.names(candidates), spec.candidates and { cells = 0, variables = 0, dropped = {} }
+  if #complete(prepared, rows, names) < #rows then
+    rows, imputed = missing.triage(prepared, rows, names)
   end
+  if #rows < checks.FEWEST_ROWS then
+    checks.refuse_too_few(prepared, observed.rows, list.concat(required, names), owner)
+  end
+  local seen = outcome.in_rows(observed, rows)
+  local first, patient_count = first_places(seen)
+  local has_gaps = imputed and imputed.cells > 0
 
-  local function learn_terms(from, variables)
-    return roles.for_parts(variables, function(some)
+  ---The terms of these variables, and their columns.
+  local function learn(from, variables, fill, training)
+    local learned_terms = roles.for_parts(variables, function(some)
       return terms.learn(from, some, rows)
     end)
+    local columns = roles.for_parts(learned_terms, function(some)
+      local vectors = terms.finite_columns(from, some, rows)
+      return fill and missing.filled(vectors, #rows, training) or vectors
+    end)
+    columns.incidence = first and core.take(columns.incidence, #rows, first) or columns.incidence
+    return learned_terms, columns
   end
-  local fixed, penalized = learn_terms(prepared, forced), learn_terms(prepared, candidates)
+  local function by_role(fixed, penalized)
+    return {
+      incidence = { forced = fixed.incidence, candidates = penalized.incidence },
+      latency = { forced = fixed.latency, candidates = penalized.latency },
+    }
+  end
+  local fixed, fixed_columns = learn(prepared, forced)
+  local penalized, columns = learn(prepared, without_dropped(candidates, imputed), has_gaps)
   local built = {
     n = #rows,
-    events = 0,
+    patients = patient_count,
+    events = math.floor(core.moments({ seen.event }, #rows)[1] * #rows + 0.5),
     rows = rows,
     dropped = #observed.rows - #rows,
     excluded = d:nrow() - #observed.rows,
-    terms = {
-      incidence = { forced = fixed.incidence, candidates = penalized.incidence },
-      latency = { forced = fixed.latency, candidates = penalized.latency },
-    },
-    problem = problem_on(prepared, observed, rows, fixed, penalized),
+    terms = by_role(fixed, penalized),
+    problem = options.merge(by_role(fixed_columns, columns), { outcome = seen }),
+    strata = add_groups(d, seen, rows, spec),
     withheld = withheld,
     recipe = learned,
-    warnings = {},
-    warning_records = {},
+    imputed = imputed,
     omitted = { incidence = {}, latency = {} },
   }
-  for _, event in ipairs(built.problem.outcome.event) do
-    built.events = built.events + (event == 1 and 1 or 0)
-  end
-  check_names(built.terms, owner)
-  check_outcome(built, spec, owner)
   built.order = canonical_order(built.problem, built.terms)
 
   function built.relearn(training)
-    local frame_rows = list.map(training, function(i)
-      return rows[i]
-    end)
-    local again, surviving = roles.prepare(d, frame_rows, offered, spec.recipe)
-    local kept, position = complete(again, rows, roles.names(surviving)), list.positions(rows)
-    local positions = list.map(kept, function(row)
-      return position[row]
-    end)
-    local own = learn_terms(again, surviving)
-    local problem = problem_on(again, observed, kept, fixed, own)
+    local again, surviving = d, offered
+    if spec.recipe then
+      local frame_rows = list.map(training, function(i)
+        return rows[i]
+      end)
+      again, surviving = roles.prepare(d, frame_rows, offered, spec.recipe)
+    end
+    local own, own_columns = learn(again, without_dropped(surviving, imputed), true, training)
+    local problem = options.merge(by_role(fixed_columns, own_columns), { outcome = built.problem.outcome })
     blank_omitted(problem, built.omitted)
-    return problem, positions, own
+    return problem, own
   end
-  built.relearn = spec.recipe and built.relearn or nil
-  return built
+  built.relearn = (spec.recipe or has_gaps) and built.relearn or nil
+  return warnings.attach(built, checks.all(built, spec, owner))
 end
 
 ---@param d plateau.Frame
@@ -241,11 +228,11 @@ end
 function design.build(d, spec, owner)
   owner = owner or "fit"
   local built = design.assemble(d, spec, owner)
-  design.check_size(#built.terms.incidence.forced + #built.terms.latency.forced, built.events, owner)
+  checks.size(#built.terms.incidence.forced + #built.terms.latency.forced, built.events, owner)
   if spec.candidates or families.of(spec).step_baseline then
     local records
     records, built.omitted = mle.cautions(built, spec)
-    warnings.attach(built, records)
+    warnings.attach(built, built.warning_records, records)
     blank_omitted(built.problem, built.omitted)
   end
   return built

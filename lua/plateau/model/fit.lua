@@ -76,6 +76,8 @@ function fit.run(d, given)
     parameters = estimate.parameters,
     terms = { incidence = incidence, latency = latency },
     offered = { incidence = #design.terms.incidence.candidates, latency = #design.terms.latency.candidates },
+    imputed = design.imputed,
+    patients = design.patients,
     withheld = design.withheld,
     intercept = estimate.intercept,
     cure_fraction = cure_fraction,

@@ -31,6 +31,8 @@ local PARTS = require "plateau.model.parts"
 ---@field parameters integer
 ---@field terms table<plateau.Part, plateau.FittedTerm[]> the forced-in terms, and the candidates that are not zero
 ---@field offered table<plateau.Part, integer> how many candidates each part had
+---@field imputed? plateau.Imputed
+---@field patients? integer if some have several rows
 ---@field withheld? string[] forced into one part, and so left out of the other's wildcard
 ---@field intercept? number at the training means; nil without cure
 ---@field cure_fraction? number the mean predicted chance of cure in the training rows

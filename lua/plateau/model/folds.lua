@@ -9,6 +9,7 @@ local weights = require "plateau.model.weights"
 local folds = {}
 
 ---Each row's fold. Events and censored rows are shuffled and dealt in turn, so the folds differ by at most one of each.
+---A patient's other rows follow the first that is dealt.
 ---@param design plateau.Design
 ---@param count integer
 ---@param seed integer
@@ -19,12 +20,16 @@ function folds.assign(design, count, seed)
     errors.raise("%d folds need an event each, and there are %d; %s give steps or lambda", count, design.events, advice)
   end
   local shuffled = core.permutation(design.n, core.derive_seed(seed, "folds"))
-  local fold_of, dealt = {}, 0
+  local fold_of, dealt, outcome, of_subject = {}, 0, design.problem.outcome, {}
   for event = 1, 0, -1 do
     for _, place in ipairs(shuffled) do
       local row = design.order[place]
-      if design.problem.outcome.event[row] == event then
-        fold_of[row], dealt = dealt % count + 1, dealt + 1
+      if outcome.event[row] == event then
+        local subject = outcome.subject and outcome.subject[row] or row
+        if not of_subject[subject] then
+          of_subject[subject], dealt = dealt % count + 1, dealt + 1
+        end
+        fold_of[row] = of_subject[subject]
       end
     end
   end
@@ -52,6 +57,12 @@ local function split(design, share, seed)
     local held = place < design.n and wanted[event] > 0
     fold_of[row], wanted[event] = held and 1 or 2, wanted[event] - (held and 1 or 0)
   end
+  local subject, of_subject = design.problem.outcome.subject, {}
+  for k = subject and design.n or 0, 1, -1 do
+    local row = design.order[k]
+    of_subject[subject[row]] = of_subject[subject[row]] or fold_of[row]
+    fold_of[row] = of_subject[subject[row]]
+  end
   return fold_of
 end
 
@@ -68,19 +79,19 @@ function folds.whole(design, spec)
   )
 end
 
----One problem a fold, with that fold held out. A recipe is learned again without it.
+---One problem a fold, with that fold held out. A recipe and the filling of gaps are learned again without it.
 ---@param design plateau.Design
 ---@param spec plateau.Spec
 ---@param cutoff number?
 ---@return plateau.Problem[]
 function folds.problems(design, spec, cutoff)
   local fold_of = spec.holdout and split(design, spec.holdout, spec.seed) or folds.assign(design, spec.folds, spec.seed)
-  local whole, every_row = folds.whole(design, spec), list.range(design.n)
+  local whole, rows = folds.whole(design, spec), list.range(design.n)
   return list.map(list.range(spec.holdout and 1 or spec.folds), function(fold)
-    local problem, rows = whole, every_row
+    local problem = whole
     if design.relearn then
       local candidates
-      problem, rows, candidates = design.relearn(list.filter(rows, function(row)
+      problem, candidates = design.relearn(list.filter(rows, function(row)
         return fold_of[row] ~= fold
       end))
       problem = weights.attach(problem, candidates, spec)

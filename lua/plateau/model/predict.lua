@@ -10,9 +10,11 @@ local intervals = require "plateau.model.intervals"
 local list = require "plateau.base.list"
 local methods = require "plateau.model.methods"
 local mismatch = require "plateau.model.mismatch"
+local missing = require "plateau.model.missing"
 local options = require "plateau.base.options"
 local recipe = require "plateau.data.recipe"
 local terms = require "plateau.data.terms"
+local warnings = require "plateau.base.warnings"
 
 local PARTS = require "plateau.model.parts"
 
@@ -36,6 +38,7 @@ predict.options = {
 ---@field log_odds number[] of being susceptible; infinite if no one is cured
 ---@field risk number[]
 ---@field columns table<plateau.Part, plateau.Vector[]> the terms' values
+---@field note? string if gaps were filled
 ---@field warning? string if they seem to be on other scales than in training
 
 ---@param model plateau.Fit
@@ -47,27 +50,30 @@ local function linear_predictors(model, d)
   end
   local found, centred = { log_odds = {}, risk = {}, columns = {} }, {}
   for _, part in ipairs(PARTS) do
-    local some = model.terms[part]
-    local means = list.pluck(some, "mean")
-    found.columns[part] = terms.columns(d, some)
-    centred[part] =
-      core.combine(found.columns[part], d:nrow(), core.vector(list.map(some, fitted.slope)), core.vector(means))
-  end
-  local more = methods.of(model.spec).predictors
-  for part, values in pairs(more and more(model, found.columns, d:nrow()) or {}) do
-    centred[part] = core.combine({ centred[part], values }, d:nrow(), core.vector { 1, 1 })
+    found.columns[part] = terms.columns(d, model.terms[part])
   end
   found.warning = mismatch.of_variables(
     list.concat(model.terms.incidence, model.terms.latency),
     list.concat(found.columns.incidence, found.columns.latency),
     d:nrow()
   )
+  local lacking, filled = missing.fill_new(model, found.columns, d:nrow())
+  found.note = filled > 0 and warnings.words(warnings.new("fit.filled", { rows = filled })) or nil
+  for _, part in ipairs(PARTS) do
+    local some = model.terms[part]
+    local slopes, means = core.vector(list.map(some, fitted.slope)), core.vector(list.pluck(some, "mean"))
+    centred[part] = core.combine(found.columns[part], d:nrow(), slopes, means)
+  end
+  local more = methods.of(model.spec).predictors
+  for part, values in pairs(more and more(model, found.columns, d:nrow()) or {}) do
+    centred[part] = core.combine({ centred[part], values }, d:nrow(), core.vector { 1, 1 })
+  end
   local boundary = model.inference and model.inference.boundary
   local intercept = model.cure and not boundary and model.intercept or math.huge
   for row = 1, d:nrow() do
-    local missing = 0 * (centred.incidence[row] + centred.latency[row])
-    found.log_odds[row] = missing + intercept + centred.incidence[row]
-    found.risk[row] = missing + centred.latency[row]
+    local gap = 0 * (centred.incidence[row] + centred.latency[row]) + (lacking and lacking[row] or 0)
+    found.log_odds[row] = gap + intercept + centred.incidence[row]
+    found.risk[row] = gap + centred.latency[row]
   end
   return found
 end
@@ -144,7 +150,9 @@ function predict.run(model, d, given)
       end, limits.cured_given_survival, time)
     end
   end
-  return frame.new(names, columns):derive { notes = { found.warning and "Warning: " .. found.warning } }
+  return frame
+    .new(names, columns)
+    :derive { notes = list.concat({ found.warning and "Warning: " .. found.warning }, { found.note }) }
 end
 
 return predict

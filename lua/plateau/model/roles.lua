@@ -2,6 +2,7 @@
 
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
+local outcome = require "plateau.data.outcome"
 local recipe = require "plateau.data.recipe"
 local varlist = require "plateau.data.varlist"
 
@@ -52,12 +53,13 @@ function roles.expand(d, spec, owner)
   local listed = roles.for_parts(spec.candidates or {}, function(wanted)
     return wanted and varlist.expand(d, wanted, { numeric_only = true }) or {}
   end)
+  local of_design = list.positions(list.append(outcome.names(d.outcome), { spec.cluster or spec.strata, spec.strata }))
   local also_forced = roles.for_parts(listed, function(variables)
     return among(variables, anywhere, true)
   end)
   local candidates = roles.for_parts(listed, function(variables)
     return list.filter(variables, function(variable)
-      return not (variable.wildcard and anywhere[variable.name])
+      return not (variable.wildcard and (anywhere[variable.name] or of_design[variable.name]))
     end)
   end)
   for _, part in ipairs(PARTS) do

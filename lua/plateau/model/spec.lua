@@ -32,6 +32,9 @@ local options = require "plateau.base.options"
 ---@field folds integer
 ---@field holdout? number
 ---@field bootstrap? integer
+---@field cluster? string
+---@field strata? string
+---@field robust? boolean
 ---@field cutoff? number
 ---@field recipe? table
 ---@field seed integer

@@ -123,10 +123,13 @@ local MODEL = record({
   method = shape.text,
   cure = shape.boolean,
   spec = record {},
-  outcome = record { time = shape.text, event = shape.text, scale = optional(positive) },
+  outcome = record({ scale = optional(positive) }, function(outcome)
+    return type(outcome.time or outcome.right) == "string"
+  end),
   n = shape.count,
   events = shape.count,
   mean_time = optional(positive),
+  imputed = optional(record { cells = shape.count }),
   loglik = shape.number,
   terms = record { incidence = array(TERM), latency = array(TERM) },
   intercept = optional(shape.number),

@@ -9,9 +9,15 @@ local text = require "plateau.base.text"
 ---@return string
 local function heading(fit)
   local title = methods.of(fit.spec).title
-  local sample = { text.count(fit.n, "patient"), text.count(fit.events, "event") }
+  local sample = {
+    text.count(fit.patients or fit.n, "patient") .. (fit.patients and " in " .. text.count(fit.n, "row") or ""),
+    text.count(fit.events, "event"),
+  }
   if fit.dropped > 0 then
     sample[#sample + 1] = text.count(fit.dropped, "row") .. " dropped for missing values"
+  end
+  if fit.imputed and fit.imputed.cells > 0 then
+    sample[#sample + 1] = text.count(fit.imputed.cells, "missing candidate value") .. " set to the mean"
   end
   if fit.excluded > 0 then
     sample[#sample + 1] = text.count(fit.excluded, "row") .. " excluded by stset"

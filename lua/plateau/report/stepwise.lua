@@ -13,6 +13,12 @@ return function(screened)
     settings.enter,
     settings.remove
   )
+  if screened.set_aside[1] then
+    heading = ("%s. It was repeated without %s, which did not enter and cost rows."):format(
+      heading,
+      text.some(screened.set_aside)
+    )
+  end
   local rows = list.map(screened.steps, function(step, k)
     local chi2, loglik = text.fixed(step.chi2, 2), text.fixed(step.loglik, 3)
     return { k, step.action, step.part, step.term, chi2, step.df, text.p_value(step.p), loglik }

@@ -1,5 +1,6 @@
 -- plateau.stepwise: screens clinical covariates over both parts by likelihood ratio.
 
+local checks = require "plateau.model.design_checks"
 local core = require "plateau.core"
 local designs = require "plateau.model.design"
 local errors = require "plateau.base.errors"
@@ -9,6 +10,7 @@ local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local mle = require "plateau.model.mle"
 local options = require "plateau.base.options"
+local outcome = require "plateau.data.outcome"
 local result = require "plateau.base.result"
 local specs = require "plateau.model.spec"
 local varlist = require "plateau.data.varlist"
@@ -29,10 +31,11 @@ local warnings = require "plateau.base.warnings"
 ---@field condition_on string[] every variable that was offered, for `select`
 ---@field steps plateau.Step[]
 ---@field trace plateau.Frame the steps
----@field n integer the rows complete on every variable
+---@field n integer the rows of the last screening
 ---@field dropped integer
+---@field set_aside string[] dropped by an earlier screening, which their gaps had cost many rows
 ---@field loglik number
----@field model plateau.Fit the final model on those rows
+---@field model plateau.Fit the final model, on every row that has the survivors
 ---@field settings table
 local Stepwise = result.class "stepwise"
 
@@ -65,6 +68,8 @@ stepwise.options = {
 }
 
 local MOST_VARIABLES = 200
+-- Screening is repeated without the variables that it dropped, if they cost it more than this share of the rows.
+local AFFORDABLE = 0.1
 
 ---A variable in one part. A factor moves whole.
 ---@class plateau.Move
@@ -76,16 +81,13 @@ local MOST_VARIABLES = 200
 
 ---Every variable's columns on the rows that have them all, and the moves that they allow.
 ---@param d plateau.Frame
+---@param offered string[]
 ---@param settings table
 ---@return plateau.Design
 ---@return plateau.Move[]
 ---@return string[] everything that was offered or locked
-local function prepare(d, settings)
-  local offered, lists = list.map(varlist.expand(d, settings.terms), varlist.spell), {}
-  if #offered == 0 or #offered > MOST_VARIABLES then
-    local message = "stepwise: screens 1 to %d variables, not %d; give genes to select as candidates"
-    errors.raise(message, MOST_VARIABLES, #offered)
-  end
+local function prepare(d, offered, settings)
+  local lists = {}
   local locked = { incidence = varlist.expand(d, settings.incidence), latency = varlist.expand(d, settings.latency) }
   for _, part in ipairs(specs.PARTS) do
     local open = settings.cure or part == "latency"
@@ -105,11 +107,12 @@ local function prepare(d, settings)
       table.insert(by_name[term.variable].columns, design.problem[part].forced[j])
     end
   end
+  design.problem.outcome:refuse_beyond({}, "stepwise")
   local forced = 0
   for _, move in ipairs(moves) do
     forced = forced + (move.locked and #move.columns or 0)
   end
-  designs.check_size(forced, design.events, "stepwise")
+  checks.size(forced, design.events, "stepwise")
   return design, moves, list.unique(list.concat(lists.incidence or {}, lists.latency))
 end
 
@@ -203,17 +206,15 @@ local function try_step(search, action, level)
   return true
 end
 
----@param d plateau.Frame with a declared outcome
----@param given table see `stepwise.options`
----@return plateau.Stepwise
-function stepwise.run(d, given)
-  frame.check(d, "stepwise")
-  local settings = options.check(stepwise.options, given, "stepwise")
-  settings.remove = settings.remove or settings.enter
-  if settings.remove < settings.enter then
-    errors.raise "stepwise: 'remove' must be at least 'enter', or a term could leave as soon as it entered"
-  end
-  local design, moves, offered = prepare(d, settings)
+---One screening, on the rows that have all these variables.
+---@param d plateau.Frame
+---@param variables plateau.Variable[]
+---@param settings table
+---@return plateau.Search
+---@return plateau.Design
+---@return string[] everything that was offered or locked
+local function screen(d, variables, settings)
+  local design, moves, offered = prepare(d, list.map(variables, varlist.spell), settings)
   local start = table.concat(list.map(moves, function(move)
     return move.locked and "1" or "0"
   end))
@@ -227,10 +228,71 @@ function stepwise.run(d, given)
       moved = try_step(search, "remove", settings.remove)
     end
   end
+  return search, design, offered
+end
+
+---How many rows with an outcome have all these variables.
+---@param d plateau.Frame
+---@param variables { name: string }[]
+---@return integer
+local function rows_with(d, variables)
+  local time = outcome.of(d, "stepwise").time
+  return #core.complete_rows(list.append(d:vectors(list.pluck(variables, "name")), { time }), d.size)
+end
+
+---The dropped variable that costs the most rows, if the dropped ones together cost too many.
+---@param d plateau.Frame
+---@param search plateau.Search
+---@param variables plateau.Variable[]
+---@return plateau.Variable?
+local function costly(d, search, variables)
+  local kept = list.filter(search.moves, function(_, position)
+    return search.model:sub(position, position) == "1"
+  end)
+  local is_kept, worst, fewest = list.positions(list.pluck(kept, "name")), nil, math.huge
+  for _, variable in ipairs(variables) do
+    local rows = not is_kept[variable.name] and rows_with(d, list.concat(kept, { variable }))
+    if rows and rows < fewest then
+      worst, fewest = variable, rows
+    end
+  end
+  return rows_with(d, search.moves) < (1 - AFFORDABLE) * rows_with(d, kept) and worst or nil
+end
+
+---@param d plateau.Frame with a declared outcome
+---@param given table see `stepwise.options`
+---@return plateau.Stepwise
+function stepwise.run(d, given)
+  frame.check(d, "stepwise")
+  local settings = options.check(stepwise.options, given, "stepwise")
+  settings.remove = settings.remove or settings.enter
+  if settings.remove < settings.enter then
+    errors.raise "stepwise: 'remove' must be at least 'enter', or a term could leave as soon as it entered"
+  end
+  local variables = varlist.expand(d, settings.terms)
+  if #variables == 0 or #variables > MOST_VARIABLES then
+    local message = "stepwise: screens 1 to %d variables, not %d; give genes to select as candidates"
+    errors.raise(message, MOST_VARIABLES, #variables)
+  end
+  local sparse = list.filter(variables, function(variable)
+    return rows_with(d, { variable }) < rows_with(d, {}) / 2
+  end)
+  sparse = #sparse < #variables and sparse or {}
+  variables = list.without(variables, sparse)
+  local search, design, offered = screen(d, variables, settings)
+  local set_aside = {}
+  for worst in
+    function()
+      return costly(d, search, variables)
+    end
+  do
+    variables, set_aside[#set_aside + 1] = list.without(variables, { worst }), worst.name
+    search, design = screen(d, variables, settings)
+  end
 
   local kept = { incidence = {}, latency = {} }
   for position in search.model:gmatch "()1" do
-    table.insert(kept[moves[position].part], moves[position].spelling)
+    table.insert(kept[search.moves[position].part], search.moves[position].spelling)
   end
   local failed = list.keys(search.failed)
   local screened = setmetatable({
@@ -241,10 +303,15 @@ function stepwise.run(d, given)
     trace = frame.from_records({ "action", "part", "term", "chi2", "df", "p", "loglik" }, search.steps),
     n = design.n,
     dropped = design.dropped,
+    set_aside = set_aside,
     settings = settings,
   }, Stepwise)
-  warnings.attach(screened, { failed[1] and warnings.new("fit.passed_over", { terms = failed }) })
-  screened.model = screened:fit(d:take(design.rows), { threads = settings.threads })
+  warnings.attach(
+    screened,
+    { failed[1] and warnings.new("fit.passed_over", { terms = failed }) },
+    { sparse[1] and warnings.new("fit.mostly_missing", { names = list.pluck(sparse, "name") }) }
+  )
+  screened.model = screened:fit(d, { threads = settings.threads })
   screened.loglik = screened.model.loglik
   return screened
 end

@@ -16,6 +16,7 @@ local list = require "plateau.base.list"
 ---@field background? plateau.Vector
 ---@field subject? plateau.Vector
 ---@field stratum? plateau.Vector
+---@field zero? number the time that stands for 0, which is below every other
 local Outcome = {}
 Outcome.__index = Outcome
 
@@ -35,7 +36,7 @@ local FIELDS = list.concat({ "time", "event" }, list.keys(OPTIONAL))
 ---@param fields table vectors of one length, by name
 ---@return plateau.Outcome
 function value.new(fields)
-  local made = { n = #fields.time }
+  local made = { n = #fields.time, zero = fields.zero }
   for _, name in ipairs(FIELDS) do
     made[name] = fields[name]
   end
@@ -46,7 +47,7 @@ end
 ---@param rows integer[]
 ---@return plateau.Outcome
 function Outcome:take(rows)
-  local fields = {}
+  local fields = { zero = self.zero }
   for _, name in ipairs(FIELDS) do
     fields[name] = self[name] and core.take({ self[name] }, self.n, rows)[1]
   end

@@ -25,6 +25,13 @@ return {
     local held = warning.held_at and ", which was held at {held_at:%g}" or ""
     return "The data do not identify the baseline's {name}" .. held .. "; use a simpler latency model."
   end,
+  mostly_missing = "Left out {names}, missing in more than half of the rows.",
+  filled = "Gaps in the candidates of {rows} of these patients took the training means.",
+  stray_code = "'{name}' is {value} in {count} of its rows and otherwise from {low} to {high}. If that is a code for "
+    .. "unknown, make it missing.",
+  stray_codes = "Some values of {names} look like a code for unknown, such as {value}. If so, make them missing.",
+  repeated_rows = "{count} rows repeat another's outcome and every candidate. If they are the same patients, keep one "
+    .. "row each: copies count as independent, so noise looks like signal.",
   not_converged = "The fit did not converge, so its estimates are unreliable.",
   overfitted = "{criterion} chose more candidates than half the events. With so many it rewards overfitting: use "
     .. 'cross-validation, or `criterion = "ebic"`.',
