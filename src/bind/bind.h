@@ -21,6 +21,14 @@
 #include <lua.h>
 #include <stdint.h>
 
+/* ---- Userdata (userdata.c) ---- */
+
+/* Gives the userdata on top of the stack the metatable of this name, which its first use makes from the methods. */
+void bind_set_class(lua_State *L, const char *name, const luaL_Reg methods[]);
+
+/* Tells the collector of memory that a new userdata owns outside Lua, so that it is not left to pile up. */
+void bind_count_as_garbage(lua_State *L, double bytes);
+
 /* ---- Calls (call.c) ---- */
 
 typedef struct {
@@ -40,6 +48,9 @@ typedef struct {
  * second shows a bar with the label, which may be NULL for none. threads = 0 means every core. */
 bind_call *bind_begin(lua_State *L, const char *label, int threads);
 
+/* Adds primitives to the table on top of the stack, so that an error closes their calls even in a coroutine. */
+void bind_register(lua_State *L, const luaL_Reg primitives[]);
+
 /* Raises the context's message unless the status is PL_OK. */
 void bind_check(bind_call *call, pl_status status);
 
@@ -58,6 +69,9 @@ typedef struct {
 
 /* Pushes a vector of zeros for the caller to fill. */
 double *bind_push_vector(lua_State *L, size_t length);
+
+/* The same without the zeros, for a caller that writes every value. */
+double *bind_push_unfilled(lua_State *L, size_t length);
 
 /* Pushes a vector with a copy of the values. */
 void bind_push_copy(lua_State *L, size_t length, const double *values);
@@ -137,12 +151,6 @@ void bind_set_vector(lua_State *L, const char *name, size_t length, const double
 
 /* The same with a vector of zeros for the caller to fill. */
 double *bind_set_new_vector(lua_State *L, const char *name, size_t length);
-
-/* Gives the userdata on top of the stack the metatable of this name, which its first use makes from the methods. */
-void bind_set_class(lua_State *L, const char *name, const luaL_Reg methods[]);
-
-/* Tells the collector of memory that a new userdata owns outside Lua, so that it is not left to pile up. */
-void bind_count_as_garbage(lua_State *L, double bytes);
 
 /* ---- Progress bars (progress.c) ---- */
 

@@ -7,7 +7,7 @@
 int luaopen_plateau_core(lua_State *L) {
     luaL_checkversion(L);
     lua_newtable(L);
-#define PRIMITIVES(name) luaL_setfuncs(L, bind_##name, 0);
+#define PRIMITIVES(name) bind_register(L, bind_##name);
 #include "primitives.inc"
     return 1;
 }

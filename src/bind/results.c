@@ -1,7 +1,5 @@
 #include "bind/bind.h"
 
-#include <math.h>
-
 void bind_push_indices(lua_State *L, size_t count, const size_t *indices) {
     lua_createtable(L, (int)count, 0);
     for (size_t i = 0; i < count; i++) {
@@ -51,21 +49,3 @@ double *bind_set_new_vector(lua_State *L, const char *name, size_t length) {
 }
 
 /* The metatable is registered last. luaL_newmetatable would leave one without its methods if memory ran out. */
-void bind_set_class(lua_State *L, const char *name, const luaL_Reg methods[]) {
-    if (luaL_getmetatable(L, name) == LUA_TNIL) {
-        lua_pop(L, 1);
-        lua_newtable(L);
-        lua_pushvalue(L, -1);
-        lua_setfield(L, -2, "__index");
-        bind_set_string(L, "__name", name);
-        luaL_setfuncs(L, methods, 0);
-        lua_pushvalue(L, -1);
-        lua_setfield(L, LUA_REGISTRYINDEX, name);
-    }
-    lua_setmetatable(L, -2);
-}
-
-void bind_count_as_garbage(lua_State *L, double bytes) {
-    if (lua_gc(L, LUA_GCISRUNNING))
-        lua_gc(L, LUA_GCSTEP, (int)fmin(1 + bytes / 1024, INT32_MAX));
-}

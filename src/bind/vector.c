@@ -33,16 +33,18 @@ static bind_vector *push_header(lua_State *L, size_t length, bool in_block) {
     return vector;
 }
 
-static double *push_unfilled(lua_State *L, size_t length) {
-    return push_header(L, length, false)->value;
+double *bind_push_unfilled(lua_State *L, size_t length) {
+    double *values = push_header(L, length, false)->value;
+    pl_prefer_huge_pages(values, length * sizeof *values);
+    return values;
 }
 
 double *bind_push_vector(lua_State *L, size_t length) {
-    return memset(push_unfilled(L, length), 0, length * sizeof(double));
+    return memset(bind_push_unfilled(L, length), 0, length * sizeof(double));
 }
 
 void bind_push_copy(lua_State *L, size_t length, const double *values) {
-    double *copy = push_unfilled(L, length);
+    double *copy = bind_push_unfilled(L, length);
     if (length > 0)
         memcpy(copy, values, length * sizeof(double));
 }

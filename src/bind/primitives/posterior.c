@@ -58,6 +58,7 @@ static pl_packed_candidates part_candidates(bind_call *call, int settings, int p
     pl_packed_candidates own = {0};
     bind_field(call->L, settings, bind_part_name[part]);
     own.aside = bind_boolean_field(call->L, -1, "aside");
+    own.held_out = bind_size_field(call->L, -1, "held_out", 0);
     bind_field(call->L, -1, "candidates");
     const size_t *chosen = bind_indices(call, -1, all.count, &own.count);
     pl_packed_column *column = BIND_NEW(call, pl_packed_column, own.count);
@@ -88,6 +89,7 @@ static int posterior(lua_State *L) {
         lua_newtable(L);
         result[k].probability = bind_set_new_vector(L, "probability", settings.candidates[k].count);
         result[k].effect = bind_set_new_vector(L, "effect", settings.candidates[k].count);
+        result[k].residual = bind_set_new_vector(L, "residual", problem.outcome.n);
         lua_setfield(L, -2, bind_part_name[k]);
     }
     bind_check(call, pl_sample_posterior(&call->context, &problem, &settings, result));
