@@ -31,7 +31,8 @@ pl_status pl_pack_columns(pl_context *context, pl_arena *arena, size_t n, const 
 typedef struct {
     size_t count;
     const pl_packed_column *column;
-    bool aside; /* its probabilities matter less than the other part's, so it gets a quarter of the visits */
+    bool aside;      /* its probabilities matter less than the other part's, so it gets a quarter of the visits */
+    size_t held_out; /* further genes that are out for good, but count towards the inclusion rate */
 } pl_packed_candidates;
 
 typedef struct {
@@ -47,6 +48,7 @@ typedef struct {
 typedef struct {
     double *probability; /* that the gene is in as this copy */
     double *effect;      /* the posterior mean of the standardized coefficient, counting zero while it is out */
+    double *residual;    /* NULL, or for each row the posterior mean of its log-likelihood's slope in the predictor */
 } pl_posterior;
 
 /* Runs a fixed number of chains on the context's threads. Uses every row, and needs an event. */

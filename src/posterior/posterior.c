@@ -41,6 +41,7 @@ typedef struct {
     effect_totals totals;
     model_term prior;
     float *probability, *effect; /* summed over the tallied visits */
+    double *residual;            /* summed over the tallied sweeps */
 } part_state;
 
 typedef struct {
@@ -84,6 +85,7 @@ static chain_state *new_chain(pl_arena *arena, const packed_problem *data, size_
                                       .gene = PL_NEW(arena, gene_state, genes),
                                       .promise = PL_NEW(arena, float, genes),
                                       .promising = PL_NEW(arena, size_t, genes),
+                                      .residual = PL_NEW(arena, double, data->rows),
                                       .prior = {.part = k, .copies = copies},
                                       .probability = PL_NEW(arena, float, genes *copies),
                                       .effect = PL_NEW(arena, float, genes *copies)};
@@ -126,7 +128,8 @@ static void move_all_but_genes(const sampler *job, chain_state *chain) {
         move_fixed(&chain->walk, k, &data->ones, INTERCEPT_SD[k], 0, &part->intercept);
         for (size_t j = 0; j < data->part[k].forced_count; j++)
             move_fixed(&chain->walk, k, &data->part[k].forced[j], FORCED_SD, 0, &part->forced[j]);
-        pl_draw_prior(&chain->walk, data->part[k].genes, part->totals, &part->prior);
+        pl_draw_prior(&chain->walk, data->part[k].genes + job->settings->candidates[k].held_out, part->totals,
+                      &part->prior);
     }
     double shape_sd = fmax(SHAPE_SD, 5 * data->start_shape); /* events at nearly one time need a very large shape */
     if (!chain->shape_held)
@@ -221,6 +224,9 @@ static pl_status run_sweep(pl_context *context, const sampler *job, chain_state 
     for (int k = 0; k < PL_PARTS; k++)
         if (!job->settings->candidates[k].aside || slice % ASIDE_INTERVAL == 0)
             move_promising(job, chain, k);
+    for (int k = 0; k < PL_PARTS && !chain->walk.warming; k++)
+        for (size_t i = 0; i < job->data.rows; i++)
+            chain->part[k].residual[i] += chain->walk.current.slope[k][i];
     return pl_progress(context, done);
 }
 
@@ -252,7 +258,13 @@ static pl_status run_chain(pl_context *context, void *data, size_t index, double
     return status;
 }
 
-static void average_chains(const sampler *job, int k, const pl_posterior *result) {
+static void average_chains(const sampler *job, size_t n, int k, const pl_posterior *result) {
+    for (size_t i = 0; result->residual && i < n; i++) {
+        double sum = 0;
+        for (size_t c = 0; c < CHAINS; c++)
+            sum += job->chain[c]->part[k].residual[i];
+        result->residual[job->settings->order[i]] = sum / (double)(CHAINS * job->settings->rounds * job->sweeps);
+    }
     size_t copies = job->settings->copies;
     for (size_t column = 0; column < job->data.part[k].genes * copies; column++) {
         size_t gene = column / copies;
@@ -298,7 +310,7 @@ pl_status pl_sample_posterior(pl_context *context, const pl_problem *problem, co
     sampler job = {.settings = settings};
     pl_status status = sample(context, &arena, problem, &job);
     for (int k = 0; k < PL_PARTS && status == PL_OK; k++)
-        average_chains(&job, k, &result[k]);
+        average_chains(&job, problem->outcome.n, k, &result[k]);
     pl_arena_free(&arena);
     return status;
 }

@@ -12,6 +12,7 @@ function core.pack_columns(columns, settings) end
 ---@class plateau.PosteriorPart
 ---@field candidates integer[] positions among the packed columns, counted through one set after another
 ---@field aside? boolean the part gets fewer visits
+---@field held_out? integer further genes that are out for good, but count towards the inclusion rate
 
 ---@class plateau.PosteriorSettings
 ---@field packed userdata[] sets of columns, packed in the same order
@@ -28,5 +29,5 @@ function core.pack_columns(columns, settings) end
 ---See include/plateau/posterior.h.
 ---@param problem plateau.Problem
 ---@param settings plateau.PosteriorSettings
----@return table<plateau.Part, { probability: plateau.Vector, effect: plateau.Vector }>
+---@return table<plateau.Part, { probability: plateau.Vector, effect: plateau.Vector, residual: plateau.Vector }>
 function core.posterior(problem, settings) end
