@@ -337,3 +337,15 @@ describe("on the AML cohort, the mean predicted cure", function()
     end
   end)
 end)
+
+describe("the Cox cure model's bootstrap", function()
+  support.needs_shared(it, pending)(
+    "lets the share of events vary, so the cure fraction's interval is whole",
+    function()
+      local colon =
+        plateau.read(support.shared "reference/survival/colon.csv"):stset { time = "years", event = "recur" }
+      local cured = plateau.fit(colon, { model = "cox", bootstrap = 400 }):predict(colon:take { 1 })
+      support.near({ 0.442, 0.513 }, { cured:column("cured_lower")[1], cured:column("cured_upper")[1] }, 0.004)
+    end
+  )
+end)

@@ -6,7 +6,9 @@ local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local penalized = require "plateau.model.engines.penalized"
 
-local FEWEST_SAMPLES = 10
+local FEWEST_SAMPLES, USUAL_SAMPLES = 10, 100
+-- With more rows the likelihood's errors are closer to the truth than those of so few samples, at a hundredth the cost.
+local MOST_ROWS_RESAMPLED = 5000
 
 ---@type plateau.Method
 return {
@@ -18,7 +20,7 @@ return {
       type = "integer",
       min = 0,
       max = 100000,
-      help = "Samples for an unpenalized Cox model's errors: 100 with cure; 0 takes them from the likelihood.",
+      help = "Samples for a Cox model's errors: 100 with cure and up to 5,000 rows; 0 takes them from the likelihood.",
     },
   },
   scope = 'is for model = "cox" without candidates; errors are not valid after selection',
@@ -26,12 +28,12 @@ return {
     return family.step_baseline
   end,
   complete = function(spec, _, owner)
-    spec.bootstrap = spec.bootstrap or spec.cure and 100 or 0
-    if spec.bootstrap > 0 and spec.bootstrap < FEWEST_SAMPLES then
+    if spec.bootstrap and spec.bootstrap > 0 and spec.bootstrap < FEWEST_SAMPLES then
       errors.raise("%s: option 'bootstrap' must be 0, or at least %d", owner, FEWEST_SAMPLES)
     end
   end,
   estimate = function(design, spec)
+    spec.bootstrap = spec.bootstrap or spec.cure and design.n <= MOST_ROWS_RESAMPLED and USUAL_SAMPLES or 0
     local path = penalized.paths({ design.problem }, penalized.grid(design.problem, spec), spec)[1]
     local estimate = penalized.estimate(path, 1)
     local inference, warning = bootstrap.inference(design, spec, path.points[1])
