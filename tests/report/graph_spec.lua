@@ -175,7 +175,7 @@ describe("graph", function()
       ["a frame has no picture"] = { d },
       ["no picture 'path'; it has forest"] = { plain, { kind = "path" } },
       ["needs the option 'data'"] = { tuned, { kind = "km" } },
-      ["must end in .png, .svg or .pdf"] = { curves, { file = "curves.jpg" } },
+      ["must end in .png, .svg, .pdf"] = { curves, { file = "curves.jpg" } },
       ["option 'by' does not apply"] = { curves, { by = "arm" } },
       ["nothing to draw"] = { plateau.fit(d, {}) },
     } do

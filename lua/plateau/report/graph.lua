@@ -3,10 +3,10 @@
 local errors = require "plateau.base.errors"
 local files = require "plateau.io.files"
 local list = require "plateau.base.list"
+local looks = require "plateau.report.looks"
 local options = require "plateau.base.options"
-local process = require "plateau.base.process"
+local render = require "plateau.report.gnuplot.render"
 local result = require "plateau.base.result"
-local script = require "plateau.report.gnuplot.script"
 
 ---@class plateau.Grapher
 ---@field kinds fun(subject: any, settings: table): string[] the pictures that this result has, the default first
@@ -15,28 +15,45 @@ local script = require "plateau.report.gnuplot.script"
 local graph = {}
 
 ---@type plateau.Option[]
-graph.options = {
-  { name = "file", type = "file", help = "A .png, .svg or .pdf file to write; without one, the picture is text." },
+graph.options = list.concat(
   {
-    name = "kind",
-    type = "string",
-    help = "Which of the result's pictures to draw, such as km, forest, path or tuning.",
+    {
+      name = "file",
+      type = "file",
+      help = "A .png, .svg, .pdf, .eps or .tif file to write; without one, the picture is text.",
+    },
+    {
+      name = "kind",
+      type = "string",
+      help = "Which of the result's pictures to draw, such as km, forest, path or tuning.",
+    },
+    files.replace,
   },
-  files.replace,
-  { name = "title", type = "string", help = "A title above the picture." },
-  { name = "xlabel", type = "string", help = "The label of the horizontal axis." },
-  { name = "ylabel", type = "string", help = "The label of the vertical axis." },
-  { name = "width", type = "number", min = 2, max = 40, help = "Width in inches." },
-  { name = "height", type = "number", min = 2, max = 40, help = "Height in inches." },
-  { name = "dpi", type = "integer", min = 30, max = 1200, default = 300, help = "Dots per inch of a PNG file." },
-  { name = "data", type = "table", help = "For a model's km picture: the patients whose curve it is set against." },
-  { name = "by", type = "variable", help = "For a model's km picture: draw a curve for each value of this variable." },
-  { name = "scenario", type = "string", help = "For a study: the scenario to draw; the first by default." },
-}
+  looks.options,
+  {
+    { name = "width", type = "number", min = 2, max = 40, help = "Width in inches." },
+    { name = "height", type = "number", min = 2, max = 40, help = "Height in inches." },
+    {
+      name = "dpi",
+      type = "integer",
+      min = 30,
+      max = 1200,
+      default = 300,
+      help = "Dots per inch of a PNG or TIFF file.",
+    },
+    { name = "pixels", type = "integer", min = 100, max = 12000, help = "Its width in pixels, in place of dpi." },
+    { name = "data", type = "table", help = "For a model's km picture: the patients whose curve it is set against." },
+    {
+      name = "by",
+      type = "variable",
+      help = "For a model's km picture: draw a curve for each value of this variable.",
+    },
+    { name = "scenario", type = "string", help = "For a study: the scenario to draw; the first by default." },
+  }
+)
 
-local DRAWN = { "km", "fit", "selection", "comparison", "validation", "study" }
-local FORMATS = { png = true, svg = true, pdf = true }
-local ENTITIES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;" }
+local DRAWN = { "km", "fit", "selection", "comparison", "validation", "study", "scan", "discovery" }
+local FORMATS = { png = "png", svg = "svg", pdf = "pdf", eps = "eps", tif = "tiff", tiff = "tiff" }
 
 ---@param subject any
 ---@return plateau.Grapher?
@@ -79,35 +96,26 @@ local function figure_of(subject, settings)
       errors.raise("graph: option '%s' does not apply to this picture (%s of a %s)", option, kind, name)
     end
   end
-  local figure = grapher.draw(subject, options.merge(settings, { kind = kind }))
-  figure.title = settings.title
-  for _, panel in ipairs(figure.panels) do
-    panel.x = options.merge(panel.x, { label = settings.xlabel })
-    panel.y = options.merge(panel.y, { label = settings.ylabel })
-  end
-  return figure
+  return looks.apply(grapher.draw(subject, options.merge(settings, { kind = kind })), settings)
 end
 
+---An array holds results, or tables such as { fit, kind = "forest" } with their own options.
 ---@param subject any
 ---@param settings table
----@param format string
----@return string
-local function render(subject, settings, format)
-  local commands = script.write(figure_of(subject, settings), options.merge(settings, { format = format }))
-  local output, complaint = process.run({ "gnuplot", "--default-settings", "/dev/stdin" }, commands)
-  if not output then
-    error("graph: gnuplot failed: " .. (complaint:match ".*line %d+: (.*)" or complaint), 0)
-  elseif format == "svg" then
-    for character, stand_in in pairs(script.STAND_INS) do
-      output = output:gsub(stand_in, ENTITIES[character])
-    end
-    -- Browsers would show these titles, which are gnuplot's own names, as tooltips.
-    output = output:gsub("<title>.-</title>", ""):gsub("<desc>.-</desc>", "")
-    return (output:gsub('font%-family="DejaVu Sans"', 'font-family="DejaVu Sans, Verdana, Arial, sans-serif"'))
-  elseif format == "text" then
-    return (output:gsub("\f", ""):gsub(" +\n", "\n"):gsub("^\n+", ""):gsub("\n\n\n+", "\n\n"):gsub("%s+$", ""))
+---@return plateau.Figure
+local function whole_figure(subject, settings)
+  if type(subject) ~= "table" or result.kind(subject) or not subject[1] then
+    return figure_of(subject, settings)
   end
-  return output
+  local shared = options.merge(settings)
+  shared.title = nil
+  local figure = looks.combine(list.map(subject, function(part)
+    local own = type(part) == "table" and not result.kind(part) and options.merge(part) or { part }
+    local drawn = table.remove(own, 1)
+    return figure_of(drawn, options.merge(shared, options.check(graph.options, own, "graph")))
+  end))
+  figure.title, figure.columns = settings.title, settings.columns or figure.columns
+  return figure
 end
 
 ---A picture as one <svg> element that scales to its container, for a web page.
@@ -115,22 +123,23 @@ end
 ---@param given? table see `graph.options`
 ---@return string
 function graph.svg(subject, given)
-  return render(subject, options.check(graph.options, given, "graph"), "svg"):match "<svg.*</svg>"
+  local settings = options.check(graph.options, given, "graph")
+  return render(whole_figure(subject, settings), settings, "svg"):match "<svg.*</svg>"
 end
 
----@param subject any a result
+---@param subject any a result, or an array of them to combine
 ---@param given? table see `graph.options`
 ---@return string picture as text, or else the name of the file written
 function graph.run(subject, given)
   local settings = options.check(graph.options, given, "graph")
   if not settings.file then
-    return render(subject, settings, "text")
+    return render(whole_figure(subject, settings), settings, "text")
   end
-  local format = settings.file:lower():match "%.(%a+)$"
-  if not FORMATS[format] then
-    errors.raise("graph: the file's name must end in .png, .svg or .pdf, unlike '%s'", settings.file)
+  local format = FORMATS[settings.file:lower():match "%.(%a+)$" or ""]
+  if not format then
+    errors.raise("graph: the file's name must end in .png, .svg, .pdf, .eps or .tif, unlike '%s'", settings.file)
   end
-  files.write(settings.file, render(subject, settings, format), { replace = settings.replace })
+  files.write(settings.file, render(whole_figure(subject, settings), settings, format), { replace = settings.replace })
   return settings.file
 end
 

@@ -1,15 +1,20 @@
--- What a figure is made of, and the geometry of its panels: ranges, ticks and room for the legend.
+-- What a figure is made of, and the geometry of its panels: ranges and ticks.
+
+local list = require "plateau.base.list"
+
+---@alias plateau.Tick { [1]: number, [2]: string }
 
 ---@class plateau.Axis
 ---@field label? string
 ---@field min? number
 ---@field max? number
 ---@field log? boolean
----@field ticks? { [1]: number, [2]: string }[] in place of the automatic ones
+---@field ticks? plateau.Tick[] in place of the automatic ones
+---@field fixed? boolean the user chose the ticks, so all are shown
 
 ---A row with a missing or infinite value leaves a gap.
 ---@class plateau.Series
----@field style "line"|"rule"|"points"|"joined"|"band"|"spikes"|"x_interval"|"y_interval"|"marks"|"box"|"bars"|"tiles"
+---@field style string one of those in styles.lua, such as "line", "points" or "band"
 ---@field x number[]
 ---@field y? number[] a band has none
 ---@field low? number[] for bands, intervals and boxes; for tiles, which fill a grid row by row, values of -2.5 to 2.5
@@ -24,8 +29,7 @@
 ---A table under the horizontal axis.
 ---@class plateau.TableBelow
 ---@field title string
----@field x number[] where its columns stand
----@field rows { label: string, group: integer?, cells: string[] }[]
+---@field rows { label: string, group: integer?, at: fun(x: number): string }[] each has a cell under every tick
 
 ---Small text beside a point.
 ---@class plateau.PointLabel
@@ -42,7 +46,9 @@
 ---@field series plateau.Series[]
 ---@field rules? { x: number?, y: number? }[] dotted lines across the panel
 ---@field labels? plateau.PointLabel[]
----@field remark? string a line above the legend
+---@field remark? string|string[] lines of text, set where they hide nothing
+---@field legend? string "off", "above" or a corner such as "top right"; by default, wherever it hides nothing
+---@field letter? string its name in a combined figure
 ---@field below? plateau.TableBelow
 ---@field right? { y: number, text: string, group: integer? }[] text right of the panel, moved apart if it would overlap
 ---@field height? number in inches, in place of the figure's
@@ -145,46 +151,49 @@ function axes.spread(wanted, gap)
   return places
 end
 
-local CORNERS = { "top right", "bottom right", "top left", "bottom left" }
+---@param ticks plateau.Tick[]
+---@return boolean
+function axes.are_numbers(ticks)
+  for _, tick in ipairs(ticks) do
+    if not tonumber(tick[2]) then
+      return false
+    end
+  end
+  return true
+end
 
----The corner where a legend hides the least, as gnuplot names it.
+---Every second, third or further tick, if that is what keeps their labels apart. Zero stays, or else one.
+---@param ticks plateau.Tick[] increasing
+---@param place fun(value: number): number in digits
+---@param width fun(tick: plateau.Tick): number
+---@return plateau.Tick[]
+function axes.thinned(ticks, place, width)
+  local values = list.positions(list.pluck(ticks, 1 --[[@as string]]))
+  local anchor = values[0] or values[1] or 1
+  for stride = 1, #ticks - 1 do
+    local kept, apart = {}, true
+    for k = (anchor - 1) % stride + 1, #ticks, stride do
+      local tick, before = ticks[k], kept[#kept]
+      apart = apart and (not before or math.abs(place(tick[1]) - place(before[1])) >= (width(tick) + width(before)) / 2)
+      kept[#kept + 1] = tick
+    end
+    if apart then
+      return kept
+    end
+  end
+  return ticks
+end
+
+---A function from an axis's values to their share of its length.
 ---@param panel plateau.Panel
----@return string
-function axes.emptiest_corner(panel)
-  local function share_of(name)
-    local scale = panel[name].log and math.log or tonumber
-    local low, high = axes.range(panel, name)
-    return function(value)
-      return (scale(value) - scale(low)) / (scale(high) - scale(low))
-    end
+---@param name "x"|"y"
+---@return fun(value: number): number
+function axes.share(panel, name)
+  local scale = panel[name].log and math.log or tonumber
+  local low, high = axes.range(panel, name)
+  return function(value)
+    return (scale(value) - scale(low)) / (scale(high) - scale(low))
   end
-  local across, up, tall, wide = share_of "x", share_of "y", panel.remark and 0.12 or 0.05, 0
-  for _, series in ipairs(panel.series) do
-    tall, wide = tall + (series.label and 0.07 or 0), math.max(wide, 0.15 + 0.02 * #(series.label or ""))
-  end
-  local hidden = { 0, 0, 0, 0 }
-  local function note(x, y)
-    for corner, name in ipairs(CORNERS) do
-      local inside = (name:find "left" and x or 1 - x) < wide and (name:find "bottom" and y or 1 - y) < tall
-      hidden[corner] = hidden[corner] + (inside and 1 or 0)
-    end
-  end
-  for _, series in ipairs(panel.series) do
-    local heights = series.y or series.high or {}
-    for i = 1, math.min(#series.x, #heights) do
-      local x, y = across(series.x[i]), up(heights[i])
-      note(x, y)
-      note(x, series.style == "band" and up(series.low[i]) or y)
-      for k = 1, series.style == "line" and i > 1 and 3 or 0 do
-        note(x + (across(series.x[i - 1]) - x) * k / 4, y + (up(heights[i - 1]) - y) * k / 4)
-      end
-    end
-  end
-  local best = 1
-  for corner = 2, #CORNERS do
-    best = hidden[corner] < hidden[best] and corner or best
-  end
-  return CORNERS[best]
 end
 
 return axes

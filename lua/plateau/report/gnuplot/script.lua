@@ -2,9 +2,14 @@
 
 local Writer = require "plateau.report.gnuplot.writer"
 local options = require "plateau.base.options"
+local panels = require "plateau.report.gnuplot.panel"
 local text = require "plateau.base.text"
 
-local script = { STAND_INS = Writer.STAND_INS }
+local script = {}
+
+local FONT = 9 -- points
+local WIDTH, HEIGHT = 5, 3.6 -- of a panel, in inches
+local NARROW, NARROWEST = 4, 2.2 -- below these widths a panel gets smaller type, and then fewer neighbours
 
 ---The first series with each label, emptied of its data.
 ---@param figure plateau.Figure
@@ -12,7 +17,7 @@ local script = { STAND_INS = Writer.STAND_INS }
 local function legend_entries(figure)
   local entries, seen = {}, {}
   for _, panel in ipairs(figure.shared_legend and figure.panels or {}) do
-    for _, series in ipairs(panel.series) do
+    for _, series in ipairs(panel.legend ~= "off" and panel.series or {}) do
       if series.label and not seen[series.label] then
         seen[series.label] = true
         entries[#entries + 1] = setmetatable({ x = { -1 }, y = { -1 } }, { __index = series })
@@ -25,93 +30,125 @@ local function legend_entries(figure)
   return entries
 end
 
----@param format string
+---@param writer plateau.ScriptWriter
 ---@param width number inches
 ---@param height number
 ---@param dpi number
 ---@return string
-local function terminal(format, width, height, dpi)
-  if format == "png" then
+local function terminal(writer, width, height, dpi)
+  local font = ("font 'DejaVu Sans,%g'"):format(writer.font_size)
+  if writer.format == "png" then
     local scale = dpi / 96
-    local form = "pngcairo size %.0f, %.0f font 'DejaVu Sans,9' fontscale %g linewidth %g pointscale %g dashlength 1.8"
-    return form:format(width * dpi, height * dpi, scale, scale, scale)
-  elseif format == "pdf" then
-    local scales = "fontscale 0.75 linewidth 0.9 pointscale 0.75 dashlength 1.8"
-    return ("pdfcairo font 'DejaVu Sans,9' " .. scales .. " size %gin, %gin"):format(width, height)
+    local form = "pngcairo size %.0f, %.0f %s fontscale %g linewidth %g pointscale %g dashlength 1.8"
+    return form:format(width * dpi, height * dpi, font, scale, scale, scale)
+  elseif writer.format == "svg" then
+    return ("svg size %.0f, %.0f dynamic %s fontscale 1.333 background '#ffffff'"):format(width * 96, height * 96, font)
   end
-  return ("svg size %.0f, %.0f dynamic font 'DejaVu Sans,9' fontscale 1.333 background '#ffffff'"):format(
-    width * 96,
-    height * 96
-  )
+  local scales = "fontscale 0.75 linewidth 1.4 pointscale 0.75 dashlength 1.3"
+  return ("%scairo %s %s size %gin, %gin"):format(writer.format, font, scales, width, height)
 end
 
 ---In a terminal the panels follow one another. One with named rows, at -1, -2 and so on, gets a line for each.
----@param writer plateau.ScriptWriter
 ---@param figure plateau.Figure
-local function stack(writer, figure)
+---@return plateau.ScriptWriter
+local function stack(figure)
+  local writer, columns = Writer.new { format = "text", font_size = FONT }, math.max(40, math.min(text.width, 120) - 1)
   writer:add(figure.title and "set print '-'; print %s" or "", writer:quote(figure.title or ""))
   for _, panel in ipairs(figure.panels) do
-    if panel.y.ticks then
-      panel = options.merge(panel, { y = options.merge(panel.y, { min = -#panel.y.ticks - 1, max = 0 }) })
+    local named = not panel.y.fixed and panel.y.ticks
+    if named then
+      panel = options.merge(panel, { y = options.merge(panel.y, { min = -#named - 1, max = 0 }) })
     end
-    local lines = panel.y.ticks and #panel.y.ticks + (panel.title and 9 or 8)
-      or 24 + (panel.below and #panel.below.rows + 1 or 0)
-    writer:add(
-      "set terminal dumb size %d, %d mono nofeed noenhanced",
-      math.max(40, math.min(text.width, 120) - 1),
-      lines
-    )
-    writer:panel(panel, true, 0.9 + 0.14 * (lines - 8))
+    local lines = named and #named + (panel.title and 9 or 8) or 24 + (panel.below and #panel.below.rows + 1 or 0)
+    local layout = panels.lay_out(writer, panel, true, columns, lines)
+    writer:add("set terminal dumb size %d, %d mono nofeed noenhanced", columns, lines + math.ceil(layout.extra))
+    panels.write(writer, layout)
   end
+  return writer
+end
+
+---Lays out each panel. One that is narrower than its grapher meant is lower too, unless it has a line for each row.
+---@param writer plateau.ScriptWriter
+---@param figure plateau.Figure
+---@param columns integer
+---@param width number of a panel
+---@param stretch number of the heights
+---@return plateau.Layout[] layouts
+---@return number[] heights of the rows of panels
+local function lay_out(writer, figure, columns, width, stretch)
+  local layouts, heights = {}, {}
+  local scale = math.max(0.72, math.min(1, width / (figure.width or WIDTH)))
+  for k, panel in ipairs(figure.panels) do
+    local row, height = (k - 1) // columns + 1, stretch * (panel.height or scale * (figure.height or HEIGHT))
+    layouts[k] = panels.lay_out(writer, panel, not figure.shared_legend, width / writer.digit, height / writer.line)
+    heights[row] = math.max(heights[row] or 0, height + layouts[k].extra * writer.line)
+  end
+  return layouts, heights
+end
+
+---@param numbers number[]
+---@return number
+local function sum(numbers)
+  local total = 0
+  for _, value in ipairs(numbers) do
+    total = total + value
+  end
+  return total
 end
 
 ---@param writer plateau.ScriptWriter
----@param figure plateau.Figure
----@param settings table
-local function arrange(writer, figure, settings)
-  local columns, entries = math.min(figure.columns or #figure.panels, #figure.panels), legend_entries(figure)
-  local width = settings.width or columns * (figure.width or 5)
-  local across = math.max(1, math.floor(width / 2.2))
-  local heading, strip = figure.title and 0.3 or 0, #entries > 0 and 0.15 + 0.19 * math.ceil(#entries / across) or 0
-  local heights, natural = {}, heading + strip
-  for k, panel in ipairs(figure.panels) do
-    local row = (k - 1) // columns + 1
-    local before = heights[row] or 0
-    heights[row] = math.max(before, panel.height or figure.height or 3.6)
-    natural = natural + heights[row] - before
-  end
-  local height, top = settings.height or natural, 1 - heading / natural
-  writer:add("set terminal %s noenhanced", terminal(settings.format, width, height, settings.dpi))
-  writer:add("set multiplot title %s font ':Bold,10'", writer:quote(figure.title or ""))
-  for k, panel in ipairs(figure.panels) do
-    local share, column = heights[(k - 1) // columns + 1] / natural, (k - 1) % columns
-    top = column == 0 and top - share or top
-    writer:add("set size %g, %g; set origin %g, %g", 1 / columns, share, column / columns, top)
-    writer:panel(panel, not figure.shared_legend, share * height)
-  end
-  if #entries > 0 then
-    writer:add "unset label; unset logscale; unset border; unset tics"
-    writer:add "unset title; unset xlabel; unset ylabel"
-    writer:add(
-      "set size 1, %g; set origin 0, 0; set margins 0, 0, 0, 0; set xrange [0:1]; set yrange [0:1]",
-      strip / natural
-    )
-    writer:add("set key inside center center horizontal maxcols %d samplen 4 title ''", across)
-    writer:plot(entries, true)
-  end
-  writer:add "unset multiplot"
+---@param entries plateau.Series[]
+---@param across integer
+---@param share number of the figure's height
+local function write_shared_legend(writer, entries, across, share)
+  writer:add "unset label; unset logscale; unset border; unset tics"
+  writer:add "unset title; unset xlabel; unset ylabel"
+  writer:add("set size 1, %g; set origin 0, 0; set margins 0, 0, 0, 0; set xrange [0:1]; set yrange [0:1]", share)
+  writer:add("set key inside center center horizontal Left reverse maxrows auto maxcols %d samplen 4", across)
+  writer:plot(entries, true)
 end
 
 ---@param figure plateau.Figure
----@param settings { format: string, width: number?, height: number?, dpi: number } the size is the whole figure's
+---@param settings table
+---@return plateau.ScriptWriter
+local function arrange(figure, settings)
+  local columns, entries = math.min(figure.columns or #figure.panels, #figure.panels), legend_entries(figure)
+  local width = settings.width or columns * (figure.width or WIDTH)
+  columns = settings.columns and columns or math.max(1, math.min(columns, math.floor(width / NARROWEST)))
+  local font_size = settings.font_size or width / columns < NARROW and FONT - 1 or FONT
+  local writer = Writer.new { format = settings.format, greyscale = settings.greyscale, font_size = font_size }
+  local title, across = writer:wrap(figure.title, 0.8 * width / writer.digit), math.max(1, math.floor(width / 2.2))
+  local heading = title[1] and (0.7 + 1.15 * #title) * writer.line or 0
+  local strip = entries[1] and (0.9 + 1.15 * math.ceil(#entries / across)) * writer.line or 0
+  local layouts, heights = lay_out(writer, figure, columns, width / columns, 1)
+  local height = settings.height or heading + strip + sum(heights)
+  local room = math.max(0.5, height - heading - strip)
+  if settings.height then
+    layouts, heights = lay_out(writer, figure, columns, width / columns, room / sum(heights))
+  end
+
+  local dpi = settings.pixels and settings.pixels / width or settings.dpi
+  writer:add("set terminal %s noenhanced", terminal(writer, width, height, dpi))
+  writer:add("set multiplot title %s font ':Bold,%g'", writer:quote_lines(title), font_size + 1)
+  local top = 1 - heading / height
+  for k, layout in ipairs(layouts) do
+    local share, column = heights[(k - 1) // columns + 1] / sum(heights) * room / height, (k - 1) % columns
+    top = column == 0 and top - share or top
+    writer:add("set size %g, %g; set origin %g, %g", 1 / columns, share, column / columns, top)
+    panels.write(writer, layout)
+  end
+  if entries[1] then
+    write_shared_legend(writer, entries, across, strip / height)
+  end
+  writer:add "unset multiplot"
+  return writer
+end
+
+---@param figure plateau.Figure
+---@param settings table `format`, and the options of `graph`
 ---@return string
 function script.write(figure, settings)
-  local writer = Writer.new(settings.format)
-  if settings.format == "text" then
-    stack(writer, figure)
-  else
-    arrange(writer, figure, settings)
-  end
+  local writer = settings.format == "text" and stack(figure) or arrange(figure, settings)
   return table.concat(writer.lines, "\n") .. "\n"
 end
 

@@ -2,6 +2,7 @@
 
 local axes = require "plateau.report.gnuplot.axes"
 local list = require "plateau.base.list"
+local options = require "plateau.base.options"
 local survival = require "plateau.model.survival"
 local text = require "plateau.base.text"
 
@@ -57,7 +58,7 @@ local function remark(test)
 end
 
 ---@param groups { label: string, curve: plateau.SurvivalCurve }[]
----@param settings { time_name: string?, logrank: plateau.Logrank?, by: string?, title: string? }
+---@param settings { time_name: string?, logrank: plateau.Logrank?, by: string?, title: string?, bands: boolean? }
 ---@return plateau.Panel
 function km.panel(groups, settings)
   local bands, lines, longest = {}, {}, 0
@@ -66,7 +67,7 @@ function km.panel(groups, settings)
     local x, y = steps(curve.time, curve.survival)
     local label = (#groups > 1 or settings.title) and (settings.by and settings.by .. " = " or "") .. group.label or nil
     list.append(lines, { { style = "line", x = x, y = y, group = k, label = label }, censoring_marks(curve, k) })
-    if #groups <= MOST_BANDS then
+    if settings.bands or #groups <= MOST_BANDS then
       local band = { style = "band", x = { 0 }, low = { 1 }, high = { 1 }, group = k }
       for i, time in ipairs(curve.time) do
         list.append(band.x, { time, time })
@@ -79,10 +80,10 @@ function km.panel(groups, settings)
   end
   local times = table_times(longest)
   local rows = list.map(groups, function(group, k)
-    local cells = list.map(times, function(time)
+    local function at(time)
       return text.number(survival.at(group.curve, time).at_risk)
-    end)
-    return { label = group.label, group = k, cells = cells }
+    end
+    return { label = group.label, group = k, at = at }
   end)
   local ticks = list.map(times, function(time)
     return { time, text.number(time) }
@@ -93,7 +94,7 @@ function km.panel(groups, settings)
     y = { label = "Survival probability", min = 0, max = 1.02 },
     series = list.concat(bands, lines),
     remark = remark(settings.logrank),
-    below = #rows <= MOST_TABLE_ROWS and { title = "Number at risk", x = times, rows = rows } or nil,
+    below = #rows <= MOST_TABLE_ROWS and { title = "Number at risk", rows = rows } or nil,
   }
 end
 
@@ -103,9 +104,10 @@ function km.kinds()
 end
 
 ---@param subject plateau.Km
+---@param settings? table
 ---@return plateau.Figure
-function km.draw(subject)
-  local panel = km.panel(subject.groups, subject --[[@as table]])
+function km.draw(subject, settings)
+  local panel = km.panel(subject.groups, options.merge(subject, { bands = settings and settings.bands }))
   return { panels = { panel }, width = 5.6, height = 3.9 + 0.17 * (panel.below and #panel.below.rows or 0) }
 end
 
