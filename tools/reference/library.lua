@@ -15,6 +15,16 @@ return {
     "workflow.stepwise",
   },
   {
+    "plateau.scan(d, options)",
+    "One test a gene: `.any`, `.incidence` and `.latency` are arrays of names, and `.table` has every gene.",
+    "workflow.scan",
+  },
+  {
+    "plateau.discover(d, options)",
+    "A discovery `r`, with `.global`, `.scan`, `.modules`, `.sets`, `.genes`, `.confounding` and `r:replicate(d2)`.",
+    "workflow.discover",
+  },
+  {
     "plateau.select(d, options)",
     "A selection: `.incidence`, `.latency` and `.any` are arrays of names, and `.table` has every candidate.",
     "workflow.select",

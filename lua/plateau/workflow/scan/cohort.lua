@@ -1,0 +1,143 @@
+-- A cohort made ready for testing: its genes as normal scores, and the residuals of the model without them.
+
+local core = require "plateau.core"
+local design = require "plateau.model.design"
+local effects = require "plateau.workflow.scan.effects"
+local errors = require "plateau.base.errors"
+local list = require "plateau.base.list"
+local parts = require "plateau.workflow.scan.parts"
+local specs = require "plateau.model.spec"
+local text = require "plateau.base.text"
+local varlist = require "plateau.data.varlist"
+
+---Closing it frees the genes' scores.
+---@class plateau.ScanCohort
+---@field design plateau.Design
+---@field n integer
+---@field outcome plateau.Outcome
+---@field names string[] of the genes
+---@field columns plateau.Vector[]
+---@field genes plateau.ScoredGenes
+---@field forced plateau.Vector[] of both parts
+---@field forced_names string[] their variables
+---@field variables plateau.Variable[] as they were listed
+---@field basis plateau.Vector[] what is taken out of genes and residuals
+---@field residuals table<plateau.ResidualName, plateau.Vector>
+---@field parts plateau.Attribution
+---@field settings { threads: integer?, fdr: number }
+local Cohort = {}
+Cohort.__index = Cohort
+
+local cohort = {}
+
+local FEWEST_EVENTS = 5
+
+function Cohort:__close()
+  local _ <close> = self.genes
+end
+
+---Other columns of the same patients, ready to be tested as the genes are.
+---@param columns plateau.Vector[]
+---@return plateau.ScoredGenes
+function Cohort:score(columns)
+  return core.score_genes(columns, self.basis, self.n, self.settings)
+end
+
+---The residuals of any outcome of these patients, given the forced-in variables.
+---@param outcome plateau.Outcome
+---@param model { horizon: number, uncured: number? }
+---@return table<plateau.ResidualName, plateau.Vector>
+---@return plateau.Vector chance of an event by the horizon
+function Cohort:residuals_of(outcome, model)
+  local predictor = self.forced[1] and effects.predictor(outcome, self.forced)
+  return core.null_residuals(outcome, { predictor = predictor, horizon = model.horizon, uncured = model.uncured })
+end
+
+---The model's options that these settings stand for. A batch is a factor in both parts.
+---@param d plateau.Frame
+---@param settings table
+---@return table
+function cohort.model_options(d, settings)
+  local batches = list.map(settings.batch and varlist.expand(d, settings.batch) or {}, function(variable)
+    return varlist.spell { name = variable.name, factor = true }
+  end)
+  local given = { candidates = settings.candidates, recipe = settings.recipe, threads = settings.threads }
+  for _, part in ipairs(specs.PARTS) do
+    local own = batches[1] and settings[part] and list.map(varlist.expand(d, settings[part]), varlist.spell)
+    given[part] = batches[1] and list.unique(list.concat(own or {}, batches)) or settings[part]
+  end
+  return given
+end
+
+---The terms of one role in either part, each once.
+---@param built plateau.Design
+---@param role "forced"|"candidates"
+---@return plateau.Term[]
+---@return plateau.Vector[]
+local function in_either_part(built, role)
+  local terms, columns = built.terms.incidence[role], built.problem.incidence[role]
+  if built.terms.latency[role] == terms then
+    return terms, columns
+  end
+  local known = list.positions(list.pluck(terms, "name"))
+  terms, columns = list.concat(terms), list.concat(columns)
+  for j, term in ipairs(built.terms.latency[role]) do
+    if not known[term.name] then
+      terms[#terms + 1], columns[#columns + 1] = term, built.problem.latency[role][j]
+    end
+  end
+  return terms, columns
+end
+
+---@param d plateau.Frame
+---@param spec plateau.Spec
+---@return plateau.Variable[]
+local function forced_variables(d, spec)
+  local all = list.concat(spec.incidence and varlist.expand(d, spec.incidence) or {})
+  list.append(all, spec.latency and varlist.expand(d, spec.latency) or {})
+  local first = list.positions(list.map(all, varlist.spell))
+  return list.filter(all, function(variable, k)
+    return first[varlist.spell(variable)] == k
+  end)
+end
+
+---@param d plateau.Frame
+---@param settings table checked options of scan
+---@param owner string the function, for messages
+---@return plateau.ScanCohort
+function cohort.open(d, settings, owner)
+  local spec = specs.check(cohort.model_options(d, settings), owner)
+  spec.cure = false -- any effect can be tested even if every patient has the event
+  local built = design.assemble(d, spec, owner)
+  local outcome = built.problem.outcome
+  outcome:refuse_beyond({ "entry", "weight", "cause" }, owner)
+  if built.events < FEWEST_EVENTS then
+    local message = "%s: %s in %s are too few to test genes; it takes at least %d"
+    errors.raise(message, owner, text.count(built.events, "event"), text.count(built.n, "row"), FEWEST_EVENTS)
+  end
+  local forced_terms, forced = in_either_part(built, "forced")
+  local terms, columns = in_either_part(built, "candidates")
+  if #forced >= built.events then
+    errors.raise("%s: %d forced-in terms are too many for %d events; force in fewer", owner, #forced, built.events)
+  end
+  local self = setmetatable({
+    design = built,
+    n = built.n,
+    outcome = outcome,
+    names = list.pluck(terms, "name"),
+    columns = columns,
+    forced = forced,
+    forced_names = list.unique(list.pluck(forced_terms, "variable")),
+    variables = forced_variables(d, spec),
+    parts = parts.judge(outcome, settings),
+    settings = settings,
+  }, Cohort)
+  local chance
+  self.residuals, chance = self:residuals_of(outcome, self.parts)
+  -- The outcome is not linear in the forced-in variables, and a gene that bends the same way must not look associated.
+  self.basis = list.concat(forced, { forced[1] and chance })
+  self.genes = self:score(columns)
+  return self
+end
+
+return cohort

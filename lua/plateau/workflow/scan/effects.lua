@@ -1,0 +1,142 @@
+-- Effect sizes: each gene or score is added in turn to the model of the forced-in variables.
+
+local core = require "plateau.core"
+local covariance = require "plateau.model.covariance"
+local list = require "plateau.base.list"
+
+---On the log scale, for one standard deviation of the normal scores, or for the higher of a gene's two values.
+---@alias plateau.Effect { estimate: number, se: number }
+
+---@class plateau.Effects
+---@field hazard? plateau.Effect in a Cox model
+---@field incidence? plateau.Effect in a cure model with the gene in both parts; also `latency`
+---@field latency? plateau.Effect
+
+local effects = {}
+
+---Each ratio's column, in the order of the tables.
+effects.RATIOS = { hazard = "hr", incidence = "or_incidence", latency = "hr_latency" }
+effects.KINDS = { "hazard", "incidence", "latency" }
+
+local AT_ONCE = 500
+
+---A cure model takes a hundred times as long as a test, so only so many of the strongest findings get one.
+effects.MOST_CURE_MODELS = 100
+
+---The linear predictor of the forced-in columns.
+---@param outcome plateau.Outcome
+---@param forced plateau.Vector[]
+---@return plateau.Vector
+function effects.predictor(outcome, forced)
+  local problem = { outcome = outcome, latency = { forced = forced } }
+  local fit = core.mle({ { problem = problem, family = "weibull", cure = false } }, 1)[1]
+  local means, sds = core.moments(forced, outcome.n)
+  local slopes = list.map(forced, function(_, k)
+    return fit.estimated[3 + k] and fit.estimate[3 + k] / sds[k] or 0
+  end)
+  return core.combine(forced, outcome.n, core.vector(slopes), means)
+end
+
+---How many standard deviations of each column its effect is for.
+---@param columns plateau.Vector[]
+---@param n integer
+---@return number[]
+local function steps_of(columns, n)
+  local all = core.summarize(columns, n, list.range(n))
+  return list.map(all.sd, function(sd, j)
+    -- Only a variable with two values has the largest variance that its mean and range allow.
+    local largest = (all.max[j] - all.mean[j]) * (all.mean[j] - all.min[j])
+    return sd ^ 2 * (n - 1) / n > largest * (1 - 1e-9) and (all.max[j] - all.min[j]) / sd or 1
+  end)
+end
+
+---@param fit plateau.MleResult
+---@param at integer
+---@param step number
+---@return plateau.Effect?
+local function effect_at(fit, at, step)
+  local variance = fit.covariance[(at - 1) * #fit.estimate + at]
+  return fit.estimated[at]
+      and variance > 0
+      and covariance.identified(variance)
+      and { estimate = step * fit.estimate[at], se = step * math.sqrt(variance) }
+    or nil
+end
+
+---@param cohort plateau.ScanCohort
+---@param columns plateau.Vector[]
+---@param cure_models integer how many of the first columns get one
+---@return plateau.Effects[]
+local function of_columns(cohort, columns, cure_models)
+  local steps, jobs = steps_of(columns, cohort.n), {}
+  local size = #cohort.forced + 1
+  for j, column in ipairs(columns) do
+    local part = { forced = list.concat(cohort.forced, { column }) }
+    jobs[j] = { problem = { outcome = cohort.outcome, latency = part }, family = "weibull", cure = false }
+  end
+  for j = 1, cohort.parts.supported and math.min(cure_models, #columns) or 0 do
+    local part = jobs[j].problem.latency
+    local problem = { outcome = cohort.outcome, incidence = part, latency = part }
+    jobs[#jobs + 1] = { problem = problem, family = "weibull", cure = true }
+  end
+  local fits = core.mle(jobs, cohort.settings.threads)
+  return list.map(columns, function(_, j)
+    local cure = fits[#columns + j]
+    return {
+      hazard = effect_at(fits[j], 3 + size, steps[j]),
+      incidence = cure and effect_at(cure, 1 + size, steps[j]),
+      latency = cure and effect_at(cure, 3 + 2 * size, steps[j]),
+    }
+  end)
+end
+
+---@param cohort plateau.ScanCohort
+---@param genes plateau.ScoredGenes
+---@param chosen integer[]
+---@return table<integer, plateau.Effects>
+local function of_genes(cohort, genes, chosen)
+  local found = {}
+  for first = 1, #chosen, AT_ONCE do
+    local some = list.map({ table.unpack(chosen, first, math.min(first + AT_ONCE - 1, #chosen)) }, function(j)
+      return { members = { j } }
+    end)
+    local scores = core.set_scores(genes, some, cohort.settings)
+    for k, own in ipairs(of_columns(cohort, scores, effects.MOST_CURE_MODELS - first + 1)) do
+      found[some[k].members[1]] = own
+    end
+  end
+  return found
+end
+
+---Adds each ratio with its interval and the standard error of its logarithm. Estimates that were chosen for being large
+---overshoot, so the intervals are widened until 95% of those of the findings cover (Benjamini and Yekutieli 2005).
+---@param columns { names: string[], values: any[] }
+---@param cohort plateau.ScanCohort
+---@param genes plateau.ScoredGenes one for each row
+---@param chosen integer[] the findings, those that most need a cure model first
+function effects.add_findings(columns, cohort, genes, chosen)
+  local found, rows = of_genes(cohort, genes, chosen), #columns.values[1]
+  local reach = covariance.reach(100 - 5 * math.max(#chosen, 1) / rows)
+  local function column(kind, transform)
+    local values = {}
+    for row = 1, rows do
+      local effect = found[row] and found[row][kind]
+      values[row] = effect and transform(effect) or 0 / 0
+    end
+    return core.vector(values)
+  end
+  for _, kind in ipairs(effects.KINDS) do
+    local name = effects.RATIOS[kind]
+    list.append(columns.names, { name, name .. "_lower", name .. "_upper", name .. "_se" })
+    for _, side in ipairs { 0, -reach, reach } do
+      columns.values[#columns.values + 1] = column(kind, function(effect)
+        return math.exp(effect.estimate + side * effect.se)
+      end)
+    end
+    columns.values[#columns.values + 1] = column(kind, function(effect)
+      return effect.se
+    end)
+  end
+end
+
+return effects

@@ -1,0 +1,138 @@
+local cohorts = require "support.cohorts"
+local core = require "plateau.core"
+local list = require "plateau.base.list"
+local plateau = require "plateau"
+local support = require "support"
+
+-- Twelve genes a* follow x, which acts on incidence, and a1 opposes it. Twelve b* follow a factor without effect, and
+-- sixty c* follow nothing. With `shift`, the b* also follow a batch that was censored early.
+local function cohort(seed, shift)
+  local columns, n = cohorts.draw { n = 400, seed = seed }, 400
+  local function noise(...)
+    return core.array(core.normal(n, core.derive_seed(seed, ...)))
+  end
+  local idle = noise "idle"
+  columns.lab = list.map(idle, function(_, i)
+    return i % 2
+  end)
+  for i = 1, shift and n or 0 do
+    if columns.lab[i] == 1 and columns.t[i] > 1 then
+      columns.t[i], columns.d[i] = 1, 0
+    end
+    idle[i] = idle[i] + shift * columns.lab[i]
+  end
+  for prefix, count in pairs { a = 12, b = 12, c = 60 } do
+    for j = 1, count do
+      columns["g_" .. prefix .. j] = list.map(noise(prefix, j), function(own, i)
+        return 0.6 * own + (prefix == "a" and (j == 1 and -1 or 1) * columns.x[i] or prefix == "b" and idle[i] or 0)
+      end)
+    end
+  end
+  return cohorts.of(columns)
+end
+
+local function named(prefix, count)
+  return list.map(list.range(count), function(j)
+    return prefix .. j
+  end)
+end
+
+local function gmt(content)
+  return support.write_file(support.folder() .. "/sets.gmt", content)
+end
+
+local SETS = { active = list.concat(named("A", 12), { "ABSENT" }), idle = named("b", 12), few = { "c1" } }
+
+describe("discover", function()
+  local d = cohort(1)
+  local found = plateau.discover(d, { candidates = "g_*", sets = SETS, replicate = cohort(2) })
+
+  it("finds signal in the part that has it", function()
+    assert.is_true(found.global.any < 1e-6 and found.global.incidence < 1e-6 and found.global.latency > 0.05)
+  end)
+
+  it("forms the modules, with their opposing genes", function()
+    assert.equal(2, found.modules.tested)
+    assert.equal(1, #found.modules.any)
+    local module = found.modules.members[found.modules.incidence[1]]
+    assert.same(list.keys(list.positions(named("g_a", 12))), list.keys(list.positions(module.genes)))
+    for k, gene in ipairs(module.genes) do
+      assert.equal(gene == "g_a1" and -1 or 1, module.signs[k])
+    end
+  end)
+
+  it("matches sets without the columns' prefix or case, and counts the matches", function()
+    assert.same({ { "active" }, { "active" } }, { found.sets.any, found.sets.stand_out.any })
+    local sets = found.sets.table
+    assert.same({ { 13, 12, 1 }, { 12, 12, 1 } }, { sets:column "size", sets:column "matched" })
+    assert.equal(2, found.sets.tested)
+  end)
+
+  it("tells a set that is associated from one that stands out", function()
+    local half = plateau.discover(d, { candidates = "g_a*", sets = { half = named("a", 6) }, select = false })
+    assert.same({ { "half" }, {} }, { half.sets.any, half.sets.stand_out.any })
+  end)
+
+  it("replicates true findings, and not on reversed genes", function()
+    local genes = found.replication.counts[1]
+    assert.is_true(genes.confirmed >= 12 and genes.p < 1e-6)
+    local reversed = cohort(2)
+    for _, name in ipairs(named("g_a", 12)) do
+      reversed = reversed:replace(name, "-" .. name)
+    end
+    local against = found:replicate(reversed).counts[1]
+    assert.is_true(against.same_sign <= against.measured - 12 and against.p > 0.99)
+  end)
+
+  it("does not let its own patients replicate it", function()
+    support.raises(function()
+      found:replicate(d)
+    end, "the discovery's own")
+    local mixed = found:replicate(cohort(2):append(d:take(list.range(100))))
+    assert.equal(400, mixed.n)
+    assert.equal("discovery.same_patients", mixed.warning_records[1].code)
+  end)
+
+  it("notices a batch that tracks follow-up, names it, and lets it be forced in", function()
+    local batched = cohort(3, 4)
+    local settings = { candidates = "g_b* g_c*", select = false }
+    local warned = plateau.discover(batched, settings)
+    assert.same({ "discovery.tracks_follow_up", "discovery.explained" }, list.pluck(warned.warning_records, "code"))
+    assert.equal("lab", warned.warning_records[2].variable)
+    settings.batch = "lab"
+    assert.is_false(plateau.discover(batched, settings).confounding.suspected)
+  end)
+
+  it("does not depend on the threads or the order of the rows", function()
+    local other = plateau.discover(d:sort "z", { candidates = "g_*", sets = SETS, select = false, threads = 1 })
+    assert.same({ found.scan.any, found.modules.members }, { other.scan.any, other.modules.members })
+    support.near(1, other.global.latency / found.global.latency, 1e-3)
+  end)
+
+  it("prints every answer", function()
+    for _, heading in ipairs { "any signal", "Which modules", "active", "given all the others", "Replication" } do
+      assert.matches(heading, tostring(found), 1, true)
+    end
+  end)
+
+  it("reads a GMT file as spreadsheets and Windows save it", function()
+    local path = gmt '\xEF\xBB\xBF"a, b"\t\ta1\t a2 \ta3\ta3\t\t\r\n\r\nc\tna\tc1\tc2\tc3\r\n'
+    local sets = plateau.discover(d, { candidates = "g_*", sets = path, select = false }).sets
+    assert.same({ ["a, b"] = named("g_a", 3), c = named("g_c", 3) }, sets.members)
+  end)
+
+  it("names the cause when the sets cannot be used", function()
+    for content, cause in pairs {
+      ["s\tna\tTP53\tBAX\tMYC\n"] = "no gene of the sets is among the candidates",
+      ["s\tna\ta1\n"] = "no set has 3 to 500",
+      ["s\tna\ta1\ta2\ta3\nt,na,a1\n"] = "line 2",
+      ["s\tna\ta1\ns\tna\ta2\n"] = "both name a set",
+      ["PK\3\4\0"] = "not plain text",
+      ["\n"] = "holds no gene sets",
+    } do
+      support.raises(function()
+        plateau.discover(d, { candidates = "g_*", sets = gmt(content) })
+      end, cause)
+    end
+  end)
+end)
