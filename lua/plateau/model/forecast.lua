@@ -2,12 +2,10 @@
 
 local column = require "plateau.data.column"
 local core = require "plateau.core"
-local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local predict = require "plateau.model.predict"
-local survival = require "plateau.model.survival"
 
 ---@class plateau.Prediction
 ---@field time number
@@ -50,32 +48,8 @@ forecast.options = {
 }
 
 local FIELDS = { "time", "event", "predicted", "risk", "susceptible" }
-local STILL_FOLLOWED = 0.25
 
----The given horizon if the cohort can answer for it. Otherwise the earliest of the last event, the median follow-up
----and the last time with a quarter of the patients beyond it: past these, a few heavy weights would decide every score.
----@param time plateau.Vector
----@param event plateau.Vector
----@param given number?
----@param owner string
----@return number
-function forecast.horizon(time, event, given, owner)
-  local curve = survival.curve(time, event)
-  local first_event, supported
-  for k, now in ipairs(curve.time) do
-    first_event = first_event or curve.events[k] > 0 and now or nil
-    supported = (curve.at_risk[k + 1] or 0) >= STILL_FOLLOWED * curve.n and now or supported
-  end
-  local last = curve.time[#curve.time]
-  if not first_event or first_event == last then
-    errors.raise("%s: nobody is followed beyond an event, so predictions cannot be scored; check stset", owner)
-  elseif given and (given < first_event or given >= last) then
-    local message = "%s: the horizon must lie between the first event (%.4g) and the end of follow-up (%.4g)"
-    errors.raise(message, owner, first_event, last)
-  end
-  local follow_up = survival.follow_up(time, event) or last
-  return given or math.max(first_event, math.min(curve.last_event, follow_up, supported or 0))
-end
+forecast.horizon = require("plateau.model.horizon").choose
 
 ---The rows whose factor levels the model knows. A rare level may fall wholly in a test part.
 ---@param model plateau.Fit

@@ -1,0 +1,83 @@
+-- A short signature: the few genes that best imitate a full model, and what that costs in held-out patients.
+
+local core = require "plateau.core"
+local crossfit = require "plateau.model.learn.crossfit"
+local horizon = require "plateau.model.horizon"
+local list = require "plateau.base.list"
+local scores = require "plateau.model.learn.scores"
+
+---Both models are scored on the same folds, in each of which the genes are chosen anew.
+---@class plateau.SignaturePrice
+---@field horizon number
+---@field short { auc: number, brier: number }
+---@field full { auc: number, brier: number }
+
+local signature = {}
+
+---@param design plateau.Design
+---@return table<plateau.Part, integer[]> genes a number for each candidate's variable, the same in both parts
+local function gene_numbers(design)
+  local variables = scores.by_part(function(part)
+    return list.pluck(design.terms[part].candidates, "variable")
+  end)
+  local number = list.positions(list.keys(list.positions(list.concat(variables.incidence, variables.latency))))
+  return scores.by_part(function(part)
+    return list.map(variables[part], function(variable)
+      return number[variable]
+    end)
+  end)
+end
+
+---@param job plateau.Learning
+---@param spec plateau.Spec
+---@param held_out table<"short"|"full", plateau.ByPart>
+---@return plateau.SignaturePrice
+local function price(job, spec, held_out)
+  local time, event = job.outcome.time, job.outcome.event
+  local found = { horizon = horizon.choose(time, event, nil, "fit") }
+  for name, genes in pairs(held_out) do
+    local chances = scores.chances(job, scores.estimate(job, spec, genes), genes, found.horizon)
+    local scored = core.score_forecast(time, event, chances, found.horizon)
+    found[name] = { auc = scored.auc, brier = scored.brier }
+  end
+  return found
+end
+
+---@param design plateau.Design
+---@param spec plateau.Spec
+---@param plan plateau.Crossfit
+---@param full plateau.Learned
+---@return { effect: plateau.ByPart, held_out: plateau.ByPart, price: plateau.SignaturePrice }
+function signature.shorten(design, spec, plan, full)
+  local job, genes = scores.job(design.problem, spec), gene_numbers(design)
+  local around = core.fit_around(job, full.held_out)
+  local function imitate(problem, effect, moments)
+    local fitted = crossfit.scores(problem, effect, moments)
+    local target = scores.by_part(function(part)
+      return { genes = genes[part], score = fitted[part], weight = around[part].information }
+    end)
+    return core.imitate(problem, { most = spec.max_genes, incidence = target.incidence, latency = target.latency })
+  end
+
+  local long, short = {}, {}
+  for fold, rows in ipairs(plan.training) do
+    collectgarbage() -- the last fold's copy of the data
+    local problem = crossfit.take(design.problem, rows)
+    long[fold] = full.in_fold(problem, fold)
+    short[fold] = imitate(problem, long[fold], plan.moments[fold])
+  end
+  -- The genes were picked from many, so their effects are somewhat too large.
+  local held_out = crossfit.held_out(plan, short)
+  local trust = { scores.trust(job, held_out) }
+  held_out = scores.mix({ held_out }, trust)
+  return {
+    effect = scores.mix(
+      { imitate(design.problem, full.effect, crossfit.moments(design.problem, design.order)) },
+      trust
+    ),
+    held_out = held_out,
+    price = price(job, spec, { short = held_out, full = crossfit.held_out(plan, long) }),
+  }
+end
+
+return signature

@@ -1,0 +1,67 @@
+-- The sparse component: each gene's posterior mean effect, when only a few genes are thought to act.
+
+local core = require "plateau.core"
+local families = require "plateau.model.families"
+local list = require "plateau.base.list"
+local scores = require "plateau.model.learn.scores"
+
+local PARTS = require "plateau.model.parts"
+
+local sparse = {}
+
+-- A mean needs far fewer rounds than the probabilities that `select` ranks by.
+local ROUNDS = 16
+
+-- A fold's rows are copied for this many genes at a time.
+local GENES_AT_ONCE = 1000
+
+---@param terms plateau.Term[]
+---@return integer[] places in order of name, since a chain follows the order of its columns
+local function by_name(terms)
+  return core.text_order(list.pluck(terms, "name"))
+end
+
+---A function from training rows to effects that are standardized on them.
+---@param design plateau.Design
+---@param spec plateau.Spec
+---@return fun(rows: integer[], seed: integer): plateau.ByPart
+function sparse.learner(design, spec)
+  local problem, columns, place_of, sorted, offered, forced = design.problem, {}, {}, {}, {}, {}
+  for _, part in ipairs(PARTS) do
+    sorted[part] = by_name(design.terms[part].candidates)
+    offered[part] = list.map(sorted[part], function(j)
+      local name = design.terms[part].candidates[j].name
+      if not place_of[name] then
+        columns[#columns + 1] = problem[part].candidates[j]
+        place_of[name] = #columns
+      end
+      return place_of[name]
+    end)
+    forced[part] = list.map(by_name(design.terms[part].forced), function(j)
+      return problem[part].forced[j]
+    end)
+  end
+
+  return function(rows, seed)
+    local own = { outcome = problem.outcome:take(rows) }
+    local settings = { rounds = ROUNDS, order = list.range(#rows), packed = {}, seed = seed, threads = spec.threads }
+    settings.exponential = families.of(spec).fixed_shape
+    for first = 1, #columns, GENES_AT_ONCE do
+      local some = table.move(columns, first, math.min(#columns, first + GENES_AT_ONCE - 1), 1, {})
+      table.insert(settings.packed, core.pack_columns(core.take(some, design.n, rows), settings))
+    end
+    for _, part in ipairs(PARTS) do
+      own[part], settings[part] = { forced = core.take(forced[part], design.n, rows) }, { candidates = offered[part] }
+    end
+    local found = core.posterior(own, settings)
+    return scores.by_part(function(part)
+      local effect = {}
+      for place, j in ipairs(sorted[part]) do
+        effect[j] = found[part].effect[place]
+      end
+      return core.sparse_vector(effect, #sorted[part])
+    end)
+  end
+end
+
+return sparse

@@ -1,0 +1,169 @@
+/* The posterior's curvature is I + Z'WZ, with W each row's information. It is factored whole for the head, the
+ * coordinates that the data tell most about, and taken as diagonal for the tail. A tail with d effective parameters
+ * then misses about d^2 / n of the log determinant.
+ *
+ * Without its own outcome, a row's score would be lower by C r, with r its residuals and C the score's variance given
+ * the other rows. From the variance V given all rows, C = V (I - W V)^-1. */
+#include "learn/laplace.h"
+
+#include "base/simd.h"
+#include "base/sizes.h"
+
+#include <cblas.h>
+#include <gsl/gsl_sort.h>
+#include <lapacke.h>
+#include <string.h>
+
+enum { SLAB = 128, LARGEST_HEAD = 1024 };
+
+static const double TAIL_ERROR = 0.1;
+
+/* Rows times the square of the head's size. It binds on tall data, whose curvature is nearly diagonal. */
+static const double MOST_WORK = 2e9;
+
+typedef struct {
+    const double *column, *loading;
+    double information;
+} coordinate;
+
+typedef struct {
+    const pl_latent *model;
+    coordinate *sorted; /* the forced-in ones, and then the others by falling information */
+    size_t head;
+    double *factor;
+    double *slab; /* two rows for each of some patients, by the head's coordinates */
+} curvature;
+
+static void sort_coordinates(curvature *c, coordinate *listed, size_t *ascending) {
+    const pl_latent *model = c->model;
+    size_t n = model->rows.n, genes = model->size - model->forced, next = 0;
+    for (const pl_block *block = model->block; block < model->block + model->blocks; block++)
+        for (size_t j = 0; j < block->count; j++, next++)
+            listed[next] = (coordinate){block->basis + j * n, block->loading, model->information[next]};
+    gsl_sort_index(ascending, model->information + model->forced, 1, genes);
+    for (size_t j = 0; j < model->size; j++)
+        c->sorted[j] = listed[j < model->forced ? j : model->forced + ascending[model->size - 1 - j]];
+    double tail = 0, largest = (double)model->forced + fmin(LARGEST_HEAD, sqrt(MOST_WORK / (double)n));
+    for (c->head = model->size; c->head > model->forced; c->head--) {
+        tail += c->sorted[c->head - 1].information / (1 + c->sorted[c->head - 1].information);
+        if (tail * tail > TAIL_ERROR * (double)n && (double)c->head <= largest)
+            break;
+    }
+}
+
+/* Z, or W^1/2 Z if there are roots. */
+PL_VECTORIZED static void fill_slab(const curvature *c, size_t first, size_t count, const pl_pair *root) {
+    for (size_t j = 0; j < c->head; j++) {
+        const coordinate *z = &c->sorted[j];
+        const double *x = z->column + first;
+        double a = z->loading[PL_INCIDENCE], b = z->loading[PL_LATENCY];
+        double *upper = c->slab + 2 * count * j, *lower = upper + count;
+        for (size_t i = 0; i < count; i++) {
+            pl_pair r = root ? root[first + i] : (pl_pair){1, 0, 1};
+            upper[i] = x[i] * (r.incidence * a + r.between * b);
+            lower[i] = x[i] * (r.between * a + r.latency * b);
+        }
+    }
+}
+
+static pl_status factor_head(pl_context *context, const curvature *c) {
+    int head = (int)c->head;
+    pl_status status = PL_OK;
+    for (size_t j = 0; j < c->head; j++)
+        c->factor[j * c->head + j] = 1;
+    for (size_t first = 0, n = c->model->rows.n; first < n && status == PL_OK; first += SLAB) {
+        size_t count = pl_smaller(SLAB, n - first);
+        fill_slab(c, first, count, c->model->root);
+        cblas_dsyrk(CblasColMajor, CblasLower, CblasTrans, head, 2 * (int)count, 1, c->slab, 2 * (int)count, 1,
+                    c->factor, head);
+        status = pl_progress(context, 0);
+    }
+    if (status == PL_OK && LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', head, c->factor, head) != 0)
+        return pl_fail(context, PL_NUMERICAL, "the dense model's curvature is not finite");
+    return status;
+}
+
+typedef struct {
+    double incidence[SLAB], between[SLAB], latency[SLAB];
+} variances;
+
+PL_INLINE void add_products(variances *v, size_t count, const double *x, double a, const double *y, double b) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        v->incidence[i] += a * a * x[i] * x[i];
+        v->between[i] += a * b * x[i] * y[i];
+        v->latency[i] += b * b * y[i] * y[i];
+    }
+}
+
+/* Lowers a row's score by what its own outcome added, and returns its leverage. */
+static double leave_out(pl_pair root, pl_pair v, pl_pair tail, const double r[PL_PARTS], double score[PL_PARTS]) {
+    double waa = root.incidence * root.incidence + root.between * root.between;
+    double wab = root.between * (root.incidence + root.latency);
+    double wbb = root.between * root.between + root.latency * root.latency;
+    double aa = 1 - waa * v.incidence - wab * v.between, ab = -waa * v.between - wab * v.latency;
+    double ba = -wab * v.incidence - wbb * v.between, bb = 1 - wab * v.between - wbb * v.latency;
+    double x = (bb * r[0] - ab * r[1]) / (aa * bb - ab * ba), y = (aa * r[1] - ba * r[0]) / (aa * bb - ab * ba);
+    score[0] -= v.incidence * x + v.between * y + tail.incidence * r[0] + tail.between * r[1];
+    score[1] -= v.between * x + v.latency * y + tail.between * r[0] + tail.latency * r[1];
+    return 2 - aa - bb;
+}
+
+/* The forced-in coordinates come first in the factor, so the rest of it describes the genes given them. */
+PL_VECTORIZED static void leave_out_slab(const curvature *c, size_t first, size_t count, pl_laplace *found) {
+    const pl_latent *model = c->model;
+    variances head = {0}, tail = {0};
+    fill_slab(c, first, count, NULL);
+    cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, 2 * (int)count, (int)c->head, 1,
+                c->factor, (int)c->head, c->slab, 2 * (int)count);
+    for (size_t j = model->forced; j < c->head; j++)
+        add_products(&head, count, c->slab + 2 * count * j, 1, c->slab + 2 * count * j + count, 1);
+    for (const coordinate *z = c->sorted + c->head; z < c->sorted + model->size; z++) {
+        double sd = 1 / sqrt(1 + z->information);
+        add_products(&tail, count, z->column + first, sd * z->loading[0], z->column + first, sd * z->loading[1]);
+    }
+    for (size_t i = 0, row = first; i < count; i++, row++) {
+        double residual[] = {model->rows.residual[0][row], model->rows.residual[1][row]};
+        double score[] = {found->held_out[0][row], found->held_out[1][row]};
+        found->parameters += leave_out(model->root[row], (pl_pair){head.incidence[i], head.between[i], head.latency[i]},
+                                       (pl_pair){tail.incidence[i], tail.between[i], tail.latency[i]}, residual, score);
+        found->held_out[0][row] = score[0], found->held_out[1][row] = score[1];
+    }
+}
+
+static pl_status approximate(pl_context *context, pl_arena *arena, const pl_latent *model, pl_laplace *found) {
+    curvature c = {.model = model, .sorted = PL_NEW(arena, coordinate, model->size)};
+    coordinate *listed = PL_NEW(arena, coordinate, model->size);
+    size_t *ascending = PL_NEW(arena, size_t, model->size), n = model->rows.n;
+    if (arena->failed)
+        return pl_out_of_memory(context);
+    sort_coordinates(&c, listed, ascending);
+    c.factor = PL_NEW(arena, double, c.head *c.head);
+    c.slab = PL_NEW(arena, double, c.head * 2 * SLAB);
+    pl_status status = arena->failed ? pl_out_of_memory(context) : factor_head(context, &c);
+    if (status != PL_OK)
+        return status;
+    found->log_evidence = model->loglik;
+    found->parameters = 0;
+    for (size_t j = 0; j < model->size; j++) {
+        double told = c.sorted[j].information;
+        found->log_evidence -= model->coordinate[j] * model->coordinate[j] / 2;
+        found->log_evidence -= j < c.head ? log(c.factor[j * c.head + j]) : log1p(told) / 2;
+        found->parameters += j < c.head ? 0 : told / (1 + told);
+    }
+    for (int k = 0; k < PL_PARTS; k++)
+        memset(found->held_out[k], 0, n * sizeof *found->held_out[k]);
+    pl_latent_add_scores(model, PL_PARTS, model->coordinate, found->held_out);
+    for (size_t first = 0; first < n && status == PL_OK; first += SLAB) {
+        leave_out_slab(&c, first, pl_smaller(SLAB, n - first), found);
+        status = pl_progress(context, 0);
+    }
+    return status;
+}
+
+pl_status pl_approximate(pl_context *context, const pl_latent *model, pl_laplace *found) {
+    pl_arena arena = {0};
+    pl_status status = approximate(context, &arena, model, found);
+    pl_arena_free(&arena);
+    return status;
+}

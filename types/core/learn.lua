@@ -1,0 +1,40 @@
+---@meta
+
+---@class plateau.core
+local core = {}
+
+---@alias plateau.ByPart table<plateau.Part, plateau.Vector>
+
+---See include/plateau/learn.h.
+---@class plateau.Learning: plateau.Problem
+---@field baseline? string
+---@field cure? boolean
+---@field threads? integer
+
+---@class plateau.OffsetFit
+---@field loglik number
+---@field intercept? number
+---@field baseline plateau.Vector
+---@field event_times? plateau.Vector
+---@field incidence { forced: plateau.Vector, information: number }
+---@field latency { forced: plateau.Vector, information: number }
+
+---Fits the intercept, the baseline and the forced-in columns, with the scores added to the predictors.
+---@param job plateau.Learning
+---@param scores plateau.ByPart an absent one is zero
+---@return plateau.OffsetFit
+function core.fit_around(job, scores) end
+
+---The dense model, averaged over its priors and their scales.
+---@param job plateau.Learning
+---@param priors { latency_share: number, correlation: number }[]
+---@return { effect: plateau.ByPart, held_out: plateau.ByPart, parameters: number, log_bayes_factor: number }
+function core.ridge(job, priors) end
+
+---@alias plateau.Imitated { genes: integer[], score: plateau.Vector, weight: number }
+
+---The standardized effects of the few genes that best imitate the scores.
+---@param problem plateau.Problem
+---@param target { most: integer, incidence: plateau.Imitated, latency: plateau.Imitated }
+---@return plateau.ByPart
+function core.imitate(problem, target) end
