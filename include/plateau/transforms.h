@@ -14,7 +14,7 @@ typedef struct {
 /* The rows to learn from. */
 typedef struct {
     size_t count;
-    const size_t *row;
+    const size_t *row; /* NULL for the first count rows */
 } pl_rows;
 
 /* Of the values that are not missing. Without any, all but `present` are NaN. */

@@ -41,8 +41,9 @@ static pl_status visit_columns(pl_context *context, pl_columns columns, pl_rows 
     for (size_t j = 0; j < columns.count && status == PL_OK; j++) {
         size_t m = 0;
         for (size_t i = 0; i < rows.count; i++) {
-            values[m] = columns.column[j][rows.row[i]];
-            m += !isnan(values[m]);
+            double value = columns.column[j][rows.row ? rows.row[i] : i];
+            values[m] = value;
+            m += !isnan(value);
         }
         visit(data, j, m, values);
         status = pl_progress(context, (double)j / (double)columns.count);

@@ -94,7 +94,8 @@ describe("expressions", function()
     for source, message in pairs {
       ["x = 1"] = "compare with ==",
       ["arm == Obs"] = "a value of arm, so put it in quotes",
-      ["x == ."] = "write missing(x)",
+      ["x == .a"] = "write . or missing(x)",
+      ["x > ."] = "write missing(x)",
       ["1 < x < 3"] = "do not chain",
       ["(x + 1"] = "at its end: a closing parenthesis",
       ["1007_s_at"] = "backticks",

@@ -7,3 +7,22 @@ local core = {}
 ---@param texts string[]
 ---@return integer[]
 function core.text_order(texts) end
+
+---@param texts string[] distinct
+---@return plateau.Vector ranks each one's place in that order
+function core.text_ranks(texts) end
+
+---Texts as positions among levels.
+---@param texts string[]
+---@param known string[] distinct levels, which keep their positions
+---@return plateau.Vector positions missing for the empty text
+---@return string[] levels `known` itself if it has them all
+function core.intern_texts(texts, known) end
+
+---Where a POSIX extended regular expression first matches each text.
+---@param texts string[]
+---@param pattern string
+---@param part integer 0 for the whole match, or 1 to 9 for a part in parentheses
+---@return plateau.Vector first the first byte, or 0 if there is no match
+---@return plateau.Vector last
+function core.find_pattern(texts, pattern, part) end

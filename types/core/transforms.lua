@@ -15,7 +15,7 @@ function core.complete_rows(columns, n) end
 
 ---@param columns plateau.Vector[]
 ---@param n integer
----@param rows integer[]
+---@param rows? integer[]|plateau.Vector by default all
 ---@return plateau.Summaries
 function core.summarize(columns, n, rows) end
 

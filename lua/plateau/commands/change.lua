@@ -1,6 +1,5 @@
 -- Commands that change the data in memory.
 
-local arrange = require "plateau.data.arrange"
 local compute = require "plateau.data.compute"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
@@ -143,7 +142,7 @@ return {
     name = "sort",
     summary = "Put the rows in order.",
     argument = VARIABLES,
-    passes = arrange.sort_options,
+    passes = require("plateau.data.rows").sort_options,
     examples = { "sort stage age, descending(age)" },
     run = function(own, passed)
       local sorted = session.data():sort(own.variables, passed)
@@ -167,13 +166,13 @@ return {
   converting {
     name = "destring",
     summary = "Turn text that holds numbers into numbers.",
-    passes = compute.destring_options,
+    passes = require("plateau.data.convert").destring_options,
     examples = { "decode age", "destring age, replace force" },
   },
   converting {
     name = "encode",
     summary = "Turn text into labelled codes, in an order that you choose.",
-    passes = compute.encode_options,
+    passes = require("plateau.data.convert").encode_options,
     examples = { "encode arm, generate(group) levels(treated control)" },
   },
   converting { name = "decode", summary = "Turn codes, numbers or dates into text.", examples = { "decode id" } },

@@ -2,6 +2,7 @@
 
 local append = require "plateau.data.append"
 local errors = require "plateau.base.errors"
+local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local merge = require "plateau.data.merge"
 local options = require "plateau.base.options"
@@ -9,46 +10,48 @@ local read = require "plateau.io.read"
 local session = require "plateau.commands.session"
 local sources = require "plateau.commands.sources"
 local spellings = require "plateau.commands.spellings"
-local varlist = require "plateau.data.varlist"
 
----@param data plateau.Frame
----@param key string|string[]
----@param side string
-local function require_unique(data, key, side)
-  local columns, seen = list.map(varlist.names(data, key), function(name)
-    return data:column(name)
-  end), {}
-  for row = 1, data.size do
-    local cells = list.map(columns, function(values)
-      return values[row] == values[row] and values[row] or ""
-    end)
-    local value = table.concat(
-      list.map(cells, function(cell)
-        return ("%q"):format(cell)
-      end),
-      " "
-    )
-    if seen[value] and not list.positions(cells)[""] then
-      errors.raise("merge: rows %d and %d of %s have the same key; write m for that side", seen[value], row, side)
-    end
-    seen[value] = row
-  end
+---@param result plateau.Frame
+---@param other plateau.Frame
+---@return plateau.Reply
+local function adopt_with_notes_of(result, other)
+  local notes, quotes =
+    list.concat(other.notes or {}, result.notes), list.concat(other.quotes or {}, result.quotes or {})
+  return session.adopt(result:derive { notes = notes, quotes = quotes, differs = result.differs })
 end
 
+---After 1:1, m:1 or 1:m, the defaults are Stata's.
 ---@param own table
 ---@param passed table
 ---@return plateau.Reply
 local function merge_file(own, passed)
   local data, other = session.data(), sources.frame(own.using, passed)
-  local here, there, key = tostring(own.on):match "^([1m]):([1m])%s+(.*)$"
-  if here == "1" then
-    require_unique(data, key, "the data in memory")
+  local settings = options.pick(merge.options, passed)
+  local relation, key = tostring(own.on):match "^([1m]:[1m])%s+(.*)$"
+  if relation == "m:m" then
+    errors.raise "merge: m:m pairs rows by their order, which is hardly ever meant; make the key unique on one side"
+  elseif relation then
+    local marker = not own.nogenerate and "_merge" or nil
+    local shared = own.update and (own.replace and "replace" or "update") or "first"
+    settings = options.merge(
+      { keep = "all", generate = marker, shared = shared },
+      settings,
+      { on = key, relation = relation }
+    )
   end
-  local merged = data:merge(other, options.merge(options.pick(merge.options, passed), { on = key }))
-  if there == "1" then
-    require_unique(other, own.other_on or key, "the other data")
+  local is_stale = settings.generate == "_merge" and (data.columns._merge or other.columns._merge)
+  if is_stale then
+    data, other =
+      data.columns._merge and data:drop "_merge" or data, other.columns._merge and other:drop "_merge" or other
   end
-  return session.adopt(merged:derive { notes = list.concat(other.notes or {}, merged.notes) })
+  local by_row = key == "_n" and not data.columns._n
+  if by_row then
+    data, other = data:generate("_n", "_n"), other:generate("_n", "_n")
+  end
+  local merged = data:merge(other, settings)
+  merged = by_row and merged:drop("_n"):derive { notes = merged.notes } or merged
+  merged.notes[#merged.notes + 1] = is_stale and "The earlier _merge was replaced; Stata would have stopped." or nil
+  return adopt_with_notes_of(merged, other)
 end
 
 ---@type plateau.CommandGroup
@@ -57,22 +60,28 @@ return {
   {
     name = "merge",
     summary = "Add another file's variables to the rows with the same key.",
-    details = "Unmatched rows are reported and, unlike in Stata, dropped unless keep() says otherwise.",
+    details = "With 1:1, m:1 or 1:m it works as in Stata: every row stays, _merge says where each came from, and a"
+      .. " variable in both keeps its values. With the key alone, only matched rows stay, and it must agree.",
     argument = {
       name = "on",
       type = "varlist",
       required = true,
       help = "The key. With 1:1, m:1 or 1:m before it, each side marked 1 is checked for repeats.",
     },
-    options = { sources.USING },
+    options = {
+      sources.USING,
+      { name = "nogenerate", type = "boolean", help = "Make no _merge." },
+      { name = "update", type = "boolean", help = "The same as shared(update)." },
+      { name = "replace", type = "boolean", help = "With update, the same as shared(replace)." },
+    },
     passes = list.concat(merge.options, read.options),
-    spellings = { spellings.without_effect("nogenerate", "Has no effect: no _merge variable is made.") },
+    spellings = { spellings.without_effect("noreport", "Has no effect.") },
     examples = {
       "keep id gene*",
       "save genes.csv",
       "sysuse cohort",
       "drop gene*",
-      "merge 1:1 id using genes.csv",
+      "merge 1:1 id using genes.csv, keep(master match) keepusing(gene1-gene9)",
     },
     run = merge_file,
   },
@@ -84,8 +93,8 @@ return {
     examples = { "save first.csv", "sysuse validation", "append using first.csv, generate(added)" },
     run = function(own, passed)
       local other = sources.frame(own.file, passed)
-      local longer = session.data():append(other, options.pick(append.options, passed))
-      return session.adopt(longer:derive { notes = list.concat(other.notes or {}, longer.notes) })
+      local data = session.state.data or frame.new({}, {})
+      return adopt_with_notes_of(data:append(other, options.pick(append.options, passed)), other)
     end,
   },
 }

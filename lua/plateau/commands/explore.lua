@@ -84,7 +84,7 @@ return {
     summary = "Count the levels of one variable, or of two together.",
     argument = { name = "variables", type = "varlist", required = true, help = "One or two variables." },
     takes_rows = true,
-    passes = summary.tabulate_options,
+    passes = require("plateau.data.tabulate").options,
     spellings = { percent "row", percent "column", percent "cell" },
     examples = { "tabulate stage", "tabulate stage relapse, row chi2" },
     run = function(own, passed)

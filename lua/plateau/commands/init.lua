@@ -262,6 +262,10 @@ function commands.call(command, ...)
   if output and output ~= "" then
     session.say(output)
   end
+  local differs = result.kind(reply.value) == "frame" and reply.value.differs
+  if differs then
+    session.say(require("plateau.base.text").wrap(differs, "  "))
+  end
   return reply.value
 end
 

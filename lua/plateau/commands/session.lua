@@ -85,7 +85,7 @@ end
 ---@param summary? string a first sentence
 ---@return plateau.Reply
 function session.adopt(data, summary)
-  local sentences = list.map(list.concat({ summary }, data.notes or {}), function(sentence)
+  local sentences = list.map(list.concat({ summary }, data.notes or {}, data.quotes or {}), function(sentence)
     return text.wrap(sentence, "  ")
   end)
   return { value = data, says = table.concat(sentences, "\n"), sets = { data = data } }

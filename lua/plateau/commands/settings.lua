@@ -64,6 +64,7 @@ local function log_commands(family, field, opening)
       errors.raise("%s: cannot write %s", family, problem)
     end
     ---@cast file -?
+    files.keep_private(path)
     assert(file:write(opening.preamble()))
     assert(file:flush())
     session[field] = file

@@ -5,24 +5,19 @@ local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
+local literal = require "plateau.base.literal"
 local options = require "plateau.base.options"
 local text = require "plateau.base.text"
+local vector = require "plateau.data.vector"
 
 local append = {}
 
 local MISSING = 0 / 0
 
----@param size integer
----@param value number
----@return plateau.Vector
-local function repeated(size, value)
-  return core.combine({}, size, core.vector {}, nil, value)
-end
-
 ---@param source plateau.Column
 ---@return boolean
 local function is_empty(source)
-  return #core.complete_rows({ source.values }, #source.values) == 0
+  return vector.present(source.values) == 0
 end
 
 ---The type and labels that suit two columns, and the lower one's values in those terms.
@@ -32,20 +27,16 @@ end
 ---@param owner string
 ---@return plateau.Column
 ---@return plateau.Vector
-local function reconciled(above, below, name, owner)
+function append.reconciled(above, below, name, owner)
   if above.type ~= below.type then
     if not is_empty(above) and not is_empty(below) then
-      local message = "%s: '%s' is of type %s here and %s in the other data; destring or decode one"
+      local message = "%s: '%s' is of type %s here and %s elsewhere; destring or decode one"
       errors.raise(message, owner, name, above.type, below.type)
     end
     return is_empty(below) and above or below, below.values
   elseif above.levels then
-    local levels = list.unique(list.concat(above.levels, below.levels))
-    local code = list.positions(levels)
-    local values = list.map(below.values, function(value)
-      return code[below.levels[value]] or value
-    end)
-    return options.merge(above, { levels = levels }), core.vector(values)
+    local values, levels = column.recoded(below.values, below.levels, above.levels)
+    return options.merge(above, { levels = levels }), values
   elseif below.value_labels then
     local labels = options.merge(below.value_labels, above.value_labels or {})
     for code, label in pairs(below.value_labels) do
@@ -65,29 +56,30 @@ end
 ---@param owner string
 ---@return plateau.Frame
 function append.stacked(d, other, names, owner)
-  local gap_above, gap_below = repeated(d.size, MISSING), repeated(other.size, MISSING)
-  local models, upper, lower, columns = {}, {}, {}, {}
+  local gap_above, gap_below = vector.of(MISSING, d.size), vector.of(MISSING, other.size)
+  local models, upper, lower = {}, {}, {}
   for j, name in ipairs(names) do
     local above, below = d.columns[name], other.columns[name]
     models[j], upper[j], lower[j] =
       above or below, above and above.values or gap_above, below and below.values or gap_below
     if above and below then
-      models[j], lower[j] = reconciled(above, below, name, owner)
+      models[j], lower[j] = append.reconciled(above, below, name, owner)
     end
   end
   for j, values in ipairs(core.stack(upper, d.size, lower, other.size)) do
-    columns[names[j]] = column.with_values(models[j], values)
+    models[j] = column.with_values(models[j], values)
   end
-  return d:derive { size = d.size + other.size, order = names, columns = columns, rearranged = true }
+  return d:rebuilt(names, models, d.size + other.size)
 end
 
 ---@param outcome plateau.DeclaredOutcome
 ---@return string
 local function spelled(outcome)
-  return table.concat(
-    list.concat({ outcome.time, outcome.event, outcome.scale + 0.0 }, outcome.event_values or {}),
-    " "
-  )
+  local fields = list.map(list.keys(outcome), function(field)
+    local value = outcome[field]
+    return field .. "=" .. (type(value) == "number" and column.digits(value) or literal(value))
+  end)
+  return table.concat(fields, " ")
 end
 
 ---@type plateau.Option[]
@@ -114,7 +106,7 @@ function append.run(d, other, given)
     local where = k == 1 and "added" or "first"
     notes[#notes + 1] = names[1] and ("Missing in the %s rows: %s."):format(where, text.some(names))
   end
-  return result:derive { notes = notes, outcome = d.outcome or other.outcome }
+  return result:derive { notes = notes, outcome = d.outcome or other.outcome, keys = d.keys or other.keys }
 end
 
 return append

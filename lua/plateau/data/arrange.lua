@@ -1,9 +1,9 @@
--- Choosing, ordering and naming a frame's rows and variables.
+-- Choosing, ordering and naming a frame's variables.
 
-local column = require "plateau.data.column"
+local codes = require "plateau.base.codes"
 local core = require "plateau.core"
+local declared = require "plateau.data.declared"
 local errors = require "plateau.base.errors"
-local expression = require "plateau.data.expression"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local text = require "plateau.base.text"
@@ -15,16 +15,12 @@ local arrange = {}
 ---@param names string[]
 ---@return plateau.Frame
 local function only(d, names)
-  local columns = {}
+  local columns = core.sized_table(0, #names)
   for _, name in ipairs(names) do
     columns[name] = d.columns[name]
   end
   local notes = { ("%s dropped, %d left."):format(text.count(#d.order - #names, "variable"), #names) }
-  local result = d:derive { order = names, columns = columns, notes = notes }
-  if d.outcome and not (columns[d.outcome.time] and columns[d.outcome.event]) then
-    result.outcome, notes[2] = nil, "The outcome went with them; declare another with stset."
-  end
-  return result
+  return declared.follow(d:derive { order = names, columns = columns, notes = notes })
 end
 
 ---Only these variables, in the order of the list.
@@ -32,7 +28,14 @@ end
 ---@param variables string|string[]
 ---@return plateau.Frame
 function arrange.keep(d, variables)
-  return only(d, varlist.required(d, variables, "keep"))
+  local kept, next_place = only(d, varlist.required(d, variables, "keep")), 1
+  for _, name in ipairs(d.order) do
+    next_place = next_place + (name == kept.order[next_place] and 1 or 0)
+  end
+  if next_place <= #kept.order then
+    table.insert(kept.notes, "They now stand in the order of the list; Stata would not move them.")
+  end
+  return kept
 end
 
 ---@param d plateau.Frame
@@ -42,75 +45,58 @@ function arrange.drop(d, variables)
   return only(d, list.without(d.order, varlist.required(d, variables, "drop")))
 end
 
----@param d plateau.Frame
----@param rows integer[]
----@param unknown integer
----@param fate string
----@return plateau.Frame
-local function with_rows(d, rows, unknown, fate)
-  local result = d:take(rows)
-  result.notes = {
-    ("%s dropped, %d left."):format(text.count(d.size - #rows, "row"), #rows),
-    unknown > 0
-        and ("%s %s because a missing value leaves the condition unknown."):format(text.count(unknown, "row"), fate)
-      or nil,
-  }
-  return result
-end
-
----@param d plateau.Frame
----@param condition string
----@return plateau.Frame
-function arrange.keep_if(d, condition)
-  local rows, unknown = expression.rows(d, condition or "")
-  return with_rows(d, rows, unknown, "dropped")
-end
-
----@param d plateau.Frame
----@param condition string
----@return plateau.Frame
-function arrange.drop_if(d, condition)
-  local rows, unknown = expression.rows(d, condition or "")
-  return with_rows(d, list.without(list.range(d.size), rows), unknown, "kept")
-end
-
 ---@type plateau.Option[]
-arrange.sort_options = {
-  {
-    name = "descending",
-    type = { "boolean", "varlist" },
-    help = "Largest first: for all the variables, or for these.",
-  },
+arrange.reorder_options = {
+  { name = "first", type = "boolean", help = "Put them first, as happens by default." },
+  { name = "last", type = "boolean", help = "Put them last." },
+  { name = "before", type = "variable", help = "Put them before this variable." },
+  { name = "after", type = "variable", help = "Put them after this variable." },
+  { name = "alphabetic", type = "boolean", help = "Sort them by name." },
 }
 
----Ties keep their order, and missing values come last in either direction.
 ---@param d plateau.Frame
 ---@param variables string|string[]
----@param given? table see `arrange.sort_options`
+---@param given? table see `arrange.reorder_options`
 ---@return plateau.Frame
-function arrange.sort(d, variables, given)
-  local descending = options.check(arrange.sort_options, given, "sort").descending
-  local names = varlist.required(d, variables, "sort")
-  local reversed = descending == true and names or varlist.names(d, descending or {})
-  for _, name in ipairs(list.without(reversed, names)) do
-    errors.raise("sort: '%s' is in descending but not among the variables to sort by", name)
+function arrange.reorder(d, variables, given)
+  local settings = options.check(arrange.reorder_options, given, "order")
+  local moved = varlist.required(d, variables, "order")
+  local others, neighbour = list.without(d.order, moved), settings.before or settings.after
+  local place = settings.last and #others + 1 or 1
+  if neighbour then
+    d:find(neighbour)
+    place = list.positions(others)[neighbour] or errors.raise("order: '%s' cannot be put beside itself", neighbour)
+    place = place + (settings.before and 0 or 1)
   end
-  local is_reversed = list.positions(reversed)
-  local keys = list.map(names, function(name)
-    local rank, sign = list.positions((column.distinct(d.columns[name]))), is_reversed[name] and -1 or 1
-    return core.vector(list.map(d.columns[name].values, function(value)
-      return rank[value] and sign * rank[value] or math.huge
-    end))
-  end)
-  return d:take(core.sort_rows(keys, d.size, list.range(d.size)))
+  if settings.alphabetic then
+    table.sort(moved)
+  end
+  local later = table.move(others, place, #others, 1, {})
+  return d:derive { order = list.concat(list.first(others, place - 1), moved, later) }
 end
 
----Raises unless a new variable can have this name.
+---Raises unless a variable can have this name.
 ---@param name any
 ---@param owner string
-function arrange.check_name(name, owner)
+local function check_name(name, owner)
   if type(name) ~= "string" or not name:find "%S" then
     errors.raise("%s: a variable needs a name", owner)
+  end
+end
+
+---Raises unless new variables can have these names.
+---@param d plateau.Frame
+---@param names any[]
+---@param owner string
+function arrange.check_new(d, names, owner)
+  local seen = {}
+  for k = 1, math.max(#names, 1) do
+    local name = names[k]
+    check_name(name, owner)
+    if d.columns[name] or seen[name] then
+      codes.raise(codes.EXISTS, "%s: '%s' exists already; use replace, or another name", owner, name)
+    end
+    seen[name] = true
   end
 end
 
@@ -123,20 +109,17 @@ function arrange.rename(d, old, new)
   local renamed = type(old) == "table" and old or { [tostring(old)] = new or "" }
   for from, to in pairs(renamed) do
     d:find(from)
-    arrange.check_name(to, "rename")
+    check_name(to, "rename")
   end
-  local columns = {}
-  local order = list.map(d.order, function(from)
+  local order, columns = core.sized_table(#d.order, 0), core.sized_table(0, #d.order)
+  for j, from in ipairs(d.order) do
     local to = renamed[from] or from
     if columns[to] then
-      errors.raise("rename: two variables would be named '%s'", to)
+      codes.raise(codes.EXISTS, "rename: two variables would be named '%s'", to)
     end
-    columns[to] = d.columns[from]
-    return to
-  end)
-  local outcome = d.outcome
-    and options.merge(d.outcome, { time = renamed[d.outcome.time], event = renamed[d.outcome.event] })
-  return d:derive { order = order, columns = columns, outcome = outcome }
+    order[j], columns[to] = to, d.columns[from]
+  end
+  return declared.follow(d:derive { order = order, columns = columns }, renamed)
 end
 
 return arrange

@@ -4,6 +4,7 @@ local core = require "plateau.core"
 local date = require "plateau.data.date"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
+local vector = require "plateau.data.vector"
 
 ---@class plateau.Column
 ---@field type "number"|"text"|"date"
@@ -11,6 +12,9 @@ local list = require "plateau.base.list"
 ---@field levels? string[] a text column's distinct values, in any order; some may be unused
 ---@field label? string a description of the variable
 ---@field value_labels? table<number, string> names for the codes in a number column
+---@field label_set? string the name under which `label define` knows them
+---@field encoded? boolean `encode` chose the codes, so they mean nothing outside this frame
+---@field format? string Stata's display format
 
 local column = {}
 
@@ -25,16 +29,8 @@ end
 ---@param texts string[] the empty string is missing
 ---@return plateau.Column
 function column.texts(texts)
-  local levels, positions, codes = {}, { [""] = MISSING }, {}
-  for row = 1, #texts do
-    local text = texts[row]
-    if not positions[text] then
-      levels[#levels + 1] = text
-      positions[text] = #levels
-    end
-    codes[row] = positions[text]
-  end
-  return { type = "text", values = core.vector(codes), levels = levels }
+  local values, levels = core.intern_texts(texts, {})
+  return { type = "text", values = values, levels = levels }
 end
 
 ---A column from a column, a vector, or an array of numbers, booleans or strings.
@@ -69,11 +65,61 @@ end
 ---@param values plateau.Vector
 ---@return plateau.Column
 function column.with_values(source, values)
+  if values == source.values then
+    return source
+  end
   local copy = { type = source.type, values = values }
-  if source.levels or source.label or source.value_labels then
-    copy.levels, copy.label, copy.value_labels = source.levels, source.label, source.value_labels
+  for field, value in next, source do
+    copy[field] = copy[field] or value
   end
   return copy
+end
+
+---Text cells as positions among other levels, which grow to hold them.
+---@param values plateau.Vector
+---@param own string[] the levels that the values point to
+---@param levels string[]
+---@return plateau.Vector
+---@return string[] levels
+function column.recoded(values, own, levels)
+  if own == levels or #levels == 0 then
+    return values, own
+  end
+  local positions, all = core.intern_texts(own, levels)
+  return vector.at(positions, values), all
+end
+
+local ranks = setmetatable({}, { __mode = "k" })
+
+---Numbers that rise with the cells: a text's rank by its bytes, or the value itself.
+---@param source { values: plateau.Vector, levels: string[]? }
+---@return plateau.Vector
+function column.sort_key(source)
+  local levels = source.levels
+  if not levels then
+    return source.values
+  end
+  ranks[levels] = ranks[levels] or core.text_ranks(levels)
+  return vector.at(ranks[levels], source.values)
+end
+
+local distinct_labels = setmetatable({}, { __mode = "k" })
+
+---Labels that tell the codes apart, as "Other (3)" and "Other (4)" do.
+---@param labels table<number, string>
+---@return table<number, string>
+local function told_apart(labels)
+  if not distinct_labels[labels] then
+    local uses, apart = {}, {}
+    for _, label in pairs(labels) do
+      uses[label] = (uses[label] or 0) + 1
+    end
+    for code, label in pairs(labels) do
+      apart[code] = uses[label] > 1 and ("%s (%s)"):format(label, column.digits(code)) or label
+    end
+    distinct_labels[labels] = apart
+  end
+  return distinct_labels[labels]
 end
 
 ---One cell: a string in a text column ("" if missing), otherwise a number (NaN if missing).
@@ -100,17 +146,22 @@ function column.show(source, value)
   elseif source.type == "date" then
     return date.format(value)
   end
-  return source.value_labels and source.value_labels[value] or column.digits(value)
+  return source.value_labels and told_apart(source.value_labels)[value] or column.digits(value)
 end
 
 ---The same cells as text.
 ---@param source plateau.Column
+---@param show? fun(value: number): string for a value that is not missing; by default as `column.show`
 ---@return plateau.Column
-function column.as_text(source)
-  local result = column.texts(list.map(source.values, function(value)
-    return column.show(source, value)
+function column.as_text(source, show)
+  if source.type == "text" then
+    return source
+  end
+  local groups = core.group_rows({ source.values }, #source.values)
+  local result = column.texts(list.map(core.array(vector.at(source.values, groups.first)), function(value)
+    return show and value == value and show(value) or column.show(source, value)
   end))
-  result.label = source.label
+  result.values, result.label = vector.at(result.values, groups.of), source.label
   return result
 end
 
@@ -132,22 +183,20 @@ end
 
 ---The distinct stored values that are not missing, in users' order: numbers by size and texts by their bytes.
 ---@param source plateau.Column
----@param rows? integer[] by default all
+---@param rows? integer[]|plateau.Vector by default all
 ---@return number[] values
 ---@return table<number, integer> counts
 function column.distinct(source, rows)
-  local counts, values = {}, source.values
-  for i = 1, rows and #rows or #values do
-    local value = values[rows and rows[i] or i]
-    if value == value then
-      counts[value] = (counts[value] or 0) + 1
-    end
+  local values = rows and vector.at(source.values, rows) or source.values
+  local groups = core.group_rows({ column.sort_key { values = values, levels = source.levels } }, #values)
+  local distinct, sizes =
+    core.array(vector.at(values, groups.first)), core.array(core.aggregate(values, groups, "count"))
+  if sizes[#sizes] == 0 then
+    distinct[#distinct] = nil
   end
-  local distinct, levels = list.keys(counts), source.levels
-  if levels then
-    table.sort(distinct, function(a, b)
-      return levels[a] < levels[b]
-    end)
+  local counts = {}
+  for k, value in ipairs(distinct) do
+    counts[value] = math.tointeger(sizes[k])
   end
   return distinct, counts
 end
@@ -160,15 +209,9 @@ function column.read_numbers(source)
   local numbers = list.map(source.levels, function(level)
     return column.parse_number(level) or MISSING
   end)
-  local strays = {}
-  local values = list.map(source.values, function(code, row)
-    local value = numbers[code] or MISSING
-    if code == code and value ~= value then
-      strays[#strays + 1] = row
-    end
-    return value
-  end)
-  return core.vector(values), strays
+  local values = vector.at(core.vector(numbers), source.values)
+  local is_stray = { "above", { "missing", values }, { "missing", source.values } }
+  return values, vector.integers((vector.where(is_stray, #values)))
 end
 
 ---Whether a column is text with no number in it. That can only be a factor, so it needs no `i.`.
@@ -235,7 +278,7 @@ function column.is_spoiled_number(source)
     return false
   end
   local values, strays = column.read_numbers(source)
-  local numbers = #core.complete_rows({ values }, #values)
+  local numbers = vector.present(values)
   return numbers > 0 and #strays <= math.max(1, MOST_STRAY * (numbers + #strays))
 end
 

@@ -1,27 +1,84 @@
--- Making variables and changing their values or their type.
+-- Making variables and changing their values.
 
 local arrange = require "plateau.data.arrange"
 local column = require "plateau.data.column"
-local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local expression = require "plateau.data.expression"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local text = require "plateau.base.text"
-local varlist = require "plateau.data.varlist"
+local vector = require "plateau.data.vector"
 
 local compute = {}
 
 local MISSING = 0 / 0
 
+---@type plateau.Option
+compute.storage = {
+  name = "storage",
+  type = "string",
+  help = "Stata's type. byte, int and long drop the fraction, and str5 cuts text; float and double keep every digit.",
+}
+
 ---@type plateau.Option[]
 compute.generate_options = {
   expression.where,
+  expression.by,
+  compute.storage,
   { name = "label", type = "string", help = "A description of the variable, for tables." },
 }
 
 ---@type plateau.Option[]
-compute.replace_options = { expression.where }
+compute.replace_options = { expression.where, expression.by }
+
+local WHOLE = { byte = { -127, 100 }, int = { -32767, 32740 }, long = { -2147483647, 2147483620 } }
+
+---@param word string
+---@return boolean
+function compute.is_storage(word)
+  return WHOLE[word] ~= nil or word == "float" or word == "double" or word == "strL" or word:find "^str%d*$" ~= nil
+end
+
+---A column as Stata would store it in this type.
+---@param made plateau.Column
+---@param storage string?
+---@return plateau.Column
+local function stored(made, storage)
+  if not storage then
+    return made
+  elseif not compute.is_storage(storage) or (storage:find "^str" ~= nil) ~= (made.type == "text") then
+    errors.raise("a variable of type %s cannot be stored as '%s'", made.type, storage)
+  end
+  local range, width, n = WHOLE[storage], tonumber(storage:match "%d+$"), #made.values
+  if width then
+    local cut = column.texts(list.map(made.levels, function(level)
+      return level:sub(1, math.min(width, #level))
+    end))
+    return options.merge(made, { values = vector.at(cut.values, made.values), levels = cut.levels })
+  elseif not range then
+    return made
+  end
+  local whole = vector.of({ made.type == "date" and "floor" or "truncate", made.values }, n)
+  local fits = { "both", { "at_least", whole, range[1] }, { "at_most", whole, range[2] } }
+  return column.with_values(made, vector.of({ "choose", fits, whole, MISSING }, n))
+end
+
+---The frame with a new variable, and notes on its gaps.
+---@param scope plateau.Scope
+---@param name string
+---@param made plateau.Column
+---@param settings { storage: string?, label: string? }
+---@param differs string?
+---@return plateau.Frame
+function compute.adding(scope, name, made, settings, differs)
+  made = options.merge(stored(made, settings.storage), { label = settings.label })
+  local missing = scope.frame.size - vector.present(made.values)
+  local gaps = missing > 0 and text.count(missing, "missing value") .. " generated." or nil
+  local notes = list.concat({ gaps }, { scope:unknown_note "skipped" })
+  local result = scope.frame:with({ name }, { made }, notes[1] and notes)
+  result.differs = differs or scope.differs
+  return result
+end
 
 ---A new variable from an expression, or from an array with one value for each row.
 ---@param d plateau.Frame
@@ -31,157 +88,91 @@ compute.replace_options = { expression.where }
 ---@return plateau.Frame
 function compute.generate(d, name, source, given)
   local settings = options.check(compute.generate_options, given, "generate")
-  arrange.check_name(name, "generate")
-  if d.columns[name] then
-    errors.raise("generate: '%s' exists already; use replace, or another name", name)
-  end
-  local rows, from = expression.rows(d, settings.where), d
+  arrange.check_new(d, { name }, "generate")
+  local scope = expression.scope(d, settings)
   if type(source) ~= "string" and type(source) ~= "number" then
-    from = d:with({ name }, { column.from(source, name) })
-    if #from.columns[name].values ~= d.size then
-      errors.raise("generate: '%s' has %d values for %d rows", name, #from.columns[name].values, d.size)
+    local made = column.from(source, name)
+    if #made.values ~= d.size then
+      errors.raise("generate: '%s' has %d values for %d rows", name, #made.values, d.size)
     end
-    source = "`" .. name:gsub("`", "``") .. "`"
+    return compute.adding(scope, name, column.with_values(made, scope:spread(scope:chosen(made.values))), settings)
   end
-  local found, place = expression.evaluate(from, source --[[@as string]], rows), list.positions(rows)
-  found.cells = list.map(list.range(d.size), function(row)
-    return found.cells[place[row]] or found.type == "text" and "" or MISSING
-  end)
-  local made = options.merge(expression.to_column(found), { label = settings.label })
-  local missing = d.size - #core.complete_rows({ made.values }, d.size)
-  return d:with({ name }, { made }, missing > 0 and { text.count(missing, "missing value") .. " generated." } or nil)
+  local target = (settings.storage or ""):find "^str" and { type = "text" } or nil
+  local found = expression.evaluate(scope, source --[[@as string]], target --[[@as any]])
+  local values = scope:vector(found.formula)
+  local differs = expression.difference(scope, source --[[@as string]], values)
+  return compute.adding(scope, name, expression.to_column(found, scope:spread(values)), settings, differs)
 end
 
+---A variable with an expression's values in the scope's rows.
+---@param scope plateau.Scope
+---@param name string
+---@param source string|number
+---@return plateau.Column
+---@return plateau.Vector values the expression's own
+local function replaced(scope, name, source)
+  local old = scope.frame.columns[name]
+  local found = expression.evaluate(scope, source, old)
+  local values, is_partial = scope:vector(found.formula), scope.size < scope.frame.size
+  if found.type ~= old.type then
+    if is_partial and vector.present(old.values) > 0 then
+      errors.raise("replace: '%s' is of type %s, and the expression of type %s", name, old.type, found.type)
+    end
+    return options.merge(expression.to_column(found, scope:spread(values)), { label = old.label }), values
+  end
+  local made, placed = options.merge(old), values
+  if old.levels then
+    placed, made.levels = column.recoded(values, found.levels, old.levels)
+  elseif not (is_partial or found.constant) then
+    -- When every value is computed anew, as in `2 - sex`, the old labels would name the wrong codes.
+    made.value_labels, made.label_set =
+      found.value_labels, found.value_labels == old.value_labels and old.label_set or nil
+  end
+  made.values = scope:spread(placed, old.values)
+  return made, values
+end
+
+---@param a plateau.Column
+---@param b plateau.Column
+---@return plateau.Vector rows those in which they differ
+local function changed_rows(a, b)
+  local values = a.levels and b.levels and column.recoded(b.values, b.levels, a.levels) or b.values
+  local is_known = { "below", { "add", { "missing", a.values }, { "missing", values } }, 2 }
+  return (vector.where(a.type == b.type and vector.differ(a.values, values) or is_known, #values))
+end
+
+local MOST_WORK = 2e9
+
+---As in Stata, `x[_n-1]` is the value that the row before has just been given. The whole column is therefore computed
+---again until nothing changes, and each pass settles one more row of every chain.
 ---@param d plateau.Frame
 ---@param name string
 ---@param source string|number an expression
 ---@param given? table see `compute.replace_options`
 ---@return plateau.Frame
 function compute.replace(d, name, source, given)
-  local rows = expression.rows(d, options.check(compute.replace_options, given, "replace").where)
-  local old = d:find(name)
-  local found = expression.evaluate(d, source, rows, old)
-  if found.type ~= old.type and #rows < d.size then
-    errors.raise("replace: '%s' is of type %s, and the expression of type %s", name, old.type, found.type)
-  end
-  local cells, changed, lost = d:column(name), 0, 0
-  for i, row in ipairs(rows) do
-    local before, after = cells[row], found.cells[i]
-    local was_missing, is_missing = before ~= before or before == "", after ~= after or after == ""
-    if before ~= after and not (was_missing and is_missing) then
-      changed, lost = changed + 1, lost + (is_missing and 1 or 0)
+  local settings = options.check(compute.replace_options, given, "replace")
+  local old, everywhere = d:find(name), expression.scope(d, { by = settings.by })
+  local made, work = old, 0
+  local scope, values
+  repeat
+    local before = made
+    scope = expression.narrow(everywhere:but { changed = { name = name, column = before } }, settings.where)
+    made, values = replaced(scope, name, source)
+    work = work + d.size
+    if work > MOST_WORK and scope.seen.looks_back then
+      errors.raise("replace: each row of '%s' waits for the one before, in too long a chain; use sum(), or by", name)
     end
-    cells[row] = after
-  end
-  -- When every value is computed anew, as in `2 - sex`, the old labels would name the wrong codes.
-  local labels = found.value_labels
-  if #rows < d.size or found.constant and found.type == old.type then
-    labels = old.value_labels
-  end
-  local made = expression.to_column { type = found.type, cells = cells, value_labels = labels }
-  made.label = old.label
+  until not scope.seen.looks_back or made.type ~= old.type or #changed_rows(before, made) == 0
+  local changed = changed_rows(old, made)
+  local lost = #changed - vector.present(vector.at(made.values, changed))
   local note = ("%s changed%s."):format(
-    text.count(changed, "value"),
+    text.count(#changed, "value"),
     lost > 0 and (", %d to missing"):format(lost) or ""
   )
-  return d:with({ name }, { made }, { note })
-end
-
----@type plateau.Option[]
-compute.destring_options = {
-  { name = "ignore", type = "string", help = "Characters to remove first, such as % or <." },
-  { name = "missing", type = "values", help = "Texts that mean a missing value." },
-  { name = "force", type = "boolean", default = false, help = "Make any other text missing, instead of refusing it." },
-}
-
----Text variables as numbers. Others stay as they are.
----@param d plateau.Frame
----@param variables string|string[]
----@param given? table see `compute.destring_options`
----@return plateau.Frame
-function compute.destring(d, variables, given)
-  local settings = options.check(compute.destring_options, given, "destring")
-  local means_missing = list.positions(list.map(settings.missing or {}, function(value)
-    return type(value) == "number" and column.digits(value) or value
-  end))
-  local names, notes =
-    list.filter(varlist.required(d, variables, "destring"), function(name)
-      return d.columns[name].type == "text"
-    end), {}
-  local made = list.map(names, function(name)
-    local source = d.columns[name]
-    local levels = list.map(source.levels, function(level)
-      return means_missing[level] and "missing"
-        or level:gsub(".", function(character)
-          return (settings.ignore or ""):find(character, 1, true) and ""
-        end)
-    end)
-    local values, failed = column.read_numbers(options.merge(source, { levels = levels }))
-    local strays = list.filter(failed, function(row)
-      return not means_missing[column.get(source, row)]
-    end)
-    local texts = list.unique(list.map(strays, function(row)
-      return column.get(source, row)
-    end))
-    if strays[1] and not settings.force then
-      local message = "destring: %s is '%s', not a number; list it in missing, or use ignore or force"
-      errors.raise(message, d:cell(name, strays[1]), text.plain(texts[1]))
-    elseif strays[1] then
-      notes[#notes + 1] = ("%s: %s made missing (%s)."):format(name, text.count(#strays, "cell"), text.some(texts))
-    end
-    return { type = "number", values = values, label = source.label }
-  end)
-  notes[#notes + 1] = text.count(#names, "text variable") .. " turned into numbers."
-  return d:with(names, made, notes)
-end
-
----@type plateau.Option[]
-compute.encode_options = {
-  { name = "levels", type = "values", help = "The texts in the order of their codes; sorted by default." },
-}
-
----Text variables as the labelled codes 1, 2, 3..., which fixes the order of their levels in tables and models.
----@param d plateau.Frame
----@param variables string|string[]
----@param given? table see `compute.encode_options`
----@return plateau.Frame
-function compute.encode(d, variables, given)
-  local chosen = options.check(compute.encode_options, given, "encode").levels
-  local names, notes = varlist.required(d, variables, "encode"), {}
-  local made = list.map(names, function(name)
-    local source = d.columns[name]
-    local labels = list.unique(list.map(chosen or column.distinct(source), function(value)
-      return not chosen and column.show(source, value) or type(value) == "number" and column.digits(value) or value
-    end))
-    local code = list.positions(labels)
-    local values = list.map(source.values, function(value, row)
-      local shown = column.show(source, value)
-      if shown ~= "" and not code[shown] then
-        errors.raise("encode: %s is '%s', which is not among the levels", d:cell(name, row), text.plain(shown))
-      end
-      return shown ~= "" and code[shown] or MISSING
-    end)
-    local legend = list.map(labels, function(label, number)
-      return number .. " = " .. label
-    end)
-    notes[#notes + 1] = ("%s: %s."):format(name, text.some(legend, 10))
-    return { type = "number", values = core.vector(values), label = source.label, value_labels = labels }
-  end)
-  return d:with(names, made, notes)
-end
-
----Variables as the text that a listing shows: labels, dates or digits.
----@param d plateau.Frame
----@param variables string|string[]
----@return plateau.Frame
-function compute.decode(d, variables)
-  local names = varlist.required(d, variables, "decode")
-  return d:with(
-    names,
-    list.map(names, function(name)
-      return column.as_text(d.columns[name])
-    end)
-  )
+  local result = d:with({ name }, { made }, { note, scope:unknown_note "skipped" })
+  result.differs = expression.difference(scope, source, values)
+  return result
 end
 
 return compute

@@ -65,16 +65,27 @@ local function month_number(word)
   return tonumber(word)
 end
 
+date.MONTHS = MONTHS
+
+---Whether a date came with Stata's format for clock times, which it counts in milliseconds.
+---@param source { type: string, format: string? }
+---@return boolean
+function date.is_clock(source)
+  return source.type == "date" and (source.format or ""):find "^%%%-?t[cC]" ~= nil
+end
+
 local LONGEST = 40
 
----Reads "2020-03-04", "4 March 2020", "04mar2020" or "20200304". The year needs four digits.
+---Reads "2020-03-04", "4 March 2020", "04mar2020" or "20200304".
 ---@param text string
----@param order string the order of the parts, such as "YMD" or "DMY"
+---@param order string the order of the parts, such as "YMD" or "DMY"; a part that is left out is 1
+---@param settings? { last_year: number?, has_more: boolean? } for two-digit years; for a time of day
 ---@return number? days nil if the text is no such date
-function date.parse(text, order)
+function date.parse(text, order, settings)
   if #text > LONGEST then
     return nil
   end
+  settings = settings or {}
   local packed = "^%s*" .. order:gsub(".", { Y = "(%d%d%d%d)", M = "(%d%d)", D = "(%d%d)" }) .. "%s*$"
   local words = { text:match(packed) }
   if #words == 0 then
@@ -82,11 +93,17 @@ function date.parse(text, order)
       words[#words + 1] = word
     end
   end
-  if #words ~= 3 then
+  if #words < #order or #words > #order and not settings.has_more then
     return nil
   end
-  local part = { [order:sub(1, 1)] = words[1], [order:sub(2, 2)] = words[2], [order:sub(3, 3)] = words[3] }
+  local part = { M = "1", D = "1" }
+  for k = 1, #order do
+    part[order:sub(k, k)] = words[k]
+  end
   local year, month, day = tonumber(part.Y:match "^%d%d%d%d$" or ""), month_number(part.M), tonumber(part.D)
+  if settings.last_year and part.Y:find "^%d%d$" then
+    year = settings.last_year - (settings.last_year - tonumber(part.Y)) % 100
+  end
   return year and month and day and date.days(year, month, day) or nil
 end
 

@@ -1,11 +1,13 @@
 -- A frame is a table of named, typed columns. It never changes: methods return a new one that shares columns.
 
+local codes = require "plateau.base.codes"
 local column = require "plateau.data.column"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
+local text = require "plateau.base.text"
 
 ---@class plateau.Frame
 ---@field size integer the number of rows
@@ -14,28 +16,13 @@ local result = require "plateau.base.result"
 ---@field source? string the file that it came from, for messages
 ---@field rearranged? boolean its rows are no longer the file's
 ---@field unmatched? { left: string[], right: string[] } the keys that the merge which made this frame could not match
+---@field keys? string[][] the keys on which a merge or another step has repeated rows
+---@field reshaped? table the last reshape, so that it can be undone
 ---@field outcome? plateau.DeclaredOutcome what `stset` declared
 ---@field notes? string[] what the step that made this frame has to tell the user, such as renamed columns
----@field stset fun(self: plateau.Frame, ...): plateau.Frame
----@field keep fun(self: plateau.Frame, ...): plateau.Frame
----@field drop fun(self: plateau.Frame, ...): plateau.Frame
----@field keep_if fun(self: plateau.Frame, ...): plateau.Frame
----@field drop_if fun(self: plateau.Frame, ...): plateau.Frame
----@field sort fun(self: plateau.Frame, ...): plateau.Frame
----@field rename fun(self: plateau.Frame, ...): plateau.Frame
----@field generate fun(self: plateau.Frame, ...): plateau.Frame
----@field replace fun(self: plateau.Frame, ...): plateau.Frame
----@field destring fun(self: plateau.Frame, ...): plateau.Frame
----@field encode fun(self: plateau.Frame, ...): plateau.Frame
----@field decode fun(self: plateau.Frame, ...): plateau.Frame
----@field append fun(self: plateau.Frame, ...): plateau.Frame
----@field merge fun(self: plateau.Frame, ...): plateau.Frame
----@field filter fun(self: plateau.Frame, ...): plateau.Frame
----@field describe fun(self: plateau.Frame, ...): table
----@field list fun(self: plateau.Frame, ...): table
----@field summarize fun(self: plateau.Frame, ...): table
----@field tabulate fun(self: plateau.Frame, ...): table
----@field table1 fun(self: plateau.Frame, ...): table
+---@field quotes? string[] more of the same that quotes cells, and so must stay out of whatever is shared
+---@field differs? string how Stata would have done that step otherwise
+---@field [string] fun(self: plateau.Frame, ...): any the verbs, listed at the end of this file
 local Frame = result.class "frame"
 
 local frame = { Frame = Frame }
@@ -100,7 +87,8 @@ end
 ---@return plateau.Frame
 function Frame:derive(changes)
   local copy = options.merge(self, changes)
-  copy.notes, copy.unmatched = changes.notes, changes.unmatched
+  copy.notes, copy.quotes, copy.differs = changes.notes, changes.quotes, changes.differs
+  copy.unmatched = changes.unmatched
   return setmetatable(copy, Frame)
 end
 
@@ -114,6 +102,18 @@ function Frame:names()
   return list.concat(self.order)
 end
 
+---Raises that there is no such variable. Stata would take the beginning of one name for it, so that is not its error.
+---@param name any
+---@param more string the rest of the message
+function Frame:refuse_name(name, more)
+  name = tostring(name)
+  local begun = list.filter(self.order, function(full)
+    return full:sub(1, #name) == name
+  end)
+  local shown = text.shorten(text.plain(name), 60)
+  codes.raise(#begun ~= 1 and codes.NO_VARIABLE or nil, "there is no variable '%s'%s", shown, more)
+end
+
 ---The typed column, or an error that suggests the nearest name.
 ---@param name string
 ---@return plateau.Column
@@ -121,7 +121,7 @@ function Frame:find(name)
   if not self.columns[name] then
     local where = self.source and " in " .. self.source or ""
     local hint = self.columns[tostring(name):match "^(%S+)%s"] and "; give one variable, not a list"
-    errors.raise("there is no variable '%s'%s%s", name, where, hint or errors.suggest(tostring(name), self.order))
+    self:refuse_name(name, where .. (hint or errors.suggest(tostring(name), self.order)))
   end
   return self.columns[name]
 end
@@ -131,12 +131,11 @@ end
 ---@return number[]|string[]
 function Frame:column(name)
   local source = self:find(name)
-  if source.type ~= "text" then
-    return core.array(source.values)
+  local cells, levels = core.array(source.values), source.levels
+  for row = 1, levels and #cells or 0 do
+    cells[row] = levels[cells[row]] or ""
   end
-  return list.map(source.values, function(_, row)
-    return column.get(source, row)
-  end)
+  return cells
 end
 
 ---"row 7 of 'wbc' in train.csv", for messages.
@@ -150,11 +149,41 @@ end
 ---@param names string[]
 ---@return plateau.Vector[]
 function Frame:vectors(names)
-  local vectors, columns = {}, self.columns
+  local vectors, columns = core.sized_table(#names, 0), self.columns
   for j = 1, #names do
     vectors[j] = (columns[names[j]] or self:find(names[j])).values
   end
   return vectors
+end
+
+local MOST_OVERLAID = 64
+
+---A frame's columns with room for more. A genome's are not copied: the changes lie over them.
+---@param d plateau.Frame
+---@param more integer
+---@return table<string, plateau.Column>
+local function opened(d, more)
+  local columns, overlay = d.columns, getmetatable(d.columns)
+  local changes = more + (overlay and overlay.changes or 0)
+  if #d.order <= MOST_OVERLAID or changes > MOST_OVERLAID then
+    local copy = core.sized_table(0, #d.order + more)
+    for _, name in ipairs(d.order) do
+      copy[name] = columns[name]
+    end
+    return copy
+  end
+  local copy, below = {}, overlay and overlay.__index or columns
+  for name, source in next, overlay and columns or {} do
+    copy[name] = source
+  end
+  local function all(self)
+    local flat = options.merge(below)
+    for name, source in next, self do
+      flat[name] = source
+    end
+    return next, flat
+  end
+  return setmetatable(copy, { __index = below, __pairs = all, changes = changes })
 end
 
 ---The frame with these columns, each in its namesake's place or else at the end.
@@ -166,7 +195,8 @@ function Frame:with(names, sources, notes)
   if #names == 0 then
     return self:derive { notes = notes }
   end
-  local order, columns = list.concat(self.order), options.merge(self.columns)
+  local order = table.move(self.order, 1, #self.order, 1, core.sized_table(#self.order + #names, 0))
+  local columns = opened(self, #names)
   for j, name in ipairs(names) do
     order[#order + 1] = not columns[name] and name or nil
     columns[name] = sources[j]
@@ -174,37 +204,81 @@ function Frame:with(names, sources, notes)
   return self:derive { order = order, columns = columns, notes = notes }
 end
 
+---Some variables in some rows.
+---@param names string[]
+---@param rows integer[]|plateau.Vector in a vector, a missing position gives a row of missing values
+---@return plateau.Column[]
+function Frame:gather(names, rows)
+  local sources, vectors, columns = core.sized_table(#names, 0), core.sized_table(#names, 0), self.columns
+  for j = 1, #names do
+    sources[j] = columns[names[j]] or self:find(names[j])
+    vectors[j] = sources[j].values
+  end
+  local taken = (type(rows) == "table" and core.take or core.gather)(vectors, self.size, rows --[[@as any]])
+  for j = 1, taken == vectors and 0 or #names do
+    sources[j] = column.with_values(sources[j], taken[j])
+  end
+  return sources
+end
+
+---The frame with only these columns, which may be of another length.
+---@param names string[]
+---@param sources plateau.Column[]
+---@param size integer
+---@return plateau.Frame
+function Frame:rebuilt(names, sources, size)
+  local columns = core.sized_table(0, #names)
+  for j = 1, #names do
+    columns[names[j]] = sources[j]
+  end
+  return self:derive { size = size, order = names, columns = columns, rearranged = true }
+end
+
 ---The given rows, in the given order.
----@param rows integer[]
+---@param rows integer[]|plateau.Vector
 ---@return plateau.Frame
 function Frame:take(rows)
-  local columns = {}
-  for j, values in ipairs(core.take(self:vectors(self.order), self.size, rows)) do
-    columns[self.order[j]] = column.with_values(self.columns[self.order[j]], values)
-  end
-  return self:derive { size = #rows, columns = columns, rearranged = true }
+  return self:rebuilt(self.order, self:gather(self.order, rows), #rows)
 end
 
 result.delegate(Frame, "data", {
   stset = { "outcome", "stset" },
   keep = { "arrange", "keep" },
   drop = { "arrange", "drop" },
-  keep_if = { "arrange", "keep_if" },
-  drop_if = { "arrange", "drop_if" },
-  sort = { "arrange", "sort" },
   rename = { "arrange", "rename" },
+  reorder = { "arrange", "reorder" },
+  keep_if = { "rows", "keep_if" },
+  drop_if = { "rows", "drop_if" },
+  sort = { "rows", "sort" },
+  gsort = { "rows", "gsort" },
+  expand = { "rows", "expand" },
+  assert = { "rows", "assert" },
   generate = { "compute", "generate" },
   replace = { "compute", "replace" },
-  destring = { "compute", "destring" },
-  encode = { "compute", "encode" },
-  decode = { "compute", "decode" },
+  egen = { "egen", "run" },
+  recode = { "recode", "run" },
+  xtile = { "recode", "xtile" },
+  mvdecode = { "recode", "mvdecode" },
+  destring = { "convert", "destring" },
+  tostring = { "convert", "tostring" },
+  encode = { "convert", "encode" },
+  decode = { "convert", "decode" },
+  split = { "convert", "split" },
+  format = { "labels", "format" },
+  label = { "labels", "label" },
+  label_values = { "labels", "values" },
+  duplicates = { "keys", "duplicates" },
+  isid = { "keys", "isid" },
+  collapse = { "collapse", "run" },
+  contract = { "collapse", "contract" },
+  reshape = { "reshape", "run" },
   append = { "append", "run" },
   merge = { "merge", "run" },
   filter = { "recipe", "filter" },
   describe = { "summary", "describe" },
   list = { "summary", "list" },
   summarize = { "summary", "summarize" },
-  tabulate = { "summary", "tabulate" },
+  tabulate = { "tabulate", "run" },
   table1 = { "table1", "run" },
 })
 

@@ -1,18 +1,20 @@
 -- Adds one frame's variables to another's rows, by a key.
 
 local append = require "plateau.data.append"
+local arrange = require "plateau.data.arrange"
 local column = require "plateau.data.column"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
+local matching = require "plateau.data.merge.matching"
+local notes = require "plateau.data.merge.notes"
 local options = require "plateau.base.options"
 local text = require "plateau.base.text"
 local varlist = require "plateau.data.varlist"
+local vector = require "plateau.data.vector"
 
 local merge = {}
-
-local MISSING = 0 / 0
 
 ---@type plateau.Option[]
 merge.options = {
@@ -20,83 +22,58 @@ merge.options = {
   { name = "other_on", type = "varlist", help = "The key's names in the other data, if they differ." },
   {
     name = "keep",
+    type = "values",
+    help = "The rows to keep: matched (the default), left or all; or any of Stata's master, using and match.",
+  },
+  { name = "assert", type = "values", help = "Stop unless every row is of these kinds." },
+  { name = "keepusing", type = "varlist", help = "Add only these variables." },
+  {
+    name = "generate",
     type = "string",
-    choices = { "matched", "left", "all" },
-    default = "matched",
-    help = "The rows to keep: those in both sets, all of the first set, or all of both.",
+    help = "A new variable: 1 in the first data only, 2 in the other only, 3 in both.",
+  },
+  {
+    name = "relation",
+    type = "string",
+    choices = { "1:1", "m:1", "1:m" },
+    help = "Stop if the key repeats on a side that is marked 1.",
   },
   { name = "suffix", type = "string", help = "Added to the other data's variables whose names are taken." },
+  {
+    name = "shared",
+    type = "string",
+    choices = { "agree", "first", "update", "replace" },
+    default = "agree",
+    help = "A variable in both: must agree, keeps its values, has its gaps filled, or takes the other's known values.",
+  },
 }
 
----@class plateau.Keys
----@field of (string|false)[] each row's key as a listing shows it; false if part of it is missing
----@field rows table<string, integer[]>
+---@type table<string, string[]>
+local KINDS = {
+  ["1 masters"] = { "left_only" },
+  ["2 usings"] = { "right_only" },
+  ["3 matched matches"] = { "matched" },
+  left = { "left_only", "matched" },
+  all = { "left_only", "matched", "right_only" },
+}
 
----@param d plateau.Frame
----@param names string[]
----@param other plateau.Frame labelled codes meet its plain numbers as numbers, and anything else as labels
----@return plateau.Keys
-local function keys_of(d, names, other)
-  local keys, as_code = { of = {}, rows = {} }, {}
-  for _, name in ipairs(names) do
-    local ours, theirs = d.columns[name], other.columns[name]
-    as_code[name] = ours.value_labels and theirs.type == "number" and not theirs.value_labels
-  end
-  for row = 1, d.size do
-    local parts = list.map(names, function(name)
-      local source = d.columns[name]
-      return column.show(as_code[name] and { type = "number" } or source, source.values[row])
+---@param given (string|number)[]
+---@param option string
+---@return table<string, boolean>
+local function kinds_in(given, option)
+  local set = {}
+  for _, word in ipairs(list.words(table.concat(given, " "))) do
+    local meant = list.filter(list.keys(KINDS), function(names)
+      return (" " .. names):find(" " .. (word:find "^ma?$" and "mat" or word), 1, true)
     end)
-    local key = not list.positions(parts)[""] and table.concat(parts, "\0")
-    keys.of[row] = key
-    if key then
-      keys.rows[key] = keys.rows[key] or {}
-      table.insert(keys.rows[key], row)
+    if #meant ~= 1 then
+      errors.raise("merge: %s takes master, using, match, left or all, not '%s'", option, word)
+    end
+    for _, kind in ipairs(KINDS[meant[1]]) do
+      set[kind] = true
     end
   end
-  return keys
-end
-
----@param keys plateau.Keys
----@param rows integer[]
----@return string[]
-local function shown_keys(keys, rows)
-  return list.map(rows, function(row)
-    return keys.of[row] and keys.of[row]:gsub("\0", "/") or ("(no key in row %d)"):format(row)
-  end)
-end
-
----@param keys plateau.Keys
----@param other plateau.Keys
----@return integer[] unmatched the rows with no partner
----@return integer[] repeated the first row of each key that has several partners
-local function survey(keys, other)
-  local unmatched, several = {}, {}
-  for row, key in ipairs(keys.of) do
-    local partners = other.rows[key]
-    if not partners then
-      unmatched[#unmatched + 1] = row
-    elseif #partners > 1 and #keys.rows[key] > 1 then
-      local message = "merge: the key %s is in %d rows here and %d in the other data; drop repeats or extend the key"
-      errors.raise(message, text.plain(shown_keys(keys, { row })[1]), #keys.rows[key], #partners)
-    elseif #partners > 1 then
-      several[#several + 1] = row
-    end
-  end
-  return unmatched, several
-end
-
----These variables in these rows, where a row past the last is missing.
----@param d plateau.Frame
----@param names string[]
----@param rows integer[]
----@return plateau.Column[]
-local function gathered(d, names, rows)
-  local blank = list.positions(rows)[d.size + 1] and frame.new({}, {}):derive { size = 1 }
-  local taken = (blank and append.stacked(d, blank, names, "merge") or d:derive { order = names }):take(rows)
-  return list.map(names, function(name)
-    return taken.columns[name]
-  end)
+  return set
 end
 
 ---The two slips in merging a file that has one gene a row.
@@ -114,11 +91,10 @@ local function refuse_lost_key(d, other, name)
   end
 end
 
----The other frame with its key named as ours. A key that must hold both sides' numbers and text becomes text.
+---The other frame with the variables that are wanted of it, and its key named as ours.
 ---@param d plateau.Frame
 ---@param other plateau.Frame
 ---@param settings table
----@return plateau.Frame d
 ---@return plateau.Frame other
 ---@return string[] key
 local function aligned(d, other, settings)
@@ -130,57 +106,100 @@ local function aligned(d, other, settings)
   if #key ~= #other_key then
     errors.raise("merge: on names %d variables and other_on %d", #key, #other_key)
   end
-  for _, name in ipairs(list.without(other.order, other_key)) do
-    renamed[name] = settings.suffix and d.columns[name] and name .. settings.suffix or nil
+  if settings.keepusing then
+    local wanted = list.concat(other_key, varlist.required(other, settings.keepusing, "merge"))
+    other = other:keep(list.without(other.order, list.without(other.order, wanted)))
+  end
+  for _, name in ipairs(settings.suffix and list.without(other.order, other_key) or {}) do
+    renamed[name] = d.columns[name] and name .. settings.suffix or nil
   end
   for k, name in ipairs(key) do
     renamed[other_key[k]] = other_key[k] ~= name and name or nil
-    local ours, theirs = d.columns[name], other.columns[other_key[k]]
-    if settings.keep == "all" and ours.type ~= theirs.type then
-      d, other = d:decode { name }, other:decode { other_key[k] }
-    end
   end
-  return d, next(renamed) and other:rename(renamed) or other, key
+  return next(renamed) and other:rename(renamed) or other, key
 end
 
----Variables that both frames have must agree wherever both know them; each then fills the other's gaps.
----@param d plateau.Frame
----@param other plateau.Frame
+---@class plateau.Merging
+---@field d plateau.Frame
+---@field other plateau.Frame
+---@field key string[]
+---@field kept table<string, boolean>
+---@field groups plateau.Groups
+---@field joined plateau.Joined
+---@field has_gaps boolean both frames have rows that lack their key
+---@field clashes string[] the variables in both frames that disagree
+
+---@param self plateau.Merging
+---@param settings table
+local function check_pairs(self, settings)
+  local joined, sides = self.joined, self.joined.sides
+  for k, side in ipairs { "the data in memory", "the other data" } do
+    if (settings.relation or ""):sub(2 * k - 1, 2 * k - 1) == "1" and sides[k].first > 0 then
+      local message = "merge: rows %d and %d of %s have the same key; write m for that side"
+      errors.raise(message, sides[k].first, sides[k].again, side)
+    end
+  end
+  if joined.ambiguous > 0 then
+    local rows =
+      vector.integers((vector.where({ "equal", self.groups.of, self.groups.of[joined.ambiguous] }, #self.groups.of)))
+    local here, shown = list.count_up_to(rows, self.d.size), matching.shown(self.d, self.key, { joined.ambiguous })[1]
+    local message = "merge: the key %s is in %d rows here and %d in the other data; drop repeats or extend the key"
+    errors.raise(message, text.plain(shown), here, #rows - here)
+  end
+  local allowed = settings.assert and kinds_in(settings.assert, "assert")
+  local counts =
+    { left_only = sides[1].unmatched, right_only = sides[2].unmatched, matched = self.d.size - sides[1].unmatched }
+  for _, kind in ipairs(allowed and list.keys(counts) or {}) do
+    if counts[kind] > 0 and not allowed[kind] then
+      local message = "merge: assert fails: %d rows match, %d are only here, and %d only in the other data"
+      errors.raise(message, counts.matched, counts.left_only, counts.right_only)
+    end
+  end
+  if counts.matched == 0 and not (allowed or settings.generate) then
+    local message = "merge: no key matches; these data have %s, and the other data %s"
+    local ours, theirs = list.range(math.min(self.d.size, 3)), list.range(math.min(self.other.size, 3))
+    errors.raise(
+      message,
+      text.some(matching.shown(self.d, self.key, ours)),
+      text.some(matching.shown(self.other, self.key, theirs))
+    )
+  end
+end
+
+---A variable that both frames have.
+---@param self plateau.Merging
 ---@param name string
----@param left integer[]
----@param right integer[]
+---@param rule string
 ---@return plateau.Column
-local function shared_column(d, other, name, left, right)
-  local both = append.stacked(d, other, { name }, "merge").columns[name]
-  local values = list.map(left, function(row, i)
-    local ours, theirs = row <= d.size and both.values[row] or MISSING, both.values[d.size + right[i]] or MISSING
-    if ours == ours and theirs == theirs and ours ~= theirs then
-      local message = "merge: both sets of data have '%s', and they differ in row %d; drop one or give a suffix"
-      errors.raise(message, name, row)
-    end
-    return ours == ours and ours or theirs
-  end)
-  return column.with_values(both, core.vector(values))
+local function shared_column(self, name, rule)
+  local ours, theirs, joined = self.d.columns[name], self.other.columns[name], self.joined
+  if rule == "key" and matching.is_by_text(ours, theirs) then
+    ours, theirs = column.as_text(ours), column.as_text(theirs)
+  elseif rule ~= "agree" and matching.labels_clash(ours, theirs) then
+    theirs = { type = theirs.type, values = theirs.values }
+  end
+  local model, recoded = append.reconciled(ours, theirs, name, "merge")
+  local left, right = vector.at(ours.values, joined.left), vector.at(recoded, joined.right)
+  local clashes = vector.where({ "unequal", left, right }, #left)
+  if #clashes > 0 and rule == "agree" then
+    local message = "merge: both sets of data have '%s', and they differ in row %d; drop one or give a suffix"
+    errors.raise(message, name, joined.left[clashes[1]])
+  elseif #clashes > 0 then
+    table.insert(self.clashes, name)
+  end
+  local formula = rule == "first" and { "choose", { "missing", joined.left }, right, left }
+    or rule == "replace" and { "otherwise", right, left }
+    or { "otherwise", left, right }
+  return column.with_values(model, vector.of(formula, #left))
 end
 
----@param ours plateau.Keys
----@param theirs plateau.Keys
----@param keep string
----@return integer[] left each result row's row in the first frame, or one past its last
----@return integer[] right
-local function pair_rows(ours, theirs, keep)
-  local left, right = {}, {}
-  for row, key in ipairs(ours.of) do
-    for _, partner in ipairs(theirs.rows[key] or keep ~= "matched" and { #theirs.of + 1 } or {}) do
-      left[#left + 1], right[#right + 1] = row, partner
-    end
-  end
-  for row, key in ipairs(keep == "all" and theirs.of or {}) do
-    if not ours.rows[key] then
-      left[#left + 1], right[#right + 1] = #ours.of + 1, row
-    end
-  end
-  return left, right
+---@param joined plateau.Joined
+---@return plateau.Column
+local function marker(joined)
+  local formula =
+    { "subtract", { "subtract", 3, { "missing", joined.left } }, { "multiply", 2, { "missing", joined.right } } }
+  local labels = { "Master only (1)", "Using only (2)", "Matched (3)" }
+  return { type = "number", values = vector.of(formula, #joined.left), value_labels = labels }
 end
 
 ---Rows keep the first frame's order. The result's `unmatched` lists each side's keys that found no partner.
@@ -192,36 +211,31 @@ function merge.run(d, other, given)
   frame.check(other, "merge")
   local settings = options.check(merge.options, given, "merge")
   local key
-  d, other, key = aligned(d, other, settings)
-  local ours, theirs = keys_of(d, key, other), keys_of(other, key, d)
-  local lone, several = survey(ours, theirs)
-  local unmatched = { left = shown_keys(ours, lone), right = shown_keys(theirs, (survey(theirs, ours))) }
-  if #lone == d.size then
-    local message = "merge: no key matches; these data have %s, and the other data %s"
-    errors.raise(message, text.some(unmatched.left, 3), text.some(unmatched.right, 3))
-  end
+  other, key = aligned(d, other, settings)
+  local self =
+    { d = d, other = other, key = key, kept = kinds_in(settings.keep or { "matched" }, "keep"), clashes = {} }
+  self.groups, self.has_gaps = matching.groups(d, other, key)
+  self.joined = core.join_rows(self.groups, d.size, other.size, self.kept)
+  check_pairs(self, settings)
 
-  local left, right = pair_rows(ours, theirs, settings.keep)
-  local added = list.without(other.order, d.order)
-  local shared = list.without(other.order, settings.keep == "all" and added or list.concat(added, key))
-  local result = d:derive({ size = #left, rearranged = true })
-    :with(list.concat(d.order, added), list.concat(gathered(d, d.order, left), gathered(other, added, right)))
-    :with(
-      shared,
-      list.map(shared, function(name)
-        return shared_column(d, other, name, left, right)
-      end)
-    )
-
-  local notes = { ("%d of %s matched on %s."):format(d.size - #lone, text.count(d.size, "row"), text.some(key)) }
-  local function note(keys, format, kept)
-    notes[#notes + 1] = keys[1]
-      and format:format(text.count(#keys, "row"), kept and "kept" or "dropped", text.some(keys))
+  local joined, is_key, added, shared, made = self.joined, list.positions(key), {}, {}, {}
+  for _, name in ipairs(other.order) do
+    if not d.columns[name] then
+      added[#added + 1] = name
+    elseif not is_key[name] or self.kept.right_only and joined.sides[2].unmatched > 0 then
+      shared[#shared + 1], made[#made + 1] = name, shared_column(self, name, is_key[name] and "key" or settings.shared)
+    end
   end
-  note(unmatched.left, "%s only in the first data, %s: %s.", settings.keep ~= "matched")
-  note(unmatched.right, "%s only in the other data, %s: %s.", settings.keep == "all")
-  note(shown_keys(ours, several), "%s with several partners, %s once for each: %s.", true)
-  return result:derive { notes = notes, unmatched = unmatched, outcome = d.outcome or other.outcome }
+  local sources = list.append(d:gather(d.order, joined.left), other:gather(added, joined.right))
+  local result = d:rebuilt(list.concat(d.order, added), sources, #joined.left):with(shared, made)
+  if settings.generate then
+    arrange.check_new(result, { settings.generate }, "merge")
+    result = result:with({ settings.generate }, { marker(joined) })
+  end
+  local repeats = joined.sides[1].first > 0 or joined.sides[2].first > 0
+  local keys = list.concat(d.keys or {}, other.keys or {}, { repeats and key or nil })
+  local remembered = { outcome = d.outcome or other.outcome, keys = keys[1] and keys }
+  return result:derive(options.merge(notes(self, settings), remembered))
 end
 
 return merge

@@ -1,26 +1,27 @@
--- Looking at data: describe, list, summarize and tabulate.
+-- Looking at data: describe, list and summarize.
 
 local column = require "plateau.data.column"
 local core = require "plateau.core"
-local errors = require "plateau.base.errors"
+local declared = require "plateau.data.declared"
 local expression = require "plateau.data.expression"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
 local varlist = require "plateau.data.varlist"
+local vector = require "plateau.data.vector"
 
 local summary = {}
 
 local Description, Listing = result.class "description", result.class "listing"
-local Summary, Tabulation = result.class "summary", result.class "tabulation"
+local Summary = result.class "summary"
 
 ---@param d plateau.Frame
 ---@param variables? string|string[]
 ---@return { size: integer, source: string?, outcome: plateau.DeclaredOutcome?, variables: table[] }
 function summary.describe(d, variables)
   local names = varlist.names(d, variables)
-  local present = core.summarize(d:vectors(names), d.size, list.range(d.size)).present
+  local present = core.summarize(d:vectors(names), d.size).present
   local described = list.map(names, function(name, j)
     local source = d.columns[name]
     local entry = { name = name, type = source.type, label = source.label, missing = d.size - math.floor(present[j]) }
@@ -53,32 +54,21 @@ summary.list_options = {
 ---@return { frame: plateau.Frame, names: string[], rows: integer[] }
 function summary.list(d, variables, given)
   local settings = options.check(summary.list_options, given, "list")
-  local rows = list.filter(expression.rows(d, settings.where), function(row)
-    return row >= settings.from and row <= (settings.to or row)
-  end)
+  local in_range =
+    { "both", { "at_least", vector.ROW, settings.from }, { "at_most", vector.ROW, settings.to or d.size } }
+  local rows = vector.integers((vector.where({ "both", expression.scope(d, settings):spread(1), in_range }, d.size)))
+  d = declared.including(d, variables)
   return setmetatable({ frame = d, names = varlist.names(d, variables), rows = rows }, Listing)
 end
 
----A quantile as Stata and SAS define it: the value that reaches the share, or the mean of two at a step.
----@param sorted number[]
----@param share number
----@return number
-local function quantile(sorted, share)
-  local place = share * #sorted
-  local above = sorted[math.floor(place) + 1] or (0 / 0)
-  return place % 1 == 0 and ((sorted[place] or above) + above) / 2 or above
-end
+local QUARTILES = core.vector { 0.25, 0.5, 0.75 }
 
 ---@param values plateau.Vector|number[]
----@param rows integer[]
----@return number[] quartiles the lower, the median and the upper; missing without values
+---@param rows? integer[]|plateau.Vector by default all
+---@return number[] quartiles the lower, the median and the upper, as Stata defines them; missing without values
 function summary.quartiles(values, rows)
-  local sorted = {}
-  for _, row in ipairs(rows) do
-    sorted[#sorted + 1] = values[row] == values[row] and values[row] or nil
-  end
-  table.sort(sorted)
-  return { quantile(sorted, 0.25), quantile(sorted, 0.5), quantile(sorted, 0.75) }
+  values = column.numbers(values).values
+  return list.pluck(core.percentiles(rows and vector.at(values, rows) or values, nil, QUARTILES), 1)
 end
 
 ---@type plateau.Option[]
@@ -94,16 +84,17 @@ summary.summarize_options = {
 ---@return { table: plateau.Frame }
 function summary.summarize(d, variables, given)
   local settings = options.check(summary.summarize_options, given, "summarize")
-  local names, rows = varlist.names(d, variables), expression.rows(d, settings.where)
-  local found = core.summarize(d:vectors(names), d.size, rows)
+  d = declared.including(d, variables)
+  local names, scope = varlist.names(d, variables), expression.scope(d, settings)
+  local found = core.summarize(d:vectors(names), d.size, scope.rows)
   local records = list.map(names, function(name, j)
     local source, n = d.columns[name], found.present[j]
-    local record = { variable = name, type = source.type, n = n, missing = #rows - n }
+    local record = { variable = name, type = source.type, n = n, missing = scope.size - n }
     if source.type ~= "text" then
       record.mean, record.sd, record.min, record.max =
         found.mean[j], n > 1 and found.sd[j] or nil, found.min[j], found.max[j]
       record.p25, record.p50, record.p75 =
-        table.unpack(settings.detail and summary.quartiles(source.values, rows) or {})
+        table.unpack(settings.detail and summary.quartiles(source.values, scope.rows) or {})
     end
     return record
   end)
@@ -132,95 +123,6 @@ function summary.groups(source, rows)
     table.insert(members[place[source.values[row]]] or missing, row)
   end
   return levels, members, missing
-end
-
----@type plateau.Option[]
-summary.tabulate_options = {
-  expression.where,
-  { name = "missing", type = "boolean", default = false, help = "Count missing as a level of its own." },
-  {
-    name = "percent",
-    type = "string",
-    choices = { "row", "column", "cell" },
-    help = "In a two-way table, show each count's share of this.",
-  },
-  { name = "chi2", type = "boolean", default = false, help = "Test a two-way table for independence (Pearson)." },
-}
-
-local MOST_CELLS = 100000
-
----@class plateau.Tabulation
----@field variables string[] one or two
----@field levels string[][] for each variable
----@field counts integer[][] by the first variable's level, then the second's; one column for one variable
----@field total integer
----@field missing integer rows left out
----@field percent? string
----@field test? { chi2: number, df: integer, p: number, least_expected: number }
-
----@param counts integer[][] with no empty row or column
----@param total integer
----@return table
-local function pearson(counts, total)
-  if #counts < 2 or #counts[1] < 2 then
-    errors.raise "tabulate: chi2 needs two variables with two levels or more each"
-  end
-  local down, across, chi2, least = {}, {}, 0, math.huge
-  for i, line in ipairs(counts) do
-    for k, count in ipairs(line) do
-      down[i], across[k] = (down[i] or 0) + count, (across[k] or 0) + count
-    end
-  end
-  for i, line in ipairs(counts) do
-    for k, count in ipairs(line) do
-      local expected = down[i] * across[k] / total
-      chi2, least = chi2 + (count - expected) ^ 2 / expected, math.min(least, expected)
-    end
-  end
-  local df = (#down - 1) * (#across - 1)
-  return { chi2 = chi2, df = df, p = core.chi2_tail(chi2, df), least_expected = least }
-end
-
----@param d plateau.Frame
----@param variables string|string[] one or two
----@param given? table see `summary.tabulate_options`
----@return plateau.Tabulation
-function summary.tabulate(d, variables, given)
-  local settings = options.check(summary.tabulate_options, given, "tabulate")
-  local names, chosen = varlist.required(d, variables, "tabulate"), expression.rows(d, settings.where)
-  if #names > 2 then
-    errors.raise("tabulate: give one or two variables, not %d", #names)
-  end
-  local rows = list.filter(chosen, function(row)
-    local first, second = d.columns[names[1]].values[row], d.columns[names[#names]].values[row]
-    return settings.missing or first == first and second == second
-  end)
-  local levels, level_of = {}, { {}, {} }
-  for k, name in ipairs(names) do
-    local found, members, missing = summary.groups(d.columns[name], rows)
-    levels[k] = list.append(found, { missing[1] and "(missing)" })
-    for level, some in ipairs(list.append(members, { missing })) do
-      for _, row in ipairs(some) do
-        level_of[k][row] = level
-      end
-    end
-  end
-  local across = levels[2] or { "" }
-  if #levels[1] * #across > MOST_CELLS then
-    errors.raise("tabulate: the table would have over %d cells; summarize suits measurements", MOST_CELLS)
-  end
-  local counts = list.map(levels[1], function()
-    return list.map(across, function()
-      return 0
-    end)
-  end)
-  for _, row in ipairs(rows) do
-    local line, k = counts[level_of[1][row]], level_of[2][row] or 1
-    line[k] = line[k] + 1
-  end
-  local fields = { variables = names, levels = levels, counts = counts, total = #rows, missing = #chosen - #rows }
-  fields.percent, fields.test = settings.percent, settings.chi2 and pearson(counts, #rows) or nil
-  return setmetatable(fields, Tabulation)
 end
 
 return summary

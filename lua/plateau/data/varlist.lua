@@ -1,6 +1,7 @@
 -- Variable lists: `age i.rx ib(Obs).arm ENSG* g1-g20 HLA-A "white cells"`, or an array of exact names.
 -- A word that is a variable's name always means that variable, whatever characters it holds.
 
+local codes = require "plateau.base.codes"
 local column = require "plateau.data.column"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
@@ -244,7 +245,8 @@ end
 ---@return plateau.Variable[]
 function varlist.expand(d, source, settings)
   settings = settings or {}
-  local outcome = not settings.with_outcome and d.outcome or {}
+  local of_outcome = not settings.with_outcome and d.outcome and require("plateau.data.outcome").names(d.outcome)
+  local in_outcome = list.positions(of_outcome or {})
   local words, variables, seen = read_words(d, source or {}), {}, {}
 
   local function add(name, word, wildcard)
@@ -266,7 +268,7 @@ function varlist.expand(d, source, settings)
   end
 
   local function is_offered(name, word)
-    if name == outcome.time or name == outcome.event then
+    if in_outcome[name] then
       return false
     end
     -- A gene with one spoiled cell stays in, so that the model names the cell and does not lose the gene.
@@ -286,11 +288,16 @@ function varlist.expand(d, source, settings)
         end
       end
       if not offered then
-        errors.raise("the pattern %s matches %s", brief(word.text), what_it_matches(d, word.text, names))
+        codes.raise(
+          codes.NO_VARIABLE,
+          "the pattern %s matches %s",
+          brief(word.text),
+          what_it_matches(d, word.text, names)
+        )
       end
     else
       check_exists(d, word)
-      if word.text == outcome.time or word.text == outcome.event then
+      if in_outcome[word.text] then
         errors.raise("'%s' is part of the outcome, so it cannot also be a predictor", word.text)
       end
       add(word.text, word, false)

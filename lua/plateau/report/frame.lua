@@ -20,7 +20,7 @@ return function(d)
     lines[2] = block
     lines[3] = #hidden > 0 and "... and " .. table.concat(hidden, " and ") or nil
   end
-  for _, note in ipairs(d.notes or {}) do
+  for _, note in ipairs(list.concat(d.notes or {}, d.quotes or {}, { d.differs })) do
     lines[#lines + 1] = text.wrap(note, "  ")
   end
   return table.concat(lines, "\n")

@@ -1,6 +1,7 @@
 -- Cells of a frame as tables that fit the output. Calling the module formats the result of `list`.
 
 local column = require "plateau.data.column"
+local labels = require "plateau.data.labels"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 
@@ -13,7 +14,7 @@ local WIDEST_CELL = 40
 ---@return string
 local function cell(source, value)
   if source.type == "number" and not (source.value_labels and source.value_labels[value]) then
-    return text.number(value, 5)
+    return labels.formatted(source, value) or text.number(value, 5)
   end
   return value ~= value and "." or text.shorten(text.plain(column.show(source, value)), WIDEST_CELL)
 end

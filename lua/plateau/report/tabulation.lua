@@ -46,8 +46,11 @@ local function two_way(found)
   local lines = with_totals(found.counts)
   local rows = list.map(lines, function(line, i)
     local cells = list.map(line, function(count, k)
-      local whole = ({ row = line[#line], column = lines[#lines][k], cell = found.total })[found.percent]
-      return whole and ("%d (%.1f%%)"):format(count, 100 * count / whole) or tostring(count)
+      local wholes = { row = line[#line], column = lines[#lines][k], cell = found.total }
+      local shares = list.map(found.percent or {}, function(of)
+        return ("%.1f%%"):format(100 * count / wholes[of])
+      end)
+      return shares[1] and ("%d (%s)"):format(count, table.concat(shares, ", ")) or tostring(count)
     end)
     return list.concat({ found.levels[1][i] or "Total" }, cells)
   end)
@@ -60,10 +63,14 @@ end
 return function(found)
   local lines = { found.total == 0 and "No rows." or #found.variables == 1 and one_way(found) or two_way(found) }
   local test = found.test
+  if #(found.percent or {}) > 1 and #found.variables == 2 then
+    lines[2] = ("The percentages are of the %s."):format(table.concat(found.percent, " and the "):gsub("cell", "total"))
+  end
   if test then
     local caution = test.least_expected < 5 and " (rough, since a cell expects fewer than 5)" or ""
-    lines[2] = ("Pearson chi2(%d) = %.2f, p = %s%s"):format(test.df, test.chi2, text.p_value(test.p), caution)
+    lines[#lines + 1] = ("Pearson chi2(%d) = %.2f, p = %s%s"):format(test.df, test.chi2, text.p_value(test.p), caution)
   end
+  lines[#lines + 1] = found.exact and "Fisher's exact test: p = " .. text.p_value(found.exact)
   if found.missing > 0 then
     lines[#lines + 1] = text.count(found.missing, "row") .. " with a missing value left out."
   end

@@ -83,6 +83,7 @@ function interpreter.run(statement)
     error(problem, 0)
   end
   if statement.command then
+    local _spelled <close> = require("plateau.base.warnings").at_prompt()
     local succeeded, message = xpcall(chunk, failure.describe)
     if not succeeded then
       error(failure.in_stata_words(message, statement.command), 0)

@@ -1,37 +1,107 @@
-#include "base/sizes.h"
-#include "bind/bind.h"
+/* Arrays of texts, such as the levels of a column. */
+#include "bind/positions.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <regex.h>
 
-typedef struct {
-    const char *text;
-    size_t length, position;
-} placed_text;
+/* The strings stay alive in their array. */
+static void read_texts(lua_State *L, int index, size_t count, pl_text *texts) {
+    for (size_t i = 0; i < count; i++) {
+        luaL_argcheck(L, lua_rawgeti(L, index, (lua_Integer)i + 1) == LUA_TSTRING, index, "an element is not text");
+        texts[i].bytes = lua_tolstring(L, -1, &texts[i].length);
+        lua_pop(L, 1);
+    }
+}
 
-static int by_bytes(const void *first, const void *second) {
-    const placed_text *a = first, *b = second;
-    int order = memcmp(a->text, b->text, pl_smaller(a->length, b->length));
-    return order != 0 ? order : (a->length > b->length) - (a->length < b->length);
+static size_t array_length(lua_State *L, int index) {
+    luaL_checktype(L, index, LUA_TTABLE);
+    return lua_rawlen(L, index);
+}
+
+static uint32_t *sorted_positions(lua_State *L, size_t count, bind_call *call) {
+    pl_text *texts = BIND_NEW(call, pl_text, count);
+    uint32_t *order = BIND_NEW(call, uint32_t, count);
+    read_texts(L, 1, count, texts);
+    bind_check(call, pl_order_texts(&call->context, count, texts, order, NULL));
+    return order;
 }
 
 static int text_order(lua_State *L) {
-    luaL_checktype(L, 1, LUA_TTABLE);
-    size_t count = lua_rawlen(L, 1);
-    bind_call *call = bind_begin(L, NULL, 1);
-    placed_text *texts = BIND_NEW(call, placed_text, count);
+    size_t count = array_length(L, 1);
+    const uint32_t *order = sorted_positions(L, count, bind_begin(L, NULL, 1));
+    lua_createtable(L, (int)count, 0);
     for (size_t i = 0; i < count; i++) {
-        luaL_argcheck(L, lua_rawgeti(L, 1, (lua_Integer)i + 1) == LUA_TSTRING, 1, "an element is not text");
-        texts[i].text = lua_tolstring(L, -1, &texts[i].length);
-        texts[i].position = i;
-        lua_pop(L, 1);
+        lua_pushinteger(L, order[i]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
-    qsort(texts, count, sizeof *texts, by_bytes);
-    size_t *order = BIND_NEW(call, size_t, count);
-    for (size_t i = 0; i < count; i++)
-        order[i] = texts[i].position;
-    bind_push_indices(L, count, order);
     return 1;
 }
 
-const luaL_Reg bind_texts[] = {{"text_order", text_order}, {NULL, NULL}};
+static int text_ranks(lua_State *L) {
+    size_t count = array_length(L, 1);
+    const uint32_t *order = sorted_positions(L, count, bind_begin(L, NULL, 1));
+    double *rank = bind_push_unfilled(L, count);
+    for (size_t i = 0; i < count; i++)
+        rank[order[i] - 1] = (double)i + 1;
+    return 1;
+}
+
+static int intern_texts(lua_State *L) {
+    lua_settop(L, 2);
+    size_t more = array_length(L, 1), known = array_length(L, 2), count;
+    bind_call *call = bind_begin(L, NULL, 1);
+    pl_text *texts = BIND_NEW(call, pl_text, known + more);
+    uint32_t *code = BIND_NEW(call, uint32_t, known + more);
+    read_texts(L, 2, known, texts);
+    read_texts(L, 1, more, texts + known);
+    bind_check(call, pl_group_texts(&call->context, known + more, texts, code, &count));
+    luaL_argcheck(L, known == 0 || code[known - 1] == known, 2, "the levels repeat, or one is empty");
+    bind_push_positions(L, more, code + known);
+    if (count == known) {
+        lua_pushvalue(L, 2);
+        return 2;
+    }
+    lua_createtable(L, (int)count, 0);
+    for (size_t i = 0, listed = 0; listed < count; i++)
+        if (code[i] > listed) {
+            lua_rawgeti(L, i < known ? 2 : 1, (lua_Integer)(i < known ? i : i - known) + 1);
+            lua_rawseti(L, -2, (lua_Integer)++listed);
+        }
+    return 2;
+}
+
+static int find_pattern(lua_State *L) {
+    enum { PARTS = 10 };
+    lua_settop(L, 3);
+    size_t count = array_length(L, 1), part = bind_size(L, 3);
+    const char *pattern = luaL_checkstring(L, 2);
+    luaL_argcheck(L, part < PARTS, 3, "a pattern has nine parts");
+    bind_call *call = bind_begin(L, NULL, 1);
+    pl_text *texts = BIND_NEW(call, pl_text, count);
+    read_texts(L, 1, count, texts);
+    double *first = bind_push_vector(L, count), *last = bind_push_vector(L, count);
+    regex_t compiled;
+    int problem = regcomp(&compiled, pattern, REG_EXTENDED);
+    if (problem) {
+        char cause[128];
+        regerror(problem, &compiled, cause, sizeof cause);
+        return luaL_error(L, "the regular expression is not valid: %s", cause);
+    }
+    pl_status status = PL_OK;
+    for (size_t i = 0; i < count && status == PL_OK; i++) {
+        regmatch_t found[PARTS];
+        if (regexec(&compiled, texts[i].bytes, part + 1, found, 0) == 0) {
+            first[i] = found[part].rm_so + 1;
+            last[i] = found[part].rm_eo < 0 ? 0 : found[part].rm_eo;
+        }
+        status = pl_progress(&call->context, 0);
+    }
+    regfree(&compiled);
+    bind_check(call, status);
+    return 2;
+}
+
+const luaL_Reg bind_texts[] = {{"text_order", text_order},
+                               {"text_ranks", text_ranks},
+                               {"intern_texts", intern_texts},
+                               {"find_pattern", find_pattern},
+                               {NULL, NULL}};

@@ -1,6 +1,6 @@
 /* Summaries and transforms of many columns at once. */
 #include "plateau/transforms.h"
-#include "bind/bind.h"
+#include "bind/positions.h"
 
 #include <string.h>
 
@@ -28,8 +28,17 @@ static table_call begin(lua_State *L, int arguments, const char *label) {
 }
 
 static pl_rows rows_at(table_call self, int index) {
-    pl_rows rows;
-    rows.row = bind_indices(self.call, index, self.n, &rows.count);
+    pl_rows rows = {self.n, NULL};
+    if (lua_isuserdata(self.call->L, index)) {
+        const uint32_t *positions = bind_positions(self.call, index, self.n, &rows.count);
+        size_t *row = BIND_NEW(self.call, size_t, rows.count), count = 0;
+        for (size_t i = 0; i < rows.count; i++)
+            if (positions[i])
+                row[count++] = positions[i] - 1;
+        rows = (pl_rows){count, row};
+    } else if (!lua_isnil(self.call->L, index)) {
+        rows.row = bind_indices(self.call, index, self.n, &rows.count);
+    }
     return rows;
 }
 

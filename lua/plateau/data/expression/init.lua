@@ -1,211 +1,29 @@
 -- Evaluates expressions on a frame, a whole column at a time. Nothing in an expression can run as Lua.
 
+local Scope = require "plateau.data.expression.scope"
+local call = require "plateau.data.expression.call"
 local column = require "plateau.data.column"
-local core = require "plateau.core"
-local date = require "plateau.data.date"
 local errors = require "plateau.base.errors"
-local functions = require "plateau.data.expression.functions"
-local list = require "plateau.base.list"
+local groups = require "plateau.data.groups"
+local operands = require "plateau.data.expression.operands"
 local parse = require "plateau.data.expression.parse"
 local text = require "plateau.base.text"
-
----@class plateau.Operand
----@field type "number"|"text"|"date"
----@field cells any[] one for each row; NaN or "" is missing
----@field constant? number|string if it was written as one
----@field name? string if it is a variable
----@field value_labels? table<number, string>
+local vector = require "plateau.data.vector"
 
 local expression = {}
-
-local MISSING = 0 / 0
-local MOST_ARGUMENTS = 1000
-local TYPES = { n = "number", t = "text", d = "date" }
-local SPOKEN = { number = "a number", text = "text", date = "a date" }
 
 ---@type plateau.Option
 expression.where = { name = "where", type = "string", help = "Only the rows in which this expression is true." }
 
----@param kind "number"|"text"|"date"
----@param value number|string
----@param rows integer[]
----@return plateau.Operand
-local function constant(kind, value, rows)
-  local cells = {}
-  for i = 1, #rows do
-    cells[i] = value
-  end
-  return { type = kind, cells = cells, constant = value }
-end
+---@type plateau.Option
+expression.by =
+  { name = "by", type = "varlist", help = "Work within each group of rows that agree in these variables." }
 
----@param d plateau.Frame
----@param word string no variable's name
----@return string
-local function hint_for(d, word)
-  for _, name in ipairs(d.order) do
-    for _, level in pairs(d.columns[name].levels or d.columns[name].value_labels or {}) do
-      if level == word then
-        return ("; it is a value of %s, so put it in quotes"):format(text.plain(name))
-      end
-    end
-  end
-  local nearest = errors.suggest(word, d.order)
-  return (nearest ~= "" and nearest .. " Text" or "; text") .. " goes in quotes, and an unusual name in backticks"
-end
-
----@param d plateau.Frame
----@param name string
----@param rows integer[]
----@return plateau.Operand
-local function variable(d, name, rows)
-  local source = d.columns[name]
-  if not source and (name == "_n" or name == "_N") then
-    return {
-      type = "number",
-      cells = list.map(rows, function(row)
-        return 0.0 + (name == "_n" and row or d.size)
-      end),
-    }
-  elseif not source then
-    errors.raise("there is no variable '%s'%s", text.shorten(text.plain(name), 60), hint_for(d, name))
-  end
-  local cells = list.map(rows, function(row)
-    return column.get(source, row)
-  end)
-  return { type = source.type, cells = cells, name = name, value_labels = source.value_labels }
-end
-
----A constant in another operand's type: "." suits any, and text may name a date or a labelled code.
----@param operand plateau.Operand
----@param model { type: string, value_labels: table<number, string>? }
----@return plateau.Operand
-local function adapted(operand, model)
-  local value = operand.constant
-  if operand.type == model.type or value == nil then
-    return operand
-  elseif value ~= value then
-    return constant(model.type, model.type == "text" and "" or MISSING, operand.cells)
-  elseif operand.type == "text" and model.type == "date" then
-    local days = date.parse(value --[[@as string]], "YMD")
-    return days and constant("date", days, operand.cells) or operand
-  elseif operand.type == "text" and model.value_labels then
-    local codes = list.keys(model.value_labels)
-    local labels = list.map(codes, function(code)
-      return model.value_labels[code]
-    end)
-    local code = codes[list.positions(labels)[value]]
-    if not code then
-      errors.raise("no value has the label '%s'; the labels are %s", text.plain(value), text.some(labels, 10))
-    end
-    return constant("number", code + 0.0, operand.cells)
-  end
-  return operand
-end
-
----@param name string
----@param arguments plateau.Operand[]
-local function adapt_constants(name, arguments)
-  local compares, model = functions[name].compares, nil
-  local first = name == "cond" and 2 or compares and 1 or #arguments + 1
-  for k = first, #arguments do
-    local value = arguments[k].constant
-    if compares and (value ~= value or value == "") then
-      errors.raise "a comparison with a missing value is never true; write missing(x) or !missing(x)"
-    end
-    model = (not model or model.constant) and value == value and arguments[k] or model
-  end
-  for k = first, model and #arguments or 0 do
-    arguments[k] = adapted(arguments[k], model --[[@as plateau.Operand]])
-  end
-end
-
----@param name string
----@param arguments plateau.Operand[]
----@return "number"|"text"|"date"
-local function result_type(name, arguments)
-  local given, found, advice = "", {}, ""
-  for k, argument in ipairs(arguments) do
-    given = given .. argument.type:sub(1, 1)
-    found[k] = SPOKEN[argument.type] .. (argument.name and (" (%s)"):format(argument.name) or "")
-    advice = argument.type == "text" and argument.name and "; destring, real() and date() convert text" or advice
-  end
-  for pattern, result in functions[name].signatures:gmatch "(%S+)>(%a)" do
-    if given:find("^" .. pattern .. "$") then
-      return TYPES[result]
-    end
-  end
-  local usual = functions[name].signatures:match("^[^>]+"):gsub("[ntd.][?+]?", function(letter)
-    local suffix = ({ ["?"] = " if you wish", ["+"] = " or several" })[letter:sub(2)] or ""
-    return ", " .. (SPOKEN[TYPES[letter:sub(1, 1)]] or "a value") .. suffix
-  end)
-  local takes = name:find "^%w+$" and ("; it takes %s"):format(usual:sub(3)) or ""
-  local shown = found[1] and text.some(found) or "nothing"
-  return errors.raise("%s cannot be applied to %s%s%s", name, shown, takes, advice) --[[@as any]]
-end
-
----Text is ordered by its characters, which puts "9" after "10" and "3/1/1997" after "1/1/2000".
----@param name string
----@param arguments plateau.Operand[]
-local function refuse_text_order(name, arguments)
-  for _, argument in ipairs(name:find "^[<>]" and arguments or {}) do
-    local measured = argument.type == "text" and list.filter(argument.cells, column.looks_measured) or {}
-    if measured[1] and 2 * #measured > #list.without(argument.cells, { "" }) then
-      local message = "%s would order '%s' as text, not by size or date; convert with destring, real() or date()"
-      errors.raise(message, name, text.shorten(measured[1], 30))
-    end
-  end
-end
-
----@param value any what a function returned
----@param kind string
----@return number|string
-local function stored(value, kind)
-  if kind == "text" then
-    return value or ""
-  elseif type(value) == "boolean" then
-    return value and 1.0 or 0.0
-  end
-  return value and math.abs(value) < math.huge and value + 0.0 or MISSING
-end
-
----@param name string
----@param arguments plateau.Operand[]
----@return plateau.Operand
-local function call(name, arguments)
-  local called = functions[name]
-  if not called then
-    local hint = errors.suggest(name, list.keys(functions))
-    errors.raise("there is no function '%s'%s", text.shorten(name, 60), hint)
-  elseif #arguments > MOST_ARGUMENTS then
-    errors.raise("a function takes at most %d arguments", MOST_ARGUMENTS)
-  end
-  adapt_constants(name, arguments)
-  local kind = result_type(name, arguments)
-  refuse_text_order(name, arguments)
-  if called.whole then
-    return { type = kind, cells = called.whole(arguments[1].cells) }
-  end
-  local cells, values = {}, {}
-  for i = 1, #arguments[1].cells do
-    local known = true
-    for k = 1, #arguments do
-      values[k] = arguments[k].cells[i]
-      known = known and values[k] == values[k]
-    end
-    cells[i] = stored(nil, kind)
-    if known or called.lenient then
-      cells[i] = stored(called.each(table.unpack(values)), kind)
-    end
-  end
-  return { type = kind, cells = cells }
-end
-
----@param d plateau.Frame
+---@param scope plateau.Scope
 ---@param source string|number
----@param rows integer[]
 ---@param target? plateau.Column the column that will take the result, which settles what a constant means
 ---@return plateau.Operand
-function expression.evaluate(d, source, rows, target)
+function expression.evaluate(scope, source, target)
   if type(source) == "number" then
     source = math.abs(source) < math.huge and column.digits(source) or "."
   elseif type(source) ~= "string" then
@@ -219,21 +37,86 @@ function expression.evaluate(d, source, rows, target)
       for k = step.count, 1, -1 do
         arguments[k] = table.remove(stack)
       end
-      operand = call(step.value, arguments)
+      operand = call(scope, step.value, arguments)
+    elseif step.kind == "subscript" then
+      operand = scope:subscripted(step.value, table.remove(stack))
     else
-      operand = step.kind == "name" and variable(d, step.value, rows)
-        or constant(step.kind --[[@as any]], step.value, rows)
+      operand = step.kind == "name" and scope:variable(step.value)
+        or operands.constant(step.kind --[[@as any]], step.value)
     end
     stack[#stack + 1] = operand
   end
-  return target and adapted(stack[1], target) or stack[1]
+  return target and operands.adapted(stack[1], target) or stack[1]
+end
+
+---@param scope plateau.Scope
+---@param condition string
+---@return plateau.Formula
+function expression.truth(scope, condition)
+  local found = expression.evaluate(scope:but { is_condition = true }, condition)
+  if found.type ~= "number" then
+    local message = "a condition must be true or false, such as age > 60, but this one gives %s"
+    errors.raise(message, operands.SPOKEN[found.type])
+  end
+  return scope.as_stata and { "otherwise", found.formula, 1 } or found.formula
+end
+
+---Narrows a scope of all rows to those in which a condition is true.
+---@param scope plateau.Scope
+---@param condition string? nil is true everywhere
+---@return plateau.Scope
+function expression.narrow(scope, condition)
+  if condition == nil then
+    return scope
+  end
+  local rows, unknown = vector.where(expression.truth(scope, condition), scope.size)
+  local narrowed = scope:but { rows = rows, size = #rows, unknown = unknown }
+  if unknown > 0 then
+    local chosen = vector.where(expression.truth(scope:but { as_stata = true }, condition), scope.size)
+    local more = #chosen - #rows
+    local message =
+      "Stata takes missing for a large number, and would find the condition true in %s; here it is unknown."
+    narrowed.differs = more > 0 and message:format(text.count(more, "more row")) or nil
+  end
+  return narrowed
+end
+
+---The scope that the options `where` and `by` describe.
+---@param d plateau.Frame
+---@param settings { where: string?, by: string|string[]|nil }
+---@return plateau.Scope
+function expression.scope(d, settings)
+  return expression.narrow(Scope.new(d, groups.by(d, settings.by)), settings.where)
 end
 
 ---@param operand plateau.Operand
+---@param values plateau.Vector its values in all rows
 ---@return plateau.Column
-function expression.to_column(operand)
-  return operand.type == "text" and column.texts(operand.cells)
-    or { type = operand.type, values = core.vector(operand.cells), value_labels = operand.value_labels }
+function expression.to_column(operand, values)
+  local format = operand.type == "date" and operand.format or nil
+  return {
+    type = operand.type,
+    values = values,
+    levels = operand.levels,
+    value_labels = operand.value_labels,
+    format = format,
+  }
+end
+
+---How Stata's values of an expression would differ from these, and how its choice of rows would.
+---@param scope plateau.Scope
+---@param source string|number
+---@param values plateau.Vector what it gave in the scope
+---@return string?
+function expression.difference(scope, source, values)
+  local gaps = scope.seen.decides and #values - vector.present(values) or 0
+  if gaps > 0 then
+    local there = scope:vector(expression.evaluate(scope:but { as_stata = true }, source).formula)
+    gaps = #vector.where({ "above", { "missing", values }, { "missing", there } }, #values)
+  end
+  local message = "A test that meets a missing value is missing here; Stata would give a value in %s."
+  local own = gaps > 0 and message:format(text.count(gaps, "such row")) or nil
+  return own and scope.differs and scope.differs .. " " .. own or own or scope.differs
 end
 
 ---The rows in which a condition is true.
@@ -242,20 +125,24 @@ end
 ---@return integer[] rows
 ---@return integer unknown how many rows a missing value leaves undecided
 function expression.rows(d, condition)
-  local all = list.range(d.size)
-  if condition == nil then
-    return all, 0
-  end
-  local truth, unknown = expression.evaluate(d, condition, all), 0
-  if truth.type ~= "number" then
-    errors.raise("a condition must be true or false, such as age > 60, but this one gives %s", SPOKEN[truth.type])
-  end
-  local rows = list.filter(all, function(row)
-    local value = truth.cells[row]
-    unknown = unknown + (value ~= value and 1 or 0)
-    return value == value and value ~= 0
-  end)
-  return rows, unknown
+  local scope = Scope.new(d)
+  local rows, unknown = vector.where(condition == nil and 1 or expression.truth(scope, condition), d.size)
+  return vector.integers(rows), unknown
+end
+
+---An expression's value in the first row, as Stata's `display` takes it.
+---@param d plateau.Frame
+---@param source string
+---@return number|string value
+---@return "number"|"text"|"date" type
+---@return string? differs
+function expression.value(d, source)
+  local scope = Scope.new(d):but { size = 1, rows = vector.of(d.size > 0 and 1 or 0 / 0, 1), is_condition = true }
+  local found = expression.evaluate(scope, source)
+  local values = scope:vector(found.formula)
+  return found.levels and (found.levels[values[1]] or "") or values[1],
+    found.type,
+    expression.difference(scope, source, values)
 end
 
 return expression

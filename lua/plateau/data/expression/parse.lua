@@ -5,7 +5,7 @@ local text = require "plateau.base.text"
 local varlist = require "plateau.data.varlist"
 
 ---@class plateau.Instruction
----@field kind "number"|"text"|"name"|"call"|"symbol"|"end" the last two are tokens only
+---@field kind "number"|"text"|"name"|"call"|"subscript"|"symbol"|"end" the last two are tokens only
 ---@field value any the constant, the variable's name, or the function or operator
 ---@field at integer its place in the source
 ---@field count? integer a call's arguments
@@ -37,7 +37,12 @@ end
 ---@return any value
 ---@return integer after
 local function read_token(source, at)
-  if source:find("^[\"'`]", at) then
+  local compound, past = source:match('^`"(.-)"\'()', at)
+  if compound then
+    return "text", compound, past
+  elseif source:find("^%.%l%f[^%w_]", at) then
+    refuse(source, at, "Stata's .a to .z are plain missing values here; write . or missing(x)")
+  elseif source:find("^[\"'`]", at) then
     local content, after = varlist.read_quoted(source, at)
     if not content then
       refuse(source, at, "the quote is not closed")
@@ -60,7 +65,7 @@ local function read_token(source, at)
   local symbol = (STRENGTH[pair] or SPELLINGS[pair]) and pair or source:sub(at, at)
   if symbol == "=" then
     refuse(source, at, "compare with ==")
-  elseif not (STRENGTH[symbol] or SPELLINGS[symbol] or symbol:find "[!(),]") then
+  elseif not (STRENGTH[symbol] or SPELLINGS[symbol] or symbol:find "[!(),%[%]]") then
     refuse(source, at, "this is no operator; " .. ODD_NAMES)
   end
   return "symbol", SPELLINGS[symbol] or symbol, at + #symbol
@@ -109,7 +114,7 @@ function Parser:call(depth)
   local token, count = self:advance(), 0
   -- Stata's td(04mar2020) holds a date without quotes.
   local day, after = self.source:match("^([%w%s/.-]+)()%)", self.after)
-  if token.value == "td" and day then
+  if (token.value == "td" or token.value == "d") and day then
     table.insert(self.program, { kind = "text", value = day, at = token.at })
     self.after, count = after, 1
   end
@@ -133,7 +138,14 @@ function Parser:operand(weakest, depth)
   elseif token.kind == "call" then
     self:call(depth)
   elseif token.kind ~= "symbol" and token.kind ~= "end" then
-    table.insert(self.program, self:advance())
+    self:advance()
+    if token.kind == "name" and self:accept "[" then
+      self:expression(1, depth + 1)
+      token.kind = self:accept "]" and "subscript" or refuse(self.source, self.token.at, "a closing bracket is needed")
+    end
+    table.insert(self.program, token)
+  elseif self:accept "+" then
+    self:operand(weakest, depth + 1)
   elseif self:accept "(" then
     self:expression(1, depth + 1)
     self:close()

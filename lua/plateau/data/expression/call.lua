@@ -1,0 +1,159 @@
+-- Applies an operator or a function to its operands.
+
+local core = require "plateau.core"
+local errors = require "plateau.base.errors"
+local functions = require "plateau.data.expression.functions"
+local list = require "plateau.base.list"
+local operands = require "plateau.data.expression.operands"
+local text = require "plateau.base.text"
+local vector = require "plateau.data.vector"
+
+local MISSING = 0 / 0
+local MOST_ARGUMENTS = 1000
+local TYPES = { n = "number", t = "text", d = "date" }
+local SPOKEN = operands.SPOKEN
+
+---@param arguments plateau.Operand[]
+---@param first integer the first of those that must be of one type
+local function adapt_constants(arguments, first)
+  local model
+  for k = first, #arguments do
+    local value = arguments[k].constant
+    model = (not model or model.constant) and value == value and arguments[k] or model
+  end
+  for k = first, model and #arguments or 0 do
+    arguments[k] = operands.adapted(arguments[k], model --[[@as plateau.Operand]])
+  end
+end
+
+---@param name string
+---@param arguments plateau.Operand[]
+---@return "number"|"text"|"date"
+local function result_type(name, arguments)
+  local given, found, advice = "", {}, ""
+  for k, argument in ipairs(arguments) do
+    given = given .. argument.type:sub(1, 1)
+    found[k] = SPOKEN[argument.type] .. (argument.name and (" (%s)"):format(argument.name) or "")
+    advice = argument.type == "text" and argument.name and "; destring, real() and date() convert text" or advice
+  end
+  for pattern, result in functions[name].signatures:gmatch "(%S+)>(%a)" do
+    if given:find("^" .. pattern .. "$") then
+      return TYPES[result]
+    end
+  end
+  local usual = functions[name].signatures:match("^[^>]+"):gsub("[ntd.][?+]?", function(letter)
+    local suffix = ({ ["?"] = " if you wish", ["+"] = " or several" })[letter:sub(2)] or ""
+    return ", " .. (SPOKEN[TYPES[letter:sub(1, 1)]] or "a value") .. suffix
+  end)
+  local takes = name:find "^[%w_]+$" and ("; it takes %s"):format(usual:sub(3)) or ""
+  local shown = found[1] and text.some(found) or "nothing"
+  return errors.raise("%s cannot be applied to %s%s%s", name, shown, takes, advice) --[[@as any]]
+end
+
+---@param value any what a function returned
+---@return number
+local function stored(value)
+  if type(value) == "boolean" then
+    return value and 1 or 0
+  end
+  return value and math.abs(value) < math.huge and value or MISSING
+end
+
+---Each argument's value in each distinct combination of them.
+---@param scope plateau.Scope
+---@param arguments plateau.Operand[]
+---@return table<integer, any[]> cells only for the arguments that vary
+---@return plateau.Groups? groups nil if none does
+local function combinations(scope, arguments)
+  local cells, varying = {}, {}
+  for k, argument in ipairs(arguments) do
+    cells[k] = type(argument.formula) ~= "number" and scope:vector(argument.formula) or nil
+    varying[#varying + 1] = cells[k]
+  end
+  local groups = varying[1] and core.group_rows(varying, scope.size)
+  for k, values in pairs(cells) do
+    local distinct, levels = core.array(vector.at(values, groups.first)), arguments[k].levels
+    for g = 1, levels and #distinct or 0 do
+      distinct[g] = levels[distinct[g]] or ""
+    end
+    cells[k] = distinct
+  end
+  return cells, groups
+end
+
+---Calls a Lua function once for each distinct combination of its arguments, however many rows have it.
+---@param scope plateau.Scope
+---@param called plateau.Function
+---@param arguments plateau.Operand[]
+---@param kind string
+---@return plateau.Formula
+---@return string[]? levels
+local function each_combination(scope, called, arguments, kind)
+  local cells, groups = combinations(scope, arguments)
+  local count, each, lenient, unpack = groups and groups.count or 1, called.each, called.lenient, table.unpack
+  local values, results, varying, has_fixed_gap = {}, core.sized_table(count, 0), list.keys(cells), false
+  for k, argument in ipairs(arguments) do
+    values[k] = operands.fixed(argument) or 0
+    has_fixed_gap = has_fixed_gap or values[k] ~= values[k]
+  end
+  for g = 1, count do
+    local known, result = not has_fixed_gap, nil
+    for v = 1, #varying do
+      local value = cells[varying[v]][g]
+      values[varying[v]], known = value, known and value == value
+    end
+    if known or lenient then
+      result = each(unpack(values))
+    end
+    results[g] = kind == "text" and (result or "") or stored(result)
+  end
+  local distinct, levels
+  if kind == "text" then
+    distinct, levels = core.intern_texts(results, {})
+  end
+  distinct = distinct or core.vector(results)
+  return groups and vector.at(distinct, groups.of) or distinct[1], levels
+end
+
+---@param formula plateau.Formula
+---@param arguments plateau.Operand[]
+---@return plateau.Formula
+local function folded(formula, arguments)
+  for _, argument in ipairs(arguments) do
+    if type(argument.formula) ~= "number" then
+      return formula
+    end
+  end
+  return type(formula) == "table" and vector.of(formula, 1)[1] or formula
+end
+
+---@param scope plateau.Scope
+---@param name string
+---@param arguments plateau.Operand[]
+---@return plateau.Operand
+return function(scope, name, arguments)
+  local called = functions[name]
+  if not called then
+    local hint = errors.suggest(name, list.keys(functions))
+    errors.raise("there is no function '%s'%s", text.shorten(name, 60), hint ~= "" and hint or " in plateau")
+  elseif #arguments > MOST_ARGUMENTS then
+    errors.raise("a function takes at most %d arguments", MOST_ARGUMENTS)
+  end
+  adapt_constants(arguments, called.alike_from or #arguments + 1)
+  local result = { type = result_type(name, arguments) }
+  scope.seen.decides = scope.seen.decides or called.decides or called.searches
+  if called.whole then
+    result.formula, result.levels = called.whole(scope, arguments)
+  end
+  if not result.formula then
+    result.formula, result.levels = each_combination(scope, called, arguments, result.type)
+  end
+  if called.searches and not (scope.is_condition or scope.as_stata) then
+    result.formula = { "choose", { "missing", arguments[1].formula }, MISSING, result.formula }
+  end
+  result.formula = called.across_rows and result.formula or folded(result.formula, arguments)
+  for _, argument in ipairs(result.type == "date" and not called.gives_day and arguments or {}) do
+    result.format = result.format or argument.type == "date" and argument.format or nil
+  end
+  return result
+end

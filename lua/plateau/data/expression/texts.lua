@@ -1,0 +1,125 @@
+-- The functions of text. Positions count bytes from 1, as in Stata, and in the functions that begin with u, characters.
+
+local column = require "plateau.data.column"
+local errors = require "plateau.base.errors"
+local format = require "plateau.data.format"
+local list = require "plateau.base.list"
+local varlist = require "plateau.data.varlist"
+
+---@type table<string, plateau.Function>
+local texts = {}
+
+---@param names string
+---@param signatures string
+---@param each function
+---@param trait? "lenient"|"searches"
+local function define(names, signatures, each, trait)
+  texts[names] = { signatures = signatures, each = each, lenient = trait == "lenient", searches = trait == "searches" }
+end
+
+local LONGEST_TEXT = 32767
+
+---@param length number
+local function check_length(length)
+  if length > LONGEST_TEXT then
+    errors.raise("an expression may make texts of %d bytes, and this one makes more", LONGEST_TEXT)
+  end
+end
+
+-- With numbers, `+` is in numbers.lua, which extends this.
+define("+", "tt>t", function(a, b)
+  check_length(#a + #b)
+  return a .. b
+end)
+
+define("lower,strlower", "t>t", string.lower)
+define("upper,strupper", "t>t", string.upper)
+define("proper,strproper", "t>t", function(value)
+  return value:lower():gsub("%f[%a]%a", string.upper)
+end)
+define("reverse,strreverse", "t>t", string.reverse)
+define("trim,strtrim,ustrtrim", "t>t", function(value)
+  local first = value:find "%S"
+  return first and value:match(".*%S", first)
+end)
+define("ltrim,strltrim", "t>t", function(value)
+  return value:match "%S.*"
+end)
+define("rtrim,strrtrim", "t>t", function(value)
+  return value:match "^.*%S"
+end)
+define("itrim,stritrim", "t>t", function(value)
+  return value:gsub("(%S)  +%f[%S]", "%1 ")
+end)
+define("length,strlen", "t>n", string.len)
+define("ustrlen", "t>n", utf8.len)
+define("char", "n>t", function(code)
+  return code >= 1 and code <= 255 and string.char(math.floor(code))
+end)
+define("real", "t>n", column.parse_number)
+
+texts["string,strofreal"] = {
+  signatures = "nt?>t dt>t",
+  whole = function(_, arguments)
+    -- A date's format counts from 1960, and so must the value.
+    if arguments[1].type == "date" then
+      arguments[1] = { type = "number", formula = { "add", arguments[1].formula, format.DAYS_FROM_1960 } }
+    end
+  end,
+  each = function(value, written)
+    return written and format.apply(written, value):match "%S.*" or column.digits(value)
+  end,
+}
+
+define("substr", "tnn?>t", function(value, start, length)
+  if math.abs(start) >= 1 and math.abs(start) <= #value and not (length and length < 1) then
+    local first = start < 0 and #value + 1 + start // 1 or start // 1
+    return value:sub(first, length and length < #value and first + length // 1 - 1 or -1)
+  end
+end, "lenient")
+define("usubstr", "tnn?>t", function(value, start, length)
+  local count = utf8.len(value) or 0
+  if math.abs(start) >= 1 and math.abs(start) <= count and not (length and length < 1) then
+    local first = utf8.offset(value, start // 1)
+    local after = length and length < count and utf8.offset(value, length // 1 + 1, first)
+    return value:sub(first, after and after - 1 or -1)
+  end
+end, "lenient")
+
+define("strpos", "tt>n", function(value, part)
+  return value:find(part, 1, true) or 0
+end, "searches")
+define("strrpos", "tt>n", function(value, part)
+  local from_end = value:reverse():find(part:reverse(), 1, true)
+  return from_end and #value - from_end - #part + 2 or 0
+end, "searches")
+define("strmatch", "tt>n", function(value, glob)
+  return varlist.matcher(glob)(value)
+end, "searches")
+
+---@param before string a pattern that must precede the old text
+---@param after string
+---@return function
+local function substituting(before, after)
+  return function(value, old, new, most)
+    local length, count = #value, most and most < #value and math.max(0, most) // 1 or #value
+    return old == "" and value
+      or value:gsub(before .. old:gsub("%p", "%%%0") .. after, function()
+        length = length + #new - #old
+        check_length(length)
+        return new
+      end, count)
+  end
+end
+
+define("subinstr,usubinstr", "tttn?>t", substituting("", ""), "lenient")
+define("subinword", "tttn?>t", substituting("%f[^%s\0]", "%f[%s\0]"), "lenient")
+define("word", "tn>t", function(value, place)
+  local words = list.words(value)
+  return words[place < 0 and #words + 1 + place or place]
+end)
+define("wordcount", "t>n", function(value)
+  return #list.words(value)
+end)
+
+return texts

@@ -1,0 +1,143 @@
+-- Counts of one variable's levels, or of two together.
+
+local column = require "plateau.data.column"
+local core = require "plateau.core"
+local declared = require "plateau.data.declared"
+local errors = require "plateau.base.errors"
+local expression = require "plateau.data.expression"
+local groups = require "plateau.data.groups"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local result = require "plateau.base.result"
+local varlist = require "plateau.data.varlist"
+local vector = require "plateau.data.vector"
+
+local tabulate = {}
+
+local Tabulation = result.class "tabulation"
+
+---@type plateau.Option[]
+tabulate.options = {
+  expression.where,
+  { name = "missing", type = "boolean", default = false, help = "Count missing as a level of its own." },
+  {
+    name = "percent",
+    type = "values",
+    choices = { "row", "column", "cell" },
+    help = "In a two-way table, show each count's share of these.",
+  },
+  { name = "chi2", type = "boolean", default = false, help = "Test a two-way table for independence (Pearson)." },
+  { name = "exact", type = "boolean", default = false, help = "Fisher's exact test, of two rows and two columns." },
+  { name = "label", type = "boolean", default = true, help = "Show labels, and not codes." },
+  { name = "sort", type = "boolean", default = false, help = "Put a one-way table's largest counts first." },
+}
+
+local MOST_CELLS = 100000
+
+---@class plateau.Tabulation
+---@field variables string[] one or two
+---@field levels string[][] for each variable
+---@field counts integer[][] by the first variable's level, then the second's; one column for one variable
+---@field total integer
+---@field missing integer rows left out
+---@field percent? string[]
+---@field exact? number the two-sided p-value
+---@field test? { chi2: number, df: integer, p: number, least_expected: number }
+
+---@param counts integer[][] with no empty row or column
+---@param total integer
+---@return table
+function tabulate.pearson(counts, total)
+  if #counts < 2 or #counts[1] < 2 then
+    errors.raise "tabulate: chi2 needs two variables with two levels or more each"
+  end
+  local down, across, chi2, least = {}, {}, 0, math.huge
+  for i, line in ipairs(counts) do
+    for k, count in ipairs(line) do
+      down[i], across[k] = (down[i] or 0) + count, (across[k] or 0) + count
+    end
+  end
+  for i, line in ipairs(counts) do
+    for k, count in ipairs(line) do
+      local expected = down[i] * across[k] / total
+      chi2, least = chi2 + (count - expected) ^ 2 / expected, math.min(least, expected)
+    end
+  end
+  local df = (#down - 1) * (#across - 1)
+  return { chi2 = chi2, df = df, p = core.chi2_tail(chi2, df), least_expected = least }
+end
+
+---The chance, given the margins, of a table that is no likelier than this one.
+---@param counts integer[][]
+---@return number
+function tabulate.fisher(counts)
+  if #counts ~= 2 or #counts[1] ~= 2 then
+    errors.raise "tabulate: exact is for two rows and two columns; use chi2"
+  end
+  local seen, upper, lower = counts[1][1], counts[1][1] + counts[1][2], counts[2][1] + counts[2][2]
+  local left = seen + counts[2][1]
+  local low, high = math.max(0, left - lower), math.min(upper, left)
+  local logs, largest, tail, whole = { [low] = 0 }, 0, 0, 0
+  for k = low + 1, high do
+    logs[k] = logs[k - 1] + math.log((upper - k + 1) * (left - k + 1) / (k * (lower - left + k)))
+    largest = math.max(largest, logs[k])
+  end
+  for k = low, high do
+    local chance = math.exp(logs[k] - largest)
+    tail, whole = tail + (logs[k] <= logs[seen] + 1e-7 and chance or 0), whole + chance
+  end
+  return tail / whole
+end
+
+---@generic T
+---@param items T[]
+---@param positions integer[]
+---@return T[]
+local function picked(items, positions)
+  return list.map(positions, function(position)
+    return items[position]
+  end)
+end
+
+---@param d plateau.Frame
+---@param variables string|string[] one or two
+---@param given? table see `tabulate.options`
+---@return plateau.Tabulation
+function tabulate.run(d, variables, given)
+  local settings = options.check(tabulate.options, given, "tabulate")
+  d = declared.including(d, variables)
+  local names, scope = varlist.required(d, variables, "tabulate"), expression.scope(d, settings)
+  if #names > 2 then
+    errors.raise("tabulate: give one or two variables, not %d", #names)
+  end
+  local is_complete = settings.missing and 1 or { "untrue", groups.incomplete(d:vectors(names)) }
+  local rows = vector.where({ "both", scope:spread(1), is_complete }, d.size)
+  local levels, level_of = {}, { 1, 1 }
+  for k, source in ipairs(d:gather(names, rows)) do
+    local found = core.group_rows({ column.sort_key(source) }, #rows)
+    local shown = settings.label and source or { type = source.type, levels = source.levels }
+    level_of[k] = found.of
+    levels[k] = list.map(vector.at(source.values, found.first), function(value)
+      return value ~= value and "(missing)" or column.show(shown, value)
+    end)
+  end
+  local across = levels[2] or { "" }
+  if #levels[1] * #across > MOST_CELLS then
+    errors.raise("tabulate: the table would have over %d cells; summarize suits measurements", MOST_CELLS)
+  end
+  local cell = vector.of({ "add", { "multiply", { "subtract", level_of[1], 1 }, #across }, level_of[2] }, #rows)
+  local sizes = vector.integers(vector.sizes { count = #levels[1] * #across, of = cell })
+  local counts = list.map(levels[1], function(_, i)
+    return table.move(sizes, (i - 1) * #across + 1, i * #across, 1, {})
+  end)
+  if settings.sort and not levels[2] then
+    local order = vector.integers(core.order_rows({ vector.of({ "negate", core.vector(sizes) }, #sizes) }, #sizes))
+    levels[1], counts = picked(levels[1], order), picked(counts, order)
+  end
+  local fields = { variables = names, levels = levels, counts = counts, total = #rows, missing = scope.size - #rows }
+  fields.exact = settings.exact and tabulate.fisher(counts) or nil
+  fields.percent, fields.test = settings.percent, settings.chi2 and tabulate.pearson(counts, #rows) or nil
+  return setmetatable(fields, Tabulation)
+end
+
+return tabulate

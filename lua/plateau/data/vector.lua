@@ -1,0 +1,99 @@
+-- Work on whole vectors. Rows and groups are vectors of positions, in which a missing value stands for none.
+
+local core = require "plateau.core"
+
+---A vector, a constant, or an operation of include/plateau/formula.h and its operands, as in { "add", x, 1 }.
+---@alias plateau.Formula plateau.Vector|number|table
+
+local vector = {}
+
+---Each row's number.
+vector.ROW = { "row" }
+
+---@param formula plateau.Formula
+---@param steps any[]
+---@return any[] steps
+local function flattened(formula, steps)
+  if type(formula) == "table" then
+    for k = 2, #formula do
+      flattened(formula[k], steps)
+    end
+  end
+  steps[#steps + 1] = type(formula) == "table" and formula[1] or formula
+  return steps
+end
+
+---@param formula plateau.Formula
+---@param n integer
+---@return plateau.Vector
+function vector.of(formula, n)
+  return type(formula) == "userdata" and formula or core.evaluate(flattened(formula, {}), n)
+end
+
+---One operation over any number of operands, from the left.
+---@param operation string
+---@param operands plateau.Formula[] at least one
+---@return plateau.Formula
+function vector.fold(operation, operands)
+  local folded = operands[1]
+  for k = 2, #operands do
+    folded = { operation, folded, operands[k] }
+  end
+  return folded
+end
+
+---@param values plateau.Vector
+---@param rows plateau.Vector|integer[]
+---@return plateau.Vector
+function vector.at(values, rows)
+  return core.gather({ values }, #values, type(rows) == "table" and core.vector(rows) or rows --[[@as any]])[1]
+end
+
+---@param truth plateau.Formula
+---@param n integer
+---@return plateau.Vector rows those in which it is neither zero nor missing
+---@return integer missing
+function vector.where(truth, n)
+  return core.true_rows(vector.of(truth, n))
+end
+
+---@param values plateau.Vector
+---@return integer how many are not missing
+function vector.present(values)
+  return math.floor(core.summarize({ values }, #values).present[1])
+end
+
+---Whether two values are not the same, where missing is the same as missing.
+---@param a plateau.Formula
+---@param b plateau.Formula
+---@return plateau.Formula
+function vector.differ(a, b)
+  return { "otherwise", { "unequal", a, b }, { "unequal", { "missing", a }, { "missing", b } } }
+end
+
+---@param rows plateau.Vector
+---@param most? integer
+---@return integer[]
+function vector.integers(rows, most)
+  local count = math.min(#rows, most or #rows)
+  local integers, tointeger = count == #rows and core.array(rows) or table.move(rows, 1, count, 1, {}), math.tointeger
+  for i = 1, count do
+    integers[i] = tointeger(integers[i])
+  end
+  return integers
+end
+
+---Each row's place in its group.
+---@param groups plateau.Groups
+---@return plateau.Vector
+function vector.places(groups)
+  return core.running_sum(vector.of(1, #groups.of), groups)
+end
+
+---@param groups plateau.Groups
+---@return plateau.Vector the count of rows in each group
+function vector.sizes(groups)
+  return core.aggregate(groups.of, groups, "count")
+end
+
+return vector

@@ -1,0 +1,139 @@
+/* Choosing, ordering, grouping and joining the rows of frames. */
+#include "bind/positions.h"
+
+#include <math.h>
+
+static void set_positions(lua_State *L, const char *name, size_t count, const uint32_t *positions) {
+    bind_push_positions(L, count, positions);
+    lua_setfield(L, -2, name);
+}
+
+static int order_rows(lua_State *L) {
+    lua_settop(L, 2);
+    size_t n = bind_size(L, 2);
+    bind_call *call = bind_begin(L, NULL, 1);
+    pl_columns keys = bind_columns(call, 1, n);
+    uint32_t *order = BIND_NEW(call, uint32_t, n);
+    bind_check(call, pl_order_rows(&call->context, n, keys, order, NULL));
+    bind_push_positions(L, n, order);
+    return 1;
+}
+
+static int group_rows(lua_State *L) {
+    lua_settop(L, 2);
+    size_t n = bind_size(L, 2), count;
+    bind_call *call = bind_begin(L, NULL, 1);
+    pl_columns keys = bind_columns(call, 1, n);
+    uint32_t *group = BIND_NEW(call, uint32_t, n);
+    bind_check(call, pl_group_rows(&call->context, n, keys, group, &count));
+    lua_createtable(L, 0, 3);
+    bind_set_integer(L, "count", count);
+    set_positions(L, "of", n, group);
+    uint32_t *first = BIND_NEW(call, uint32_t, count);
+    for (size_t i = n; i > 0; i--)
+        first[group[i - 1] - 1] = (uint32_t)i;
+    set_positions(L, "first", count, first);
+    return 1;
+}
+
+static int join_rows(lua_State *L) {
+    lua_settop(L, 4);
+    size_t left = bind_size(L, 2), right = bind_size(L, 3);
+    pl_join_kept kept = {bind_boolean_field(L, 4, "left_only"), bind_boolean_field(L, 4, "matched"),
+                         bind_boolean_field(L, 4, "right_only")};
+    luaL_checktype(L, 1, LUA_TTABLE);
+    bind_call *call = bind_begin(L, NULL, 1);
+    pl_joined joined;
+    bind_check(call,
+               pl_join(&call->context, &call->arena, left, right, bind_groups(call, 1, left + right), kept, &joined));
+    lua_createtable(L, 0, 5);
+    set_positions(L, "left", joined.count, joined.left);
+    set_positions(L, "right", joined.count, joined.right);
+    bind_set_integer(L, "multiplied", joined.multiplied);
+    bind_set_integer(L, "ambiguous", joined.ambiguous);
+    lua_createtable(L, 2, 0);
+    for (int k = 0; k < 2; k++) {
+        lua_createtable(L, 0, 3);
+        bind_set_integer(L, "unmatched", joined.side[k].unmatched);
+        bind_set_integer(L, "first", joined.side[k].repeat[0]);
+        bind_set_integer(L, "again", joined.side[k].repeat[1]);
+        lua_rawseti(L, -2, k + 1);
+    }
+    lua_setfield(L, -2, "sides");
+    return 1;
+}
+
+static int true_rows(lua_State *L) {
+    lua_settop(L, 1);
+    const bind_vector *truth = bind_check_vector(L, 1);
+    uint32_t *rows = BIND_NEW(bind_begin(L, NULL, 1), uint32_t, truth->length + 1);
+    size_t count = 0, unknown = 0;
+    for (size_t i = 0; i < truth->length; i++) {
+        rows[count] = (uint32_t)i + 1;
+        count += fabs(truth->value[i]) > 0;
+        unknown += isnan(truth->value[i]) != 0;
+    }
+    bind_push_positions(L, count, rows);
+    lua_pushinteger(L, (lua_Integer)unknown);
+    return 2;
+}
+
+static int gather(lua_State *L) {
+    lua_settop(L, 3);
+    size_t n = bind_size(L, 2), count, unmoved = 0;
+    bind_call *call = bind_begin(L, NULL, 1);
+    pl_columns source = bind_columns(call, 1, n);
+    const uint32_t *rows = bind_positions(call, 3, n, &count);
+    while (unmoved < count && rows[unmoved] == unmoved + 1)
+        unmoved++;
+    if (unmoved == n && count == n) {
+        lua_pushvalue(L, 1);
+        return 1;
+    }
+    lua_createtable(L, (int)source.count, 0);
+    for (size_t j = 0; j < source.count; j++) {
+        const double *values = source.column[j];
+        double *out = bind_push_unfilled(L, count);
+        for (size_t i = 0; i < count; i++)
+            out[i] = rows[i] ? values[rows[i] - 1] : NAN;
+        lua_rawseti(L, -2, (lua_Integer)j + 1);
+        bind_check(call, pl_progress(&call->context, 0));
+    }
+    return 1;
+}
+
+static int scatter(lua_State *L) {
+    lua_settop(L, 4);
+    size_t n = bind_size(L, 3), count;
+    const uint32_t *rows = bind_positions(bind_begin(L, NULL, 1), 2, n, &count);
+    const double *values = bind_values(L, 1, count), *base = lua_isnil(L, 4) ? NULL : bind_values(L, 4, n);
+    double *out = bind_push_unfilled(L, n);
+    for (size_t i = 0; i < n; i++)
+        out[i] = base ? base[i] : NAN;
+    for (size_t i = 0; i < count; i++)
+        if (rows[i])
+            out[rows[i] - 1] = values[i];
+    return 1;
+}
+
+static int interleave(lua_State *L) {
+    enum { TILE = 256 };
+    lua_settop(L, 2);
+    size_t n = bind_size(L, 2);
+    pl_columns source = bind_columns(bind_begin(L, NULL, 1), 1, n);
+    double *out = bind_push_unfilled(L, n * source.count);
+    for (size_t first = 0; first < n; first += TILE)
+        for (size_t j = 0; j < source.count; j++)
+            for (size_t i = first; i < n && i < first + TILE; i++)
+                out[i * source.count + j] = source.column[j][i];
+    return 1;
+}
+
+static int sized_table(lua_State *L) {
+    lua_createtable(L, (int)bind_size(L, 1), (int)bind_size(L, 2));
+    return 1;
+}
+
+const luaL_Reg bind_rows[] = {{"order_rows", order_rows}, {"group_rows", group_rows},   {"join_rows", join_rows},
+                              {"true_rows", true_rows},   {"gather", gather},           {"scatter", scatter},
+                              {"interleave", interleave}, {"sized_table", sized_table}, {NULL, NULL}};

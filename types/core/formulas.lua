@@ -1,0 +1,30 @@
+---@meta
+
+---@class plateau.core
+local core = {}
+
+---Runs a stack machine on each of n rows.
+---@param steps (plateau.Vector|number|string)[] operands first; a string is "row" or an operation of plateau/formula.h
+---@param n integer
+---@return plateau.Vector
+function core.evaluate(steps, n) end
+
+---One value a group, over the values that are not missing.
+---@param values plateau.Vector
+---@param groups plateau.Groups? nil is one group of all rows
+---@param statistic "count"|"sum"|"mean"|"sd"|"min"|"max"|"first"|"last"
+---@return plateau.Vector
+function core.aggregate(values, groups, statistic) end
+
+---Percentiles as Stata and SAS define them.
+---@param values plateau.Vector
+---@param groups plateau.Groups?
+---@param shares plateau.Vector from 0 to 1
+---@return plateau.Vector[] percentiles for each share, one a group
+function core.percentiles(values, groups, shares) end
+
+---Each row's sum over its group so far, with missing values as zero.
+---@param values plateau.Vector
+---@param groups plateau.Groups?
+---@return plateau.Vector
+function core.running_sum(values, groups) end

@@ -1,0 +1,70 @@
+---@meta
+
+-- Rows and groups are vectors of positions from 1, in which a missing value stands for none.
+
+---@class plateau.core
+local core = {}
+
+---@class plateau.Groups
+---@field count integer
+---@field of plateau.Vector each row's group
+---@field first plateau.Vector each group's first row
+
+---The rows sorted by the first key, ties by the next, and full ties by row. Missing comes last.
+---@param keys plateau.Vector[]
+---@param n integer the length of each key
+---@return plateau.Vector
+function core.order_rows(keys, n) end
+
+---The distinct combinations of keys, in sorted order. Missing is a value like any other.
+---@param keys plateau.Vector[]
+---@param n integer
+---@return plateau.Groups
+function core.group_rows(keys, n) end
+
+---@class plateau.Joined
+---@field left plateau.Vector each result row's row on that side
+---@field right plateau.Vector
+---@field sides { unmatched: integer, first: integer, again: integer }[] two rows of one group, or zeros
+---@field multiplied integer left rows with several partners
+---@field ambiguous integer a left row whose group repeats on both sides, which leaves no pairs; or 0
+
+---Pairs each left row with the right rows of its group, and then lists the right rows that have no partner.
+---@param groups plateau.Groups of the left rows and then the right ones
+---@param left integer their count
+---@param right integer
+---@param kept table<"left_only"|"matched"|"right_only", boolean>
+---@return plateau.Joined
+function core.join_rows(groups, left, right, kept) end
+
+---@param truth plateau.Vector
+---@return plateau.Vector rows those that are neither zero nor missing
+---@return integer missing
+function core.true_rows(truth) end
+
+---The given rows of each column. If they are all the rows in order, the result is `columns` itself.
+---@param columns plateau.Vector[]
+---@param n integer
+---@param rows plateau.Vector
+---@return plateau.Vector[]
+function core.gather(columns, n, rows) end
+
+---A vector of n that has the values in these rows, and elsewhere those of the base, or missing ones.
+---@param values plateau.Vector
+---@param rows plateau.Vector
+---@param n integer
+---@param base? plateau.Vector
+---@return plateau.Vector
+function core.scatter(values, rows, n, base) end
+
+---The first value of each column, then the second of each, and so on.
+---@param columns plateau.Vector[]
+---@param n integer
+---@return plateau.Vector
+function core.interleave(columns, n) end
+
+---An empty table that will not need to grow.
+---@param elements integer
+---@param fields integer
+---@return table
+function core.sized_table(elements, fields) end
