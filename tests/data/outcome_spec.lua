@@ -107,6 +107,13 @@ describe("a declaration", function()
     assert.same({ 2, 3 }, declare({ t = { -1, 2, 3 }, e = { 7, 0, 1 } }, { where = "_n > 1" }).rows)
   end)
 
+  it("takes no ordinary variable for an identifier", function()
+    assert.not_matches(
+      "independent",
+      (select(2, declare({ t = { 1, 2, 3 }, e = { 1, 0, 1 }, age = { 50, 50, 60 } }, {})))
+    )
+  end)
+
   it("names the row at fault", function()
     local columns = { t = { 1, 2 }, e = { 1, 0 }, x = { 0, 3 }, w = { 1, -1 }, who = { "a", "a" }, zero = { 0, 0 } }
     for message, declared in pairs {
@@ -152,6 +159,17 @@ describe("files as they are exported", function()
     support.raises(function()
       input("two_rows_a_patient.tsv"):stset { time = "days", event = "relapse" }
     end, "160 rows hold 80 patients by 'case_submitter_id'")
+  end)
+
+  it_shared("repeat their patients in a merge that follows stset", function()
+    local twice = input "two_rows_a_patient.tsv"
+    local once = twice:keep("case_submitter_id days relapse"):keep_if "mod(_n, 2) == 0"
+    local merged = once
+      :stset({ time = "days", event = "relapse" })
+      :merge(twice:keep "case_submitter_id treatment_type", { on = "case_submitter_id" })
+    support.raises(function()
+      plateau.fit(merged)
+    end, "160 rows hold 80 patients")
   end)
 
   it_shared("have pairs of eyes, which are no copies", function()

@@ -22,16 +22,17 @@ local warnings = {}
 local MOST_NAMED = 8
 local COMMANDS = { fit = "curefit", select = "cureselect", km = "sts", load = "estimates use" }
 
-local at_prompt = false
+local style = "lua"
 
 ---Words warnings as the prompt spells options and commands, until the value that this returns is closed.
+---@param wanted? "flags" as a subcommand's flags instead
 ---@return table
-function warnings.at_prompt()
-  local before = at_prompt
-  at_prompt = true
+function warnings.at_prompt(wanted)
+  local before = style
+  style = wanted or "prompt"
   return setmetatable({}, {
     __close = function()
-      at_prompt = before
+      style = before
     end,
   })
 end
@@ -40,14 +41,16 @@ end
 ---@return string
 local function spelled(lua)
   local called, name, value = lua:match "^plateau%.(.*)", lua:match "^([%w_]+) = (.*)"
-  if not at_prompt or not (called or name) then
+  if style == "lua" or not (called or name) then
     return lua
   elseif called then
     return COMMANDS[called] or called
   end
-  return value == "true" and "the option " .. name
-    or value == "false" and "no" .. name
-    or ("%s(%s)"):format(name, (value:gsub('"', ""):gsub("^{ (.*) }$", "%1")))
+  local bare, flag = value:gsub('"', ""):gsub("^{ (.*) }$", "%1"), name:gsub("_", "-")
+  if style == "flags" then
+    return value == "true" and "--" .. flag or value == "false" and "--no-" .. flag or ("--%s %s"):format(flag, bare)
+  end
+  return value == "true" and "the option " .. name or value == "false" and "no" .. name or ("%s(%s)"):format(name, bare)
 end
 
 ---@param record plateau.Warning

@@ -3,6 +3,7 @@
 local column = require "plateau.data.column"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
+local keys = require "plateau.data.keys"
 local list = require "plateau.base.list"
 local notes = require "plateau.data.outcome.notes"
 local options = require "plateau.base.options"
@@ -48,7 +49,17 @@ function outcome.of(d, owner)
   if not d.outcome then
     errors.raise("%s: the data have no outcome; declare it first with stset", owner)
   end
-  already_read[d] = already_read[d] or read_rows(d, d.outcome, owner)
+  if not already_read[d] then
+    local declared = d.outcome --[[@as plateau.DeclaredOutcome]]
+    local found = read_rows(d, declared, owner)
+    -- A merge may have copied patients since stset. A subset may be what keeps one row of each.
+    local used = declared.subset and d.keys and d:take(found.rows) or d
+    local copied = not declared.id and keys.copied(used, { declared.time or declared.left, declared.event })
+    if copied then
+      patients.refuse(copied, owner)
+    end
+    already_read[d] = found
+  end
   return already_read[d]
 end
 

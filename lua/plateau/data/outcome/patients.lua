@@ -70,8 +70,8 @@ local MOST_ROWS_EACH = 20
 ---@return boolean
 local function is_named_as_id(name, source)
   local words = list.words((name:gsub("(%l)(%u)", "%1 %2"):lower():gsub("%A", " ")))
-  return source.type ~= "date"
-    and (ID_WORDS[words[#words]] or #words == 2 and ID_WORDS[words[1]] and words[2]:find "^n[ou]") ~= nil
+  local is_number = #words == 2 and ID_WORDS[words[1]] and words[2]:find "^n[ou]"
+  return source.type ~= "date" and (ID_WORDS[words[#words]] or is_number or nil) ~= nil
 end
 
 ---@param values plateau.Vector
@@ -95,6 +95,15 @@ local function repeats_of(values, rows, outcomes)
   return found
 end
 
+---@param copied { key: string[], rows: integer, patients: integer, first: integer[] }
+---@param owner string
+function patients.refuse(copied, owner)
+  local key = table.concat(copied.key, " ")
+  local message = "%s: the %d rows hold %d patients by '%s' (rows %d and %d are one), and copies would count as "
+    .. "independent; keep one row each, as with 'duplicates drop %s, force'"
+  errors.raise(message, owner, copied.rows, copied.patients, key, copied.first[1], copied.first[2], key)
+end
+
 ---Stops if some variable identifies patients whose rows are copies, which would count as independent.
 ---@param d plateau.Frame
 ---@param found plateau.Outcomes
@@ -104,7 +113,7 @@ function patients.check(d, found, own)
   local names, is_own = {}, list.positions(own)
   for _, name in ipairs(d.order) do
     local source = d.columns[name]
-    local is_code = source.levels and 2 * #source.levels > #found.rows / 2 and source.levels[1]:find "^%a.*%d"
+    local is_code = source.levels and 4 * #source.levels > #found.rows and source.levels[1]:find "^%a.*%d"
     names[#names + 1] = not is_own[name] and (is_code or #name < 40 and is_named_as_id(name, source)) and name or nil
   end
   local rows, outcomes, counts, chance = found.rows, {}, {}, 0
@@ -119,9 +128,7 @@ function patients.check(d, found, own)
     local seen = repeats_of(d.columns[name].values, rows, outcomes)
     local count = #rows - seen.repeats
     if seen.copies >= COPIED * seen.repeats and chance ^ seen.copies < BY_CHANCE then
-      local message = "stset: the %d rows hold %d patients by '%s' (rows %d and %d are one), and copies would count as "
-        .. "independent; keep one row each, as with 'duplicates drop %s, force'"
-      errors.raise(message, #rows, count, name, seen.pair[1], seen.pair[2], name)
+      patients.refuse({ key = { name }, rows = #rows, patients = count, first = seen.pair }, "stset")
     elseif seen.repeats > 0 and count * MOST_ROWS_EACH > #rows and is_named_as_id(name, d.columns[name]) then
       local message = "The %d rows hold only %d values of '%s', and count as independent. If they are spells of one "
         .. "patient, declare it as id; if they are related, fit with it as cluster."

@@ -5,6 +5,7 @@ local column = require "plateau.data.column"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
 local km = require "plateau.report.graphs.km"
+local learned = require "plateau.report.graphs.learned"
 local list = require "plateau.base.list"
 local outcome = require "plateau.data.outcome"
 local predict = require "plateau.model.predict"
@@ -189,6 +190,7 @@ end
 function fit.kinds(model, settings)
   local has_terms = forest_rows(model, "incidence")[1] or forest_rows(model, "latency")[1]
   local kinds = { settings.data and "km" or false, has_terms and "forest" or false }
+  list.append(kinds, learned.kinds(model))
   list.append(kinds, {
     tuning.is_one_path(model.tuning) and "path",
     tuning.exists(model --[[@as table]]) and "tuning",
@@ -204,6 +206,8 @@ end
 function fit.draw(model, settings)
   if settings.kind == "km" then
     return km_figure(model, settings)
+  elseif list.positions(learned.kinds(model))[settings.kind] then
+    return learned.draw(model, settings)
   elseif settings.kind == "tuning" then
     return tuning.figure(model --[[@as table]])
   end
