@@ -8,7 +8,7 @@ print(plateau.analyze(data .. "train.csv", {
   time = "cryr",
   event = "relapse.death",
   candidates = "ENSG*",
-  fdr = 0.2,
+  unit = "years",
   validation = data .. "test.csv",
   title = "Relapse-free survival in normal-karyotype AML",
   out = arg[1] or "build/aml_study",

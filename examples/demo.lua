@@ -26,6 +26,7 @@ plateau.write(cohort:keep_if "row > 500", out .. "/simulated_validation.csv", { 
 local study = plateau.analyze(out .. "/simulated_training.csv", {
   time = "years",
   event = "relapse",
+  unit = "years",
   clinical = "z*",
   candidates = "x*",
   validation = out .. "/simulated_validation.csv",

@@ -26,9 +26,10 @@ describe("analyze", function()
   it("runs every step, keeps hostile names as text, and repeats itself", function()
     local renamed = { z1 = HOSTILE[1], z2 = HOSTILE[2], x1 = HOSTILE[3], x2 = HOSTILE[4], x3 = HOSTILE[5] }
     local folder, d = support.folder(), simulated(1):rename(renamed)
+    local outside = simulated(3):rename(renamed)
     local path = folder .. "/it's <b>.csv"
     plateau.write(d, path)
-    plateau.write(d:take(list.range(80)), folder .. "/outside.csv")
+    plateau.write(outside, folder .. "/outside.csv")
     local study, page, out = analyze(path, {
       time = "time",
       event = "event",
@@ -74,6 +75,7 @@ describe("analyze", function()
     local study, page = analyze(clinical, { expression = expression, transpose = true, key = "patient", top = 5 })
     assert.same({ 149, 5 }, { study.model.n, study.model.offered.latency })
     assert.matches("149 of 150 rows matched", page)
+    assert.not_matches("P1%f[%D]", page)
   end)
 
   it("opens by saying that the data do not support a cure model", function()

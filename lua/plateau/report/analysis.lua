@@ -7,7 +7,8 @@ local text = require "plateau.base.text"
 ---@param analysis plateau.Analysis
 ---@return string
 return function(analysis)
-  local lines = { text.wrap(table.concat({ findings.verdict(analysis) }, " ")) }
+  local headline, advice = findings.summary(analysis)
+  local lines = { text.wrap(headline .. " " .. table.concat(advice, " ")) }
   if analysis.settings.truth then
     table.insert(lines, 1, "This cohort is simulated: its patients and genes are not real.")
   end
@@ -19,7 +20,7 @@ return function(analysis)
       lines[#lines + 1] = text.wrap("Note, not in the report: " .. remark, "  ")
     end
   end
-  list.append(lines, text.warnings(findings.cautions(analysis, false)))
+  list.append(lines, text.warnings(analysis.warnings))
   local report = "Report: %s/report.html (seed %d)\nBeside it are the tables, the figures, model.json and analysis.lua."
   lines[#lines + 1] = report:format(text.plain(analysis.settings.out):gsub("/+$", ""), analysis.settings.seed)
   return table.concat(lines, "\n\n")

@@ -100,6 +100,14 @@ function html.bullets(items)
   )
 end
 
+---A result as the terminal prints it, folded away.
+---@param label string
+---@param printable any
+---@return plateau.Markup
+function html.folded(label, printable)
+  return html.tag("details", html.tag("summary", label), html.tag("pre", tostring(printable)))
+end
+
 ---A picture at a fixed scale, so that all have the same size of type, unless the page is narrower.
 ---@param svg string made by this program
 ---@param caption plateau.Content

@@ -3,6 +3,7 @@
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
+local warnings = require "plateau.base.warnings"
 local words = require "plateau.commands.words"
 
 ---@class plateau.Subcommand
@@ -116,6 +117,7 @@ local function perform(subcommand, typed, action)
   if list.positions(typed)["--help"] or typed[1] == "-h" then
     return print(usage(subcommand))
   end
+  local _ <close> = warnings.at_prompt "flags"
   action(parse(subcommand, typed))
 end
 

@@ -1,92 +1,53 @@
 -- plateau.analyze: the whole study, from the Kaplan-Meier curve to external validation, with a report.
 
+local choices = require "plateau.workflow.analyze.choices"
 local cohorts = require "plateau.workflow.analyze.cohorts"
 local compare = require "plateau.workflow.compare"
 local curetest = require "plateau.workflow.curetest"
+local declared = require "plateau.workflow.analyze.options"
+local discover = require "plateau.workflow.discover"
 local errors = require "plateau.base.errors"
 local files = require "plateau.io.files"
 local fit = require "plateau.model.fit"
-local forecast = require "plateau.model.forecast"
+local families = require "plateau.model.families"
 local km = require "plateau.model.km"
-local knockoffs = require "plateau.model.knockoffs"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local output = require "plateau.workflow.analyze.output"
 local patients = require "plateau.workflow.analyze.patients"
-local recipe = require "plateau.data.recipe"
 local result = require "plateau.base.result"
-local selection = require "plateau.workflow.select"
 local stepwise = require "plateau.workflow.stepwise"
 local table1 = require "plateau.data.table1"
 local validation = require "plateau.workflow.validate"
 local varlist = require "plateau.data.varlist"
+local warnings = require "plateau.base.warnings"
 
----@class plateau.Analysis
+---@class plateau.Analysis: plateau.Warned
 ---@field settings table
 ---@field source? string the data's file
 ---@field cohort plateau.StudyCohort
 ---@field outside? plateau.StudyCohort
 ---@field cure boolean whether the models have a cure fraction
+---@field latency plateau.LatencyChoice
+---@field horizon? number
 ---@field characteristics? plateau.Table1
 ---@field km plateau.Km
 ---@field curetest plateau.Curetest
 ---@field stepwise? plateau.Stepwise
 ---@field clinical plateau.Fit the model without candidates
----@field selection? plateau.Selection
+---@field discovery? plateau.Discovery
+---@field selection? plateau.Selection its genes that matter given all the others
+---@field replication? plateau.Replication
 ---@field model plateau.Fit the tuned prediction model; without candidates, the clinical one
 ---@field comparison? plateau.Comparison
 ---@field validation? plateau.Validation
----@field skipped { step: string, reason: string, shared: string }[] steps that failed; `shared` quotes no cell
+---@field skipped { step: string, reason: string }[] the steps that the data did not allow
 ---@field files string[] what was written, within `settings.out`
 local Analysis = result.class "analysis"
 
 local analyze = {}
 
-local FILTERS = list.filter(recipe.options, function(option)
-  return not option.name:find "^collapse"
-end)
-
----@type plateau.Option[]
-analyze.options = list.concat(
-  cohorts.options,
-  {
-    { name = "clinical", type = "varlist", help = "Clinical variables, screened stepwise into both parts." },
-    { name = "incidence", type = "varlist", help = "Variables locked into the incidence part." },
-    { name = "latency", type = "varlist", help = "Variables locked into the latency part." },
-    { name = "candidates", type = "varlist", help = "The genes; by default, all of the expression file." },
-    { name = "by", type = "variable", help = "Groups for the Kaplan-Meier curves and the table of patients." },
-    { name = "cure", type = "boolean", help = "Whether the models have a cure fraction; by default, if one is found." },
-    { name = "fdr", type = "number", default = 0.2, above = 0, below = 1, help = "The target false discovery rate." },
-    knockoffs.groups_option,
-    {
-      name = "splits",
-      type = "integer",
-      default = 10,
-      min = 0,
-      max = 1000,
-      help = "Train/test splits that compare the model with the clinical one; 0 for none.",
-    },
-  },
-  FILTERS,
-  list.filter(forecast.options, function(option)
-    return option.name == "horizon"
-  end),
-  cohorts.validation_options,
-  {
-    {
-      name = "out",
-      type = "file",
-      shown = "folder",
-      required = true,
-      help = "The folder for the report, tables, model and script.",
-    },
-    { name = "replace", type = "boolean", help = "Overwrite an earlier analysis in that folder." },
-    { name = "title", type = "string", help = "The report's title." },
-    { name = "truth", type = "table", help = "For a simulated cohort: the true signals, { incidence =, latency = }." },
-    options.seed,
-    options.threads,
-  }
-)
+analyze.options = declared.all
 
 ---Runs a step whose failure should not cost the user the rest. The report says what was skipped, and why.
 ---@param analysis plateau.Analysis
@@ -100,8 +61,7 @@ local function attempt(analysis, step, action)
   elseif tostring(value):find "^%S+%.lua:%d+:" then -- a fault of ours, not of the data
     error(value, 0)
   end
-  local frames = list.pluck({ analysis.cohort, analysis.outside }, "data")
-  table.insert(analysis.skipped, { step = step, reason = value, shared = patients.without_cells(value, frames) })
+  table.insert(analysis.skipped, { step = step, reason = value })
 end
 
 ---The options that every model of the study shares.
@@ -133,63 +93,124 @@ local function describe(analysis)
   analysis.characteristics = variables[1]
     and table1.run(d:take(analysis.cohort.rows), variables, { by = settings.by, statistic = "median" })
   analysis.cure = settings.cure or settings.cure == nil and analysis.curetest.verdict ~= "no cure"
+  analysis.latency = choices.latency(analysis.curetest, analysis.cure, settings.model)
+  analysis.horizon = settings.horizon or choices.horizon(list.pluck({ analysis.cohort, analysis.outside }, "data"))
 end
 
 ---@param analysis plateau.Analysis
----@return table forced the specification of the clinical model
+---@return table forced the clinical model's terms, with the shared options
 local function screen(analysis)
   local d, terms = analysis.cohort.data, analysis.cohort.variables.clinical
-  local spec = options.merge(shared(analysis), locked_terms(analysis))
+  local spec, model = options.merge(shared(analysis), locked_terms(analysis)), analysis.latency.model
+  local is_parametric = families.of({ model = model }).law ~= nil
   if terms[1] then
-    analysis.stepwise = stepwise.run(d, options.merge(options.pick(stepwise.options, spec), { terms = terms }))
+    local own = { terms = terms, model = is_parametric and model or nil }
+    analysis.stepwise = stepwise.run(d, options.merge(options.pick(stepwise.options, spec), own))
     local kept = analysis.stepwise:spec()
     spec.incidence, spec.latency = kept.incidence, kept.latency
   end
-  analysis.clinical = analysis.stepwise and analysis.stepwise.model or fit.run(d, spec)
+  analysis.clinical = is_parametric and analysis.stepwise and analysis.stepwise.model
+    or fit.run(d, options.merge(spec, { model = model }))
   return spec
 end
 
 ---@param analysis plateau.Analysis
 ---@param forced table
+---@param genes table the candidates, their recipe and the model
+local function discover_genes(analysis, forced, genes)
+  local settings, outside = analysis.settings, analysis.outside
+  local found = attempt(analysis, "The search for genes", function()
+    return discover.run(
+      analysis.cohort.data,
+      options.merge(forced, genes, {
+        fdr = settings.scan_fdr,
+        select_fdr = settings.fdr,
+        batch = settings.batch,
+        sets = settings.sets,
+        groups = settings.groups,
+        knockoffs = settings.knockoffs,
+        condition_on = analysis.stepwise and analysis.stepwise.condition_on,
+      })
+    )
+  end)
+  analysis.discovery, analysis.selection = found, found and found.genes
+  if found and outside and not outside.map and (found.scan.any[1] or found.modules.any[1]) then
+    analysis.replication = attempt(analysis, "The replication of the findings", function()
+      return found:replicate(outside.data)
+    end)
+  end
+end
+
+---@param analysis plateau.Analysis
+---@param genes table
+---@return plateau.Comparison
+local function held_out(analysis, genes)
+  local settings, clinical = analysis.settings, analysis.cohort.variables.clinical
+  local spec = options.merge(locked_terms(analysis), options.pick(compare.options, genes), {
+    screen = clinical[1] and clinical,
+    splits = settings.splits,
+    horizon = analysis.horizon,
+    seed = settings.seed,
+    threads = settings.threads,
+    models = {
+      { name = "Without genes", candidates = false, cure = analysis.cure, model = analysis.latency.model },
+      { name = "With genes", cure = analysis.cure, model = genes.model },
+    },
+  })
+  return compare.run(analysis.cohort.data, spec)
+end
+
+---@param analysis plateau.Analysis
+---@param forced table
 local function model_genes(analysis, forced)
-  local d, settings, named = analysis.cohort.data, analysis.settings, analysis.cohort.variables
-  local filters = options.pick(FILTERS, settings)
-  local genes = { candidates = named.candidates, recipe = next(filters) and filters or nil }
-  local rule = {
-    fdr = settings.fdr,
-    groups = settings.groups,
-    condition_on = analysis.stepwise and analysis.stepwise.condition_on,
-  }
-  analysis.model = fit.run(d, options.merge(forced, genes))
-  analysis.selection = selection.run(d, options.merge(forced, genes, rule))
-  analysis.comparison = settings.splits > 0
-      and attempt(analysis, "The comparison on held-out patients", function()
-        local cure, spec = analysis.cure, options.merge(shared(analysis), locked_terms(analysis), genes)
-        spec.cure, spec.screen, spec.splits, spec.horizon =
-          nil, named.clinical[1] and named.clinical, settings.splits, settings.horizon
-        spec.models =
-          { { name = "Without genes", candidates = false, cure = cure }, { name = "With genes", cure = cure } }
-        return compare.run(d, spec)
-      end)
-    or nil
+  local settings = analysis.settings
+  local filters = options.pick(declared.filters, settings)
+  local genes =
+    { candidates = analysis.cohort.variables.candidates, recipe = next(filters) and filters, model = settings.model }
+  analysis.model = fit.run(analysis.cohort.data, options.merge(forced, genes))
+  discover_genes(analysis, forced, genes)
+  if settings.splits > 0 then
+    analysis.comparison = attempt(analysis, "The comparison on held-out patients", function()
+      return held_out(analysis, genes)
+    end)
+  end
 end
 
 ---@param analysis plateau.Analysis
 ---@param outside plateau.StudyCohort
 local function validate(analysis, outside)
   local settings = analysis.settings
-  local given = { horizon = settings.horizon, seed = settings.seed, threads = settings.threads }
+  local given = { horizon = analysis.horizon, seed = settings.seed, threads = settings.threads }
   local refit = (settings.validation_mode or outside.map and "refit") == "refit"
   analysis.validation = attempt(analysis, "The external validation", function()
     if refit then
       if not analysis.selection then
-        errors.raise "a refit needs candidates"
+        errors.raise "a refit needs a selection of genes"
       end
       local pool = not outside.map and outside.genes[1] and outside.genes or nil
       given = options.merge(given, { mode = "refit", map = outside.map, cure = analysis.cure, pool = pool })
     end
     return validation.run(refit and analysis.selection or analysis.model, outside.data, given)
   end)
+end
+
+---Every step's warnings, and a record of each step that was skipped. None may quote a patient's cell.
+---@param analysis plateau.Analysis
+local function gather_warnings(analysis)
+  local records, frames = {}, list.pluck({ analysis.cohort, analysis.outside }, "data")
+  local seen = {}
+  for _, step in ipairs(list.words "stepwise clinical discovery selection model comparison replication validation") do
+    for _, said in ipairs(analysis[step] and analysis[step].warnings or {}) do
+      records[#records + 1] = not seen[said] and warnings.new("analysis.in_step", { step = step, said = said }) or nil
+      seen[said] = true
+    end
+  end
+  for _, skipped in ipairs(analysis.skipped) do
+    local reason = patients.without_cells(skipped.reason, frames)
+    records[#records + 1] = warnings.new("analysis.skipped", { step = skipped.step, reason = reason })
+    list.append(analysis.cohort.remarks, { reason ~= skipped.reason and skipped.reason or nil })
+  end
+  warnings.attach(analysis, records)
 end
 
 ---@param data any
@@ -210,10 +231,18 @@ function analyze.run(data, given)
   local settings = options.check(analyze.options, given, "analyze")
   files.check_path(settings.out, "analyze")
   output.check_folder(settings, inputs(data, settings))
+  if settings.sets then
+    require("plateau.workflow.discover.sets").load(settings.sets, "analyze") -- a faulty file should cost no work
+  end
   local analysis = setmetatable({ settings = settings, skipped = {} }, Analysis)
   analysis.source = type(data) == "string" and data or nil
   analysis.cohort = cohorts.training(data, settings)
   analysis.outside = cohorts.validation(analysis.cohort, settings)
+  for _, name in ipairs(analysis.cohort.variables.candidates[1] and {} or { "sets", "batch", "knockoffs", "groups" }) do
+    if settings[name] then
+      errors.raise("analyze: option '%s' needs genes; give 'candidates' or 'expression'", name)
+    end
+  end
   describe(analysis)
   files.make_folder(settings.out) -- so that a folder that cannot be made costs no work
   local forced = screen(analysis)
@@ -224,6 +253,7 @@ function analyze.run(data, given)
   if analysis.outside then
     validate(analysis, analysis.outside)
   end
+  gather_warnings(analysis)
   analysis.files = output.write(analysis, analyze.options)
   return analysis
 end

@@ -2,6 +2,7 @@
 
 local graph = require "plateau.report.graph"
 local list = require "plateau.base.list"
+local wording = require "plateau.report.analysis.wording"
 
 ---@class plateau.StudyFigure
 ---@field subject any a result
@@ -13,19 +14,31 @@ local figures = {}
 ---Each one's name, the result that it draws, its kind and its caption.
 local FIGURES = {
   { "kaplan_meier", "km", false, "Kaplan-Meier estimate, with its 95% interval and the numbers at risk." },
-  {
-    "clinical_fit",
-    "clinical",
-    "km",
-    "The clinical model's survival, averaged over the patients, against Kaplan-Meier's.",
-  },
+  { "clinical_fit", "clinical", "km", "Survival by the model without genes, against the Kaplan-Meier curve." },
   { "clinical_effects", "clinical", "forest", "Effects in the clinical model, with 95% intervals." },
+  { "volcano", "discovery", "volcano", "Each gene's effect against the strength of its evidence." },
   {
-    "selection",
-    "selection",
-    false,
-    "Each gene's knockoff statistic W. Genes at or above the threshold are selected.",
+    "parts",
+    "discovery",
+    "parts",
+    "Each gene's evidence for an effect on cure, against that for the time to the event.",
   },
+  { "heatmap", "discovery", "heatmap", "The leading genes, averaged over bands of similar patients." },
+  {
+    "modules",
+    "discovery",
+    "modules",
+    "Survival by the scores of the leading modules. These data chose them, which widens the gaps.",
+  },
+  { "pathways", "discovery", "pathways", "The leading pathways." },
+  { "qq", "discovery", "qq", "The genes' p-values against those that chance alone would give." },
+  {
+    "confounding",
+    "discovery",
+    "confounding",
+    "All p-values, and how the genes' main components go with outcome and follow-up.",
+  },
+  { "selection", "selection", false, "Each gene's lead W over its knockoffs." },
   { "tuning", "model", "tuning", "Cross-validation of the prediction model along its path." },
   { "paths", "model", "path", "The prediction model's coefficients along its path, with the chosen step." },
   { "comparison", "comparison", "boxes", "Scores on the held-out patients of each split." },
@@ -33,7 +46,7 @@ local FIGURES = {
     "validation_groups",
     "validation",
     "groups",
-    "The validation cohort's survival in the groups that were predicted.",
+    "The validation cohort's survival, in groups formed by the predictions alone.",
   },
   { "validation_roc", "validation", "roc", "ROC curve for an event by the horizon, weighted for censoring." },
   {
@@ -43,6 +56,8 @@ local FIGURES = {
     "Predicted against observed chance of an event by the horizon.",
   },
 }
+
+local OF_TIME = list.positions { "kaplan_meier", "clinical_fit", "modules", "validation_groups" }
 
 figures.NAMES = list.map(FIGURES, function(figure)
   return figure[1]
@@ -58,7 +73,8 @@ function figures.of(analysis)
     local subject, data = analysis[field], kind == "km" and analysis.cohort.data or nil
     local kinds = graph.kinds(subject, { data = data })
     if kind and list.positions(kinds)[kind] or not kind and kinds[1] then
-      found[name] = { subject = subject, options = { kind = kind or nil, data = data }, caption = caption }
+      local given = { kind = kind or nil, data = data, xtitle = OF_TIME[name] and wording.time_title(analysis) }
+      found[name] = { subject = subject, options = given, caption = caption }
     end
   end
   return found

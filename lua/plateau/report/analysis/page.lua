@@ -1,16 +1,26 @@
 -- A study's report as one web page: findings first, then the results, exclusions, methods, settings and versions.
 
 local findings = require "plateau.report.analysis.findings"
+local genes = require "plateau.report.analysis.genes"
 local graph = require "plateau.report.graph"
 local html = require "plateau.report.html"
 local list = require "plateau.base.list"
+local methods = require "plateau.report.analysis.methods"
+local prediction = require "plateau.report.analysis.prediction"
 local process = require "plateau.base.process"
 local recipe = require "plateau.data.recipe"
 local results = require "plateau.report.analysis.results"
 local text = require "plateau.base.text"
 local version = require "plateau.base.version"
+local wording = require "plateau.report.analysis.wording"
 
 local tag = html.tag
+
+---@param analysis plateau.Analysis
+---@return string
+local function clinical_title(analysis)
+  return wording.has_clinical(analysis) and "Clinical model" or "Model without covariates"
+end
 
 ---@param pictures table<string, plateau.StudyFigure>
 ---@return plateau.Exhibits
@@ -35,10 +45,10 @@ end
 ---@param analysis plateau.Analysis
 ---@return plateau.Content
 local function opening(analysis)
-  local headline, reason = findings.verdict(analysis)
-  local cautions = findings.cautions(analysis, true)
+  local headline, advice, is_good = findings.summary(analysis)
+  local cautions = analysis.warnings
   return {
-    tag(analysis.curetest.supported and "p.good" or "p.caution", tag("strong", headline), " ", reason),
+    tag(is_good and "p.good" or "p.caution", tag("strong", headline), " ", table.concat(advice, " ")),
     html.bullets(list.map(findings.all(analysis), function(finding)
       return { tag("strong", finding.topic, ". "), finding.text }
     end)),
@@ -53,8 +63,9 @@ local function exclusions(analysis, show)
   local total, rows = analysis.cohort.data:nrow(), {}
   for _, step in ipairs {
     { "curetest", "Kaplan-Meier curve and tests for cure" },
-    { "clinical", "Clinical model" },
-    { "selection", "Gene selection" },
+    { "clinical", clinical_title(analysis) },
+    { "discovery", "Tests of genes" },
+    { "selection", "Genes given the others" },
     { "model", "Saved model" },
     { "comparison", "Held-out comparison" },
   } do
@@ -65,34 +76,12 @@ local function exclusions(analysis, show)
   return {
     html.bullets(notes),
     show.table("Patients in each step", { "Step", "Patients", "Events", "Left out" }, rows),
-    tag("p.note", "A step leaves out the patients who lack the outcome or any variable that it uses."),
+    tag(
+      "p.note",
+      "A step leaves out the patients who lack the outcome, a clinical variable that it uses, or most genes."
+    ),
     analysis.outside and { tag("h3", "Validation cohort"), html.bullets(analysis.outside.notes) } or false,
   }
-end
-
----@param analysis plateau.Analysis
----@return plateau.Content
-local function methods(analysis)
-  local sentences = {
-    "Survival was estimated by the Kaplan-Meier method, with log-log Greenwood intervals.",
-    "Support for a cure model was judged by a boundary likelihood-ratio test over five latency distributions, and by "
-      .. "RECeUS (Selukar and Othus, 2023).",
-    analysis.cure and "Models were Weibull mixture cure models with logistic incidence (Fu et al., 2022)."
-      or "Models were Weibull proportional-hazards models without a cure fraction.",
-  }
-  if analysis.stepwise then
-    local screening =
-      "Clinical variables were screened stepwise by likelihood ratio at the %g level, and forced into later models."
-    sentences[#sentences + 1] = screening:format(analysis.stepwise.settings.enter)
-  end
-  if analysis.selection then
-    local given = analysis.stepwise and ", conditional on every clinical variable offered" or ""
-    local selection = "Genes were selected by model-X knockoffs at a false discovery rate of %g%s."
-    local tuning = "The prediction model was fitted by generalized monotone incremental forward stagewise regression "
-      .. "(GMIFS), and tuned by the held-out log-likelihood in %d folds."
-    list.append(sentences, { selection:format(analysis.settings.fdr, given), tuning:format(analysis.model.spec.folds) })
-  end
-  return tag("p", table.concat(sentences, " "))
 end
 
 ---@param analysis plateau.Analysis
@@ -109,16 +98,21 @@ local function reproduction(analysis, code, names)
   }
 end
 
-local SECTIONS = {
-  { "patients", "Patients and survival", results.patients },
-  { "cure", "Is there a cure?", results.cure },
-  { "clinical", "Clinical model", results.clinical },
-  { "genes", "Gene selection", results.genes },
-  { "prediction", "Prediction model", results.prediction },
-  { "validation", "External validation", results.validation },
-  { "exclusions", "Data and exclusions", exclusions },
-  { "methods", "Methods", methods },
-}
+---@param analysis plateau.Analysis
+---@return table[] each an id, a heading and what makes its content
+local function sections_of(analysis)
+  return {
+    { "patients", "Patients and survival", results.patients },
+    { "cure", "Is there a cure?", results.cure },
+    { "clinical", clinical_title(analysis), results.clinical },
+    { "associated", "Associated genes", genes.associated },
+    { "genes", "Genes that matter given the others", genes.given_the_others },
+    { "prediction", "Prediction", prediction.prediction },
+    { "validation", "External validation", prediction.validation },
+    { "exclusions", "Data and exclusions", exclusions },
+    { "methods", "Methods", methods },
+  }
+end
 
 ---@param analysis plateau.Analysis
 ---@param pictures table<string, plateau.StudyFigure>
@@ -131,7 +125,7 @@ return function(analysis, pictures, code, names)
     links[#links + 1] = content and html.link(id, heading)
     sections[#sections + 1] = content and tag("section", tag("h2#" .. id, heading), content)
   end
-  for _, section in ipairs(SECTIONS) do
+  for _, section in ipairs(sections_of(analysis)) do
     add(section[1], section[2], section[3](analysis, show))
   end
   add("settings", "Settings and versions", reproduction(analysis, code, names))

@@ -30,7 +30,7 @@ return function(analysis, declared)
     local name, value = option.name, settings[option.name]
     if name == "out" or name == "replace" then
       value = name == "out" and "out" or "replace or not words[1]"
-    elseif value ~= nil or outcome[name] then
+    elseif value ~= nil or outcome[name] and not (name == "subset" and settings.where) then
       value = option.type == "file" and path(value) or literal(value == nil and outcome[name] or value)
     end
     lines[#lines + 1] = value and name ~= "threads" and ("  %s = %s,"):format(name, value) or nil

@@ -16,7 +16,8 @@ local function for_browsers(svg)
     svg = svg:gsub(stand_in, ENTITIES[character])
   end
   -- Browsers would show these titles, which are gnuplot's own names, as tooltips.
-  svg = svg:gsub("<title>.-</title>", ""):gsub("<desc>.-</desc>", "")
+  svg =
+    svg:gsub("<title>.-</title>", ""):gsub("<desc>.-</desc>", ""):gsub("<image ", '<image image-rendering="pixelated" ')
   return (svg:gsub('font%-family="DejaVu Sans"', 'font-family="DejaVu Sans, Verdana, Arial, sans-serif"'))
 end
 

@@ -104,7 +104,7 @@ local function write_shared_legend(writer, entries, across, share)
   writer:add "unset label; unset logscale; unset border; unset tics"
   writer:add "unset title; unset xlabel; unset ylabel"
   writer:add("set size 1, %g; set origin 0, 0; set margins 0, 0, 0, 0; set xrange [0:1]; set yrange [0:1]", share)
-  writer:add("set key inside center center horizontal Left reverse maxrows auto maxcols %d samplen 4", across)
+  writer:add("set key inside center center horizontal Left reverse maxrows auto maxcols %d samplen 4 width 1", across)
   writer:plot(entries, true)
 end
 
@@ -117,7 +117,11 @@ local function arrange(figure, settings)
   columns = settings.columns and columns or math.max(1, math.min(columns, math.floor(width / NARROWEST)))
   local font_size = settings.font_size or width / columns < NARROW and FONT - 1 or FONT
   local writer = Writer.new { format = settings.format, greyscale = settings.greyscale, font_size = font_size }
-  local title, across = writer:wrap(figure.title, 0.8 * width / writer.digit), math.max(1, math.floor(width / 2.2))
+  local title, widest = writer:wrap(figure.title, 0.8 * width / writer.digit), 0
+  for _, entry in ipairs(entries) do
+    widest = math.max(widest, writer:width(entry.label --[[@as string]], 2 * Writer.LONGEST_NAME))
+  end
+  local across = math.max(1, math.floor(width / writer.digit / (1.1 * widest + 9)))
   local heading = title[1] and (0.7 + 1.15 * #title) * writer.line or 0
   local strip = entries[1] and (0.9 + 1.15 * math.ceil(#entries / across)) * writer.line or 0
   local layouts, heights = lay_out(writer, figure, columns, width / columns, 1)

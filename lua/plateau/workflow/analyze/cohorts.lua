@@ -22,6 +22,13 @@ local cohorts = {}
 
 local CLINICAL_ROLES = { "clinical", "incidence", "latency" }
 
+---The options of an outcome that hold only as long as another option does.
+local DESCRIBING = {
+  event = { "event_values", "censored_values", "competing_values", "uncensored", "left", "right" },
+  time = { "scale", "unit", "origin", "entry", "exit", "left", "right" },
+  where = { "subset" },
+}
+
 ---@param option plateau.Option
 ---@return plateau.Option
 local function optional(option)
@@ -90,8 +97,11 @@ end
 ---@return table
 local function redeclared(earlier, given)
   local kept = options.merge(earlier or {})
-  kept.event_values = (given.event or kept.event) == kept.event and kept.event_values or nil
-  kept.scale = (given.time or kept.time) == kept.time and kept.scale or nil
+  for variable, fields in pairs(DESCRIBING) do
+    for _, field in ipairs(given[variable] and given[variable] ~= kept[variable] and fields or {}) do
+      kept[field] = nil
+    end
+  end
   return options.merge(kept, options.pick(outcome.options, given))
 end
 
@@ -107,7 +117,7 @@ local function load(data, settings, used)
   end
   frame.check(d, "analyze")
   local declared = redeclared(d.outcome, settings)
-  if not (declared.time and declared.event) then
+  if not (declared.time or declared.right) then
     errors.raise "analyze: name the outcome with 'time' and 'event'"
   end
   if settings.expression then
@@ -116,10 +126,7 @@ local function load(data, settings, used)
     list.append(cohort.remarks, d.quotes or {})
   end
   if settings.key and not declared.id and (d.columns[settings.key] or not settings.key_is_inherited) then
-    local names = used(d)
-    for _, option in ipairs(outcome.options) do
-      names[#names + 1] = option.type == "variable" and declared[option.name] or nil
-    end
+    local names = list.concat(used(d), outcome.names(declared))
     d, cohort.notes[#cohort.notes + 1] = patients.one_row_each(d, settings.key, names, "the data")
   end
   cohort.data = outcome.stset(d, declared)
@@ -151,6 +158,9 @@ function cohorts.training(data, settings)
   end)
   patients.refuse_identifiers(cohort.data, described(cohort.data, settings))
   local d, variables, reserved = cohort.data, {}, { [settings.key or ""] = true }
+  for _, variable in ipairs(varlist.expand(d, settings.batch)) do
+    reserved[variable.name] = true
+  end
   for _, role in ipairs(CLINICAL_ROLES) do
     variables[role] = list.map(varlist.expand(d, settings[role]), function(variable)
       reserved[variable.name] = true
@@ -186,7 +196,10 @@ function cohorts.validation(training, settings)
     return nil
   end
   local inherited = options.pick(cohorts.options, settings)
-  inherited.expression, inherited.event_values, inherited.scale = nil, nil, nil
+  for _, option in ipairs(outcome.options) do
+    inherited[option.name] = nil
+  end
+  inherited.expression, own.where = nil, own.where or not own.subset and settings.where or nil
   inherited.key_is_inherited = not own.key
   if own.map and own.mode == "frozen" then
     errors.raise "analyze: a frozen model cannot use validation_map, since other probes have other scales"
