@@ -35,7 +35,7 @@ pl_status pl_delimited_peek(pl_context *context, pl_arena *arena, const pl_sourc
 /* ---- The body of a table ---- */
 
 typedef enum {
-    PL_CELLS_TYPED, /* numbers if the whole variable is, otherwise text */
+    PL_CELLS_TYPED, /* numbers or ISO dates if the whole variable is, otherwise text */
     PL_CELLS_TEXT,  /* as typed; only a blank is missing */
     PL_CELLS_IGNORED
 } pl_cell_role;
@@ -54,9 +54,24 @@ typedef struct {
     const char *until;  /* the record that must end the table; may be NULL */
 } pl_delimited_layout;
 
+/* How a variable's cells were typed. */
+enum {
+    PL_PADDED = 1, /* a number has zeros at the end of its decimals */
+    PL_UNEVEN = 2, /* and another has fewer decimals, so 1.10 may stand beside 1.1 */
+    PL_GUARDED = 4 /* a text starts with ' or = */
+};
+
+/* A row that does not start on the line after the last row's start. */
 typedef struct {
-    pl_table table; /* the cells of a variable are all numbers or all text, apart from missing ones */
-    size_t *line;   /* where each row starts */
+    size_t row, line;
+} pl_line_jump;
+
+typedef struct {
+    pl_table table;        /* the cells of a variable are of its type, or missing */
+    pl_type *type;         /* for each variable */
+    unsigned char *typing; /* the same */
+    size_t jumps;
+    pl_line_jump *jump;
     size_t comments;
     bool unfinished; /* the last row has no line end */
 } pl_delimited;

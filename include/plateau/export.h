@@ -8,12 +8,12 @@
 typedef struct {
     const char *name;
     const double *value; /* NaN is missing */
-    bool is_text;
+    pl_type type;
     pl_words levels; /* each value of a text column must be NaN or a position here, from 1 */
 
-    /* For Stata only. The first two may be NULL. */
+    /* For Stata only, which takes a date as a number. The first two may be NULL. */
     const char *label, *format;
-    const double *code; /* 32-bit integers, one for each value label */
+    const double *code; /* one for each value label: a 32-bit integer or a lettered missing value */
     pl_words value_labels;
 } pl_export_column;
 
@@ -24,7 +24,8 @@ typedef struct {
 
 enum { PL_STATA_MOST_COLUMNS = 52252, PL_STATA_LONGEST_TEXT = 2045 };
 
-/* Numbers read back exactly. A missing value is an empty cell, but a row never is: it would pass for a blank line. */
+/* Numbers read back exactly, and dates are ISO's. A missing value is an empty cell, but a row never is: it would pass
+ * for a blank line. Text that a spreadsheet would run as a formula gets an apostrophe before it. */
 pl_status pl_export_delimited(pl_context *context, const pl_target *target, const pl_export *table, char delimiter);
 
 /* Format 118, or 119 above 32,767 columns. The names must be valid in Stata. */

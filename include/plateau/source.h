@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     pl_source source;
-    struct gzFile_s *file;
+    struct pl_file *file;
     size_t size, position;
 } pl_stream;
 

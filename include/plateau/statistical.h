@@ -9,20 +9,22 @@ typedef enum { PL_DTA, PL_SAV, PL_SAS7BDAT, PL_XPT, PL_SAS7BCAT } pl_statistical
 
 typedef struct {
     const char *name, *label, *format, *label_set; /* all but the name may be NULL */
-    bool is_text;
 } pl_variable;
 
 typedef struct {
     const char *set, *text;
     double code;
+    char letter; /* of the missing value that it labels instead, or 0 */
 } pl_value_label;
 
 typedef struct {
-    pl_table table; /* every kind of missing value is NaN; dates are as the file holds them */
+    pl_table table; /* every kind of missing value is NaN, lettered if Stata's; dates are as the file holds them */
+    pl_type *type;  /* number or text */
     pl_variable *variable;
     size_t label_count;
     pl_value_label *label;   /* of numbers only */
     size_t declared_missing; /* cells that hold a value which the file declares to mean missing */
+    size_t deleted;          /* rows that SAS has marked as deleted, which are left out */
 } pl_statistical;
 
 /* A file that is cut short is an error, wherever its format can show that. A NULL encoding trusts the file. */

@@ -4,6 +4,9 @@
 
 #include "plateau/arena.h"
 
+#include <stdint.h>
+#include <string.h>
+
 /* Every reader refuses input beyond these. */
 enum {
     PL_LONGEST_CELL = 1 << 20, /* bytes */
@@ -18,30 +21,74 @@ typedef struct {
     const char *const *word;
 } pl_words;
 
+typedef enum { PL_TYPE_NUMBER, PL_TYPE_TEXT, PL_TYPE_DATE } pl_type;
+
+typedef struct {
+    const char *bytes; /* with a zero after them */
+    size_t length;
+} pl_text;
+
+/* Rows that lie one after another. */
+typedef struct {
+    size_t first, room;
+    double *cell;
+} pl_row_block;
+
 /* Start from {.arena = arena, .width = width}. */
 typedef struct {
     pl_arena *arena;
     size_t width, rows;
-    double **row;
+    size_t blocks, texts;
+    pl_row_block *block;
+    pl_text *text; /* distinct, in order of arrival */
 
     /* The rest is private. */
-    const char **text;
-    size_t texts;
+    uint64_t *slot;
+    size_t slots;
     char *spare;
-    size_t spare_size, block_size;
+    size_t spare_size, store_size;
 } pl_table;
 
-/* Adds a row of zeros and returns it, or NULL if there is no memory. */
+/* Adds a row and returns it, or NULL if there is no memory. Lowering `rows` by one takes it back. */
 double *pl_table_add_row(pl_table *table);
 
-/* A copy of the text, with a zero after it, that lasts as long as the table. NULL if there is no memory. */
+double *pl_table_row(const pl_table *table, size_t row);
+
+/* Zeroed room for a text and its end, which lasts as long as the table. NULL if there is no memory. */
+char *pl_table_reserve(pl_table *table, size_t length);
+
+/* The same, with a copy of the text. */
 const char *pl_table_copy(pl_table *table, const char *text, size_t length);
 
-/* Makes a cell hold a copy of the text. Returns false if there is no memory. */
+/* Makes a cell hold the text, which is stored only if it is new. Returns false if there is no memory. */
 bool pl_table_set_text(pl_table *table, double *cell, const char *text, size_t length);
 
-/* A cell's text, or NULL if it is a number or missing. A text cell is a NaN that carries the text's position. */
-const char *pl_table_text(const pl_table *table, double cell);
+/* A text cell is a quiet NaN that no arithmetic produces, with the text's position in its low bits. */
+#define PL_TEXT_MARK (UINT64_C(0x7FFD) << 48)
+
+/* The position of a cell's text. It is at least `texts` if the cell is a number or missing. */
+static inline uint64_t pl_text_position(double cell) {
+    uint64_t bits;
+    memcpy(&bits, &cell, sizeof bits);
+    return bits ^ PL_TEXT_MARK;
+}
+
+/* Stata's missing values .a to .z are NaNs that carry their letter, so that saving can write them again. */
+#define PL_LETTER_MARK (UINT64_C(0x7FF8) << 48)
+
+static inline double pl_lettered_missing(char letter) {
+    uint64_t bits = PL_LETTER_MARK | (unsigned char)letter;
+    double cell;
+    memcpy(&cell, &bits, sizeof cell);
+    return cell;
+}
+
+/* The letter of such a value, or 0 for any other. */
+static inline char pl_missing_letter(double cell) {
+    uint64_t bits;
+    memcpy(&bits, &cell, sizeof bits);
+    return (char)((bits ^ PL_LETTER_MARK) - 'a' < 26 ? bits & 0x7F : 0);
+}
 
 /* An array that holds `count` items, with room for one more: the same one, or a larger copy. Start from NULL, and add
  * one item after each call. Returns NULL if there is no memory. */

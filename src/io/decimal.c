@@ -60,7 +60,8 @@ bool pl_decimal_read(const char *text, size_t length, char mark, double *value) 
         return false;
     if (length < DIGITS_REACH / 2) {
         char padded[DIGITS_REACH] = {0};
-        if (read_digits(memcpy(padded, text, length), mark, value) == padded + length)
+        int decimals;
+        if (read_digits(memcpy(padded, text, length), mark, value, &decimals) == padded + length)
             return true;
     }
     size_t sign = *text == '-' || *text == '+';
@@ -70,58 +71,4 @@ bool pl_decimal_read(const char *text, size_t length, char mark, double *value) 
         return false;
     *value = *text == '-' ? -*value : *value;
     return true;
-}
-
-/* Numbers that were typed with few digits, which are most, need no printf. */
-static size_t write_short(double value, char *text) {
-    double size = fabs(value), scale = 1;
-    if (size != 0 && size < 1e-4)
-        return 0;
-    for (int decimals = 0; size * scale < 1e15; decimals++) {
-        uint64_t mantissa = (uint64_t)(size * scale + 0.5);
-        if ((double)mantissa / scale == size) {
-            char digits[PL_DECIMAL_SIZE], *end = digits + sizeof digits, *start = end;
-            for (int place = 0; mantissa > 0 || place <= decimals; place++, mantissa /= 10) {
-                if (place == decimals && place > 0)
-                    *--start = '.';
-                *--start = (char)('0' + mantissa % 10);
-            }
-            if (signbit(value))
-                *--start = '-';
-            memcpy(text, start, (size_t)(end - start));
-            text[end - start] = 0;
-            return (size_t)(end - start);
-        }
-        scale *= 10;
-    }
-    return 0;
-}
-
-/* Replaces the locale's decimal mark, which may be several bytes, with a point. */
-static size_t restore_point(char *text) {
-    size_t before = strspn(text, "-0123456789"), mark = strcspn(text + before, "0123456789e");
-    if (mark > 0) {
-        text[before] = '.';
-        memmove(text + before + 1, text + before + mark, strlen(text + before + mark) + 1);
-    }
-    return strlen(text);
-}
-
-size_t pl_decimal_write(double value, char text[PL_DECIMAL_SIZE]) {
-    if (isinf(value))
-        return (size_t)snprintf(text, PL_DECIMAL_SIZE, value > 0 ? "Inf" : "-Inf");
-    size_t length = write_short(value, text);
-    if (length > 0)
-        return length;
-    bool plain = fabs(value) >= 1e-4 && fabs(value) < 0x1p53; /* then 15 digits have been tried */
-    for (int digits = plain ? 16 : 15;; digits++) {
-        if (fabs(value) >= 0x1p53) /* without an exponent it would read as an identifier */
-            snprintf(text, PL_DECIMAL_SIZE, "%.*e", digits - 1, value);
-        else
-            snprintf(text, PL_DECIMAL_SIZE, "%.*g", digits, value);
-        length = restore_point(text);
-        double again;
-        if (digits == 17 || (pl_decimal_read(text, length, '.', &again) && again == value))
-            return length;
-    }
 }

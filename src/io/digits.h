@@ -59,13 +59,16 @@ PL_INLINE bool scale_exactly(uint64_t mantissa, int exponent, double *value) {
 #endif
 }
 
-/* Reads a number such as -12.5 or 1.5e-07 from the start of the text. Returns where it ends, or NULL to decline. */
-PL_INLINE const char *read_digits(const char *text, char mark, double *value) {
+/* Reads a number such as -12.5 or 1.5e-07 from the start of the text. Returns where it ends, or NULL to decline.
+ * *decimals is the count of digits after the mark, or -1 if there is an exponent. */
+PL_INLINE const char *read_digits(const char *text, char mark, double *value, int *decimals) {
     bool negative = *text == '-';
     const char *start = text + negative;
     uint64_t mantissa = 0;
     int whole = append_digits(start, &mantissa), fraction = 0;
-    if (whole == 0 || whole == 8 || ((*start == '0') & (whole > 1)))
+    if (whole == 8)
+        whole += append_digits(start + 8, &mantissa);
+    if (whole % 16 == 0 || ((*start == '0') & (whole > 1)))
         return NULL;
     const char *end = start + whole;
     if (*end == mark && mark) {
@@ -76,17 +79,19 @@ PL_INLINE const char *read_digits(const char *text, char mark, double *value) {
             fraction += append_digits(end + 8, &mantissa);
             if (fraction == 16)
                 fraction += append_digits(end + 16, &mantissa);
-            if (fraction > most)
-                return NULL;
         }
+        if (fraction > most)
+            return NULL;
         end += fraction;
     }
     int exponent = 0;
+    *decimals = fraction;
     if ((*end | 0x20) == 'e') {
         if ((end[1] != '-' && end[1] != '+') || !is_digit(end[2]) || !is_digit(end[3]))
             return NULL;
         exponent = (end[1] == '-' ? -1 : 1) * (10 * (end[2] - '0') + end[3] - '0');
         end += 4;
+        *decimals = -1;
     }
     if (!scale_exactly(mantissa, exponent - fraction, value))
         return NULL;

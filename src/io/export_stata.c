@@ -11,7 +11,7 @@ static ssize_t write_bytes(const void *bytes, size_t size, void *user) {
 }
 
 static readstat_type_t type_of(const pl_export_column *column, size_t rows) {
-    if (column->is_text)
+    if (column->type == PL_TYPE_TEXT)
         return READSTAT_TYPE_STRING;
     for (size_t i = 0; i < rows; i++)
         if (!isnan(column->value[i]) &&
@@ -31,15 +31,21 @@ static void add_variable(readstat_writer_t *writer, const pl_export_column *colu
         return;
     readstat_label_set_t *labels = readstat_add_label_set(writer, READSTAT_TYPE_INT32, column->name);
     for (size_t k = 0; k < column->value_labels.count; k++)
-        readstat_label_int32_value(labels, (int32_t)column->code[k], column->value_labels.word[k]);
+        if (pl_missing_letter(column->code[k]))
+            readstat_label_tagged_value(labels, pl_missing_letter(column->code[k]), column->value_labels.word[k]);
+        else
+            readstat_label_int32_value(labels, (int32_t)column->code[k], column->value_labels.word[k]);
     readstat_variable_set_label_set(variable, labels);
 }
 
 static readstat_error_t insert(readstat_writer_t *writer, size_t j, const pl_export_column *column, double value) {
     const readstat_variable_t *variable = readstat_get_variable(writer, (int)j);
+    /* Only what came from Stata has a format; a result computed from .a is plain missing. */
+    if (pl_missing_letter(value) && column->format && column->type != PL_TYPE_TEXT)
+        return readstat_insert_tagged_missing_value(writer, variable, pl_missing_letter(value));
     if (isnan(value))
         return readstat_insert_missing_value(writer, variable);
-    if (column->is_text)
+    if (column->type == PL_TYPE_TEXT)
         return readstat_insert_string_value(writer, variable, column->levels.word[(size_t)value - 1]);
     if (readstat_variable_get_type(variable) == READSTAT_TYPE_INT32)
         return readstat_insert_int32_value(writer, variable, (int32_t)value);

@@ -1,13 +1,8 @@
 #include "io/scanner.h"
 
-#include "io/digits.h"
-
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 /* A chunk stays in the cache between the kernel's copy and our pass. The window also holds a partly read cell. */
 enum { CHUNK = 1 << 17, WINDOW = PL_LONGEST_CELL + CHUNK + 1 };
@@ -58,15 +53,6 @@ static bool near_edge(const pl_scanner *self, const char *at) {
     return self->end - at < 2 && !self->drained;
 }
 
-/* Passes the delimiter or line end at `at`, and says whether the record is over. */
-static bool pass_ending(pl_scanner *self, char *at) {
-    bool last = *at == '\n' || *at == '\r';
-    self->line += last;
-    at += *at == '\r' && at[1] == '\n';
-    self->next = at < self->end ? at + 1 : self->end;
-    return last;
-}
-
 pl_status pl_scan_line(pl_scanner *scanner) {
     for (;;) {
         while (*scanner->next != '\n' && *scanner->next != '\r')
@@ -77,13 +63,8 @@ pl_status pl_scan_line(pl_scanner *scanner) {
         if (status != PL_OK)
             return status;
     }
-    pass_ending(scanner, scanner->next);
+    pl_scan_ending(scanner, scanner->next);
     return PL_OK;
-}
-
-static int no_padding(unsigned char c) {
-    (void)c;
-    return false;
 }
 
 pl_status pl_scanner_open(pl_context *context, const pl_source *source, const pl_dialect *dialect,
@@ -91,9 +72,6 @@ pl_status pl_scanner_open(pl_context *context, const pl_source *source, const pl
     *scanner = (pl_scanner){.context = context, .dialect = *dialect, .line = 1};
     scanner->ends_cell['\n'] = scanner->ends_cell['\r'] = scanner->ends_cell[(unsigned char)dialect->delimiter] = true;
     scanner->ends_cell['\t'] |= dialect->delimiter == ' ';
-    csv_init(&scanner->quotes, CSV_STRICT | CSV_STRICT_FINI);
-    csv_set_space_func(&scanner->quotes, no_padding);
-    csv_set_blk_size(&scanner->quotes, 1 << 14);
     pl_status status = pl_stream_open(context, source, &scanner->stream);
     if (status != PL_OK)
         return status;
@@ -109,7 +87,6 @@ pl_status pl_scanner_open(pl_context *context, const pl_source *source, const pl
 
 void pl_scanner_close(pl_scanner *scanner) {
     free(scanner->window);
-    csv_free(&scanner->quotes);
     pl_stream_close(&scanner->stream);
 }
 
@@ -144,23 +121,18 @@ static char *closing_quote(const pl_scanner *self, char *opening) {
     return self->end;
 }
 
-static void keep_cell(void *text, size_t length, void *cell) {
-    *(pl_text_cell *)cell = (pl_text_cell){.text = text, .length = length, .quoted = true};
-}
-
-static pl_status unquote(pl_scanner *self, const char *opening, const char *closing, const char *after,
-                         pl_text_cell *cell) {
+static pl_status unquote(pl_scanner *self, char *opening, const char *closing, const char *after, pl_text_cell *cell) {
     self->misquoted = closing == self->end || !self->ends_cell[(unsigned char)*after];
     if (closing == self->end)
         return pl_scan_fail(self, self->line, "a quote opens and never closes; the file may be cut short");
     if (self->misquoted)
         return pl_scan_fail(self, self->line, "text follows a closing quote; double any quote inside a quoted cell");
-    size_t size = (size_t)(closing - opening) + 1;
-    if (csv_parse(&self->quotes, opening, size, keep_cell, NULL, cell) != size ||
-        csv_fini(&self->quotes, keep_cell, NULL, cell) != 0)
-        return pl_out_of_memory(self->context);
-    for (const char *c = opening; c < closing; c++)
+    char *kept = opening; /* the text moves up over its quotes */
+    for (const char *c = opening + 1; c < closing; c += 1 + (*c == '"')) {
         self->line += *c == '\n' || (*c == '\r' && c[1] != '\n');
+        *kept++ = *c;
+    }
+    *cell = (pl_text_cell){.text = opening, .length = (size_t)(kept - opening), .quoted = true};
     return PL_OK;
 }
 
@@ -190,43 +162,7 @@ pl_status pl_scan_cell(pl_scanner *scanner, pl_text_cell *cell) {
     if (status != PL_OK)
         return status;
     cell->absent = after == start && scanner->dialect.delimiter == ' ';
-    cell->last = pass_ending(scanner, after);
+    cell->last = pl_scan_ending(scanner, after);
     trim(cell);
     return PL_OK;
-}
-
-enum { BLOCK = 64 };
-
-/* A bit for each byte of the block that is the delimiter. */
-PL_INLINE uint64_t find_delimiters(const char *block, char delimiter) {
-    uint64_t found = 0;
-#ifdef __SSE2__
-    for (int k = 0; k < BLOCK; k += 16) {
-        __m128i equal = _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)(block + k)), _mm_set1_epi8(delimiter));
-        found |= (uint64_t)_mm_movemask_epi8(equal) << k;
-    }
-#else
-    for (int k = 0; k < BLOCK; k++)
-        found |= (uint64_t)(block[k] == delimiter) << k;
-#endif
-    return found;
-}
-
-/* Finding the delimiters first lets the processor work on several numbers at once. */
-PL_VECTORIZED size_t pl_scan_numbers(pl_scanner *scanner, char mark, size_t most, double *values) {
-    char *at = scanner->next;
-    size_t count = 0;
-    for (char *block = at; scanner->end - block > BLOCK + DIGITS_REACH && block - at < BLOCK; block += BLOCK) {
-        for (uint64_t found = find_delimiters(block, scanner->dialect.delimiter); found; found &= found - 1) {
-            char *delimiter = block + __builtin_ctzll(found);
-            if (count == most || read_digits(at, mark, &values[count]) != delimiter) {
-                scanner->next = at;
-                return count;
-            }
-            at = delimiter + 1;
-            count++;
-        }
-    }
-    scanner->next = at;
-    return count;
 }

@@ -1,11 +1,9 @@
-/* Splits delimited text into cells, holding only a window of it. libcsv reads every cell that opens with a quote;
- * a quote elsewhere, as in 5'10", is an ordinary character. */
+/* Splits delimited text into cells, holding only a window of it. A quote that does not open its cell, as in
+ * 5'10", is an ordinary character. */
 #ifndef PLATEAU_SCANNER_H
 #define PLATEAU_SCANNER_H
 
 #include "plateau/delimited.h"
-
-#include <csv.h>
 
 typedef struct {
     const char *text; /* without padding; valid until the next call */
@@ -23,7 +21,6 @@ typedef struct {
     bool misquoted;  /* the cause of the last error */
 
     pl_stream stream;
-    struct csv_parser quotes;
     char *window, *next, *end;
     bool drained;
     bool ends_cell[256];
@@ -38,9 +35,14 @@ pl_status pl_scan_more(pl_scanner *scanner, bool *more);
 
 pl_status pl_scan_cell(pl_scanner *scanner, pl_text_cell *cell);
 
-/* Reads up to `most` plain numbers, each followed by the delimiter, and returns how many. Whatever stops it is left
- * for pl_scan_cell. */
-size_t pl_scan_numbers(pl_scanner *scanner, char mark, size_t most, double *values);
+/* Passes the delimiter or line end at `at`, and says whether the record is over. */
+static inline bool pl_scan_ending(pl_scanner *scanner, char *at) {
+    bool last = *at == '\n' || *at == '\r';
+    scanner->line += last;
+    at += *at == '\r' && at[1] == '\n';
+    scanner->next = at < scanner->end ? at + 1 : scanner->end;
+    return last;
+}
 
 /* Passes the rest of the line, whatever its quotes. */
 pl_status pl_scan_line(pl_scanner *scanner);

@@ -1,4 +1,5 @@
 #include "io/xml_part.h"
+#include "plateau/calendar.h"
 #include "plateau/decimal.h"
 #include "plateau/workbook.h"
 
@@ -7,9 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-enum { LAST_ROW = 1048576, LAST_COLUMN = 16384, LONGEST_FIELD = 64 };
+enum { LAST_ROW = 1048576, LAST_COLUMN = 16384 };
 
 typedef struct {
     uint32_t row, column; /* from 1 */
@@ -44,53 +44,68 @@ static const char DAMAGED[] = "the sheet is damaged; get the file again, or save
 
 /* ---- A value as a field of the text ---- */
 
+/* Writes the character that an escape such as _x000D_ stands for, or returns NULL if the text starts with none. */
+static char *write_escaped(const char *text, char *out) {
+    if (text[0] != '_' || text[1] != 'x' || strspn(text + 2, "0123456789ABCDEFabcdef") != 4 || text[6] != '_')
+        return NULL;
+    unsigned long code = strtoul(text + 2, NULL, 16);
+    if (code == 0 || (code >= 0xD800 && code <= 0xDFFF))
+        return NULL;
+    int more = (code >= 0x80) + (code >= 0x800);
+    *out++ = (char)((more == 2 ? 0xE0 : more == 1 ? 0xC0 : 0) | code >> 6 * more);
+    while (more-- > 0)
+        *out++ = (char)(0x80 | (code >> 6 * more & 0x3F));
+    return out;
+}
+
 /* The value in quotes, or "" if it is empty. */
 static const char *quoted_field(reader *self) {
     char *field = self->value + PL_LONGEST_CELL + 1, *end = field;
     *end++ = '"';
-    for (const char *c = self->value; *c; c++) {
-        if (strncmp(c, "_x000D_", 7) == 0) { /* how Excel writes a carriage return */
-            c += 6;
-            continue;
-        }
-        if (*c == '"')
+    for (const char *c = self->value; *c;) {
+        char *after = write_escaped(c, end);
+        if (!after)
+            *end = *c;
+        c += after ? strlen("_x000D_") : 1;
+        end = after ? after : end + 1;
+        if (end[-1] == '"')
             *end++ = '"';
-        *end++ = *c == '\n' || *c == '\r' ? '\v' : *c;
+        else if (end[-1] == '\r' && *c == '\n')
+            end--;
+        else if (end[-1] == '\r' || end[-1] == '\n')
+            end[-1] = '\f';
     }
     *end++ = '"';
     return end - field == 2 ? "" : pl_table_copy(&self->store, field, (size_t)(end - field));
 }
 
-static bool write_date(double serial, bool from_1904, char field[LONGEST_FIELD]) {
-    if (!(serial >= 0 && serial < 2950000))
-        return false;
-    /* Excel's calendar has a 29 February 1900, which never was. */
-    long long start = from_1904 ? -24107 : serial < 60 ? -25568 : -25569, millis = llround(serial * 86400000);
-    time_t seconds = (time_t)(start * 86400 + millis / 1000);
-    struct tm parts;
-    size_t length = strftime(field, LONGEST_FIELD, millis % 86400000 ? "%F %T" : "%F", gmtime_r(&seconds, &parts));
-    if (millis % 1000)
-        snprintf(field + length, LONGEST_FIELD - length, ".%03lld", millis % 1000);
-    return true;
+static bool write_date(double serial, bool from_1904, char field[PL_SHEET_FIELD_SIZE]) {
+    /* Excel's calendar starts on day 1, below which is a time, and has a 29 February 1900, which never was. */
+    double start = from_1904 ? -24107 : serial < 60 ? -25568 : -25569;
+    return serial >= (from_1904 ? 0 : 1) && pl_date_write(start + serial, field) > 0;
 }
 
-static const char *number_field(reader *self) {
-    const pl_sheet *sheet = self->sheet;
-    double value, style = self->style < sheet->style_count ? sheet->style[self->style] : 0;
-    if (!pl_decimal_read(self->value, self->length, '.', &value))
-        return quoted_field(self);
-    char field[LONGEST_FIELD];
+void pl_sheet_number(const pl_sheet *sheet, double value, size_t style_position, char field[PL_SHEET_FIELD_SIZE]) {
+    double style = style_position < sheet->style_count ? sheet->style[style_position] : 0;
     if (style > 1 && style < 20 && value >= 0 && value < 1e15 && value == floor(value)) {
-        snprintf(field, sizeof field, "%0*lld", (int)style, (long long)value);
+        snprintf(field, PL_SHEET_FIELD_SIZE, "%0*lld", (int)style, (long long)value);
     } else if (style != PL_STYLE_DATE || !write_date(value, sheet->from_1904, field)) {
-        if (self->length > 16) /* 1.1 is stored as 1.1000000000000001 */
-            pl_decimal_write(value, field);
-        else
-            memcpy(field, self->value, self->length + 1);
+        pl_decimal_write(value, field);
         char *point = strchr(field, '.');
         if (point)
             *point = sheet->mark;
     }
+}
+
+static const char *number_field(reader *self) {
+    double value;
+    size_t sign = *self->value == '-';
+    if (strspn(self->value + sign, "0123456789") == self->length - sign && self->value[sign] > '0')
+        value = strtod(self->value, NULL); /* however long, this is no identifier */
+    else if (!pl_decimal_read(self->value, self->length, '.', &value))
+        return quoted_field(self);
+    char field[PL_SHEET_FIELD_SIZE];
+    pl_sheet_number(self->sheet, value, self->style, field);
     return pl_table_copy(&self->store, field, strlen(field));
 }
 
@@ -117,6 +132,8 @@ static pl_status add_cell(reader *self) {
         field = self->strings[position];
     } else if (strcmp(self->type, "b") == 0) {
         field = self->value[0] == '1' || self->value[0] == 't' ? "TRUE" : "FALSE";
+    } else if (strcmp(self->type, "e") == 0) {
+        field = "#N/A";
     } else {
         field = strcmp(self->type, "n") == 0 ? number_field(self) : quoted_field(self);
     }

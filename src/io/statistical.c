@@ -1,5 +1,7 @@
 #include "plateau/statistical.h"
 
+#include "io/sas_deleted.h"
+
 #include <readstat.h>
 
 enum { XPT_CARD = 80 };
@@ -14,6 +16,9 @@ typedef struct {
     bool short_read;
     long declared_rows; /* negative if the file does not say */
     size_t variables, cells, row_bytes;
+    pl_statistical_kind kind;
+    pl_sas_deleted deleted;
+    double *row; /* NULL if it is deleted */
 } reader;
 
 /* ---- ReadStat reads from memory, since the file may have been gzipped ---- */
@@ -89,6 +94,7 @@ static int on_metadata(readstat_metadata_t *metadata, void *user) {
     self->declared_rows = readstat_get_row_count(metadata);
     self->result->table.width = width;
     self->result->variable = PL_NEW(self->result->table.arena, pl_variable, width);
+    self->result->type = PL_NEW(self->result->table.arena, pl_type, width);
     return carry_on(self);
 }
 
@@ -98,21 +104,28 @@ static int on_variable(int index, readstat_variable_t *variable, const char *lab
         return refuse(self, DAMAGED);
     const char *name = copy(self, readstat_variable_get_name(variable));
     self->row_bytes += readstat_variable_get_storage_width(variable);
+    bool is_text = readstat_variable_get_type_class(variable) == READSTAT_TYPE_CLASS_STRING;
+    self->result->type[self->variables] = is_text ? PL_TYPE_TEXT : PL_TYPE_NUMBER;
     self->result->variable[self->variables++] =
         (pl_variable){.name = name ? name : "",
                       .label = copy(self, readstat_variable_get_label(variable)),
                       .format = copy(self, readstat_variable_get_format(variable)),
-                      .label_set = copy(self, label_set),
-                      .is_text = readstat_variable_get_type_class(variable) == READSTAT_TYPE_CLASS_STRING};
+                      .label_set = copy(self, label_set)};
     return carry_on(self);
 }
 
 static int start_row(reader *self) {
     if (!pl_may_expand(self->file.size, self->cells * sizeof(double)))
         return refuse(self, "it expands far more than real data do; save it without compression");
-    pl_table_add_row(&self->result->table);
+    size_t row = self->cells / self->result->table.width;
+    bool deleted = self->deleted.marked && row < self->deleted.rows && self->deleted.marked[row];
+    self->row = deleted ? NULL : pl_table_add_row(&self->result->table);
     self->status = pl_progress(self->context, (double)self->position / (double)self->file.size);
     return carry_on(self);
+}
+
+static char letter_of(const reader *self, readstat_value_t value) {
+    return (char)(self->kind == PL_DTA && readstat_value_is_tagged_missing(value) ? readstat_value_tag(value) : 0);
 }
 
 static int on_value(int row, readstat_variable_t *variable, readstat_value_t value, void *user) {
@@ -124,8 +137,12 @@ static int on_value(int row, readstat_variable_t *variable, readstat_value_t val
         return refuse(self, DAMAGED);
     if (column == 0 && start_row(self) != READSTAT_HANDLER_OK)
         return READSTAT_HANDLER_ABORT;
-    double *cell = &table->row[table->rows - 1][column];
-    *cell = NAN;
+    if (!self->row) {
+        self->cells++;
+        return READSTAT_HANDLER_OK;
+    }
+    double *cell = &self->row[column];
+    *cell = letter_of(self, value) ? pl_lettered_missing(letter_of(self, value)) : NAN;
     if (readstat_value_is_missing(value, variable)) {
         self->result->declared_missing += readstat_value_is_defined_missing(value, variable) != 0;
     } else if (readstat_value_type_class(value) == READSTAT_TYPE_CLASS_NUMERIC) {
@@ -144,11 +161,13 @@ static int on_value(int row, readstat_variable_t *variable, readstat_value_t val
 static int on_label(const char *set, readstat_value_t value, const char *text, void *user) {
     reader *self = user;
     pl_statistical *result = self->result;
-    if (readstat_value_type_class(value) != READSTAT_TYPE_CLASS_NUMERIC || readstat_value_is_missing(value, NULL))
+    char letter = letter_of(self, value);
+    if (readstat_value_type_class(value) != READSTAT_TYPE_CLASS_NUMERIC ||
+        (readstat_value_is_missing(value, NULL) && !letter))
         return READSTAT_HANDLER_OK;
-    pl_value_label label = {copy(self, set), copy(self, text), readstat_double_value(value)};
+    pl_value_label label = {copy(self, set), copy(self, text), readstat_double_value(value), letter};
     result->label = pl_room_for_one(result->table.arena, result->label, result->label_count, sizeof label);
-    if (result->label && label.set && label.text && !isnan(label.code))
+    if (result->label && label.set && label.text && (letter || !isnan(label.code)))
         result->label[result->label_count++] = label;
     return carry_on(self);
 }
@@ -171,8 +190,9 @@ static bool is_whole(const reader *self, pl_statistical_kind kind) {
     const pl_table *table = &self->result->table;
     if (kind == PL_SAS7BCAT)
         return true;
-    if (table->width == 0 || self->variables != table->width || self->cells != table->rows * table->width ||
-        (self->declared_rows >= 0 && (size_t)self->declared_rows != table->rows))
+    size_t rows = table->rows + (self->deleted.marked ? self->deleted.count : 0);
+    if (table->width == 0 || self->variables != table->width || self->cells != rows * table->width ||
+        (self->declared_rows >= 0 && (size_t)self->declared_rows != rows))
         return false;
     if (kind == PL_XPT)
         return is_whole_transport(self);
@@ -207,9 +227,18 @@ static readstat_error_t parse(reader *self, pl_statistical_kind kind, const char
 pl_status pl_statistical_read(pl_context *context, pl_arena *arena, const pl_source *source, pl_statistical_kind kind,
                               const char *encoding, pl_statistical *result) {
     *result = (pl_statistical){.table.arena = arena};
-    reader self = {.context = context, .path = source->path, .result = result, .declared_rows = -1};
+    reader self = {.context = context, .path = source->path, .result = result, .declared_rows = -1, .kind = kind};
     pl_arena scratch = {0};
     self.status = pl_source_load(context, &scratch, source, SIZE_MAX, &self.file);
+    if (self.status == PL_OK && kind == PL_SAS7BDAT &&
+        !pl_sas_find_deleted(&scratch, (char *)self.file.bytes, self.file.size, &self.deleted))
+        self.status = scratch.failed
+                          ? pl_out_of_memory(context)
+                          : pl_fail(context, PL_BAD_INPUT,
+                                    "%s is cut short, or has deleted rows that cannot be told from the others; "
+                                    "get it again, or copy it in SAS with 'data new; set old; run;'",
+                                    source->path);
+    result->deleted = self.deleted.count;
     readstat_error_t error = self.status == PL_OK ? parse(&self, kind, encoding) : READSTAT_OK;
     if (self.status == PL_OK && (error == READSTAT_ERROR_CONVERT_BAD_STRING || error == READSTAT_ERROR_CONVERT))
         refuse(&self, MISENCODED);

@@ -1,11 +1,13 @@
-/* Decimal numbers against the C library, the scanner against libcsv alone, and reading without memory. */
+/* Decimal numbers against the C library, the scanner against the cells that were written, and reading without memory.
+ */
 #include "failing_memory.h"
+#include "plateau/calendar.h"
 #include "plateau/decimal.h"
 #include "plateau/delimited.h"
 
-#include <csv.h>
 #include <stdint.h>
 #include <string.h>
+#include <time.h>
 
 static uint64_t draw(void) {
     static uint64_t state = 1;
@@ -62,20 +64,57 @@ static void written_numbers_read_back(void) {
     CHECK(strcmp(text, "0.1") == 0);
 }
 
+/* No longer than printf's first text that reads back, at every power of two and on either side of it too. */
+static void written_numbers_are_shortest(void) {
+    char text[PL_DECIMAL_SIZE], expected[PL_DECIMAL_SIZE];
+    for (int i = 0; i < 200000; i++) {
+        double value = ldexp(i < 300 ? 0x1p52 : (double)(draw() >> 12) + 0x1p52, i % 100 - 99);
+        value = i >= 100 && i < 300 ? nextafter(value, i < 200 ? 0 : INFINITY) : value;
+        snprintf(expected, sizeof expected, "%.*g", i < 300 ? 17 : 1 + i % 19, value);
+        value = strtod(expected, NULL);
+        for (int digits = 15; digits == 15 || strtod(expected, NULL) != value; digits++)
+            snprintf(expected, sizeof expected, "%.*g", digits, value);
+        pl_decimal_write(value, text);
+        CHECK(strtod(text, NULL) == value);
+        CHECK(value >= 1e15 || strlen(text) <= strlen(expected));
+    }
+}
+
+static void dates_agree_with_the_c_library(void) {
+    for (int i = 0; i < 50000; i++) {
+        time_t seconds = (time_t)(draw() % 250000000000) - 30000000000;
+        seconds -= i % 2 ? seconds % 86400 : 0;
+        char text[PL_DATE_SIZE], expected[40];
+        struct tm parts;
+        strftime(expected, sizeof expected, seconds % 86400 ? "%F %T" : "%F", gmtime_r(&seconds, &parts));
+        double days;
+        CHECK(pl_date_read_iso(expected, strlen(expected), &days) && fabs(days * 86400 - (double)seconds) < 1e-3);
+        CHECK(pl_date_write(days, text) == strlen(expected) && strcmp(text, expected) == 0);
+    }
+    CHECK(isnan(pl_days_of(1900, 2, 29)) && !isnan(pl_days_of(2000, 2, 29)) && isnan(pl_days_of(2021, 4, 31)));
+}
+
 enum { ROWS = 9000, WIDTH = 8, MIXED = 5 };
 
-/* Several windows long, so that every kind of cell and line end meets an edge. Column MIXED has numbers and text. */
-static pl_source random_table(pl_arena *arena, int rows) {
-    const char *texts[] = {"\"a,b\"", "\"say \"\"x\"\"\"", "\"two\r\nlines\"", " padded ", "1.50", "\"\"\"\"", "é"};
+static const char *const TYPED[] = {
+    "\"a,b\"", "\"say \"\"x\"\"\"", "\"two\r\nlines\"", " padded ", "1.50", "\"\"\"\"", "é", "\"q\"", "2020-03-14"};
+static const char *const MEANT[] = {"a,b", "say \"x\"", "two\r\nlines", "padded", "1.50", "\"", "é", "q", "2020-03-14"};
+
+/* Several windows long, so that every kind of cell and line end meets an edge. Column MIXED has numbers and text, and
+ * for it `meant` has positions in MEANT. */
+static pl_source random_table(pl_arena *arena, int rows, double **meant) {
     const char *endings[] = {"\n", "\r\n", "\r", "\n\n"};
     char *bytes = PL_NEW(arena, char, (size_t)rows *WIDTH * 32), *end = bytes;
-    CHECK(bytes);
+    CHECK(bytes && (*meant = PL_NEW(arena, double, (size_t)rows *WIDTH)));
     for (int i = 0; i < rows * WIDTH; i++) {
+        char *start = end;
+        size_t choice = draw() % 9;
         if (i % WIDTH == MIXED)
-            end = stpcpy(end, texts[draw() % 7]);
+            end = stpcpy(end, TYPED[choice]);
         else
-            end +=
-                sprintf(end, draw() % 9 ? "%.*g" : "\"%.*g\"", (int)(draw() % 17) + 1, (double)(int32_t)draw() / 7e6);
+            end += sprintf(end, choice ? "%.*g" : "\"%.*g\"", (int)(draw() % 17) + 1,
+                           (double)(int32_t)draw() / (i % 2 ? 7e6 : 7e-3));
+        (*meant)[i] = i % WIDTH == MIXED ? (double)choice : strtod(start + (*start == '"'), NULL);
         end = stpcpy(end, i % WIDTH == WIDTH - 1 ? endings[draw() % 4] : ",");
     }
     return (pl_source){"random", {bytes, (size_t)(end - bytes)}};
@@ -90,34 +129,22 @@ static pl_status read_all(pl_context *context, pl_arena *arena, const pl_source 
     return pl_delimited_read(context, arena, source, &layout, result);
 }
 
-typedef struct {
-    const pl_table *table;
-    size_t cells;
-} comparison;
-
-static void compare_cell(void *text, size_t length, void *user) {
-    comparison *self = user;
-    size_t row = self->cells / WIDTH, column = self->cells % WIDTH;
-    self->cells++;
-    CHECK(row < self->table->rows && length > 0);
-    double cell = self->table->row[row][column];
-    const char *found = pl_table_text(self->table, cell);
-    CHECK(column == MIXED ? found && strcmp(found, text) == 0 : cell == strtod(text, NULL));
-}
-
-static void scanner_agrees_with_libcsv(void) {
+static void cells_read_as_meant(void) {
     pl_context context;
     pl_context_open(&context, 1);
     pl_arena arena = {0};
-    pl_source source = random_table(&arena, ROWS);
+    double *meant;
+    pl_source source = random_table(&arena, ROWS, &meant);
     pl_delimited result;
     CHECK(read_all(&context, &arena, &source, false, &result) == PL_OK);
-    comparison compared = {&result.table, 0};
-    struct csv_parser parser;
-    csv_init(&parser, CSV_STRICT | CSV_APPEND_NULL);
-    csv_parse(&parser, source.content.bytes, source.content.size, compare_cell, NULL, &compared);
-    csv_free(&parser);
-    CHECK(compared.cells == ROWS * WIDTH && result.table.rows == ROWS);
+    CHECK(result.table.rows == ROWS);
+    for (size_t k = 0; k < (size_t)ROWS * WIDTH; k++) {
+        double cell = pl_table_row(&result.table, k / WIDTH)[k % WIDTH];
+        if (k % WIDTH != MIXED)
+            CHECK(cell == meant[k]);
+        else
+            CHECK(strcmp(result.table.text[pl_text_position(cell)].bytes, MEANT[(size_t)meant[k]]) == 0);
+    }
     pl_arena_free(&arena);
     pl_context_close(&context);
 }
@@ -138,7 +165,8 @@ static pl_status read_every_way(pl_context *context, pl_arena *arena, void *data
 
 static void reading_survives_each_failed_allocation(void) {
     pl_arena arena = {0};
-    pl_source source = random_table(&arena, 300);
+    double *meant;
+    pl_source source = random_table(&arena, 300, &meant);
     check_each_allocation_failing(read_every_way, &source);
     pl_arena_free(&arena);
 }
@@ -153,7 +181,8 @@ static void reading_can_be_cancelled(void) {
     pl_context_open(&context, 1);
     context.poll = cancel;
     pl_arena arena = {0};
-    pl_source source = random_table(&arena, ROWS);
+    double *meant;
+    pl_source source = random_table(&arena, ROWS, &meant);
     pl_delimited result;
     CHECK(read_all(&context, &arena, &source, false, &result) == PL_CANCELLED);
     pl_arena_free(&arena);
@@ -164,7 +193,9 @@ int main(void) {
     RUN(decimals_round_correctly);
     RUN(words_and_identifiers_are_not_numbers);
     RUN(written_numbers_read_back);
-    RUN(scanner_agrees_with_libcsv);
+    RUN(written_numbers_are_shortest);
+    RUN(dates_agree_with_the_c_library);
+    RUN(cells_read_as_meant);
     RUN(reading_survives_each_failed_allocation);
     RUN(reading_can_be_cancelled);
 }

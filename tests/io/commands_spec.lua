@@ -11,6 +11,28 @@ local function run(lines)
   return folder, output, status
 end
 
+describe("import", function()
+  it("takes Stata's options", function()
+    local file =
+      support.write_file(support.folder() .. "/a.txt", "Patient ID;Age (years);x\nid;years;x\n1;50;7\n2;60;8\n3;70;9\n")
+    local folder, output, status = run {
+      ('import delimited "%s", delimiters(";") varnames(1) rowrange(3:4) stringcols(1) case(lower) clear'):format(file),
+      'keep if patientid == "2"',
+      "save b",
+      "use ageyears if x == 8 using b",
+      "export delimited ageyears using c if ageyears > 0",
+    }
+    assert.equal(0, status, output)
+    assert.equal("ageyears\n60\n", support.read_file(folder .. "/c.csv"))
+  end)
+
+  it("leaves the loaded data whole when a file is damaged", function()
+    local file = support.write_file(support.folder() .. "/cut.gct", "#1.2\n2\t1\nName\tDescription\tS1\ng\tna\t1\n")
+    local folder = run { "sysuse cohort", ('capture use "%s", clear'):format(file), "save whole" }
+    assert.equal(500, plateau.read(folder .. "/whole.dta"):nrow())
+  end)
+end)
+
 describe("export results", function()
   it("writes the estimates, not the patients, after the data have changed", function()
     local folder, output, status = run { "sysuse cohort", "curefit age", "generate old = age > 60", "export results r" }

@@ -68,7 +68,9 @@ describe("a text table", function()
     same({ { "né", "text", "é" } }, read("n\xE9\n\xE9\n", { encoding = "windows-1252" }))
     same(EXPECTED, read("\xFF\xFE" .. CLEAN:gsub(".", "%0\0"), { encoding = "UTF-16" }))
     refuses("a,b\n1,x\n2,\xE9\n", nil, "line 3", "encoding")
-    refuses("\xFF\xFEa\0", nil, "UTF-16")
+    same(EXPECTED, read("\xFF\xFE" .. CLEAN:gsub(",", "\t"):gsub(".", "%0\0")))
+    same(EXPECTED, read("\xFE\xFF" .. CLEAN:gsub(".", "\0%0")))
+    refuses("\xFF\xFEa\0b", nil, "UTF-16")
     refuses("a\n", { encoding = "no such" }, "unknown encoding")
   end)
 
@@ -135,7 +137,7 @@ describe("a text table", function()
     local expected = {
       { "id", "text", "01005", "S2", "S3" },
       { "TP53", "number", 1.5, ".", 3 },
-      { "NA", "text", "1.0", "x", "2" },
+      { "1", "text", "1.0", "x", "2" },
       { "TP53_2", "number", 4, 5, 6 },
     }
     local genes =
@@ -168,6 +170,26 @@ describe("a text table", function()
       refuses(packed:sub(1, size), nil, "cut short")
     end
     refuses(packed:sub(1, -9) .. "\0\0\0\0" .. packed:sub(-4), nil, "damaged")
+  end)
+
+  it("reads every member of a gzip file, or refuses it", function()
+    local first = support.run("gzip -c < " .. support.write_file(tables.path "first", "a,b\n1,2\n"))
+    local second = support.run("gzip -c < " .. support.write_file(tables.path "second", "3,4\n"))
+    assert.same({ 1, 3 }, read(first .. second .. ("\0"):rep(512)):column "a")
+    refuses(first .. "\x1E" .. second:sub(2), nil, "damaged")
+    refuses(first .. "\0\0" .. second:sub(3), nil, "damaged")
+    refuses(first .. second:sub(1, 1), nil, "cut short")
+  end)
+
+  it("keeps as typed a column of dates with anything else in it", function()
+    local rows = ("2020-03-14,2020-03-14,2020-03-14,1900-01-01\n"):rep(50)
+    local d = read("a,b,c,d\n" .. rows .. "7,?,soon,2020-03-15\n" .. rows, { missing = "1900-01-01" })
+    assert.same({ { "2020-03-14", "7" }, { "2020-03-14", "soon" } }, { d.columns.a.levels, d.columns.c.levels })
+    same(
+      { { "b", "date", date.days(2020, 3, 14), "." }, { "d", "date", ".", date.days(2020, 3, 15) } },
+      d:keep("b d"):take { 1, 51 }
+    )
+    assert.equal("date", read("a,b,c,d\n" .. rows .. "7,?,soon,\n" .. rows).columns.b.type)
   end)
 
   it("refuses input beyond its limits", function()

@@ -71,8 +71,17 @@ describe("a GEO file", function()
     assert.same({ "7892501", "7892502" }, read(geo.PLATFORM):column "ID")
   end)
 
+  it("that is a DataSet has its subsets as variables", function()
+    same({
+      { "id", "text", "GSM1", "GSM2", "GSM3" },
+      { "disease state", "text", "", "relapse", "relapse" },
+      { "age", "number", 54, ".", "." },
+      { "201_at", "number", 1.5, ".", 3 },
+    }, read(geo.DATASET))
+  end)
+
   it("is refused when cut at any byte", function()
-    for _, content in ipairs { geo.SERIES, geo.PLATFORM } do
+    for _, content in ipairs { geo.SERIES, geo.PLATFORM, geo.DATASET } do
       for size = 12, #content - 2, 3 do
         refuses(content:sub(1, size), nil, ", line ")
       end

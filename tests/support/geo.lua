@@ -20,6 +20,22 @@ return {
 "1053_at"|null|-2|
 !series_matrix_table_end
 ]],
+  DATASET = tabbed [[
+^DATABASE = Geo
+^DATASET = GDS0
+^SUBSET = GDS0_1
+!subset_description = relapse
+!subset_sample_id = GSM2,GSM3
+!subset_type = disease state
+^SUBSET = GDS0_2
+!subset_description = 54
+!subset_sample_id = GSM1
+!subset_type = age
+!dataset_table_begin
+ID_REF|IDENTIFIER|GSM1|GSM2|GSM3|Gene title|Gene ID
+201_at|A|1.5|null|3|"open 5" end|780
+!dataset_table_end
+]],
   PLATFORM = tabbed [[
 ^Annotation
 !Annotation_platform = GPL0

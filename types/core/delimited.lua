@@ -51,11 +51,11 @@ function core.read_decimal(text, mark) end
 ---@return plateau.Record[]
 function core.peek_records(source, peek) end
 
----See pl_layout in include/plateau/delimited.h.
+---See pl_delimited_layout in include/plateau/delimited.h.
 ---@class plateau.Layout: plateau.Dialect
 ---@field width integer
 ---@field mark? string
----@field text? integer[] columns kept as typed; when transposed, the one that names the rows
+---@field text? integer[] columns kept as typed
 ---@field ignored? integer[]
 ---@field transposed? boolean
 ---@field missing? string[]
@@ -65,8 +65,13 @@ function core.peek_records(source, peek) end
 
 ---@class plateau.Body
 ---@field columns plateau.Column[]
----@field names string[] only when transposed
----@field lines plateau.Vector where each row of the file starts
+---@field texts table<integer, string[]> when transposed, the cells of each `text` column of the file
+---@field rows integer of the file
+---@field jump_rows plateau.Vector those that do not start on the line after the last row's start
+---@field jump_lines plateau.Vector where they start
+---@field padded integer[] the variables with PL_PADDED, and so on
+---@field uneven integer[]
+---@field guarded integer[]
 ---@field comments integer
 ---@field unfinished boolean
 

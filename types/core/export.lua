@@ -7,12 +7,17 @@ local core = {}
 ---@class plateau.ExportColumn
 ---@field name string
 ---@field values plateau.Vector
----@field is_text? boolean
+---@field type? "number"|"text"|"date"
 ---@field levels? string[]
 ---@field label? string
 ---@field format? string
 ---@field codes? plateau.Vector
 ---@field value_labels? string[]
+
+---Stata's .a to .z: a NaN that carries the letter.
+---@param letter string
+---@return number
+function core.lettered_missing(letter) end
 
 ---@param target plateau.Target
 ---@param columns plateau.ExportColumn[]

@@ -6,8 +6,10 @@ local core = {}
 ---See include/plateau/statistical.h.
 ---@class plateau.StatisticalFile
 ---@field columns plateau.Column[]
----@field variables { name: string, type: "text"|"number", label: string?, format: string?, label_set: string? }[]
+---@field variables { name: string, label: string?, format: string?, label_set: string? }[]
 ---@field label_sets table<string, table<number, string>>
+---@field missing_label_sets table<string, table<string, string>> by letter
+---@field deleted integer
 ---@field declared_missing integer
 
 ---@param source plateau.Source

@@ -3,7 +3,9 @@
 local errors = require "plateau.base.errors"
 local example = require "plateau.commands.example"
 local fitted = require "plateau.model.fitted"
+local importing = require "plateau.commands.importing"
 local inference = require "plateau.model.inference"
+local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local read = require "plateau.io.read"
 local result = require "plateau.base.result"
@@ -20,23 +22,41 @@ local function size_of(data)
   return text.count(data.size, "row") .. " and " .. text.count(#data.order, "variable")
 end
 
+local USING = { name = "using", type = "file", help = "The file, if a list of variables comes first." }
+
+---The rows and variables that a command asks for, as in `use age sex if age > 60 using cohort`.
+---@param data plateau.Frame
+---@param own table
+---@return plateau.Frame
+local function part_of(data, own)
+  local part = own.where and data:keep_if(own.where) or data
+  part = own.using and part:keep(own.file) or part
+  return part == data and data or part:derive { notes = data.notes }
+end
+
 ---@param own table
 ---@param passed table
+---@param change? fun(data: plateau.Frame): plateau.Frame
 ---@return plateau.Reply
-local function use(own, passed)
+local function use(own, passed, change)
   session.guard_data(own.clear, "use")
-  local data = sources.frame(own.file, passed)
+  if own.range then
+    errors.raise "use: read the file without 'in', and then type 'keep in'"
+  end
+  local data = sources.frame(own.using or own.file, passed)
+  data = part_of(change and change(data) or data, own)
   return session.adopt_saved(data, ("Read %s."):format(size_of(data)))
 end
 
 ---@param own table
 ---@param passed table
+---@param ending? string
 ---@return plateau.Reply
-local function save(own, passed)
-  local data = session.data()
-  local written = write.write(data, words.path(own.file, ".dta"), passed)
+local function save(own, passed, ending)
+  local data = part_of(session.data(), own)
+  local written = write.write(data, words.path(own.using or own.file, ending or ".dta"), passed)
   written.notes[#written.notes + 1] = data.outcome and "The file does not keep stset; repeat it after use."
-  return { value = written, sets = { saved = data } }
+  return { value = written, sets = { saved = data == session.data() and data or nil } }
 end
 
 ---The table of the last result. Data are never one: `generate` and its like give the patients' rows.
@@ -64,10 +84,11 @@ return {
   title = "Files",
   {
     name = "use",
-    summary = "Read a dataset: text, Excel, Stata, SAS, SPSS or GEO.",
+    summary = "Read a dataset: text, Excel, Stata, SAS, SPSS, R, GCT or GEO.",
     details = "In Lua, use(frame) makes any frame the current data.",
     argument = options.merge(sources.FILE, { type = { "file", "table" } }),
-    options = { session.clear },
+    takes_rows = true,
+    options = { session.clear, USING },
     passes = read.options,
     examples = { "save cohort.csv", "use cohort.csv, clear" },
     run = use,
@@ -101,25 +122,32 @@ return {
   },
   {
     name = "import",
-    summary = "The same as use.",
+    summary = "The same as use, with the options of Stata's import.",
     details = "Stata's word for the format may come first; the file itself decides how it is read.",
     skips = { "delimited", "excel", "sas", "sasxport5", "sasxport8", "spss" },
     argument = sources.FILE,
-    options = { session.clear },
+    options = list.concat({ session.clear }, importing.options),
     passes = read.options,
-    spellings = { spellings.without_effect("firstrow", "Has no effect: the row of names is found.") },
+    spellings = importing.spellings,
     examples = { "export delimited using cohort.csv", "import delimited using cohort.csv, clear" },
-    run = use,
+    run = function(own, passed)
+      return use(own, importing.within(own.rowrange, passed), function(data)
+        return importing.named(data, own.case)
+      end)
+    end,
   },
   {
     name = "export",
     summary = "Write the data as delimited text; 'export results' writes the last result.",
     skips = { "delimited", "excel" },
     argument = options.merge(sources.FILE, { help = "The file; a name without an ending means .csv." }),
+    takes_rows = true,
+    options = { USING },
     passes = write.options,
+    spellings = { spellings.without_effect("nolabel", "Has no effect: coded variables always give their codes.") },
     examples = { "export delimited cohort.csv, replace" },
     run = function(own, passed)
-      return save({ file = words.path(own.file, ".csv") }, passed)
+      return save(own, passed, ".csv")
     end,
   },
   {

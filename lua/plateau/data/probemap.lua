@@ -69,13 +69,38 @@ function probemap.from(map, owner)
   return genes_of
 end
 
+---An Ensembl or RefSeq identifier without its version, which changes between releases. Nil for any other name.
+---@param probe string
+---@return string?
+local function stable_id(probe)
+  return probe:match "^(ENS%u+%d+)%.?%d*$" or probe:match "^([NX][MR]_%d+)%.?%d*$"
+end
+
+---A function that gives a probe's genes, also where the map has another version of it, or none.
+---@param map plateau.ProbeMap
+---@return fun(probe: string): string[]?
+local function finder(map)
+  local by_stable_id = nil
+  return function(probe)
+    local stable = not map[probe] and stable_id(probe)
+    if stable and not by_stable_id then
+      by_stable_id = {}
+      for mapped, genes in pairs(map) do
+        local id = stable_id(mapped) or mapped
+        by_stable_id[id] = list.append(by_stable_id[id] or {}, genes)
+      end
+    end
+    return map[probe] or stable and by_stable_id[stable] or nil
+  end
+end
+
 ---@param map plateau.ProbeMap
 ---@param probes string[] those that the data have
 ---@return table<string, string[]> probes_of each gene, sorted
 function probemap.by_gene(map, probes)
-  local probes_of = {}
+  local probes_of, genes_of = {}, finder(map)
   for _, probe in ipairs(probes) do
-    for _, gene in ipairs(list.unique(map[probe] or {})) do
+    for _, gene in ipairs(list.unique(genes_of(probe) or {})) do
       probes_of[gene] = probes_of[gene] or {}
       table.insert(probes_of[gene], probe)
     end

@@ -1,68 +1,21 @@
--- Files of the Gene Expression Omnibus: series matrices and platform annotations.
+-- Files of the Gene Expression Omnibus: series matrices, DataSets and platform annotations.
 
 local column = require "plateau.data.column"
 local core = require "plateau.core"
-local delimited = require "plateau.io.delimited"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
+local soft = require "plateau.io.soft"
+local spellings = require "plateau.io.spellings"
 local typing = require "plateau.io.typing"
 
 local geo = {}
 
-local MOST_RECORDS, MOST_FIELDS = 100000, 5000
+local MOST_FIELDS = 5000
+local unquoted = soft.unquoted
 
 ---Facts about samples that are worth a variable, beside their characteristics.
 local FACTS = { ["!Sample_title"] = "title", ["!Sample_source_name_ch1"] = "source" }
-
----GEO puts quotes around a cell without doubling those inside, so they are taken off here.
----@param cell string
----@return string
-local function unquoted(cell)
-  local inner = cell:match '^"(.*)"$' or cell
-  return inner:find "%S" and inner:match "^%s*(.*%S)" or ""
-end
-
----The lines above a table, and the table's header.
----@param source plateau.Source
----@param table_name string
----@return plateau.Record[] above
----@return plateau.Record header
-local function read_preamble(source, table_name)
-  local marker = table_name .. "_begin"
-  local peek = { delimiter = "\t", plain_quotes = true, records = MOST_RECORDS, ending = marker }
-  local above = core.peek_records(source, peek)
-  local last = above[#above]
-  local reached = last and last.cells[1] == marker
-  local below = reached and core.peek_records(source, { delimiter = "\t", plain_quotes = true, skip = last.last_line })
-  local header = (below or {})[1]
-  if not header then
-    local format = "%s, line %d: the file stops before its table (%s); get it again"
-    errors.raise(format, source.path, last and last.line or 1, marker)
-  end
-  for _, record in ipairs(list.concat(above, { header })) do
-    record.cells = list.map(record.cells, unquoted)
-    local used = record == header or FACTS[record.cells[1]] or record.cells[1]:find "^!Sample_characteristics"
-    if used and not utf8.len(table.concat(record.cells, "\t")) then
-      errors.raise(
-        '%s, line %d: this is not UTF-8 text; give encoding = "windows-1252" or the like',
-        source.path,
-        record.line
-      )
-    end
-  end
-  return above, header
-end
-
----@param source plateau.Source
----@param header plateau.Record
----@param settings table
----@param particular table fields of the layout
----@return plateau.Body
-local function read_body(source, header, settings, particular)
-  local common = { delimiter = "\t", skip = header.last_line, width = header.extent }
-  return core.read_delimited(source, options.merge(delimited.missing(settings.missing), common, particular))
-end
 
 ---The keys and values in a cell: "age: 61", or in old series "age: 61; stage: III".
 ---@param cell string
@@ -145,16 +98,17 @@ local function match_samples(path, above, ids)
   return list.range(#ids)
 end
 
+---One row a sample: its identifier, its facts and the probes.
 ---@param source plateau.Source
 ---@param settings table
+---@param ids string[]
+---@param samples (integer|string)[] where each stands in `values`
+---@param keys string[] the facts
+---@param values table<string, table<integer|string, string>> by key and sample
+---@param body plateau.Body
 ---@return plateau.FileTable
-local function read_series(source, settings)
-  local above, header = read_preamble(source, "!series_matrix_table")
-  local ids = table.move(header.cells, 2, header.extent, 1, {})
-  local body =
-    read_body(source, header, settings, { transposed = true, text = { 1 }, ending = "!series_matrix_table_end" })
-  local keys, values = read_fields(source.path, above, #ids)
-  local samples, rules = match_samples(source.path, above, ids), delimited.missing(settings.missing)
+local function samples_table(source, settings, ids, samples, keys, values, body)
+  local rules, probes = spellings.missing_rules(settings.missing), body.texts[1]
   local missing = list.positions(list.concat(rules.missing, core.array(rules.codes)))
   local fields = list.map(keys, function(key)
     return column.texts(list.map(samples, function(sample)
@@ -163,15 +117,11 @@ local function read_series(source, settings)
     end))
   end)
   local found = {
-    names = list.concat({ "id" }, keys, body.names),
+    names = list.concat({ "id" }, keys, probes),
     columns = list.concat({ column.texts(ids) }, fields, body.columns),
     notes = {
-      #body.names == 0 and "This series has no expression table; look among its supplementary files."
-        or ("The probes are the %d variables from %s to %s."):format(
-          #body.names,
-          body.names[1],
-          body.names[#body.names]
-        ),
+      #probes == 0 and "This series has no expression table; look among its supplementary files."
+        or ("The probes are the %d variables from %s to %s."):format(#probes, probes[1], probes[#probes]),
     },
   }
   local context = { path = source.path, notes = found.notes, dates = settings.dates, last_year = settings.last_year }
@@ -186,14 +136,42 @@ end
 ---@param source plateau.Source
 ---@param settings table
 ---@return plateau.FileTable
+local function read_series(source, settings)
+  local above, header = soft.preamble(source, "!series_matrix_table")
+  local ids = table.move(header.cells, 2, header.extent, 1, {})
+  local body =
+    soft.body(source, header, settings, { transposed = true, text = { 1 }, ending = "!series_matrix_table_end" })
+  local keys, values = read_fields(source.path, above, #ids)
+  return samples_table(source, settings, ids, match_samples(source.path, above, ids), keys, values, body)
+end
+
+---@param source plateau.Source
+---@param settings table
+---@return plateau.FileTable
+local function read_dataset(source, settings)
+  local above, header = soft.preamble(source, "!dataset_table")
+  local ids, describing = {}, {}
+  for j = 2, header.extent do
+    local is_sample = header.cells[j]:find "^GSM%d+$"
+    table.insert(is_sample and ids or describing, is_sample and header.cells[j] or j)
+  end
+  local particular = { transposed = true, plain_quotes = true, text = { 1 }, ignored = describing }
+  local body = soft.body(source, header, settings, options.merge(particular, { ending = "!dataset_table_end" }))
+  local keys, values = soft.subsets(source.path, above)
+  return samples_table(source, settings, ids, ids, keys, values, body)
+end
+
+---@param source plateau.Source
+---@param settings table
+---@return plateau.FileTable
 local function read_platform(source, settings)
   if settings.transpose then
     errors.raise("read: option 'transpose' does not apply to %s, which is a GEO platform", source.path)
   end
-  local _, header = read_preamble(source, "!platform_table")
+  local _, header = soft.preamble(source, "!platform_table")
   -- Probes become names of variables, so they are text even where they look like numbers.
   local body =
-    read_body(source, header, settings, { plain_quotes = true, text = { 1 }, ending = "!platform_table_end" })
+    soft.body(source, header, settings, { plain_quotes = true, text = { 1 }, ending = "!platform_table_end" })
   return { names = table.move(header.cells, 1, header.extent, 1, {}), columns = body.columns, notes = {} }
 end
 
@@ -201,8 +179,9 @@ end
 ---@param settings table the options of `read`
 ---@return plateau.FileTable
 function geo.read(source, settings)
-  local is_series = core.load_source(source, 64):find "^[^%^]*!S"
-  return (is_series and read_series or read_platform)(source, settings)
+  local start = "\n" .. core.load_source(source, 4096)
+  local reader = start:sub(1, 64):find "^[^%^]*!S" and read_series or start:find "[\n\r\xBF]%^DATASET" and read_dataset
+  return (reader or read_platform)(source, settings)
 end
 
 return geo

@@ -13,24 +13,19 @@ local layout = {}
 ---@field header plateau.Record the names, or without any the first row; only its first cells are here
 ---@field rows plateau.Record[] a sample of what follows
 ---@field width integer the usual number of cells in a row
+---@field above? plateau.Record the record before the header
 ---@field titles integer records above the header
 ---@field nameless boolean the header seems to be a row of data
 ---@field score number
 
 ---In order of preference: a comma is the likeliest to stand inside a cell.
 local DELIMITERS = { "\t", ";", "|", ",", " " }
+local is_value = spellings.is_value
 local SAMPLE = { records = 400, bytes = 1 << 18, cells = 40 }
 
 ---@param record plateau.Record
 local function is_comment(record)
   return not record.quoted and record.cells[1] ~= nil and record.cells[1]:find "^#" ~= nil
-end
-
----Whether a cell looks like a number, a date or a missing value, and so unlike a name.
----@param cell string
----@return boolean
-local function is_value(cell)
-  return cell:find "^[-+.]?%d[-+%d.,/: eE]*$" ~= nil or spellings.is_missing[cell] ~= nil
 end
 
 ---The commonest width above one, or 1.
@@ -73,6 +68,14 @@ local function data_test(rows)
     or nil
 end
 
+---@param record plateau.Record
+---@return boolean
+local function has_missing(record)
+  return #list.filter(record.cells, function(cell)
+    return spellings.is_missing[cell]
+  end) > 0
+end
+
 ---The header is the first record that is as full as the rows. If that one holds data, the header has gaps, is
 ---commented out, or lacks a name for R's row names, and is the last likely record above it.
 ---@param records plateau.Record[]
@@ -92,7 +95,7 @@ local function find_header(records, width, rows, is_data)
       local comment = is_comment(record) and record.cells[1] ~= "#"
       if not comment and not is_data then
         return i
-      elseif is_data and is_data(record) and not comment then
+      elseif is_data and (is_data(record) or first and has_missing(record)) and not comment then
         return likely or first or i
       elseif not comment and filled >= fullest then
         return i
@@ -161,6 +164,7 @@ local function try(source, delimiter, header_line)
   end)
   -- Numbers can be names, as of genes or samples, but not if the real names may be what was passed over.
   local passed_over = position > 1 and not is_comment(records[position - 1])
+  found.above = passed_over and records[position - 1] or nil
   found.nameless = lacks_names(header) or passed_over and is_data ~= nil and is_data(header)
   found.score = score(found, is_data ~= nil)
   return found
@@ -173,7 +177,9 @@ end
 function layout.find(source, delimiter, header_line)
   local start, best, fallback = core.load_source(source, 1 << 16), nil, nil
   for _, candidate in ipairs(delimiter and { delimiter } or DELIMITERS) do
-    if delimiter or candidate == "," or start:find(candidate, 1, true) then
+    -- A later candidate must score higher to win, and spaces never do against one that fits a whole sample.
+    local outdone = best and candidate == " " and best.score >= #best.rows + 1 and best.titles == 0
+    if delimiter or candidate == "," or not outdone and start:find(candidate, 1, true) then
       local found = try(source, candidate, header_line)
       best = found and found.score > (best and best.score or -math.huge) and found or best
       -- If nothing fits, the table has one column or is ragged, and reading it will name the line.

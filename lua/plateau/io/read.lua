@@ -2,6 +2,7 @@
 
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
+local exports = require "plateau.io.exports"
 local files = require "plateau.io.files"
 local frame = require "plateau.data.frame"
 local names = require "plateau.io.names"
@@ -14,6 +15,7 @@ read.options = {
   { name = "transpose", type = "boolean", help = "The file has one gene a row; its samples become rows, named in id." },
   { name = "names", type = "string", help = "With transpose, the column that names the genes; by default the first." },
   { name = "sheet", type = { "integer", "string" }, min = 1, help = "The sheet of a workbook, by name or number." },
+  { name = "object", type = "string", help = "The data frame or matrix in an .RData file that has several." },
   { name = "delimiter", type = "string", help = "comma, semicolon, tab, space or a character; found if not given." },
   { name = "decimal", type = "string", choices = { ".", "," }, help = "The decimal mark; found if not given." },
   {
@@ -32,7 +34,11 @@ read.options = {
   },
   { name = "rows", type = "integer", min = 0, max = 1e9, help = "Read only so many rows below the header." },
   { name = "missing", type = "values", help = "More texts or numbers that mean missing, such as n.d. or -99." },
-  { name = "text", type = "varlist", help = "Columns to keep as text, exactly as typed." },
+  {
+    name = "text",
+    type = { "varlist", "numbers" },
+    help = "Columns to keep exactly as typed: names, positions or _all.",
+  },
   {
     name = "dates",
     type = "string",
@@ -47,7 +53,11 @@ read.options = {
     help = "The latest year that a two-digit year can mean.",
   },
   { name = "catalog", type = "file", help = "The .sas7bcat file with a SAS file's value labels." },
-  { name = "encoding", type = "string", help = "The encoding, such as windows-1252 or UTF-16; by default UTF-8." },
+  {
+    name = "encoding",
+    type = "string",
+    help = "The encoding, such as windows-1252; by default UTF-8, or UTF-16 if marked.",
+  },
 }
 
 ---@class plateau.Format
@@ -89,18 +99,29 @@ local FORMATS = {
     name = "a GEO file",
     reader = "geo",
     takes = "transpose missing dates last_year encoding",
-    starts = { '^[\xEF\xBB\xBF%s"]*!S[ea][rm][ip][el][se]_', "^[\xEF\xBB\xBF%s]*%^[AP][nL][nA]", "^%^DATABASE" },
+    starts = { '^[\xEF\xBB\xBF%s"]*!S[ea][rm][ip][el][se]_', "^[\xEF\xBB\xBF%s]*%^[APD][nLA][nAT]" },
+  },
+  {
+    name = "a GCT file",
+    reader = "gct",
+    takes = "transpose names missing text dates last_year decimal delimiter encoding",
+    starts = { '^[\xEF\xBB\xBF"]*#1%.[23]"?[\t,; ]*[\r\n]' },
   },
   {
     name = "a SAS catalog",
     advice = "read the .sas7bdat file, and name this one in option 'catalog'",
     starts = { "^............\xC2\xEA\x81\x63" },
   },
-  { name = "an old or encrypted Excel file", advice = "save it as plain .xlsx", starts = { "^\xD0\xCF\x11\xE0" } },
-  { name = "an R object", advice = "export it with write.csv", starts = { "^RD[AX]%d\n", "^X\n\0\0" } },
+  { name = "an Excel workbook", reader = "xls", takes = TABLE_OPTIONS .. " sheet", starts = { "^\xD0\xCF\x11\xE0" } },
+  { name = "an R file", reader = "r_data", takes = "object transpose names", starts = { "^RDX%d\nX\n", "^X\n\0\0" } },
+  {
+    name = "an R file in ASCII",
+    advice = "save it with ascii = FALSE",
+    starts = { "^RDA%d\n", "^A\n[23]\n%d%d%d%d%d%d\n" },
+  },
   {
     name = "not gzip but another archive",
-    advice = "unpack it",
+    advice = "unpack it (R's files too: xz -dc or bzip2 -dc)",
     starts = { "^BZh%d1AY", "^\xFD7zXZ", "^%(\xB5/\xFD" },
   },
   {
@@ -113,6 +134,8 @@ local FORMATS = {
 ---@type plateau.Format
 local TEXT =
   { name = "a text table", reader = "delimited", takes = TABLE_OPTIONS .. " delimiter encoding", starts = {} }
+
+local IN_TEXT = { delimited = true, geo = true, gct = true }
 
 ---@param start string
 ---@return plateau.Format
@@ -136,14 +159,16 @@ local function open(path, settings)
   if core.file_kind(path) == "other" then -- a pipe can be read only once
     source.content = core.load_source(source)
   end
+  files.note_source(path)
   local start = core.load_source(source, 64)
   local format = format_of(start)
-  if settings.encoding and (format == TEXT or format.reader == "geo") then
+  -- Excel's "Unicode Text" says what it is in its first two bytes.
+  local encoding = settings.encoding or (start:find "^\xFF\xFE" or start:find "^\xFE\xFF") and "UTF-16"
+  if encoding and IN_TEXT[format.reader] then
     source.content = source.content or core.load_source(source)
-    source.content = core.recode_source(source, settings.encoding)
-    format = format_of(source.content:sub(1, 64)).reader == "geo" and format_of(source.content:sub(1, 64)) or TEXT
-  elseif start:find "^\xFF\xFE" or start:find "^\xFE\xFF" then
-    errors.raise('%s is not UTF-8 text; give encoding = "UTF-16"', path)
+    source.content = core.recode_source(source, encoding)
+    format = format_of(source.content:sub(1, 64))
+    format = IN_TEXT[format.reader] and format or TEXT
   end
   return source, format
 end
@@ -157,7 +182,7 @@ function read.read(path, given)
   local source, format = open(path, settings)
   if not format.reader then
     errors.raise("%s is %s; %s", path, format.name, format.advice)
-  elseif settings.names and not settings.transpose then
+  elseif settings.names and not settings.transpose and format.reader ~= "gct" then
     errors.raise "read: option 'names' goes with 'transpose'"
   end
   for _, option in ipairs(read.options) do
@@ -167,7 +192,7 @@ function read.read(path, given)
   end
   local found = require("plateau.io." .. format.reader).read(source, settings, format.kind)
   local d = frame.new(names.distinct(found.names, found.notes), found.columns)
-  return d:derive { source = path, notes = found.notes }
+  return exports.tidy(d, found.notes):derive { source = path, notes = found.notes }
 end
 
 return read

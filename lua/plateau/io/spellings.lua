@@ -10,14 +10,16 @@ local spellings = {}
 spellings.MISSING = {
   "NA", ".", "NaN", "nan", "-nan", "N/A", "n/a", "<NA>", "NaT", "\\N", "'--",
   "#N/A", "#NA", "#NULL!", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NV",
-  "[Not Available]", "[Not Applicable]", "[Not Evaluated]", "[Unknown]", "[Discrepancy]",
+  "#SPILL!", "#CALC!", "#FIELD!", "#BLOCKED!", "#CONNECT!", "#BUSY!", "#UNKNOWN!", "#GETTING_DATA",
+  "[Not Available]", "[Not Applicable]", "[Not Evaluated]", "[Unknown]", "[Discrepancy]", "[Not Reported]",
+  "[Not Submitted]", "[Pending]", "Blank(s)",
 }
 
 ---Missing among numbers, dates or TRUE and FALSE, but possibly meant among words: a null genotype, a negative test.
 -- stylua: ignore
 spellings.GAPS = {
   "-", "--", "---", "\u{2013}", "\u{2014}", "?", "na", "Na", "NAN", "n.a.", "N.A.", "null", "Null", "NULL", "None",
-  "missing", "Missing", "._",
+  "missing", "Missing", "._", "unknown", "Unknown", "UNKNOWN", "UNK", "not reported", "Not Reported", "Not reported",
 }
 for letter in ("abcdefghijklmnopqrstuvwxyz"):gmatch "." do -- Stata's and SAS's kinds of missing
   list.append(spellings.GAPS, { "." .. letter, "." .. letter:upper() })
@@ -63,15 +65,35 @@ function spellings.mark_of(text)
   return point and comma and "either" or point and "." or comma and "," or nil
 end
 
----Puts an apostrophe before text that a spreadsheet would run as a formula.
----@param text string
----@return string
-function spellings.guard(text)
-  local harmless = text:find "^[-+]+$" or core.read_decimal(text)
-  return text:find "^['%s]*[-=+@]" and not harmless and "'" .. text or text
+---Whether a cell looks like a number, a date or a missing value, and so unlike a name.
+---@param cell string
+---@return boolean
+function spellings.is_value(cell)
+  return cell:find "^[-+.]?%d[-+%d.,/: eE]*$" ~= nil or spellings.is_missing[cell] ~= nil
 end
 
----Undoes `guard`, and the other way of keeping text from a spreadsheet: ="007".
+---Whether a cell says that there is nothing to say.
+---@param cell string
+---@return boolean
+function spellings.is_empty(cell)
+  return cell == "" or (spellings.is_missing[cell] or spellings.is_gap[cell]) ~= nil
+end
+
+---The fields of a plateau.Layout for missing values, with those that the user adds.
+---@param extra? (string|number)[]
+---@param mark? string the file's decimal mark
+---@return table
+function spellings.missing_rules(extra, mark)
+  local words, codes = list.concat(spellings.MISSING), {}
+  for _, value in ipairs(extra or {}) do
+    local word = type(value) == "string" and value or nil
+    words[#words + 1] = word
+    codes[#codes + 1] = not word and value or word and (core.read_decimal(word) or core.read_decimal(word, mark)) or nil
+  end
+  return { missing = words, gaps = spellings.GAPS, codes = core.vector(codes) }
+end
+
+---Takes off what keeps a spreadsheet from running text as a formula, or from making it a number: '=A1 and ="007".
 ---@param text string
 ---@return string
 function spellings.unguard(text)

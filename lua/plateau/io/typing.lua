@@ -1,9 +1,9 @@
 -- Gives text columns their real type: TRUE and FALSE, numbers in a local style, or dates. Works on distinct values.
 
-local column = require "plateau.data.column"
 local core = require "plateau.core"
-local dates = require "plateau.io.dates"
+local doubts = require "plateau.io.doubts"
 local errors = require "plateau.base.errors"
+local identifiers = require "plateau.io.identifiers"
 local list = require "plateau.base.list"
 local spellings = require "plateau.io.spellings"
 
@@ -20,7 +20,7 @@ local typing = {}
 ---@field notes string[]
 
 local MISSING = 0 / 0
-local MOST_NOTES, LONGEST_SHOWN = 5, 40
+local MOST_NOTES = 5
 local TRUTH = { ["true"] = 1, ["false"] = 0 }
 
 ---Each level read by the function, or nil unless it reads all but the gaps, and at least one.
@@ -41,13 +41,22 @@ end
 
 ---@param source plateau.Column
 ---@param kind "number"|"date"
----@param values number[] one for each level
+---@param values plateau.Vector one for each level
 ---@return plateau.Column
 local function recoded(source, kind, values)
-  local cells = list.map(source.values, function(code)
-    return values[code] or MISSING
-  end)
-  return { type = kind, values = core.vector(cells) }
+  return { type = kind, values = core.gather({ values }, #values, source.values)[1] }
+end
+
+---@param text string
+---@return number?
+local function as_truth(text)
+  return TRUTH[text:lower()]
+end
+
+---@param text string
+---@return number?
+local function as_padded(text)
+  return core.read_decimal((text:gsub("^0+(%d)", "%1")))
 end
 
 ---The first cell that passes the test.
@@ -89,7 +98,7 @@ end
 
 ---@class plateau.DateColumn
 ---@field variable integer
----@field readings table[] for each level
+---@field days table<string, plateau.Vector> of each level, in each order
 ---@field orders string[] those that read every level
 
 ---@param source plateau.Column
@@ -97,18 +106,25 @@ end
 ---@param context plateau.Typing
 ---@return plateau.DateColumn?
 local function as_dates(source, variable, context)
-  local readings = read_all(source.levels, function(text)
-    return dates.readings(text, context.last_year)
-  end)
+  local days = core.read_dates(source.levels, spellings.is_gap, context.last_year)
   local orders = list.filter(context.dates and { context.dates } or { "DMY", "MDY", "YMD" }, function(order)
-    for _, reading in ipairs(readings or {}) do
-      if reading == reading and not reading[order] then
-        return false
-      end
-    end
-    return readings
+    return days[order]
   end)
-  return readings and #orders > 0 and { variable = variable, readings = readings, orders = orders } or nil
+  return orders[1] and { variable = variable, days = days, orders = orders } or nil
+end
+
+---The first level that two of the orders read differently.
+---@param days table<string, plateau.Vector>
+---@param orders string[]
+---@return integer?
+local function find_ambiguous(days, orders)
+  local first, second, last = days[orders[1]], days[orders[2]], days[orders[#orders]]
+  for level = 1, second and #first or 0 do
+    local day = first[level]
+    if day == day and (day ~= second[level] or day ~= last[level]) then
+      return level
+    end
+  end
 end
 
 ---A column that leaves the order of day and month open follows the file's other columns, if those agree.
@@ -124,12 +140,11 @@ local function settle_dates(columns, found, context)
   for _, candidate in ipairs(found) do
     local source, orders = columns[candidate.variable], candidate.orders
     orders = #settled == 1 and list.positions(orders)[settled[1]] and settled or orders
-    local row, text = find_cell(source, function(_, level)
-      local reading = candidate.readings[level]
-      return reading == reading
-        and (reading[orders[1]] ~= reading[orders[2] or orders[1]] or reading[orders[1]] ~= reading[orders[#orders]])
-    end)
-    if row then
+    local ambiguous = find_ambiguous(candidate.days, orders)
+    if ambiguous then
+      local row, text = find_cell(source, function(_, level)
+        return level == ambiguous
+      end)
       errors.raise(
         "%s, %s: nothing shows which part of '%s' is the day; give option 'dates' as \"%s\"",
         context.path,
@@ -138,70 +153,7 @@ local function settle_dates(columns, found, context)
         table.concat(orders, '" or "')
       )
     end
-    local days = list.map(candidate.readings, function(reading)
-      return reading == reading and reading[orders[1]] or MISSING
-    end)
-    columns[candidate.variable] = recoded(source, "date", days)
-  end
-end
-
----@param source plateau.Column
----@param read fun(text: string): any
----@return integer? row of the first cell that it cannot read, if it reads much of the rest
----@return string? text
-local function find_stray(source, read)
-  local row = column.first_stray(source, function(text)
-    if not spellings.is_gap[text] then
-      return read(text) ~= nil
-    end
-  end)
-  return row, row and source.levels[source.values[row]]
-end
-
----Why a column that looks like numbers or dates stays text, or nil if it does not look so.
----@param source plateau.Column
----@param variable integer
----@param context plateau.Typing
----@return string?
-local function explain(source, variable, context)
-  local function any_date(text)
-    return dates.readings(text, 2000)
-  end
-  local row, text = find_stray(source, function(text)
-    return spellings.number(text, context.mark or ".")
-  end)
-  if row and find_cell(source, function(level)
-    return level:find "^0%d+$"
-  end) then
-    return nil -- identifiers
-  elseif not row then
-    row, text = find_stray(source, any_date)
-  end
-  if row and text then
-    text = #text > LONGEST_SHOWN and text:sub(1, utf8.offset(text, 0, LONGEST_SHOWN) - 1) .. "..." or text
-    local units = row == 1 and "; if that line holds units, give skip = 1" or ""
-    return ("%s is '%s'. If that means missing, give option 'missing'%s."):format(
-      context.place(variable, row),
-      text,
-      units
-    )
-  elseif read_all(source.levels, any_date) then
-    local short = find_cell(source, function(level)
-      return not spellings.is_gap[level] and not dates.readings(level, context.last_year)
-    end)
-    return short and "its years have two digits. Give option 'last_year' to read them as dates."
-      or "no one order of day and month fits all its dates."
-  elseif read_all(source.levels, spellings.mark_of) then
-    return "its decimal mark is not the file's. If its cells are numbers, give option 'decimal'."
-  end
-  local unit = #source.levels > 2 and source.levels[1]:match "^[-+]?[%d.,]+( ?[%%%a][%a/]*)$"
-  if
-    unit
-    and read_all(source.levels, function(level)
-      return level:sub(-#unit) == unit and spellings.number(level:sub(1, -#unit - 1), context.mark or ".")
-    end)
-  then
-    return ("its numbers end in '%s'. Move the unit to the header."):format(unit)
+    columns[candidate.variable] = recoded(source, "date", candidate.days[orders[1]])
   end
 end
 
@@ -213,16 +165,16 @@ function typing.settle(names, columns, context)
   local date_columns, doubtful = {}, 0
   for j, source in ipairs(columns) do
     if source.type == "text" and not (context.as_typed and context.as_typed[j]) then
-      local numbers = read_all(source.levels, function(text)
-        return TRUTH[text:lower()]
-      end) or as_numbers(source, j, context)
+      local numbers = read_all(source.levels, as_truth)
+        or as_numbers(source, j, context)
+        or identifiers.counts_time(names[j]) and read_all(source.levels, as_padded)
       local dated = not numbers and as_dates(source, j, context)
       if numbers then
-        columns[j] = recoded(source, "number", numbers)
+        columns[j] = recoded(source, "number", core.vector(numbers))
       elseif dated then
         date_columns[#date_columns + 1] = dated
       elseif doubtful <= MOST_NOTES then
-        local cause = j > 1 and explain(source, j, context) or nil -- the first column names patients
+        local cause = j > 1 and doubts.explain(source, j, context) or nil -- the first column names patients
         doubtful = doubtful + (cause and 1 or 0)
         context.notes[#context.notes + 1] = cause
           and (
@@ -233,21 +185,6 @@ function typing.settle(names, columns, context)
     end
   end
   settle_dates(columns, date_columns, context)
-end
-
----Takes off, in place, what kept a spreadsheet from running text as a formula.
----@param columns plateau.Column[]
-function typing.unguard(columns)
-  for j, source in ipairs(columns) do
-    for _, level in ipairs(source.levels or {}) do
-      if spellings.unguard(level) ~= level then
-        columns[j] = column.texts(list.map(source.values, function(_, row)
-          return spellings.unguard(column.get(source, row) --[[@as string]])
-        end))
-        break
-      end
-    end
-  end
 end
 
 return typing

@@ -112,24 +112,39 @@ static pl_delimited_layout layout_at(bind_call *call, int index) {
     return layout;
 }
 
-/* Sets `columns` from the typed cells of each row, and `names` from its text cell. */
-static void set_transposed(bind_call *call, const pl_delimited_layout *layout, const pl_table *table) {
-    lua_State *L = call->L;
-    size_t *typed = BIND_NEW(call, size_t, table->width), count = 0, named = 0;
-    for (size_t j = 0; j < table->width; j++) {
-        if (layout->role[j] == PL_CELLS_TYPED)
-            typed[count++] = j;
-        named = layout->role[j] == PL_CELLS_TEXT ? j : named;
-    }
-    bind_push_table_rows(call, table, count, typed);
-    lua_setfield(L, -2, "columns");
+static void push_texts_of(lua_State *L, const pl_table *table, size_t column) {
     lua_createtable(L, (int)table->rows, 0);
     for (size_t i = 0; i < table->rows; i++) {
-        const char *name = pl_table_text(table, table->row[i][named]);
-        lua_pushstring(L, name ? name : "");
+        uint64_t position = pl_text_position(pl_table_row(table, i)[column]);
+        lua_pushstring(L, position < table->texts ? table->text[position].bytes : "");
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
-    lua_setfield(L, -2, "names");
+}
+
+/* Sets `columns` from the typed cells of each row, and `texts` from its text cells. */
+static void set_transposed(bind_call *call, const pl_delimited_layout *layout, const pl_delimited *result) {
+    lua_State *L = call->L;
+    size_t *typed = BIND_NEW(call, size_t, layout->width), count = 0;
+    lua_newtable(L);
+    for (size_t j = 0; j < layout->width; j++) {
+        if (layout->role[j] == PL_CELLS_TYPED)
+            typed[count++] = j;
+        if (layout->role[j] == PL_CELLS_TEXT) {
+            push_texts_of(L, &result->table, j);
+            lua_rawseti(L, -2, (lua_Integer)j + 1);
+        }
+    }
+    lua_setfield(L, -2, "texts");
+    bind_push_table_rows(call, &result->table, result->type, count, typed);
+    lua_setfield(L, -2, "columns");
+}
+
+static void set_marked(bind_call *call, const char *name, size_t count, const unsigned char *typing, int mark) {
+    bool *marked = BIND_NEW(call, bool, count);
+    for (size_t v = 0; v < count; v++)
+        marked[v] = typing[v] & mark;
+    bind_push_marked(call->L, count, marked);
+    lua_setfield(call->L, -2, name);
 }
 
 static int read_delimited(lua_State *L) {
@@ -141,14 +156,22 @@ static int read_delimited(lua_State *L) {
     bind_check(call, pl_delimited_read(&call->context, &call->arena, &source, &layout, &result));
     lua_newtable(L);
     if (layout.transposed) {
-        set_transposed(call, &layout, &result.table);
+        set_transposed(call, &layout, &result);
     } else {
-        bind_push_table_columns(call, &result.table);
+        bind_push_table_columns(call, &result.table, result.type);
         lua_setfield(L, -2, "columns");
     }
-    double *lines = bind_set_new_vector(L, "lines", result.table.rows);
-    for (size_t i = 0; i < result.table.rows; i++)
-        lines[i] = (double)result.line[i];
+    size_t variables = layout.transposed ? result.table.rows : layout.width;
+    set_marked(call, "padded", variables, result.typing, PL_PADDED);
+    set_marked(call, "uneven", variables, result.typing, PL_UNEVEN);
+    set_marked(call, "guarded", variables, result.typing, PL_GUARDED);
+    double *rows = bind_set_new_vector(L, "jump_rows", result.jumps);
+    double *lines = bind_set_new_vector(L, "jump_lines", result.jumps);
+    for (size_t k = 0; k < result.jumps; k++) {
+        rows[k] = (double)result.jump[k].row + 1;
+        lines[k] = (double)result.jump[k].line;
+    }
+    bind_set_integer(L, "rows", result.table.rows);
     bind_set_integer(L, "comments", result.comments);
     bind_set_boolean(L, "unfinished", result.unfinished);
     return 1;

@@ -10,17 +10,17 @@ static pl_export_column column_at_top(bind_call *call, size_t rows) {
     int top = lua_gettop(L);
     pl_export_column column = {.name = bind_string_field(L, top, "name"),
                                .value = bind_values_field(L, top, "values", rows),
-                               .is_text = bind_boolean_field(L, top, "is_text"),
+                               .type = (pl_type)bind_choice_field(L, top, "type", bind_type_name),
                                .levels = bind_words_field(call, top, "levels"),
                                .label = bind_string_field(L, top, "label"),
                                .format = bind_string_field(L, top, "format"),
                                .value_labels = bind_words_field(call, top, "value_labels")};
     column.code = bind_values_field(L, top, "codes", column.value_labels.count);
     bool valid = column.name && column.value && (column.code || column.value_labels.count == 0);
-    for (size_t i = 0; valid && column.is_text && i < rows; i++)
+    for (size_t i = 0; valid && column.type == PL_TYPE_TEXT && i < rows; i++)
         valid = isnan(column.value[i]) || (column.value[i] >= 1 && column.value[i] <= (double)column.levels.count);
     for (size_t k = 0; valid && k < column.value_labels.count; k++)
-        valid = fabs(column.code[k]) <= INT32_MAX;
+        valid = fabs(column.code[k]) <= INT32_MAX || pl_missing_letter(column.code[k]);
     luaL_argcheck(L, valid, 2, "a column lacks a name or values, or a code is out of range");
     return column;
 }
@@ -45,4 +45,9 @@ static int write_table(lua_State *L) {
     return 0;
 }
 
-const luaL_Reg bind_export[] = {{"write_table", write_table}, {NULL, NULL}};
+static int lettered_missing(lua_State *L) {
+    lua_pushnumber(L, pl_lettered_missing(*luaL_checkstring(L, 1)));
+    return 1;
+}
+
+const luaL_Reg bind_export[] = {{"lettered_missing", lettered_missing}, {"write_table", write_table}, {NULL, NULL}};

@@ -8,7 +8,6 @@ static void set_variables(lua_State *L, const pl_statistical *file) {
         const pl_variable *variable = &file->variable[j];
         lua_createtable(L, 0, 4);
         bind_set_string(L, "name", variable->name);
-        bind_set_string(L, "type", variable->is_text ? "text" : "number");
         bind_set_string(L, "label", variable->label);
         bind_set_string(L, "format", variable->format);
         bind_set_string(L, "label_set", variable->label_set);
@@ -17,16 +16,22 @@ static void set_variables(lua_State *L, const pl_statistical *file) {
     lua_setfield(L, -2, "variables");
 }
 
-static void set_labels(lua_State *L, const pl_statistical *file) {
+/* Those of numbers, or those of lettered missing values. */
+static void set_labels(lua_State *L, const char *name, const pl_statistical *file, bool lettered) {
     lua_newtable(L);
     for (size_t k = 0; k < file->label_count; k++) {
+        if (lettered != (file->label[k].letter != 0))
+            continue;
         luaL_getsubtable(L, -1, file->label[k].set);
-        lua_pushnumber(L, file->label[k].code);
+        if (lettered)
+            lua_pushlstring(L, &file->label[k].letter, 1);
+        else
+            lua_pushnumber(L, file->label[k].code);
         lua_pushstring(L, file->label[k].text);
         lua_rawset(L, -3);
         lua_pop(L, 1);
     }
-    lua_setfield(L, -2, "label_sets");
+    lua_setfield(L, -2, name);
 }
 
 static int read_statistical(lua_State *L) {
@@ -39,10 +44,12 @@ static int read_statistical(lua_State *L) {
     pl_statistical file;
     bind_check(call, pl_statistical_read(&call->context, &call->arena, &source, kind, encoding, &file));
     lua_newtable(L);
-    bind_push_table_columns(call, &file.table);
+    bind_push_table_columns(call, &file.table, file.type);
     lua_setfield(L, -2, "columns");
     set_variables(L, &file);
-    set_labels(L, &file);
+    set_labels(L, "label_sets", &file, false);
+    set_labels(L, "missing_label_sets", &file, true);
+    bind_set_integer(L, "deleted", file.deleted);
     bind_set_integer(L, "declared_missing", file.declared_missing);
     return 1;
 }

@@ -54,5 +54,47 @@ static int workbook_sheet(lua_State *L) {
     return 2;
 }
 
-const luaL_Reg bind_workbook[] = {
-    {"workbook_elements", workbook_elements}, {"workbook_sheet", workbook_sheet}, {NULL, NULL}};
+static int sheet_number(lua_State *L) {
+    double value = luaL_checknumber(L, 1), style = luaL_checknumber(L, 2);
+    pl_sheet sheet = {.style_count = 1,
+                      .style = &style,
+                      .from_1904 = bind_boolean_field(L, 3, "from_1904"),
+                      .mark = bind_boolean_field(L, 3, "decimal_comma") ? ',' : '.'};
+    char field[PL_SHEET_FIELD_SIZE] = "";
+    if (value == value)
+        pl_sheet_number(&sheet, value, 0, field);
+    lua_pushstring(L, field);
+    return 1;
+}
+
+static int xls_texts(lua_State *L) {
+    enum { COLUMNS = 256 };
+    lua_settop(L, 1);
+    pl_source source = workbook_at(L, 1);
+    bind_call *call = bind_begin(L, NULL, 1);
+    pl_xls_text *texts;
+    size_t count;
+    bind_check(call, pl_xls_texts(&call->context, &call->arena, &source, &texts, &count));
+    lua_newtable(L);
+    for (const pl_xls_text *found = texts; found && found < texts + count; found++) {
+        if (lua_rawgeti(L, -1, (lua_Integer)found->sheet + 1) == LUA_TNIL) {
+            lua_pop(L, 1);
+            lua_newtable(L);
+            lua_pushvalue(L, -1);
+            lua_rawseti(L, -3, (lua_Integer)found->sheet + 1);
+        }
+        lua_pushstring(L, found->text);
+        if (found->row == SIZE_MAX)
+            lua_setfield(L, -2, "name");
+        else
+            lua_rawseti(L, -2, (lua_Integer)(found->row * COLUMNS + found->column));
+        lua_pop(L, 1);
+    }
+    return 1;
+}
+
+const luaL_Reg bind_workbook[] = {{"workbook_elements", workbook_elements},
+                                  {"workbook_sheet", workbook_sheet},
+                                  {"sheet_number", sheet_number},
+                                  {"xls_texts", xls_texts},
+                                  {NULL, NULL}};

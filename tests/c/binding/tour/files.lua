@@ -1,5 +1,6 @@
 local core = require "plateau.core"
 local files = require "plateau.io.files"
+local old_workbook = require "support.old_workbook"
 local plateau = require "plateau"
 local workbook = require "support.workbook"
 
@@ -19,3 +20,10 @@ plateau.read("genes.csv", { transpose = true })
 files.write("a.xlsx", workbook.build(workbook.SAMPLE), REPLACE)
 plateau.read "a.xlsx"
 core.read_decimal("1,5", ",")
+core.lettered_missing "a"
+files.write("dates.csv", "seen\n14.03.2020\n", REPLACE)
+plateau.write(plateau.read "dates.csv", "dates.dta", REPLACE)
+files.write("a.xls", old_workbook.file(old_workbook.SAMPLE), REPLACE)
+plateau.read "a.xls"
+local tests = package.searchpath("support.workbook", package.path):match "^(.*)/support/"
+plateau.read(tests .. "/fixtures/study.RData", { object = "genes", transpose = true })
