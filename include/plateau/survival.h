@@ -1,37 +1,86 @@
-/* Survival without a model: the Kaplan-Meier curve, the log-rank test, and a simulated test for a plateau.
- * Times are finite, and events are 1 or 0. Someone censored at an event's time is still at risk of that event. */
+/* Survival without a model: curves, and the tests that compare them.
+ * A row is at risk at t if entry < t <= time, so someone censored at an event's time is still at risk of that event.
+ * Counts are sums of weights. With weights, or with several events a subject, variances are those of the
+ * infinitesimal jackknife over subjects. */
 #ifndef PLATEAU_SURVIVAL_H
 #define PLATEAU_SURVIVAL_H
 
 #include "plateau/arena.h"
 #include "plateau/context.h"
+#include "plateau/outcome.h"
 
 #include <stdint.h>
 
-/* One entry for each distinct time, of an event or a censoring, in increasing order. */
+/* One entry for each distinct time, of an event, a censoring or a late entry, in increasing order. */
 typedef struct {
     size_t count;
     double *time, *at_risk, *events, *censored;
-    double *survival;
-    double *greenwood; /* the variance of log(survival); infinite once survival is zero */
+    double *estimate; /* survival, or a cause's cumulative incidence */
+    double *se;
+    double *hazard; /* cumulative, by Nelson and Aalen */
 } pl_curve;
 
-pl_status pl_kaplan_meier(pl_context *context, pl_arena *arena, size_t n, const double *time, const double *event,
-                          pl_curve *curve);
+/* The chance of no event of any cause, with Greenwood's error. The outcome has no strata. */
+pl_status pl_survival_curve(pl_context *context, pl_arena *arena, const pl_outcome *outcome, pl_curve *curve);
+
+/* Aalen and Johansen's cumulative incidence of a cause, counted from 1. `events` are those of that cause. */
+pl_status pl_incidence_curve(pl_context *context, pl_arena *arena, const pl_outcome *outcome, size_t cause,
+                             pl_curve *curve);
+
+/* Limits that lie z standard errors away on the log-log scale. Where the estimate is 0 or 1 they equal it. */
+void pl_curve_limits(const pl_curve *curve, double z, double *lower, double *upper);
+
+/* The area under pl_survival_curve from 0 to the horizon. */
+pl_status pl_restricted_mean(pl_context *context, pl_arena *arena, const pl_outcome *outcome, double horizon,
+                             double *mean, double *se);
+
+/* Turnbull's estimate for events that lie in intervals. Its times are the ends of the intervals in which it falls, and
+ * the longest time. `events` and `at_risk` are expected counts, and `se` is NaN. The outcome has no late entry. */
+pl_status pl_turnbull_curve(pl_context *context, pl_arena *arena, const pl_outcome *outcome, pl_curve *curve);
+
+/* Each row's group is a number below `count`. */
+typedef struct {
+    size_t count;
+    const size_t *of_row;
+} pl_groups;
 
 typedef struct {
     double chi2;
     size_t df;                   /* the rank of the variance: groups that never share a risk set add nothing */
     double *observed, *expected; /* events in each group */
-} pl_logrank;
+    double *variance;            /* of observed - expected, groups x groups */
+} pl_group_test;
 
-/* Each row's group is a number below `groups`. */
-pl_status pl_logrank_test(pl_context *context, pl_arena *arena, size_t n, const double *time, const double *event,
-                          const size_t *group, size_t groups, pl_logrank *test);
+/* The log-rank test of the event's own hazard, within strata. */
+pl_status pl_hazard_test(pl_context *context, pl_arena *arena, const pl_outcome *outcome, pl_groups groups,
+                         pl_group_test *test);
+
+/* Gray's test of a cause's cumulative incidence, within strata. The outcome has no late entry and no weights. */
+pl_status pl_gray_test(pl_context *context, pl_arena *arena, const pl_outcome *outcome, pl_groups groups, size_t cause,
+                       pl_group_test *test);
+
+/* The log-rank test for events in intervals: scores from the pooled Turnbull curve, with their variance under
+ * permutation. The outcome has no late entry, weights or strata. */
+pl_status pl_interval_test(pl_context *context, pl_arena *arena, const pl_outcome *outcome, pl_groups groups,
+                           pl_group_test *test);
 
 /* The p-value of Maller and Zhou's test: the share of simulated cohorts without cure whose curve ends at least as high
  * as this one, which has a positive count. They fail by a Weibull law, and are censored as the curve's cohort was. */
 pl_status pl_plateau_test(pl_context *context, const pl_curve *curve, double shape, double rate, size_t replicates,
                           uint64_t seed, double *p);
+
+/* The same for an outcome of times and events alone. */
+typedef pl_group_test pl_logrank;
+
+static inline pl_status pl_kaplan_meier(pl_context *context, pl_arena *arena, size_t n, const double *time,
+                                        const double *event, pl_curve *curve) {
+    return pl_survival_curve(context, arena, &(pl_outcome){.n = n, .time = time, .event = event}, curve);
+}
+
+static inline pl_status pl_logrank_test(pl_context *context, pl_arena *arena, size_t n, const double *time,
+                                        const double *event, const size_t *group, size_t groups, pl_logrank *test) {
+    pl_outcome outcome = {.n = n, .time = time, .event = event};
+    return pl_hazard_test(context, arena, &outcome, (pl_groups){groups, group}, test);
+}
 
 #endif

@@ -54,7 +54,11 @@ describe("curetest", function()
   it("simulates the plateau's null law", function()
     -- Both fail at rate 1 and are followed to time 1, so the curve ends at 1/2 or above unless both fail.
     local null = { shape = 1, rate = 1, replicates = 20000, seed = 1 }
-    near(1 - (1 - math.exp(-1)) ^ 2, core.plateau_test(core.vector { 0.5, 1 }, core.vector { 1, 0 }, null), 0.012)
+    near(
+      1 - (1 - math.exp(-1)) ^ 2,
+      core.plateau_test({ time = core.vector { 0.5, 1 }, event = core.vector { 1, 0 } }, null),
+      0.012
+    )
   end)
 
   it("gives no plateau when the patient followed longest has an event", function()

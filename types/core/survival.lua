@@ -4,10 +4,18 @@
 ---@class plateau.core
 local core = {}
 
----@param time plateau.Vector
----@param event plateau.Vector
----@return table<"time"|"at_risk"|"events"|"censored"|"survival"|"greenwood", plateau.Vector>
-function core.kaplan_meier(time, event) end
+---Turnbull's curve if the outcome has intervals; else the cause's cumulative incidence, or without one Kaplan-Meier's.
+---@param outcome plateau.Outcome
+---@param z number how many standard errors the limits lie away
+---@param cause? integer
+---@return table<"time"|"at_risk"|"events"|"censored"|"estimate"|"se"|"hazard"|"lower"|"upper", plateau.Vector>
+function core.survival_curve(outcome, z, cause) end
+
+---@param outcome plateau.Outcome
+---@param horizon number
+---@return number mean
+---@return number se
+function core.restricted_mean(outcome, horizon) end
 
 ---@param time plateau.Vector
 ---@param event plateau.Vector
@@ -15,15 +23,15 @@ function core.kaplan_meier(time, event) end
 ---@return number last
 function core.event_times(time, event) end
 
----@param time plateau.Vector
----@param event plateau.Vector
+---The log-rank test, also for intervals; with a cause, Gray's.
+---@param outcome plateau.Outcome
 ---@param group integer[] from 1 to `groups`
 ---@param groups integer
----@return { chi2: number, df: integer, observed: plateau.Vector, expected: plateau.Vector }
-function core.logrank(time, event, group, groups) end
+---@param cause? integer
+---@return { chi2: number, df: integer, observed: plateau.Vector, expected: plateau.Vector, variance: plateau.Vector }
+function core.group_test(outcome, group, groups, cause) end
 
----@param time plateau.Vector
----@param event plateau.Vector
+---@param outcome plateau.Outcome
 ---@param null { shape: number, rate: number, replicates: integer, seed: integer }
 ---@return number p
-function core.plateau_test(time, event, null) end
+function core.plateau_test(outcome, null) end

@@ -26,11 +26,14 @@ return {
     shortest = "sts g",
     summary = "Draw Kaplan-Meier curves with the numbers at risk.",
     takes_rows = true,
+    details = "With competing risks it draws each cause's cumulative incidence.",
+    options = { { name = "failure", type = "boolean", help = "Draw cumulative incidence: one minus survival." } },
     passes = list.concat(km.options, pictures.LOOKS),
     spellings = pictures.SPELLINGS,
     examples = { "sts graph, by(arm)" },
     run = function(own, passed)
-      return pictures.draw(curves(own, passed), options.pick(pictures.LOOKS, passed))
+      local looks = options.merge(options.pick(pictures.LOOKS, passed), { kind = own.failure and "incidence" or nil })
+      return pictures.draw(curves(own, passed), looks)
     end,
   },
   {
@@ -39,7 +42,7 @@ return {
     summary = "Tabulate Kaplan-Meier curves, with medians and follow-up.",
     takes_rows = true,
     passes = km.options,
-    examples = { "sts list, by(stage) times(1 2 5)" },
+    examples = { "sts list, by(stage) times(1 2 5)", "sts list, by(arm) rmst(5)" },
     run = function(own, passed)
       return { value = curves(own, passed) }
     end,
@@ -47,12 +50,12 @@ return {
   {
     name = "sts test",
     shortest = "sts t",
-    summary = "Compare groups by the log-rank test.",
+    summary = "Compare groups by the log-rank test, and competing risks by Gray's.",
     argument = { name = "by", type = "variable", required = true, help = "The groups." },
     takes_rows = true,
     passes = km.options,
-    spellings = { spellings.without_effect("logrank", "Has no effect: this is the only test.") },
-    examples = { "sts test arm" },
+    spellings = { spellings.without_effect("logrank", "Has no effect: it is the default.") },
+    examples = { "sts test arm", "sts test arm, strata(stage)", "sts test stage, trend" },
     run = function(own, passed)
       return { value = curves(own, passed) }
     end,

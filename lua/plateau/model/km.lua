@@ -1,29 +1,41 @@
--- plateau.km: Kaplan-Meier curves by group, and the log-rank test.
+-- plateau.km: survival curves by group without a model, and the tests that compare them. The outcome chooses the
+-- estimator.
 
+local column = require "plateau.data.column"
+local contrasts = require "plateau.model.km_contrasts"
 local covariance = require "plateau.model.covariance"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
+local grouping = require "plateau.model.km_groups"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local result = require "plateau.base.result"
-local summary = require "plateau.data.summary"
 local survival = require "plateau.model.survival"
-local text = require "plateau.base.text"
+local warnings = require "plateau.base.warnings"
 
 ---@class plateau.KmGroup
 ---@field label string
----@field curve plateau.SurvivalCurve
+---@field curve plateau.SurvivalCurve with competing risks, the chance of no event of any cause
+---@field incidence? plateau.SurvivalCurve[] one for each cause
 ---@field follow_up? number the median, by the reverse Kaplan-Meier curve
 
----@class plateau.Km
+---@class plateau.Km: plateau.Warned
+---@field estimator "kaplan_meier"|"aalen_johansen"|"turnbull"|"pohar_perme"
 ---@field by? string
+---@field strata? string[]
+---@field weighted? boolean
 ---@field level number
 ---@field time_name string
 ---@field groups plateau.KmGroup[]
 ---@field logrank? plateau.Logrank
+---@field hazard_ratio? { value: number, lower: number, upper: number } of the second of two groups
+---@field rmst? { horizon: number, table: plateau.Frame }
 ---@field times number[]
 ---@field table plateau.Frame each group at each of the times
+---@field causes? string[] the event, and then those that compete with it
+---@field incidence? plateau.Frame each group and cause at each of the times
+---@field gray? table<integer, plateau.Logrank> by cause
 ---@field notes string[] the rows left out
 local Km = result.class "km"
 
@@ -33,10 +45,19 @@ local km = {}
 km.options = {
   { name = "by", type = "variable", help = "One curve for each value of this variable, and the log-rank test." },
   { name = "times", type = "numbers", min = 0, help = "Tabulate the curves at these times; round ones by default." },
+  { name = "strata", type = "varlist", help = "Compare the groups only within the values of these variables." },
+  { name = "trend", type = "boolean", help = "Also test for a trend over the groups' numbers, or else their order." },
+  {
+    name = "rmst",
+    type = { "number", "boolean" },
+    above = 0,
+    help = "The restricted mean up to this time, and its differences; alone, as far as every group is followed.",
+  },
   covariance.level,
 }
 
-local MOST_GROUPS = 100
+---A risk set is thin if it has under this share of a later one, and its events take more than this off the curve.
+local THIN = 0.1
 
 ---Four to nine round times within follow-up.
 ---@param longest number
@@ -49,22 +70,6 @@ local function round_times(longest)
   end)
 end
 
----@param d plateau.Frame
----@param by string?
----@param rows integer[]
----@return string[] labels
----@return integer[][] members the rows of each group
-local function split(d, by, rows)
-  if not by then
-    return { "All" }, { rows }
-  end
-  local labels, members = summary.groups(d:find(by), rows)
-  if #labels == 0 or #labels > MOST_GROUPS then
-    errors.raise("km: '%s' has %d values, and `by` needs 1 to %d; group it first", by, #labels, MOST_GROUPS)
-  end
-  return labels, members
-end
-
 ---@param groups plateau.KmGroup[]
 ---@param times number[]
 ---@return plateau.Frame
@@ -75,7 +80,95 @@ local function tabulate(groups, times)
       records[#records + 1] = options.merge(survival.at(group.curve, time), { group = group.label })
     end
   end
-  return frame.from_records({ "group", "time", "at_risk", "survival", "lower", "upper" }, records)
+  return frame.from_records({ "group", "time", "at_risk", "survival", "lower", "upper", "se", "hazard" }, records)
+end
+
+---@param groups plateau.KmGroup[]
+---@param causes string[]
+---@param times number[]
+---@return plateau.Frame
+local function tabulate_incidence(groups, causes, times)
+  local records = {}
+  for cause, name in ipairs(causes) do
+    for _, group in ipairs(groups) do
+      for _, time in ipairs(times) do
+        local at = survival.at(group.incidence[cause], time)
+        records[#records + 1] = options.merge(at, { group = group.label, cause = name, incidence = at.survival })
+      end
+    end
+  end
+  return frame.from_records({ "cause", "group", "time", "at_risk", "incidence", "lower", "upper", "se" }, records)
+end
+
+---@param seen plateau.Outcome
+---@param settings table
+---@return string
+local function estimator_for(seen, settings)
+  local estimator, honoured, name = "kaplan_meier", { "entry", "weight", "subject" }, "the Kaplan-Meier curve"
+  if seen.lower then
+    estimator, honoured, name = "turnbull", { "lower", "weight" }, "Turnbull's curve"
+  elseif seen.cause then
+    estimator, honoured, name = "aalen_johansen", list.concat(honoured, { "cause" }), "Aalen and Johansen's curve"
+  end
+  seen:refuse_beyond(honoured, "km: " .. name)
+  if settings.rmst and estimator ~= "kaplan_meier" and estimator ~= "aalen_johansen" then
+    errors.raise("km: there is no restricted mean for %s; fit a model and use margins", name)
+  elseif settings.strata and seen.lower then
+    errors.raise "km: the test for events in intervals takes no strata; fit a model instead"
+  elseif (settings.strata or settings.trend) and not settings.by then
+    errors.raise("km: option '%s' is for comparing groups; name them with `by`", settings.trend and "trend" or "strata")
+  end
+  return estimator
+end
+
+---With late entry, the first events may fall among so few that they drag the whole curve down.
+---@param group plateau.KmGroup
+---@return plateau.Warning?
+local function thin_start(group)
+  local curve, most = group.curve, 0
+  for k = #curve.time, 1, -1 do
+    local at_risk = curve.at_risk[k]
+    most = math.max(most, at_risk)
+    if curve.events[k] > THIN * at_risk and at_risk < THIN * most then
+      return warnings.new("km.thin_start", { group = group.label, time = curve.time[k] })
+    end
+  end
+end
+
+---@param made plateau.Km
+---@param sample plateau.KmSample
+---@param scores? number[]
+---@return plateau.Warning?
+local function add_tests(made, sample, scores)
+  local seen, settings = sample.all, { groups = #made.groups, scores = scores }
+  if seen.lower and seen.weight then
+    return warnings.new("km.no_interval_test", {})
+  end
+  made.logrank = survival.compare(seen, sample.group, settings)
+  made.hazard_ratio = made.logrank and made.estimator == "kaplan_meier" and contrasts.hazard_ratio(sample, made.level)
+    or nil
+  if made.causes and (seen.entry or seen.weight) then
+    return warnings.new("km.no_gray_test", {})
+  end
+  for cause in ipairs(made.causes or {}) do
+    made.gray = made.gray or {}
+    made.gray[cause] = survival.compare(seen, sample.group, options.merge(settings, { cause = cause }))
+  end
+end
+
+---@param d plateau.Frame
+---@param by string
+---@param sample plateau.KmSample
+---@return number[]
+local function trend_scores(d, by, sample)
+  local source = d:find(by)
+  return source.type == "text" and list.range(#sample.labels) or column.distinct(source, sample.rows)
+end
+
+---@param observed plateau.Outcomes
+---@return string[]
+local function cause_names(observed)
+  return list.concat({ table.concat(observed.status.events, ", ") }, observed.status.competing)
 end
 
 ---@param d plateau.Frame with a declared outcome
@@ -85,39 +178,38 @@ function km.run(d, given)
   frame.check(d, "km")
   local settings = options.check(km.options, given, "km")
   local observed = outcome.of(d, "km")
-  if #observed.rows == 0 then
-    errors.raise "km: no row has an outcome"
-  end
-
-  local labels, members = split(d, settings.by, observed.rows)
-  local groups, rows, numbers, longest = {}, {}, {}, 0
-  for g, label in ipairs(labels) do
-    local seen = outcome.in_rows(observed, members[g])
-    local time, event = seen.time, seen.event
-    local curve = survival.curve(time, event, settings.level)
-    groups[g] = { label = label, curve = curve, follow_up = survival.follow_up(time, event) }
-    longest = math.max(longest, curve.time[#curve.time])
-    for _, row in ipairs(members[g]) do
-      rows[#rows + 1], numbers[#numbers + 1] = row, g
-    end
-  end
-  local notes, ungrouped = outcome.exclusions(observed), #observed.rows - #rows
-  if ungrouped > 0 then
-    notes[#notes + 1] = ("%s left out for a missing %s."):format(text.count(ungrouped, "row"), settings.by)
-  end
-  local seen = outcome.in_rows(observed, rows)
-  local time, event = seen.time, seen.event
-  local times = settings.times or round_times(longest)
-  return setmetatable({
+  local sample = grouping.split(d, observed, settings)
+  local made = setmetatable({
+    estimator = estimator_for(sample.parts[1], settings),
     by = settings.by,
+    strata = sample.strata,
+    weighted = observed.weight and true,
     level = settings.level,
     time_name = outcome.time_name(d.outcome),
-    groups = groups,
-    logrank = #groups > 1 and survival.logrank(time, event, numbers) or nil,
-    times = times,
-    table = tabulate(groups, times),
-    notes = notes,
+    causes = observed.cause and cause_names(observed),
+    groups = {},
+    notes = list.concat(outcome.exclusions(observed), sample.notes),
   }, Km)
+  local longest, doubts = 0, {}
+  for g, seen in ipairs(sample.parts) do
+    local group = { label = sample.labels[g], curve = survival.of(seen, settings.level) }
+    group.follow_up = survival.median_follow_up(seen)
+    group.incidence = made.causes
+      and list.map(made.causes, function(_, cause)
+        return survival.of(seen, settings.level, cause)
+      end)
+    made.groups[g], longest = group, math.max(longest, group.curve.time[#group.curve.time])
+    doubts[#doubts + 1] = seen.entry and thin_start(group) or nil
+  end
+  if #made.groups > 1 then
+    doubts[#doubts + 1] = add_tests(made, sample, settings.trend and trend_scores(d, settings.by, sample) or nil)
+  end
+  made.rmst = settings.rmst and contrasts.restricted_means(sample, made.groups, settings) or nil
+  made.times = settings.times or longest > 0 and round_times(longest) or { 0 }
+  made.table = tabulate(made.groups, made.times)
+  made.incidence = made.causes and tabulate_incidence(made.groups, made.causes, made.times)
+  warnings.attach(made, doubts)
+  return made
 end
 
 return km

@@ -1,20 +1,26 @@
--- Kaplan-Meier curves and the log-rank test, on vectors without missing values.
+-- Survival curves without a model, and the tests that compare them.
 
 local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
 local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local outcome_value = require "plateau.data.outcome.value"
 
 local survival = {}
 
----Each array has one entry for each distinct time, of an event or a censoring, in increasing order.
+---Each array has one entry for each distinct time, of an event, a censoring or a late entry, in increasing order.
+---With sampling weights, the counts in the arrays are sums of weights.
 ---@class plateau.SurvivalCurve
 ---@field time number[]
 ---@field at_risk number[] just before that time
 ---@field events number[]
 ---@field censored number[]
----@field survival number[]
----@field lower number[] log-log Greenwood interval; equal to survival where that is 1 or 0
+---@field survival number[] or, if `rising`, a cumulative incidence
+---@field se number[]
+---@field lower number[] on the log-log scale; equal to the estimate where that is 1 or 0
 ---@field upper number[]
+---@field hazard number[] cumulative, by Nelson and Aalen
+---@field rising? boolean it starts at 0
 ---@field n integer
 ---@field total_events integer
 ---@field last_event? number
@@ -44,62 +50,120 @@ local function median_of(times, heights)
   return reached
 end
 
----@param time plateau.Vector|number[]
----@param event plateau.Vector|number[]
----@param level? number in percent; 95 by default
+---@param values plateau.Vector
+---@param wanted? number by default, any that is positive
+---@return integer
+local function count(values, wanted)
+  local found = 0
+  for _, value in ipairs(core.array(values)) do
+    found = found + ((wanted and value == wanted or not wanted and value > 0) and 1 or 0)
+  end
+  return found
+end
+
+---A curve from the vectors of a primitive.
+---@param found table<string, plateau.Vector>
+---@param seen plateau.Outcome
+---@param cause? integer
 ---@return plateau.SurvivalCurve
-function survival.curve(time, event, level)
-  local found = core.kaplan_meier(as_vector(time), as_vector(event))
-  local curve = { n = #time, total_events = 0, lower = {}, upper = {} }
-  for _, name in ipairs { "time", "at_risk", "events", "censored", "survival" } do
+function survival.summarize(found, seen, cause)
+  local curve = {
+    n = seen.subject and #list.unique(core.array(seen.subject)) or seen.n,
+    total_events = count(seen.cause or seen.event, cause),
+    survival = core.array(found.estimate),
+    rising = cause and true,
+  }
+  for _, name in ipairs { "time", "at_risk", "events", "censored", "se", "lower", "upper", "hazard" } do
     curve[name] = core.array(found[name])
   end
-  local reach = covariance.reach(level or covariance.level.default)
-  local upper_while_known = {}
-  for k, height in ipairs(curve.survival) do
-    local power = height > 0 and height < 1 and math.exp(-reach * math.sqrt(found.greenwood[k]) / math.log(height)) or 1
-    curve.lower[k], curve.upper[k] = height ^ power, height ^ (1 / power)
-    upper_while_known[k] = height > 0 and curve.upper[k] or nil
-    curve.total_events = curve.total_events + math.floor(curve.events[k])
-    curve.last_event = curve.events[k] > 0 and curve.time[k] or curve.last_event
+  local last = #curve.time
+  curve.plateau = curve.survival[last]
+  while last > 0 and curve.events[last] == 0 do
+    last = last - 1
   end
-  curve.plateau = curve.survival[#curve.survival]
-  curve.median = median_of(curve.time, curve.survival)
-  curve.median_lower = median_of(curve.time, curve.lower)
-  curve.median_upper = median_of(curve.time, upper_while_known)
+  curve.last_event = curve.time[last]
+  curve.median = not cause and median_of(curve.time, curve.survival) or nil
+  if not cause and not seen.lower then
+    local known = #curve.time
+    while curve.survival[known] == 0 do
+      known = known - 1
+    end
+    curve.median_lower = median_of(curve.time, curve.lower)
+    curve.median_upper = median_of(curve.time, list.first(curve.upper, known))
+  end
   return curve
+end
+
+---Kaplan and Meier's chance of no event of any cause, or Turnbull's if events lie in intervals. With a cause, Aalen and
+---Johansen's cumulative incidence.
+---@param seen plateau.Outcome
+---@param level? number in percent; 95 by default
+---@param cause? integer
+---@return plateau.SurvivalCurve
+function survival.of(seen, level, cause)
+  local z = core.normal_quantile(0.5 + (level or covariance.level.default) / 200)
+  return survival.summarize(core.survival_curve(seen, z, cause), seen, cause)
+end
+
+---@param time plateau.Vector|number[]
+---@param event plateau.Vector|number[]
+---@param level? number
+---@return plateau.SurvivalCurve
+function survival.curve(time, event, level)
+  return survival.of(outcome_value.new { time = as_vector(time), event = as_vector(event) }, level)
 end
 
 ---The curve at a time. Past the end of follow-up it is unknown (NaN), unless it has reached zero.
 ---@param curve plateau.SurvivalCurve
 ---@param t number
----@return { time: number, at_risk: number, survival: number, lower: number, upper: number }
+---@return { time: number, at_risk: number, survival: number, se: number, lower: number, upper: number, hazard: number }
 function survival.at(curve, t)
   local low = list.count_up_to(curve.time, t)
-  local at_risk = curve.at_risk[curve.time[low] == t and low or low + 1] or 0
-  local function height(heights)
-    return at_risk == 0 and curve.plateau > 0 and 0 / 0 or heights[low] or 1
+  local unknown = t > curve.time[#curve.time] and (curve.rising or curve.plateau > 0)
+  local function height(heights, at_first)
+    return unknown and 0 / 0 or heights[low] or at_first
   end
+  local start = curve.rising and 0 or 1
   return {
     time = t,
-    at_risk = at_risk,
-    survival = height(curve.survival),
-    lower = height(curve.lower),
-    upper = height(curve.upper),
+    at_risk = curve.at_risk[curve.time[low] == t and low or low + 1] or 0,
+    survival = height(curve.survival, start),
+    se = height(curve.se, 0),
+    lower = height(curve.lower, start),
+    upper = height(curve.upper, start),
+    hazard = height(curve.hazard, 0),
   }
 end
 
+---Whether each row ends its patient's follow-up without an event.
+---@param seen plateau.Outcome
+---@return plateau.Vector
+local function last_contacts(seen)
+  local time, failed, longest = core.array(seen.time), core.array(seen.cause or seen.event), {}
+  local subject = seen.subject and core.array(seen.subject)
+  for row, patient in ipairs(subject or {}) do
+    longest[patient] = math.max(longest[patient] or 0, time[row])
+  end
+  for row, cause in ipairs(failed) do
+    failed[row] = cause == 0 and (not subject or time[row] == longest[subject[row]]) and 1 or 0
+  end
+  return core.vector(failed)
+end
+
 ---Median follow-up, by the Kaplan-Meier curve of the censorings; nil if not reached.
+---@param seen plateau.Outcome
+---@return number?
+function survival.median_follow_up(seen)
+  local reversed = { time = seen.time, event = last_contacts(seen), entry = seen.entry, weight = seen.weight }
+  local found = core.survival_curve(outcome_value.new(reversed), 0)
+  return median_of(core.array(found.time), core.array(found.estimate))
+end
+
 ---@param time plateau.Vector|number[]
 ---@param event plateau.Vector|number[]
 ---@return number?
 function survival.follow_up(time, event)
-  return survival.curve(
-    time,
-    list.map(event, function(value)
-      return 1 - value
-    end)
-  ).median
+  return survival.median_follow_up(outcome_value.new { time = as_vector(time), event = as_vector(event) })
 end
 
 ---@class plateau.Logrank
@@ -108,27 +172,38 @@ end
 ---@field p number
 ---@field observed number[] events in each group
 ---@field expected number[]
+---@field trend? { chi2: number, df: integer, p: number }
 
----@param time plateau.Vector|number[]
----@param event plateau.Vector|number[]
+---@param chi2 number
+---@param df integer
+---@return { chi2: number, df: integer, p: number }
+function survival.chi2_test(chi2, df)
+  return { chi2 = chi2, df = df, p = core.chi2_tail(chi2, df) }
+end
+
+---The log-rank test within the outcome's strata; with a cause, Gray's test.
+---@param seen plateau.Outcome
 ---@param group integer[] each row's group, from 1
+---@param settings { groups: integer, cause: integer?, scores: number[]? } scores, one a group, ask for a trend
 ---@return plateau.Logrank? test nil if no two groups are at risk together at an event
-function survival.logrank(time, event, group)
-  local groups = 0
-  for _, number in ipairs(group) do
-    groups = math.max(groups, number)
-  end
-  local test = core.logrank(as_vector(time), as_vector(event), group, groups)
-  if test.df == 0 then
+function survival.compare(seen, group, settings)
+  local found = core.group_test(seen, group, settings.groups, settings.cause)
+  if found.df == 0 then
     return nil
   end
-  return {
-    chi2 = test.chi2,
-    df = test.df,
-    p = core.chi2_tail(test.chi2, test.df),
-    observed = core.array(test.observed),
-    expected = core.array(test.expected),
-  }
+  local test = options.merge(
+    survival.chi2_test(found.chi2, found.df),
+    { observed = core.array(found.observed), expected = core.array(found.expected) }
+  )
+  local scores, excess, variance = settings.scores or {}, 0, 0
+  for g, score in ipairs(scores) do
+    excess = excess + (score - scores[1]) * (test.observed[g] - test.expected[g])
+    for h, other in ipairs(scores) do
+      variance = variance + (score - scores[1]) * (other - scores[1]) * found.variance[(g - 1) * #scores + h]
+    end
+  end
+  test.trend = variance > 0 and survival.chi2_test(excess ^ 2 / variance, 1) or nil
+  return test
 end
 
 return survival

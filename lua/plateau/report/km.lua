@@ -3,6 +3,32 @@ local list = require "plateau.base.list"
 local survival = require "plateau.model.survival"
 local text = require "plateau.base.text"
 
+local FOLLOW_UP = "Follow-up is its median by the reverse curve."
+local PLATEAU = FOLLOW_UP
+  .. " The plateau is the curve's last value: the cure fraction, if follow-up is long enough (see curetest)."
+
+local WORDS = {
+  kaplan_meier = { title = "Kaplan-Meier estimates", height = "Survival", key = PLATEAU },
+  aalen_johansen = {
+    title = "Aalen-Johansen estimates for competing risks",
+    height = "Event-free",
+    key = "The median and the plateau are those of being free of every event. " .. FOLLOW_UP,
+  },
+  turnbull = {
+    title = "Turnbull estimates for events in intervals",
+    height = "Survival",
+    key = "Each fall is put at the end of the interval in which it lies, and the numbers at risk are expected ones. "
+      .. "This estimate has no standard errors; a model has.",
+  },
+  pohar_perme = {
+    title = "Pohar Perme estimates of net survival",
+    height = "Net survival",
+    key = "Net survival is that which the patients would have if they could die of nothing else. It can rise, and it "
+      .. "is erratic where few old patients are left. "
+      .. FOLLOW_UP,
+  },
+}
+
 ---@param time number?
 ---@return string
 local function reached(time)
@@ -30,43 +56,103 @@ local function summary(km)
 end
 
 ---@param km plateau.Km
+---@param cause? integer
 ---@return string
-local function at_times(km)
-  local rows = {}
+local function at_times(km, cause)
+  local rows, has_limits = {}, km.estimator ~= "turnbull"
   for _, group in ipairs(km.groups) do
     for k, time in ipairs(km.times) do
-      local at = survival.at(group.curve, time)
+      local at = survival.at(cause and group.incidence[cause] or group.curve, time)
       local cells = { k == 1 and group.label or "", text.number(time), text.number(at.at_risk) }
-      for _, name in ipairs { "survival", "lower", "upper" } do
+      for _, name in ipairs(has_limits and { "survival", "lower", "upper" } or { "survival" }) do
         cells[#cells + 1] = text.fixed(at[name], 4)
       end
       rows[#rows + 1] = cells
     end
   end
-  return text.table({ km.by or "", "Time", "At risk", "Survival", ("[%g%% conf."):format(km.level), "interval]" }, rows)
+  local header = { km.by or "", "Time", "At risk", cause and "Incidence" or WORDS[km.estimator].height }
+  return text.table(list.concat(header, has_limits and { ("[%g%% conf."):format(km.level), "interval]" } or {}), rows)
+end
+
+---@param km plateau.Km
+---@param name string
+---@param test plateau.Logrank
+---@return string
+local function test_lines(km, name, test)
+  local within = km.strata and ", within strata of " .. table.concat(km.strata, " and ") or ""
+  local lines = { ("%s chi2(%d) = %.2f, %s%s"):format(name, test.df, test.chi2, estimates.p(test.p), within) }
+  lines[2] = test.trend and ("Trend chi2(1) = %.2f, %s"):format(test.trend.chi2, estimates.p(test.trend.p))
+  return table.concat(lines, "\n")
+end
+
+---@param km plateau.Km
+---@param cause integer
+---@return string
+local function incidence(km, cause)
+  local events = 0
+  for _, group in ipairs(km.groups) do
+    events = events + group.incidence[cause].total_events
+  end
+  local role = cause == 1 and "the event" or "the competing event"
+  local lines = {
+    ("Cumulative incidence of %s, %s: %s"):format(role, text.plain(km.causes[cause]), text.count(events, "event")),
+    at_times(km, cause),
+    km.gray and km.gray[cause] and test_lines(km, "Gray's", km.gray[cause]),
+  }
+  return table.concat(lines, "\n")
 end
 
 ---@param km plateau.Km
 ---@return string
 local function logrank(km)
-  local test = km.logrank
+  local test, ratio = km.logrank, km.hazard_ratio
   if not test then
     return "There is no log-rank test: no two groups are at risk at the time of an event."
   end
   local rows = list.map(km.groups, function(group, g)
     return { group.label, text.number(test.observed[g]), text.fixed(test.expected[g], 2) }
   end)
-  return text.table({ km.by, "Events observed", "Expected" }, rows)
-    .. ("\nLog-rank chi2(%d) = %.2f, %s"):format(test.df, test.chi2, estimates.p(test.p))
+  local name = (km.causes and "Cause-specific log-rank" or "Log-rank") .. (km.weighted and " (robust)" or "")
+  local lines = { text.table({ km.by, "Events observed", "Expected" }, rows), test_lines(km, name, test) }
+  lines[3] = ratio
+    and ("Hazard ratio, %s against %s (%g%% interval): %s"):format(
+      text.plain(km.groups[2].label),
+      text.plain(km.groups[1].label),
+      km.level,
+      estimates.interval(ratio.value, ratio.lower, ratio.upper)
+    )
+  return table.concat(lines, "\n")
+end
+
+---@param km plateau.Km
+---@return string
+local function restricted_means(km)
+  local found = km.rmst.table
+  local rows = list.map(found:column "name", function(name, row)
+    local cells = list.map({ "estimate", "se", "lower", "upper" }, function(field)
+      return text.number(found:column(field)[row])
+    end)
+    return list.concat({ name }, cells, { row > #km.groups and text.p_value(found:column("p")[row]) or "" })
+  end)
+  local header =
+    { km.by or "", "Mean", "Std. err.", ("[%g%% conf."):format(km.level), "interval]", km.by and "p" or "" }
+  return ("Restricted mean time without an event, up to %s\n"):format(text.number(km.rmst.horizon))
+    .. text.table(header, rows)
 end
 
 ---@param km plateau.Km
 ---@return string
 return function(km)
-  local sections = { text.wrap("Kaplan-Meier estimates, on the scale of " .. km.time_name), summary(km), at_times(km) }
-  sections[#sections + 1] = #km.groups > 1 and logrank(km) or nil
-  local key = "Follow-up is its median by the reverse curve. The plateau is the curve's last value: the cure fraction, "
-    .. "if follow-up is long enough (see curetest)."
-  sections[#sections + 1] = text.wrap(table.concat(list.concat({ key }, km.notes), " "))
+  local words = WORDS[km.estimator]
+  local title = ("%s%s, on the scale of %s"):format(words.title, km.weighted and ", weighted" or "", km.time_name)
+  local sections = { text.wrap(title), summary(km), not km.causes and at_times(km) or nil }
+  for cause in ipairs(km.causes or {}) do
+    sections[#sections + 1] = incidence(km, cause)
+  end
+  local testable = km.logrank or km.estimator == "kaplan_meier" and #km.groups > 1
+  sections[#sections + 1] = testable and logrank(km) or nil
+  sections[#sections + 1] = km.rmst and restricted_means(km)
+  sections[#sections + 1] = text.wrap(table.concat(list.concat({ words.key }, km.notes), " "))
+  sections[#sections + 1] = km.warnings[1] and text.warnings(km.warnings)
   return table.concat(sections, "\n\n")
 end

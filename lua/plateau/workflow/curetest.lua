@@ -150,10 +150,7 @@ local function simulated_tests(problem, settings)
     local job = { problem = problem, family = family, cure = false }
     local found = core.mle({ job }, 1)[1]
     local null = options.merge(mle.baseline(job, found), { replicates = settings.replicates, seed = settings.seed })
-    p[family] = mle.succeeded(found)
-        and null.rate > 0
-        and core.plateau_test(problem.outcome.time, problem.outcome.event, null)
-      or nil
+    p[family] = mle.succeeded(found) and null.rate > 0 and core.plateau_test(problem.outcome, null) or nil
   end
   return p
 end

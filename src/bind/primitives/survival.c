@@ -1,4 +1,4 @@
-/* Kaplan-Meier curves and the tests on them. */
+/* Survival curves without a model, and the tests on them. */
 #include "plateau/survival.h"
 
 #include "bind/bind.h"
@@ -7,40 +7,61 @@
 
 enum { MOST_GROUPS = 500 };
 
-typedef struct {
-    size_t n;
-    const double *time, *event;
-} outcome;
-
-/* The first two arguments. */
-static outcome read_outcome(lua_State *L) {
-    const bind_vector *time = bind_check_vector(L, 1);
-    outcome read = {time->length, time->value, bind_values(L, 2, time->length)};
-    luaL_argcheck(L, read.n > 0, 1, "there are no rows");
-    for (size_t i = 0; i < read.n; i++)
-        if (!(read.time[i] >= 0 && isfinite(read.time[i])) || (read.event[i] != 0 && read.event[i] != 1))
-            luaL_error(L, "times must be finite and not negative, and events 0 or 1");
-    return read;
+/* The first argument. These methods take no logarithm, so a time that stands for 0 is 0 again. */
+static pl_outcome read_outcome(bind_call *call) {
+    pl_outcome outcome = bind_outcome(call->L, 1);
+    luaL_argcheck(call->L, outcome.n > 0, 1, "there are no rows");
+    double zero = bind_number_field(call->L, 1, "zero", 0);
+    if (zero > 0 && !outcome.lower) {
+        double *time = BIND_NEW(call, double, outcome.n);
+        for (size_t i = 0; i < outcome.n; i++)
+            time[i] = outcome.time[i] == zero && !(outcome.entry && outcome.entry[i] > 0) ? 0 : outcome.time[i];
+        outcome.time = time;
+    }
+    return outcome;
 }
 
-static pl_curve read_curve(bind_call *call) {
-    outcome read = read_outcome(call->L);
+static pl_curve read_curve(bind_call *call, size_t cause) {
+    pl_outcome outcome = read_outcome(call);
+    outcome.stratum = NULL;
     pl_curve curve;
-    bind_check(call, pl_kaplan_meier(&call->context, &call->arena, read.n, read.time, read.event, &curve));
+    bind_check(call, outcome.lower ? pl_turnbull_curve(&call->context, &call->arena, &outcome, &curve)
+                     : cause > 0   ? pl_incidence_curve(&call->context, &call->arena, &outcome, cause, &curve)
+                                   : pl_survival_curve(&call->context, &call->arena, &outcome, &curve));
     return curve;
 }
 
-static int kaplan_meier(lua_State *L) {
-    lua_settop(L, 2);
-    pl_curve curve = read_curve(bind_begin(L, NULL, 1));
-    lua_createtable(L, 0, 6);
-    bind_set_vector(L, "time", curve.count, curve.time);
-    bind_set_vector(L, "at_risk", curve.count, curve.at_risk);
-    bind_set_vector(L, "events", curve.count, curve.events);
-    bind_set_vector(L, "censored", curve.count, curve.censored);
-    bind_set_vector(L, "survival", curve.count, curve.survival);
-    bind_set_vector(L, "greenwood", curve.count, curve.greenwood);
+static int push_curve(lua_State *L, const pl_curve *curve, double z) {
+    lua_createtable(L, 0, 9);
+    bind_set_vector(L, "time", curve->count, curve->time);
+    bind_set_vector(L, "at_risk", curve->count, curve->at_risk);
+    bind_set_vector(L, "events", curve->count, curve->events);
+    bind_set_vector(L, "censored", curve->count, curve->censored);
+    bind_set_vector(L, "estimate", curve->count, curve->estimate);
+    bind_set_vector(L, "se", curve->count, curve->se);
+    bind_set_vector(L, "hazard", curve->count, curve->hazard);
+    double *lower = bind_set_new_vector(L, "lower", curve->count);
+    pl_curve_limits(curve, z, lower, bind_set_new_vector(L, "upper", curve->count));
     return 1;
+}
+
+static int survival_curve(lua_State *L) {
+    lua_settop(L, 3);
+    double z = luaL_checknumber(L, 2);
+    pl_curve curve = read_curve(bind_begin(L, "Estimating", 1), lua_isnil(L, 3) ? 0 : bind_size(L, 3));
+    return push_curve(L, &curve, z);
+}
+
+static int restricted_mean(lua_State *L) {
+    lua_settop(L, 2);
+    double horizon = luaL_checknumber(L, 2), mean, se;
+    bind_call *call = bind_begin(L, NULL, 1);
+    pl_outcome outcome = read_outcome(call);
+    outcome.stratum = NULL;
+    bind_check(call, pl_restricted_mean(&call->context, &call->arena, &outcome, horizon, &mean, &se));
+    lua_pushnumber(L, mean);
+    lua_pushnumber(L, se);
+    return 2;
 }
 
 /* The time of the event with this rank, from 1. */
@@ -53,7 +74,11 @@ static double event_time(const pl_curve *curve, double rank) {
 
 static int event_times(lua_State *L) {
     lua_settop(L, 2);
-    pl_curve curve = read_curve(bind_begin(L, NULL, 1));
+    const bind_vector *time = bind_check_vector(L, 1);
+    pl_outcome outcome = {.n = time->length, .time = time->value, .event = bind_values(L, 2, time->length)};
+    bind_call *call = bind_begin(L, NULL, 1);
+    pl_curve curve;
+    bind_check(call, pl_survival_curve(&call->context, &call->arena, &outcome, &curve));
     double events = 0;
     for (size_t k = 0; k < curve.count; k++)
         events += curve.events[k];
@@ -63,39 +88,41 @@ static int event_times(lua_State *L) {
     return 2;
 }
 
-static int logrank(lua_State *L) {
+static int group_test(lua_State *L) {
     lua_settop(L, 4);
-    outcome read = read_outcome(L);
-    size_t groups = bind_size(L, 4), n;
-    luaL_argcheck(L, groups <= MOST_GROUPS, 4, "there are too many groups");
-    bind_call *call = bind_begin(L, NULL, 1);
-    const size_t *group = bind_indices(call, 3, groups, &n);
-    luaL_argcheck(L, n == read.n, 3, "each row needs one group");
-    pl_logrank test;
-    bind_check(call, pl_logrank_test(&call->context, &call->arena, n, read.time, read.event, group, groups, &test));
-    lua_createtable(L, 0, 4);
+    pl_groups groups = {.count = bind_size(L, 3)};
+    size_t cause = lua_isnil(L, 4) ? 0 : bind_size(L, 4), n;
+    luaL_argcheck(L, groups.count <= MOST_GROUPS, 3, "there are too many groups");
+    bind_call *call = bind_begin(L, "Comparing groups", 1);
+    pl_outcome outcome = read_outcome(call);
+    groups.of_row = bind_indices(call, 2, groups.count, &n);
+    luaL_argcheck(L, n == outcome.n, 2, "each row needs one group");
+    pl_group_test test;
+    bind_check(call, outcome.lower ? pl_interval_test(&call->context, &call->arena, &outcome, groups, &test)
+                     : cause > 0   ? pl_gray_test(&call->context, &call->arena, &outcome, groups, cause, &test)
+                                   : pl_hazard_test(&call->context, &call->arena, &outcome, groups, &test));
+    lua_createtable(L, 0, 5);
     bind_set_number(L, "chi2", test.chi2);
     bind_set_integer(L, "df", test.df);
-    bind_set_vector(L, "observed", groups, test.observed);
-    bind_set_vector(L, "expected", groups, test.expected);
+    bind_set_vector(L, "observed", groups.count, test.observed);
+    bind_set_vector(L, "expected", groups.count, test.expected);
+    bind_set_vector(L, "variance", groups.count * groups.count, test.variance);
     return 1;
 }
 
 static int plateau_test(lua_State *L) {
-    lua_settop(L, 3);
-    double shape = bind_number_field(L, 3, "shape", 1), rate = bind_number_field(L, 3, "rate", 1), p;
-    luaL_argcheck(L, shape > 0 && rate > 0 && isfinite(shape * rate), 3, "shape and rate must be positive");
-    size_t replicates = bind_size_field(L, 3, "replicates", 0);
-    uint64_t seed = bind_seed_field(L, 3);
+    lua_settop(L, 2);
+    double shape = bind_number_field(L, 2, "shape", 1), rate = bind_number_field(L, 2, "rate", 1), p;
+    luaL_argcheck(L, shape > 0 && rate > 0 && isfinite(shape * rate), 2, "shape and rate must be positive");
+    size_t replicates = bind_size_field(L, 2, "replicates", 0);
+    uint64_t seed = bind_seed_field(L, 2);
     bind_call *call = bind_begin(L, "Simulating cohorts without cure", 1);
-    pl_curve curve = read_curve(call);
+    pl_curve curve = read_curve(call, 0);
     bind_check(call, pl_plateau_test(&call->context, &curve, shape, rate, replicates, seed, &p));
     lua_pushnumber(L, p);
     return 1;
 }
 
-const luaL_Reg bind_survival[] = {{"kaplan_meier", kaplan_meier},
-                                  {"event_times", event_times},
-                                  {"logrank", logrank},
-                                  {"plateau_test", plateau_test},
-                                  {NULL, NULL}};
+const luaL_Reg bind_survival[] = {{"survival_curve", survival_curve}, {"restricted_mean", restricted_mean},
+                                  {"event_times", event_times},       {"group_test", group_test},
+                                  {"plateau_test", plateau_test},     {NULL, NULL}};

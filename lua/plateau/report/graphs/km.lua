@@ -11,21 +11,44 @@ local km = {}
 ---More bands or marks than these would hide the curves.
 local MOST_BANDS, MOST_MARKS = 3, 600
 local MOST_TABLE_ROWS = 12
+---Steps closer than this share of the axis cannot be told apart in print.
+local FINEST = 1 / 4000
 
----The corners of a step function that starts at 1.
----@param times number[]
----@param heights number[]
----@return number[] x
----@return number[] y
-local function steps(times, heights)
-  local x, y = { 0 }, { 1 }
-  for k, time in ipairs(times) do
-    if heights[k] ~= y[#y] or k == #times then
+local HEIGHTS = {
+  aalen_johansen = "Probability of no event",
+  pohar_perme = "Net survival",
+}
+
+---The corners of a curve's steps, with those of its limits.
+---@param curve plateau.SurvivalCurve
+---@return { x: number[], y: number[], low: number[], high: number[] }
+local function steps(curve)
+  local start, last = curve.rising and 0 or 1, #curve.time
+  local x, y, low, high = { 0 }, { start }, { start }, { start }
+  for k, time in ipairs(curve.time) do
+    local moved = math.abs(curve.survival[k] - y[#y])
+    local visible = moved > FINEST or moved > 0 and time - x[#x] > FINEST * curve.time[last]
+    if visible or k == last then
       list.append(x, { time, time })
-      list.append(y, { y[#y], heights[k] })
+      list.append(y, { y[#y], curve.survival[k] })
+      list.append(low, { low[#low], curve.lower[k] })
+      list.append(high, { high[#high], curve.upper[k] })
     end
   end
-  return x, y
+  return { x = x, y = y, low = low, high = high }
+end
+
+---One minus a curve.
+---@param curve plateau.SurvivalCurve
+---@return plateau.SurvivalCurve
+local function failure(curve)
+  local function rest(heights)
+    return list.map(heights, function(height)
+      return 1 - height
+    end)
+  end
+  local heights = { survival = rest(curve.survival), lower = rest(curve.upper), upper = rest(curve.lower) }
+  return options.merge(curve, heights, { rising = true })
 end
 
 ---@param curve plateau.SurvivalCurve
@@ -51,37 +74,43 @@ local function table_times(longest)
   end)
 end
 
----@param test plateau.Logrank?
----@return string?
-local function remark(test)
-  return test and "Log-rank p " .. (test.p < 0.001 and "< 0.001" or "= " .. text.fixed(test.p, 3))
+---@param settings table
+---@return string[]?
+local function remark(settings)
+  local test, ratio = settings.logrank, settings.hazard_ratio
+  local p = test and (test.p < 0.001 and "< 0.001" or "= " .. text.fixed(test.p, 3))
+  local name = (settings.strata and "Stratified " or "") .. (settings.test_name or "log-rank")
+  return test
+    and {
+      ("%s p %s"):format(name:gsub("^l", "L"), p),
+      ratio and ("HR %.2f (%g%% CI %.2f to %.2f)"):format(ratio.value, settings.level, ratio.lower, ratio.upper),
+    }
 end
 
 ---@param groups { label: string, curve: plateau.SurvivalCurve }[]
----@param settings { time_name: string?, logrank: plateau.Logrank?, by: string?, title: string?, bands: boolean? }
+---@param settings table any fields of a plateau.Km, and `title`, `bands` and `test_name`
 ---@return plateau.Panel
 function km.panel(groups, settings)
-  local bands, lines, longest = {}, {}, 0
+  local bands, lines, longest, highest = {}, {}, 0, 0
   for k, group in ipairs(groups) do
     local curve = group.curve
-    local x, y = steps(curve.time, curve.survival)
+    local corners = steps(curve)
     local label = (#groups > 1 or settings.title) and (settings.by and settings.by .. " = " or "") .. group.label or nil
-    list.append(lines, { { style = "line", x = x, y = y, group = k, label = label }, censoring_marks(curve, k) })
-    if settings.bands or #groups <= MOST_BANDS then
-      local band = { style = "band", x = { 0 }, low = { 1 }, high = { 1 }, group = k }
-      for i, time in ipairs(curve.time) do
-        list.append(band.x, { time, time })
-        list.append(band.low, { band.low[#band.low], curve.lower[i] })
-        list.append(band.high, { band.high[#band.high], curve.upper[i] })
-      end
-      bands[k] = band
+    list.append(
+      lines,
+      { { style = "line", x = corners.x, y = corners.y, group = k, label = label }, censoring_marks(curve, k) }
+    )
+    local banded = (settings.bands or #groups <= MOST_BANDS) and settings.estimator ~= "turnbull"
+    bands[k] = banded and { style = "band", x = corners.x, low = corners.low, high = corners.high, group = k } or nil
+    for _, height in ipairs(banded and corners.high or corners.y) do
+      highest = math.max(highest, height)
     end
     longest = math.max(longest, curve.time[#curve.time])
   end
   local times = table_times(longest)
   local rows = list.map(groups, function(group, k)
     local function at(time)
-      return text.number(survival.at(group.curve, time).at_risk)
+      return ("%.0f"):format(survival.at(group.curve, time).at_risk)
     end
     return { label = group.label, group = k, at = at }
   end)
@@ -91,24 +120,58 @@ function km.panel(groups, settings)
   return {
     title = settings.title,
     x = { label = settings.time_name or "Time", min = 0, max = 1.02 * longest, ticks = ticks },
-    y = { label = "Survival probability", min = 0, max = 1.02 },
+    y = {
+      label = groups[1].curve.rising and "Cumulative incidence"
+        or HEIGHTS[settings.estimator]
+        or "Survival probability",
+      min = 0,
+      max = 1.02 * math.min(math.max(math.ceil(10 * highest), 1) / 10, 1.2),
+    },
     series = list.concat(bands, lines),
-    remark = remark(settings.logrank),
+    remark = remark(settings),
     below = #rows <= MOST_TABLE_ROWS and { title = "Number at risk", rows = rows } or nil,
   }
 end
 
+---@param subject plateau.Km
 ---@return string[]
-function km.kinds()
-  return { "km" }
+function km.kinds(subject)
+  return subject.causes and { "incidence", "km" } or { "km", "incidence" }
+end
+
+---@param subject plateau.Km
+---@param curve_of fun(group: plateau.KmGroup): plateau.SurvivalCurve
+---@return table[]
+local function with_curves(subject, curve_of)
+  return list.map(subject.groups, function(group)
+    return { label = group.label, curve = curve_of(group) }
+  end)
 end
 
 ---@param subject plateau.Km
 ---@param settings? table
 ---@return plateau.Figure
 function km.draw(subject, settings)
-  local panel = km.panel(subject.groups, options.merge(subject, { bands = settings and settings.bands }))
-  return { panels = { panel }, width = 5.6, height = 3.9 + 0.17 * (panel.below and #panel.below.rows or 0) }
+  local looks = options.merge(subject, { bands = settings and settings.bands })
+  local rising, panels = settings and settings.kind == "incidence", {}
+  looks.logrank = not subject.causes and subject.logrank or nil
+  for cause, name in ipairs(rising and subject.causes or {}) do
+    local groups = with_curves(subject, function(group)
+      return group.incidence[cause]
+    end)
+    local own = { title = name, logrank = subject.gray and subject.gray[cause], test_name = "Gray's" }
+    panels[cause] = km.panel(groups, options.merge(looks, own))
+  end
+  panels[1] = panels[1]
+    or km.panel(
+      with_curves(subject, function(group)
+        return rising and failure(group.curve) or group.curve
+      end),
+      looks
+    )
+  local columns = math.min(#panels, 2)
+  local height = (3.9 + 0.17 * (panels[1].below and #panels[1].below.rows or 0))
+  return { panels = panels, columns = columns, width = columns == 1 and 5.6 or 4.6, height = height }
 end
 
 return km

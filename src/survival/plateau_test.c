@@ -40,7 +40,7 @@ pl_status pl_plateau_test(pl_context *context, const pl_curve *curve, double sha
     double *failing = PL_NEW(&scratch, double, 2 * curve->count);
     if (!failing)
         return pl_out_of_memory(context);
-    double *leaving = failing + curve->count, observed = curve->survival[curve->count - 1];
+    double *leaving = failing + curve->count, observed = curve->estimate[curve->count - 1];
     size_t count = find_chances(curve, shape, rate, failing, leaving), as_high = 0;
     pl_rng rng;
     pl_rng_open(&rng, seed, 0);

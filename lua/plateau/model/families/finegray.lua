@@ -1,0 +1,8 @@
+-- Proportional hazards for the event's cumulative incidence, when other events compete with it.
+return {
+  title = "Fine-Gray",
+  step_baseline = true,
+  subdistribution = true,
+  ratio = "hazard",
+  defaults = { cure = false },
+}

@@ -1,0 +1,23 @@
+/* What the estimators and the tests of this folder share. */
+#ifndef PLATEAU_CURVES_H
+#define PLATEAU_CURVES_H
+
+#include "plateau/survival.h"
+
+/* A curve of zeros. Check the arena afterwards. */
+pl_curve pl_new_curve(pl_arena *arena, size_t count);
+
+/* A test of zeros. Check the arena afterwards. */
+pl_group_test pl_new_group_test(pl_arena *arena, size_t groups);
+
+/* Sets chi2 and df from the rest. */
+pl_status pl_finish_group_test(pl_context *context, pl_arena *arena, size_t groups, pl_group_test *test);
+
+/* Adds scale * vector * vector' to a square matrix. */
+static inline void pl_add_outer(size_t count, double scale, const double *vector, double *matrix) {
+    for (size_t g = 0; g < count; g++)
+        for (size_t h = 0; h < count; h++)
+            matrix[g * count + h] += scale * vector[g] * vector[h];
+}
+
+#endif
