@@ -129,8 +129,13 @@ for _, family in ipairs {
     end)
 
     it("is the unpenalized fit when the penalty vanishes", function()
-      local whole =
-        plateau.fit(narrow, options.merge(family, { incidence = family.cure and "x*" or nil, latency = "x*" }))
+      local whole = plateau.fit(
+        narrow,
+        options.merge(
+          family,
+          { incidence = family.cure and "x*" or nil, latency = "x*", bootstrap = family.model == "cox" and 0 or nil }
+        )
+      )
       for penalty, lambda in pairs { lasso = 0, enet = 1e-10, adaptive = 1e-12, mcp = 1e-4, scad = 1e-4 } do
         same_fit(
           whole,

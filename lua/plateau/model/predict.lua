@@ -140,7 +140,14 @@ function predict.run(model, d, given)
     return found.risk[row]
   end)
   local latency = baselines.of(model.baseline).survival
-  for _, time in ipairs(list.unique(settings.times or {})) do
+  local own = methods.of(model.spec).at_time
+  for _, time in ipairs(own and list.unique(settings.times or {}) or {}) do
+    local z = known and settings.intervals ~= false and covariance.reach(settings.level) or nil
+    local more, vectors = own(model, d, { risk = core.vector(found.risk), columns = found.columns.latency }, time, z)
+    list.append(names, more)
+    list.append(columns, vectors)
+  end
+  for _, time in ipairs(not own and list.unique(settings.times or {}) or {}) do
     local survival = add(("survival_%.14g"):format(time), function(row)
       return math.min(1, cured(row) + susceptible(row) * latency(model.baseline, found.risk[row], time))
     end, limits.survival, time)

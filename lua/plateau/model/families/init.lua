@@ -12,6 +12,7 @@ local options = require "plateau.base.options"
 ---@field step_baseline? boolean the baseline has a jump at each event time, and no parameters
 ---@field fixed_shape? boolean
 ---@field takes_candidates? boolean
+---@field subdistribution? boolean it models the hazard of the cumulative incidence
 ---@field has_latency boolean whether the latency has covariates
 ---@field defaults? table of options
 ---@field preset? string the model that this one is, with candidates and the fields below
@@ -24,7 +25,8 @@ local options = require "plateau.base.options"
 
 local families = {}
 
-families.NAMES = { "weibull", "exponential", "lognormal", "loglogistic", "gengamma", "cox", "cmix", "scincrm" }
+families.NAMES =
+  { "weibull", "exponential", "lognormal", "loglogistic", "gengamma", "cox", "finegray", "cmix", "scincrm" }
 
 ---@type table<string, plateau.Family>
 local known = {}

@@ -34,6 +34,8 @@ local options = require "plateau.base.options"
 ---what it adds to the linear predictors, from the values of the fit's terms
 ---@field stored? plateau.Shape of its details
 ---@field describe? fun(fit: plateau.Fit): string? printed under the heading
+---@field at_time? fun(fit: plateau.Fit, d: plateau.Frame, latency: table, time: number, z: number?): string[], any[]
+---its own predictions at a time, from the latency's `risk` and `columns`
 ---@field report? string the module of report/ that prints the fit, in place of the usual tables
 
 local methods = {}

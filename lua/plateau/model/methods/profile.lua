@@ -25,7 +25,7 @@ return {
   },
   scope = 'is for model = "cox" without candidates; errors are not valid after selection',
   fits = function(family)
-    return family.step_baseline
+    return family.step_baseline and not family.subdistribution
   end,
   complete = function(spec, _, owner)
     if spec.bootstrap and spec.bootstrap > 0 and spec.bootstrap < FEWEST_SAMPLES then
