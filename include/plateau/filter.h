@@ -56,4 +56,24 @@ pl_status pl_knockoff_filter(pl_context *context, size_t units, size_t knockoffs
 pl_status pl_knockoff_evalues(pl_context *context, size_t units, size_t knockoffs, const double *w, double level,
                               double *evalue);
 
+/* Scores of every test in one direction of effect, as in pl_conditional_score. A spread of zero means no test. */
+typedef struct {
+    const double *centre, *spread, *z;
+} pl_direction;
+
+typedef struct {
+    size_t genes, tests; /* the genes are the first tests, and groups of them the rest */
+    const size_t *group; /* for each gene, its group's test, or else its own */
+    size_t directions;
+    const pl_direction *direction;
+    const double *misplaced; /* NULL, or for each test as in pl_knockoff_filter */
+} pl_scored_tests;
+
+/* The filter with the count of knockoffs above a threshold replaced by its mean over all knockoffs.
+ *
+ * A test's W is its largest |centre + z| in any direction, among those in which z alone is significant at 5% and has
+ * the sign of that sum; otherwise zero. A threshold lists the genes whose W reaches it, and the groups whose W does
+ * while none of their members' does. Writes W, and the smallest FDR at which W reaches the threshold, or 1. */
+pl_status pl_averaged_filter(pl_context *context, const pl_scored_tests *scored, double *w, double *fdr);
+
 #endif

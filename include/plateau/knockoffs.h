@@ -68,6 +68,10 @@ typedef struct pl_sampler pl_sampler;
 pl_status pl_sampler_fit(pl_context *context, pl_arena *arena, const pl_knockoff_data *data,
                          const pl_knockoff_settings *settings, const pl_sampler **sampler);
 
+/* A sampler of another number of copies from the same Gaussian or copula model, which must outlive it. */
+pl_status pl_sampler_with_copies(pl_context *context, pl_arena *arena, const pl_sampler *fitted, size_t copies,
+                                 const pl_sampler **sampler);
+
 pl_knockoff_facts pl_sampler_facts(const pl_sampler *sampler);
 
 /* Writes copy c of column j, on the column's own scale, to the n values at knockoff[c][j]. */

@@ -33,6 +33,8 @@ pl_status pl_simulate_covariates(pl_context *context, const pl_covariate_design 
 
 typedef enum {
     PL_TIMES_WEIBULL,
+    PL_TIMES_LOGNORMAL,
+    PL_TIMES_LOGLOGISTIC,
     PL_TIMES_GENGAMMA, /* Prentice's generalized gamma, which is the Weibull at q = 1 */
     PL_TIMES_PROMOTION /* N ~ Poisson(exp(incidence)); cured if N = 0, else exponential with rate N */
 } pl_event_times;
@@ -40,15 +42,23 @@ typedef enum {
 typedef struct {
     size_t n;
     const double *incidence; /* log odds of being susceptible */
-    const double *latency;   /* log hazard ratio of the susceptible */
+    const double *latency;   /* shape * log(rate * time) is the law's error less this: the Weibull's log hazard ratio */
     pl_event_times times;
     double shape, rate, q;                  /* positive */
-    double least_follow_up, most_follow_up; /* censoring is uniform between them */
+    double least_follow_up, most_follow_up; /* censoring is uniform between them, counted from entry */
+    double latest_entry; /* entry is uniform up to this, and a row is drawn again until it is still at risk then */
+    double background;   /* the hazard of deaths that strike the cured too, and count as events */
+    double competing;    /* that of a competing event, which is coded 2 */
+    double visits;       /* if positive, the time between the visits at which events and censoring are recorded */
     uint64_t seed;
 } pl_outcome_design;
 
-/* Fills n positive, finite times, event indicators and true cure indicators. Each row has its own stream. */
-pl_status pl_simulate_outcomes(pl_context *context, const pl_outcome_design *design, double *time, double *event,
-                               double *cured);
+typedef struct {
+    double *time; /* positive and finite */
+    double *event, *cured, *entry;
+} pl_simulated;
+
+/* Fills n values of each. Each row has its own stream. */
+pl_status pl_simulate_outcomes(pl_context *context, const pl_outcome_design *design, const pl_simulated *rows);
 
 #endif

@@ -93,3 +93,17 @@ pl_status pl_remove_scores(pl_context *context, const pl_floats *scores, const p
     product job = {matrix, scores, loading, stride, 0};
     return scores->p > 0 ? pl_for_ranges(context, matrix->p, COLUMNS_AT_ONCE, remove_from_range, &job) : PL_OK;
 }
+
+pl_status pl_remove_factors(pl_context *context, pl_arena *scratch, pl_arena *arena, pl_layout *layout,
+                            const pl_floats *residuals, size_t count) {
+    if (count == 0)
+        return PL_OK;
+    pl_floats columns = {residuals->n, layout->p, residuals->stride, residuals->value}, scores;
+    pl_stage stage = {.job = context};
+    pl_status status = pl_principal_scores(pl_stage_until(&stage, 0.75), scratch, &columns, count, &scores);
+    if (status == PL_OK)
+        status = pl_remove_scores(pl_stage_until(&stage, 1), &scores, residuals, NULL, 0);
+    if (status == PL_OK && !pl_layout_condition(arena, layout, &scores))
+        status = pl_out_of_memory(&stage.context);
+    return pl_stage_end(&stage, status);
+}

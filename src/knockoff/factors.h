@@ -14,4 +14,9 @@ pl_status pl_principal_scores(pl_context *context, pl_arena *arena, const pl_flo
 pl_status pl_remove_scores(pl_context *context, const pl_floats *scores, const pl_floats *matrix, float *loading,
                            size_t stride);
 
+/* Takes the leading factors of the layout's columns, which come first in `residuals`, out of all of those. They join
+ * the layout's basis, in the arena. */
+pl_status pl_remove_factors(pl_context *context, pl_arena *scratch, pl_arena *arena, pl_layout *layout,
+                            const pl_floats *residuals, size_t count);
+
 #endif

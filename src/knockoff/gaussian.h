@@ -21,6 +21,10 @@ typedef struct {
 pl_status pl_sparse_fit(pl_context *context, pl_arena *arena, pl_layout *layout, size_t copies, uint64_t seed,
                         pl_sparse_model *model);
 
+/* The last step of that fit, and the only one that depends on the number of copies. */
+pl_status pl_sparse_separate(pl_context *context, pl_arena *arena, size_t copies, uint64_t seed,
+                             pl_sparse_model *model);
+
 /* The construction of the paper: a correlation matrix shrunk towards the identity, and s by SDP or ASDP. */
 typedef struct {
     size_t copies, p, rank;

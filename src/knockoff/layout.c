@@ -231,11 +231,15 @@ PL_VECTORIZED static pl_status narrow(const pl_range *range, const void *data) {
     return PL_OK;
 }
 
-pl_status pl_layout_floats(pl_context *context, pl_arena *arena, const pl_layout *layout, pl_floats *residuals) {
-    *residuals = pl_floats_new(arena, layout->n, layout->p);
+pl_status pl_layout_fill(pl_context *context, const pl_layout *layout, const pl_floats *residuals) {
     if (!residuals->value)
         return pl_out_of_memory(context);
     return pl_for_ranges(context, layout->p, PL_RANGE_WIDTH, narrow, &(narrowing){layout, residuals});
+}
+
+pl_status pl_layout_floats(pl_context *context, pl_arena *arena, const pl_layout *layout, pl_floats *residuals) {
+    *residuals = pl_floats_new(arena, layout->n, layout->p);
+    return pl_layout_fill(context, layout, residuals);
 }
 
 PL_VECTORIZED float pl_floats_dot(const pl_floats *matrix, size_t j, size_t k) {

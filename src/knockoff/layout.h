@@ -60,6 +60,9 @@ pl_floats pl_floats_new(pl_arena *arena, size_t n, size_t p);
 /* All the standardized residuals. */
 pl_status pl_layout_floats(pl_context *context, pl_arena *arena, const pl_layout *layout, pl_floats *residuals);
 
+/* The same into the first columns of a matrix from pl_floats_new. */
+pl_status pl_layout_fill(pl_context *context, const pl_layout *layout, const pl_floats *residuals);
+
 static inline float *pl_floats_column(const pl_floats *matrix, size_t j) {
     return matrix->value + j * matrix->stride;
 }

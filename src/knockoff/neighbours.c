@@ -27,6 +27,8 @@ typedef struct {
     float chance;         /* the screened correlation that unrelated columns seldom reach */
     float margin;         /* how far a screened correlation may fall short of the full one; 0 if they are the same */
     pl_tile_kernel kernel;
+    size_t offered;         /* the first columns, which may be neighbours */
+    const size_t *group_of; /* NULL if a column's neighbours must come before it */
     pl_neighbours *neighbours;
 } search;
 
@@ -104,8 +106,10 @@ PL_INLINE float limit_for(const search *job, size_t j) {
 PL_INLINE void examine_hits(const search *job, size_t j, size_t panel, uint64_t hits, const float *size) {
     for (; hits; hits &= hits - 1) {
         size_t k = panel + (size_t)__builtin_ctzll(hits);
-        if (k >= j)
+        if (k >= (job->group_of ? job->offered : j))
             return;
+        if (job->group_of && (k == j || job->group_of[k] == j))
+            continue;
         const int8_t *a = job->level + j * job->stride, *b = job->level + k * job->stride;
         float full =
             job->margin > 0 ? fabsf((float)job->kernel.dot(job->stride, a, b)) * job->weight[k] : size[k - panel];
@@ -120,13 +124,14 @@ PL_VECTORIZED static pl_status search_range(const pl_range *range, const void *d
     float limit[QUERIES_PER_TASK];
     for (size_t j = first; j < end; j++)
         limit[j - first] = limit_for(job, j);
-    for (size_t panel = 0; panel < pl_smaller(end, job->matrix->p); panel += PL_PANEL) {
+    size_t searched = job->group_of ? job->offered : pl_smaller(end, job->offered);
+    for (size_t panel = 0; panel < searched; panel += PL_PANEL) {
         pl_tile tile = {.quads = job->quads,
                         .panel = job->panels + panel * job->quads * PL_QUAD,
                         .weight = job->screen_weight + panel,
                         .stride = job->stride};
         for (size_t j = first; j < end; j += PL_QUERIES) {
-            if (j + PL_QUERIES <= panel)
+            if (!job->group_of && j + PL_QUERIES <= panel)
                 continue;
             pl_tile_result found;
             tile.query = job->level + j * job->stride;
@@ -139,13 +144,14 @@ PL_VECTORIZED static pl_status search_range(const pl_range *range, const void *d
                     limit[j + q - first] = limit_for(job, j + q);
                 }
         }
-        if (panel % (64 * PL_PANEL) == 0 && pl_progress(range->context, (double)panel / (double)end) != PL_OK)
+        if (panel % (64 * PL_PANEL) == 0 && pl_progress(range->context, (double)panel / (double)searched) != PL_OK)
             return PL_CANCELLED;
     }
     return PL_OK;
 }
 
-pl_status pl_find_neighbours(pl_context *context, const pl_floats *matrix, size_t screened, pl_neighbours *neighbours) {
+static pl_status find(pl_context *context, const pl_floats *matrix, size_t screened, size_t offered,
+                      const size_t *group_of, pl_neighbours *neighbours) {
     size_t p = matrix->p, padded = p + PL_PANEL, n = pl_smaller(matrix->n, MOST_ROWS);
     screened = pl_smaller(screened, n);
     float spread = 1 / sqrtf((float)screened);
@@ -159,6 +165,8 @@ pl_status pl_find_neighbours(pl_context *context, const pl_floats *matrix, size_
                   .chance = p > CHANCE_HITS ? spread * (float)gsl_cdf_ugaussian_Qinv(CHANCE_HITS / 2. / (double)p) : 0,
                   .margin = screened < n ? spread : 0,
                   .kernel = kernel[0],
+                  .offered = offered,
+                  .group_of = group_of,
                   .neighbours = neighbours};
     job.level = PL_NEW(&scratch, int8_t, padded * job.stride);
     job.panels = PL_NEW(&scratch, uint8_t, padded * job.quads * PL_QUAD);
@@ -174,4 +182,13 @@ pl_status pl_find_neighbours(pl_context *context, const pl_floats *matrix, size_
         status = pl_for_ranges(pl_stage_until(&stage, 1), pl_round_up(p, PL_QUERIES), width, search_range, &job);
     pl_arena_free(&scratch);
     return pl_stage_end(&stage, status);
+}
+
+pl_status pl_find_neighbours(pl_context *context, const pl_floats *matrix, size_t screened, pl_neighbours *neighbours) {
+    return find(context, matrix, screened, matrix->p, NULL, neighbours);
+}
+
+pl_status pl_find_regressors(pl_context *context, const pl_floats *matrix, size_t offered, const size_t *group_of,
+                             pl_neighbours *neighbours) {
+    return find(context, matrix, pl_screening_rows(matrix->n, offered), offered, group_of, neighbours);
 }

@@ -21,4 +21,9 @@ size_t pl_screening_rows(size_t n, size_t p);
  */
 pl_status pl_find_neighbours(pl_context *context, const pl_floats *matrix, size_t screened, pl_neighbours *neighbours);
 
+/* The same among all of the first `offered` columns, later ones too. Column k is no neighbour of itself, nor of the
+ * column group_of[k]. */
+pl_status pl_find_regressors(pl_context *context, const pl_floats *matrix, size_t offered, const size_t *group_of,
+                             pl_neighbours *neighbours);
+
 #endif

@@ -8,6 +8,7 @@
 enum { LAYOUT_SEED, MODEL_SEED, MACHINE_SEED };
 
 struct pl_sampler {
+    pl_knockoff_settings settings;
     pl_knockoff_facts facts;
     pl_copula copula;
     pl_grouping grouping;
@@ -119,10 +120,30 @@ pl_status pl_sampler_fit(pl_context *context, pl_arena *arena, const pl_knockoff
     fitting job = {{.job = context}, arena, *data, settings, PL_NEW(arena, pl_sampler, 1)};
     if (!job.sampler)
         return pl_out_of_memory(context);
+    job.sampler->settings = *settings;
     job.sampler->gaussian.copies = settings->copies;
     pl_status status = fit(&job);
     *sampler = status == PL_OK ? job.sampler : NULL;
     return pl_stage_end(&job.stage, status);
+}
+
+pl_status pl_sampler_with_copies(pl_context *context, pl_arena *arena, const pl_sampler *fitted, size_t copies,
+                                 const pl_sampler **sampler) {
+    pl_knockoff_kind kind = fitted->settings.kind;
+    if (copies < 1 || copies > PL_MOST_KNOCKOFF_COPIES || kind == PL_KNOCKOFFS_SHRINKAGE || kind == PL_KNOCKOFFS_DEEP)
+        return pl_fail(context, PL_BAD_INPUT, "this model cannot give %zu copies", copies);
+    pl_sampler *other = PL_NEW(arena, pl_sampler, 1);
+    if (!other)
+        return pl_out_of_memory(context);
+    *other = *fitted;
+    pl_gaussian *gaussian = &other->gaussian;
+    gaussian->copies = copies;
+    uint64_t seed = pl_derive_seed(fitted->settings.seed, MODEL_SEED);
+    pl_status status =
+        gaussian->layout.p > 0 ? pl_sparse_separate(context, arena, copies, seed, &gaussian->sparse) : PL_OK;
+    gaussian->s = gaussian->sparse.s;
+    *sampler = status == PL_OK ? other : NULL;
+    return status;
 }
 
 pl_knockoff_facts pl_sampler_facts(const pl_sampler *sampler) {

@@ -24,23 +24,26 @@ static void expand_root(pl_sparse_model *model) {
     }
 }
 
-static pl_status remove_factors(pl_stage *stage, pl_arena *arena, pl_layout *layout, const pl_floats *residuals,
-                                size_t count) {
-    pl_floats scores;
-    pl_status status = pl_principal_scores(pl_stage_until(stage, 0.2), arena, residuals, count, &scores);
-    if (status == PL_OK)
-        status = pl_remove_scores(pl_stage_until(stage, 0.25), &scores, residuals, NULL, 0);
-    if (status == PL_OK && !pl_layout_condition(arena, layout, &scores))
-        status = pl_out_of_memory(&stage->context);
+pl_status pl_sparse_separate(pl_context *context, pl_arena *arena, size_t copies, uint64_t seed,
+                             pl_sparse_model *model) {
+    size_t p = model->precision.p;
+    model->copies = copies;
+    model->s = PL_NEW(arena, double, p);
+    model->weight = PL_NEW(arena, float, p);
+    if (arena->failed)
+        return pl_out_of_memory(context);
+    pl_status status = pl_entropy_separation(context, &model->precision, copies, seed, model->s);
+    for (size_t j = 0; j < p; j++)
+        model->weight[j] = (float)sqrt(model->s[j] / (1 + 1 / (double)copies));
     return status;
 }
 
 pl_status pl_sparse_fit(pl_context *context, pl_arena *arena, pl_layout *layout, size_t copies, uint64_t seed,
                         pl_sparse_model *model) {
     size_t p = layout->p;
-    *model = (pl_sparse_model){.copies = copies, .s = PL_NEW(arena, double, p), .weight = PL_NEW(arena, float, p)};
+    *model = (pl_sparse_model){0};
     pl_arena scratch = {0};
-    pl_neighbours *neighbours = arena->failed ? NULL : PL_NEW(&scratch, pl_neighbours, p);
+    pl_neighbours *neighbours = PL_NEW(&scratch, pl_neighbours, p);
     if (!neighbours)
         return pl_out_of_memory(context);
     pl_stage stage = {.job = context};
@@ -50,8 +53,8 @@ pl_status pl_sparse_fit(pl_context *context, pl_arena *arena, pl_layout *layout,
     if (status == PL_OK)
         status = pl_choose_complexity(pl_stage_until(&stage, 0.05), &residuals, layout->n - layout->rank, &chosen);
     model->factors = chosen.factors;
-    if (status == PL_OK && model->factors > 0)
-        status = remove_factors(&stage, arena, layout, &residuals, model->factors);
+    if (status == PL_OK)
+        status = pl_remove_factors(pl_stage_until(&stage, 0.25), &scratch, arena, layout, &residuals, model->factors);
     if (status == PL_OK)
         status =
             pl_find_neighbours(pl_stage_until(&stage, 0.8), &residuals, pl_screening_rows(layout->n, p), neighbours);
@@ -60,9 +63,7 @@ pl_status pl_sparse_fit(pl_context *context, pl_arena *arena, pl_layout *layout,
                                   chosen.strictness, &model->precision);
     pl_arena_free(&scratch);
     if (status == PL_OK)
-        status = pl_entropy_separation(pl_stage_until(&stage, 1), &model->precision, copies, seed, model->s);
-    for (size_t j = 0; j < p; j++)
-        model->weight[j] = (float)sqrt(model->s[j] / (1 + 1 / (double)copies));
+        status = pl_sparse_separate(pl_stage_until(&stage, 1), arena, copies, seed, model);
     expand_root(model);
     return pl_stage_end(&stage, status);
 }

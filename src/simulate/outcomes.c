@@ -14,6 +14,20 @@ static double log_gamma_draw(pl_rng *rng, double a) {
     return log(larger) + log(pl_uniform(rng)) / a;
 }
 
+static double draw_error(const pl_outcome_design *design, pl_rng *rng) {
+    double q = design->q;
+    switch (design->times) {
+    case PL_TIMES_LOGNORMAL:
+        return pl_normal(rng);
+    case PL_TIMES_LOGLOGISTIC:
+        return gsl_ran_logistic(&rng->gsl, 1);
+    case PL_TIMES_GENGAMMA:
+        return (2 * log(q) + log_gamma_draw(rng, 1 / (q * q))) / q;
+    default:
+        return log(-log(pl_uniform(rng)));
+    }
+}
+
 /* Returns whether the subject is cured, and otherwise sets the time of the event. */
 static bool draw_subject(const pl_outcome_design *design, size_t i, pl_rng *rng, double *time) {
     if (design->times == PL_TIMES_PROMOTION) {
@@ -23,30 +37,50 @@ static bool draw_subject(const pl_outcome_design *design, size_t i, pl_rng *rng,
         return causes == 0;
     }
     bool cured = pl_uniform(rng) * (1 + exp(-design->incidence[i])) > 1;
-    double q = design->q;
-    double error = design->times == PL_TIMES_WEIBULL ? log(-log(pl_uniform(rng)))
-                                                     : (2 * log(q) + log_gamma_draw(rng, 1 / (q * q))) / q;
+    double error = draw_error(design, rng);
     *time = exp((error - design->latency[i]) / design->shape) / design->rate;
     return cured;
 }
 
-pl_status pl_simulate_outcomes(pl_context *context, const pl_outcome_design *design, double *time, double *event,
-                               double *cured) {
+static double waiting_time(pl_rng *rng, double hazard) {
+    return hazard > 0 ? -log(pl_uniform(rng)) / hazard : INFINITY;
+}
+
+static void draw_row(const pl_outcome_design *design, size_t i, const pl_simulated *rows) {
+    enum { MOST_TRIES = 1000 }; /* a row that is this unlikely to reach its entry is followed from the start */
+    pl_rng rng;
+    pl_rng_open(&rng, design->seed, i);
+    double followed = design->least_follow_up + (design->most_follow_up - design->least_follow_up) * pl_uniform(&rng);
+    double fails_at, competes_at, entry;
+    int tries = 0;
+    do {
+        rows->cured[i] = draw_subject(design, i, &rng, &fails_at);
+        fails_at = fmin(rows->cured[i] != 0 ? INFINITY : fails_at, waiting_time(&rng, design->background));
+        competes_at = waiting_time(&rng, design->competing);
+        entry = ++tries < MOST_TRIES ? design->latest_entry * pl_uniform(&rng) : 0;
+    } while (entry > 0 && fmin(fails_at, competes_at) <= entry);
+    double ends_at = fmin(fails_at, competes_at) - entry;
+    if (design->visits > 0) {
+        followed = design->visits * fmax(floor(followed / design->visits), 1);
+        ends_at = design->visits * fmax(ceil(ends_at / design->visits), 1);
+    }
+    rows->entry[i] = entry;
+    rows->event[i] = ends_at > followed ? 0 : competes_at < fails_at ? 2 : 1;
+    rows->time[i] = fmax(entry + fmin(ends_at, followed), fmax(nextafter(entry, INFINITY), DBL_MIN));
+}
+
+pl_status pl_simulate_outcomes(pl_context *context, const pl_outcome_design *design, const pl_simulated *rows) {
     double span = design->most_follow_up - design->least_follow_up;
     if (!(design->shape > 0 && design->rate > 0 && design->q >= 1e-3 && design->q <= 1e3 &&
-          design->least_follow_up >= 0 && span >= 0 && isfinite(span)))
+          design->least_follow_up >= 0 && span >= 0 && design->latest_entry >= 0 &&
+          isfinite(span + design->latest_entry + design->visits)))
         return pl_fail(context, PL_BAD_INPUT, "the shape, rate, q or follow-up is out of range");
     for (size_t i = 0; i < design->n; i++) {
         if (!isfinite(design->incidence[i]) || !isfinite(design->latency[i]))
             return pl_fail(context, PL_BAD_INPUT, "the linear predictor of row %zu is not finite", i + 1);
         if (i % 4096 == 0 && pl_progress(context, (double)i / (double)design->n) != PL_OK)
             return PL_CANCELLED;
-        pl_rng rng;
-        pl_rng_open(&rng, design->seed, i);
-        double censored_at = design->least_follow_up + span * pl_uniform(&rng), fails_at;
-        cured[i] = draw_subject(design, i, &rng, &fails_at);
-        event[i] = cured[i] == 0 && fails_at <= censored_at;
-        time[i] = fmax(event[i] != 0 ? fails_at : censored_at, DBL_MIN);
+        draw_row(design, i, rows);
     }
     return PL_OK;
 }

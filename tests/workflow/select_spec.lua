@@ -186,13 +186,13 @@ describe("select", function()
     assert.matches("Guaranteed, .* Not guaranteed:", shown)
   end)
 
-  it("conditions on further variables, and drops the rows that lack them", function()
+  it("conditions on further variables, and keeps the rows that lack them", function()
     local signal = truth.signals.latency[1]
     local near = list.map(core.normal(d:nrow(), 5), function(noise, row)
       return row == 1 and 0 / 0 or d:column(signal)[row] + 0.1 * noise
     end)
     local found = select(with { near = near }, quick, { condition_on = "near x7" })
-    assert.same({ 249, 1, { "near", "x7", "z1", "z2" } }, { found.n, found.dropped, found.conditioned_on })
+    assert.same({ 250, 0, { "near", "x7", "z1", "z2" } }, { found.n, found.dropped, found.conditioned_on })
     assert.same({ "x7" }, found.untestable.conditioned)
     assert.is_true(found.diagnostics.correlation[list.positions(found.table:column "name")[signal]] > 0.9)
   end)

@@ -1,3 +1,6 @@
+local core = require "plateau.core"
+local merge = require("plateau.base.options").merge
+local outcome = require "plateau.data.outcome"
 local plateau = require "plateau"
 local support = require "support"
 
@@ -102,6 +105,34 @@ describe("simulate", function()
       local errors = fit:se "baseline"
       support.near(math.log(1.5), math.log(fit.shape), 4 * errors.log_shape)
       support.near(math.log(2), math.log(fit.rate), 4 * errors.log_rate)
+    end
+  end)
+
+  it("draws log-normal and log-logistic times, whose median is 1 / rate", function()
+    for law, beyond_one in pairs { lognormal = 0.158655, loglogistic = 1 / (1 + math.exp(1)) } do
+      local d = plateau.simulate { n = MANY, p = 0, forced = 0, distribution = law, shape = 2, cure = 0 }
+      local survival = plateau.km(d, { times = { 0.5, 0.5 * math.exp(0.5) } }).table:column "survival"
+      support.near({ 0.5, beyond_one }, survival, 0.015, law)
+    end
+  end)
+
+  it("declares late entry, background mortality, competing events and visits", function()
+    local function draw(settings)
+      local d = plateau.simulate(merge({ n = MANY, p = 0, forced = 0, cure = 0.5, rate = 1 }, settings))
+      local observed = outcome.of(d, "test")
+      local seen = outcome.in_rows(observed, observed.rows)
+      assert.equal(MANY, seen.n)
+      return seen, d.truth
+    end
+    local long = { least_follow_up = 20 }
+    local _, late = draw { entry = 2 }
+    support.near(1 / (1 + (1 - math.exp(-2)) / 2), mean(late.cured), 0.015)
+    local dying = draw(merge(long, { background = 0.05 }))
+    support.near({ 0.05, 1 - math.exp(-1) / 2 }, { dying.background[1], mean(core.array(dying.event)) }, 0.015)
+    support.near(0.25, mean(core.array(draw(merge(long, { competing = 1 })).event)), 0.015)
+    local visited = draw { visits = 0.5 }
+    for row = 1, 100 do
+      assert.same({ 0, 0.5 * visited.event[row] }, { visited.time[row] % 0.5, visited.time[row] - visited.lower[row] })
     end
   end)
 

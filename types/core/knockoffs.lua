@@ -42,6 +42,11 @@ local core = {}
 ---@return plateau.KnockoffFacts
 function core.knockoff_sampler(columns, forced, n, settings) end
 
+---@param sampler userdata Gaussian or copula
+---@param settings { copies: integer, threads: integer? }
+---@return userdata sampler that shares its model
+function core.sampler_with_copies(sampler, settings) end
+
 ---@param sampler userdata
 ---@param settings { seed: integer, threads: integer? }
 ---@return plateau.Vector[][] copies
@@ -55,3 +60,27 @@ function core.draw_knockoffs(sampler, settings) end
 ---@return plateau.Vector correlation
 ---@return plateau.SwapTest[] by margin, correlation and tails
 function core.diagnose_knockoffs(columns, forced, n, settings, knockoffs) end
+
+---@class plateau.ConditionalFacts
+---@field factors integer
+---@field constant integer[]
+---@field duplicates integer[]
+---@field group_of integer[] for each column, its group's test, or else its own
+---@field unexplained plateau.Vector for each test, the share of its variance that the other columns leave
+
+---See include/plateau/conditional.h.
+---@param columns plateau.Vector[]
+---@param forced plateau.Vector[]?
+---@param n integer
+---@param settings { groups: number, copula: boolean?, names: string[]?, threads: integer? }
+---@return userdata model
+---@return plateau.ConditionalFacts
+function core.conditional_model(columns, forced, n, settings) end
+
+---@alias plateau.ConditionalScores table<"centre"|"spread"|"z", plateau.Vector>
+
+---@param model userdata
+---@param residual plateau.Vector
+---@param tests integer[]
+---@return plateau.ConditionalScores
+function core.conditional_scores(model, residual, tests) end

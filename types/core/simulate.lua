@@ -9,8 +9,9 @@ function core.simulate_covariates(design) end
 
 ---@param incidence plateau.Vector log odds of being susceptible
 ---@param latency plateau.Vector log hazard ratios
----@param design table distribution, shape, rate, q, least_follow_up, follow_up and seed
+---@param design table the options of `plateau.simulate` that concern the times, and `seed`
 ---@return plateau.Vector time
 ---@return plateau.Vector event
 ---@return plateau.Vector cured
+---@return plateau.Vector entry
 function core.simulate_outcomes(incidence, latency, design) end

@@ -8,6 +8,7 @@ local options = require "plateau.base.options"
 local result = require "plateau.base.result"
 local terms = require "plateau.data.terms"
 local varlist = require "plateau.data.varlist"
+local warnings = require "plateau.base.warnings"
 
 local knockoffs = {}
 
@@ -62,6 +63,30 @@ function Sampler:draw(seed)
   return core.draw_knockoffs(self.model, { seed = seed, threads = self.threads })
 end
 
+---@param copies integer
+---@return plateau.Sampler sampler from the same Gaussian or copula model
+function Sampler:with_copies(copies)
+  local model = core.sampler_with_copies(self.model, { copies = copies, threads = self.threads })
+  return setmetatable(options.merge(self, { model = model }), Sampler)
+end
+
+---How many wild values there were, and which candidates had them.
+---@alias plateau.Winsorized { cells: integer, names: string[] }
+
+---A wild value would decide its column's variance and correlations, so that its knockoffs resembled nothing else in it.
+---@param columns plateau.Vector[]
+---@param n integer
+---@param settings { names: string[], threads: integer? }
+---@return plateau.Vector[] columns with each wild value moved to the nearest that is not
+---@return plateau.Winsorized
+function knockoffs.winsorize(columns, n, settings)
+  local winsorized, changed, cells = core.winsorize_wild(columns, n, settings)
+  local names = list.map(changed, function(j)
+    return settings.names[j]
+  end)
+  return winsorized, { cells = cells, names = names }
+end
+
 ---Does the costly part of a construction, which any number of draws can then share.
 ---@param columns plateau.Vector[]
 ---@param forced plateau.Vector[] the knockoffs are conditional on these
@@ -79,7 +104,23 @@ end
 ---@field correlation plateau.Vector of each column with its knockoff; near 1, the two cannot be told apart
 ---@field median_correlation number
 ---@field swap table<"margin"|"correlation"|"tails", plateau.SwapTest>
+---@field inexact? plateau.Warning if the swap test can tell which is real
 local Diagnostics = result.class "knockoff_diagnostics"
+
+-- Hundreds of pairs also detect small flaws, so a share must be far from a half as well as significant.
+local SIGNIFICANT, FAR = 0.01, 0.1
+
+---@param swap table<string, plateau.SwapTest>
+---@return plateau.Warning? inexact its `lacking` are the features that the knockoffs have too little of
+local function judge_swaps(swap)
+  local off, lacking = false, {}
+  for _, feature in ipairs(list.keys(swap)) do
+    local test = swap[feature]
+    local excess = test.compared > 0 and test.p < SIGNIFICANT and test.higher / test.compared - 0.5 or 0
+    off, lacking[#lacking + 1] = off or math.abs(excess) > FAR, excess > FAR and feature or nil
+  end
+  return off and warnings.new("select.inexact", { lacking = lacking }) or nil
+end
 
 ---How far each knockoff is from its column, and whether simple features can tell which of the two is real.
 ---@param columns plateau.Vector[]
@@ -91,10 +132,12 @@ local Diagnostics = result.class "knockoff_diagnostics"
 function knockoffs.diagnose(columns, copy, forced, n, settings)
   local correlation, tests = core.diagnose_knockoffs(columns, forced, n, settings, copy)
   local median = core.column_quantiles({ correlation }, #columns, list.range(#columns), core.vector { 0.5 })[1][1]
+  local swap = { margin = tests[1], correlation = tests[2], tails = tests[3] }
   return setmetatable({
     correlation = correlation,
     median_correlation = median,
-    swap = { margin = tests[1], correlation = tests[2], tails = tests[3] },
+    swap = swap,
+    inexact = judge_swaps(swap),
   }, Diagnostics)
 end
 
@@ -149,6 +192,7 @@ end
 ---@field forced string[]
 ---@field constant string[]
 ---@field duplicates string[]
+---@field winsorized plateau.Winsorized
 ---@field facts { factors: integer, links: integer, shrinkage: number, machine: plateau.MachineFacts? }
 ---@field seed integer
 local Knockoffs = result.class "knockoffs"
@@ -160,9 +204,10 @@ function knockoffs.run(d, given)
   frame.check(d, "knockoffs")
   local spec = options.check(knockoffs.options, given, "knockoffs")
   local candidates, fixed, rows = choose(d, spec)
-  local columns, forced, names =
-    terms.columns(d, candidates, rows), terms.columns(d, fixed, rows), list.pluck(candidates, "name")
-  local sampler = knockoffs.sampler(columns, forced, #rows, options.merge(spec, { names = names }))
+  local settings, forced =
+    options.merge(spec, { names = list.pluck(candidates, "name") }), terms.columns(d, fixed, rows)
+  local columns, winsorized = knockoffs.winsorize(terms.columns(d, candidates, rows), #rows, settings)
+  local sampler, names = knockoffs.sampler(columns, forced, #rows, settings), settings.names
   local drawn = sampler:draw(spec.seed)
   local checking = { seed = spec.seed, names = names, groups = sampler.groups, threads = spec.threads }
   local diagnostics = knockoffs.diagnose(columns, drawn[1], forced, #rows, checking)
@@ -193,6 +238,7 @@ function knockoffs.run(d, given)
       machine = sampler.machine,
     },
     seed = spec.seed,
+    winsorized = winsorized,
   }, Knockoffs)
 end
 

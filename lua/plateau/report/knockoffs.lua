@@ -37,6 +37,7 @@ local function sentences(made)
   note(made.forced, "Conditional on %s.")
   note(made.constant, "Constant, or fixed by the forced-in variables, and so their own knockoffs: %s.")
   note(made.duplicates, "Copies of another candidate, up to scale: %s.")
+  note(made.winsorized.names, "Wild values counted as the nearest ordinary one in %s.")
   return found
 end
 

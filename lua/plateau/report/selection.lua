@@ -1,7 +1,8 @@
 -- A selection as text: what was done, each list or why it is empty, the guarantee, and checks of the knockoffs.
 
+local families = require "plateau.model.families"
 local list = require "plateau.base.list"
-local names = require "plateau.report.names"
+local methods = require "plateau.model.methods"
 local text = require "plateau.base.text"
 
 local report = {}
@@ -30,13 +31,22 @@ local function unit_of(found)
   return found.groups and "group" or "gene"
 end
 
+---@param finding plateau.Finding
+---@return boolean
+local function is_group(finding)
+  return #finding.genes > 1
+end
+
 ---@param found plateau.Selection
 ---@return string
 local function statistic_of(found)
   local spec = found.spec
-  if found.statistic == "posterior" then
-    return ("posterior probability in the %s cure model"):format(names.of(spec.model))
+  if spec.stable then
+    return ("score in the posterior of the %s cure model without that gene"):format(families.of(spec).title)
+  elseif found.statistic == "posterior" then
+    return ("posterior probability in the %s cure model"):format(families.of(spec).title)
   end
+  local title = methods.of(spec).title
   local point = table.concat(
     list.map(list.keys(found.chosen), function(name)
       return name .. " " .. text.number(found.chosen[name])
@@ -44,9 +54,9 @@ local function statistic_of(found)
     ", "
   )
   return ("coefficient of the %s model%s by %s, at %s%s"):format(
-    names.of(spec.model),
+    families.of(spec).title,
     spec.cure and "" or " without cure",
-    spec.method == "gmifs" and "GMIFS" or "EM with the " .. names.of(spec.penalty) .. " penalty",
+    type(title) == "function" and title(found --[[@as table]]) or title,
     point,
     found.criterion and " (tuned by " .. found.criterion .. ")" or ""
   )
@@ -61,6 +71,9 @@ function report.method(found)
     .. (found.groups and " in " .. text.count(found.groups, "group") or "")
   sample[#sample + 1] = found.dropped > 0 and text.count(found.dropped, "row") .. " dropped for missing values" or nil
   sample[#sample + 1] = found.excluded > 0 and text.count(found.excluded, "row") .. " excluded by stset" or nil
+  sample[#sample + 1] = found.imputed.cells > 0
+      and text.count(found.imputed.cells, "missing candidate value") .. " set to the mean"
+    or nil
   local copies = found.copies
   local conditions = found.construction ~= "supplied" and found.conditioned_on or {}
   return {
@@ -68,10 +81,13 @@ function report.method(found)
     ("Statistic: %s."):format(statistic_of(found)),
     ("Knockoffs: %s, %s%s%s; seed %d."):format(
       found.construction,
-      copies.incidence == copies.latency and copies.any .. " of each gene"
+      found.spec.stable and "averaged in closed form"
+        or copies.incidence == copies.latency and copies.any .. " of each gene"
         or ("%d of each gene for incidence and %d otherwise"):format(copies.incidence, copies.any),
       #conditions > 0 and ", conditional on " .. text.some(conditions) or "",
-      found.draws > 1 and (", %d draws combined by e-values"):format(found.draws) or "",
+      found.spec.stable and (", from %s of four chains"):format(text.count(found.draws, "run"))
+        or found.draws > 1 and (", %d draws combined by e-values"):format(found.draws)
+        or "",
       found.seed
     ),
   }
@@ -81,6 +97,15 @@ end
 ---@param found plateau.Selection
 ---@return string[]
 function report.guarantee(found)
+  if found.spec.stable then
+    local claim = "Each list stops where knockoffs would on average make up %s%% of it. "
+      .. "If the model of the genes is right, that count is not too low at a fixed threshold; "
+      .. "at the chosen one, the FDR is measured and not proved."
+    return {
+      claim:format(text.number(100 * found.fdr)),
+      "Not guaranteed: that any one gene is true or a cause. Of a group, only some member is claimed to matter.",
+    }
+  end
   return {
     ('Guaranteed, if the knockoffs are valid: on average at most %s%% of the "any effect" %ss are false.'):format(
       text.number(100 * found.fdr),
@@ -99,11 +124,13 @@ end
 function report.why_empty(found, name)
   local best, unit = found.findings[name][1], unit_of(found)
   if not best then
-    return ("No %s is more important than its knockoffs."):format(unit)
+    return ("No %s %s its knockoffs."):format(unit, found.spec.stable and "stands out from" or "is more important than")
   end
   local nearest = best.fdr < 1 and ("The first would enter at FDR %s."):format(level(best.fdr))
     or "None would enter at any FDR."
-  if found.draws > 1 then
+  if found.spec.stable then
+    return "Given all the other genes, knockoffs would do as well as the best ones too often. " .. nearest
+  elseif found.draws > 1 then
     return ("No set of %ss is selected in enough of the draws. %s"):format(unit, nearest)
   end
   local fewest = text.count(math.ceil(1 / (found.copies[name] * found.fdr) - 1e-9), unit)
@@ -154,9 +181,9 @@ function report.rows(found, name)
   add("Enters at FDR", "r", function(finding)
     return finding.fdr < 1 and level(finding.fdr) or "never"
   end)
-  if found.groups then
+  if found.groups or list.filter(shown, is_group)[1] then
     add("With", "l", function(finding)
-      return text.some(table.move(finding.genes, 2, #finding.genes, 1, {}), 3)
+      return text.some(table.move(finding.genes, 2, #finding.genes, 1, {}), 2)
     end)
   end
   return header, rows, align
@@ -169,7 +196,10 @@ local function section(found, name)
   local header, rows, align = report.rows(found, name)
   local listing = #rows > 0 and text.table(header, rows, align) or nil
   if #found[name] > 0 then
-    return ("%s: %s\n%s"):format(TITLES[name], text.count(#rows, unit_of(found)), listing)
+    local groups = found.groups and #rows or #list.filter(list.first(found.findings[name], #rows), is_group)
+    local counts = { groups < #rows and text.count(#rows - groups, "gene") or nil }
+    counts[#counts + 1] = groups > 0 and text.count(groups, "group") or nil
+    return ("%s: %s\n%s"):format(TITLES[name], table.concat(counts, " and "), listing)
   end
   local why = text.wrap(report.why_empty(found, name) .. (listing and " Leading, but not selected:" or ""))
   return table.concat({ TITLES[name] .. ": none selected", why, listing }, "\n")
@@ -188,10 +218,18 @@ function report.notes(found)
     local genes = found.untestable[kind[1]]
     notes[#notes + 1] = #genes > 0 and ("%s: %s."):format(kind[2], text.some(genes)) or nil
   end
+  if found.winsorized.cells > 0 then
+    local note = "%s counted as the nearest ordinary one, in %s."
+    notes[#notes + 1] = note:format(text.count(found.winsorized.cells, "wild value"), text.some(found.winsorized.names))
+  end
   local doubtful = {}
   for _, part in ipairs { "incidence", "latency" } do
     for _, finding in ipairs(found.groups and {} or found.findings[part]) do
-      doubtful[#doubtful + 1] = finding.selected and (finding.probability or 1) < DOUBTFUL and finding.name or nil
+      doubtful[#doubtful + 1] = finding.selected
+          and not is_group(finding)
+          and (finding.probability or 1) < DOUBTFUL
+          and finding.name
+        or nil
     end
   end
   if #doubtful > 0 then
@@ -199,13 +237,14 @@ function report.notes(found)
     notes[#notes + 1] = note:format(DOUBTFUL, text.some(list.unique(doubtful)))
   end
   if #found.any == 0 then
-    local alike = found.diagnostics.median_correlation > HARD_TO_TELL and not found.groups
+    local alike = found.diagnostics and found.diagnostics.median_correlation > HARD_TO_TELL and not found.groups
     notes[#notes + 1] = "An empty list does not show that no gene matters. "
       .. (alike and TRY_GROUPS or "")
       .. "calibrate shows the power to expect with these covariates."
   end
-  for _, warning in ipairs(found.warnings) do
-    notes[#notes + 1] = "Warning: " .. warning
+  for k, warning in ipairs(found.warnings) do
+    -- The diagnostics end with this one.
+    notes[#notes + 1] = found.warning_records[k].code ~= "select.inexact" and "Warning: " .. warning or nil
   end
   return notes
 end
@@ -229,7 +268,7 @@ return setmetatable(report, {
       blocks[#blocks + 1] = found.offered[name] > 0 and section(found, name) or nil
     end
     blocks[#blocks + 1] = paragraph(report.guarantee(found))
-    blocks[#blocks + 1] = tostring(found.diagnostics)
+    blocks[#blocks + 1] = found.diagnostics and tostring(found.diagnostics)
     local notes = report.notes(found)
     blocks[#blocks + 1] = #notes > 0 and paragraph(notes) or nil
     return table.concat(blocks, "\n\n")

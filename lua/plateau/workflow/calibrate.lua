@@ -173,7 +173,7 @@ function M.run(d, given)
     spec = spec,
     n = plan.design.n,
     candidates = #plan.terms,
-    groups = plan.sampler.groups and plan.units,
+    groups = plan.facts.groups and plan.units,
     seed = spec.seed,
   }, Calibration)
 end

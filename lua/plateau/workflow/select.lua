@@ -2,16 +2,19 @@
 
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
+local families = require "plateau.model.families"
 local findings = require "plateau.workflow.select.findings"
 local frame = require "plateau.data.frame"
 local knockoffs = require "plateau.model.knockoffs"
 local list = require "plateau.base.list"
+local methods = require "plateau.model.methods"
 local options = require "plateau.base.options"
 local penalties = require "plateau.model.penalties"
 local plans = require "plateau.workflow.select.plan"
 local result = require "plateau.base.result"
 local rules = require "plateau.workflow.select.rules"
 local specs = require "plateau.model.spec"
+local warnings = require "plateau.base.warnings"
 
 local M = {}
 
@@ -22,7 +25,8 @@ local M = {}
 ---@field supplied_groups? plateau.Frame each candidate's group, if supplied knockoffs were made for groups
 ---@field copies? integer
 ---@field groups? number
----@field draws integer
+---@field draws? integer left open only in a stable selection
+---@field stable? boolean
 ---@field rounds? integer
 ---@field condition_on? plateau.Varlist
 
@@ -57,7 +61,7 @@ local OWN_OPTIONS = {
     default = 1,
     min = 1,
     max = 1000,
-    help = "Repeat with this many draws of knockoffs, combine them by e-values, and report frequencies.",
+    help = "Combine this many draws of knockoffs by e-values; with stable, fix the number of runs of the chains.",
   },
   {
     name = "rounds",
@@ -88,20 +92,30 @@ local ONLY_FOR_COEFFICIENTS =
 ---@param given table
 ---@param owner string
 local function choose_statistic(spec, given, owner)
+  local family = families.of(spec)
+  if not methods.of(spec).engine then
+    errors.raise('%s: method = "%s" gives no importance of each gene; use "gmifs" or "em"', owner, spec.method)
+  end
   local obstacle = not spec.cure and "cure = false"
-    or spec.model ~= "weibull" and spec.model ~= "exponential" and ('model = "%s"'):format(spec.model)
+    or (family.preset or family.law ~= "weibull" and not family.fixed_shape) and ('model = "%s"'):format(spec.model)
   for _, name in ipairs(ONLY_FOR_COEFFICIENTS) do
     obstacle = obstacle or given[name] ~= nil and ("option '%s'"):format(name)
   end
   spec.statistic = spec.statistic or obstacle and "coefficient" or "posterior"
-  if spec.statistic == "posterior" and obstacle then
+  if spec.stable and (obstacle or spec.statistic ~= "posterior") then
+    errors.raise(
+      "%s: option 'stable' needs the posterior, so it cannot go with %s",
+      owner,
+      obstacle or "that statistic"
+    )
+  elseif spec.statistic == "posterior" and obstacle then
     errors.raise('%s: the posterior statistic cannot go with %s; use statistic = "coefficient"', owner, obstacle)
   elseif spec.statistic == "coefficient" and spec.rounds then
     errors.raise("%s: option 'rounds' belongs to the posterior statistic", owner)
   end
   -- The paper tunes by concordance, which gives more power in latency than the log-likelihood does.
   -- It cannot tune a separate penalty for incidence.
-  if not (given.criterion or spec.model == "scincrm" or spec.separate_lambdas) and spec.candidates.latency then
+  if not (given.criterion or family.sign_penalties or spec.separate_lambdas) and spec.candidates.latency then
     spec.criterion = spec.cure and "cure_c" or "harrell_c"
   end
 end
@@ -141,9 +155,15 @@ function M.check(given, owner, extra)
   if not given.candidates or type(given.candidates) == "table" and not next(given.candidates) then
     errors.raise("%s: option 'candidates' is required: the variables to select from, such as \"ENSG*\"", owner)
   end
-  local spec = specs.check(given, owner, list.concat(OWN_OPTIONS, extra or {})) --[[@as plateau.SelectSpec]]
+  local spec = specs.check(given, owner, list.concat(OWN_OPTIONS, extra or {}), { "gmifs", "em" })
+  ---@cast spec plateau.SelectSpec
   choose_statistic(spec, given, owner)
-  if type(spec.knockoffs) == "table" then
+  local closed_form = not spec.knockoffs or spec.knockoffs == "gaussian" or spec.knockoffs == "copula"
+  local drawing = not closed_form and "these knockoffs" or spec.copies and "'copies'"
+  spec.draws = given.draws or not spec.stable and 1 or nil
+  if spec.stable and drawing then
+    errors.raise("%s: option 'stable' draws no knockoffs, so it cannot go with %s", owner, drawing)
+  elseif type(spec.knockoffs) == "table" then
     accept_supplied(spec, owner)
   end
   local paper = spec.statistic == "coefficient" or spec.knockoffs == "shrinkage" or spec.knockoffs == "deep"
@@ -151,7 +171,7 @@ function M.check(given, owner, extra)
   return spec
 end
 
----@class plateau.Selection
+---@class plateau.Selection: plateau.Warned
 ---@field incidence string[] the genes selected, the strongest first; with groups, all members of those selected
 ---@field latency string[]
 ---@field any string[]
@@ -161,24 +181,25 @@ end
 ---@field spec plateau.SelectSpec
 ---@field statistic "posterior"|"coefficient"
 ---@field construction string of the knockoffs, or "supplied"
----@field copies table<plateau.ListName, integer> knockoffs of each gene
----@field draws integer
+---@field copies table<plateau.ListName, integer> knockoffs drawn of each gene
+---@field draws integer or the runs of a stable selection's chains
 ---@field seed integer
 ---@field n integer
 ---@field events integer
 ---@field dropped integer
 ---@field excluded integer
+---@field imputed plateau.Imputed
+---@field winsorized plateau.Winsorized
 ---@field offered table<plateau.ListName, integer> candidates
 ---@field groups? integer how many the candidates form
 ---@field conditioned_on string[]
----@field diagnostics plateau.KnockoffDiagnostics of the first knockoffs; `correlation` follows the rows of `table`
+---@field diagnostics? plateau.KnockoffDiagnostics of the first knockoffs drawn; `correlation` follows `table`
 ---@field untestable { constant: string[], duplicates: string[], conditioned: string[] }
 ---@field recipe? table as learned
 ---@field tuning? plateau.Frame with the coefficient statistic, as are `chosen`, `criterion` and `cutoff`
 ---@field chosen? table<string, number>
 ---@field criterion? string
 ---@field cutoff? number
----@field warnings string[]
 local Selection = result.class "selection"
 
 ---@param plan plateau.Plan
@@ -186,7 +207,7 @@ local Selection = result.class "selection"
 ---@return plateau.KnockoffDiagnostics
 local function diagnose(plan, copy)
   local settings = options.merge(plan.settings)
-  settings.groups = plan.sampler.groups
+  settings.groups = plan.facts.groups
   local diagnostics = knockoffs.diagnose(plan.columns, copy, plan.given, plan.design.n, settings)
   diagnostics.correlation = core.take({ diagnostics.correlation }, #plan.columns, plan.listed)[1]
   return diagnostics
@@ -200,9 +221,12 @@ function M.run(d, given)
   local spec = M.check(given, "select")
   local plan = plans.build(d, spec, "select")
   local diagnostics
-  local verdicts, tuned = rules.judge(plan, spec.seed, function(copy)
+  local verdicts, tuned, runs = rules.judge(plan, spec.seed, function(copy)
     diagnostics = diagnose(plan, copy)
   end)
+  for _, name in ipairs(rules.LISTS) do
+    verdicts[name] = rules.at(plan, verdicts[name], spec.fdr)
+  end
   local design = plan.design
   local function named(genes)
     return list.map(genes, function(j)
@@ -217,23 +241,24 @@ function M.run(d, given)
     statistic = spec.statistic,
     construction = plan.settings.knockoffs or "supplied",
     copies = plan.copies,
-    draws = spec.draws,
+    draws = runs or spec.draws,
     seed = spec.seed,
     n = design.n,
     events = design.events,
     dropped = design.dropped,
     excluded = design.excluded,
+    imputed = design.imputed,
+    winsorized = plan.winsorized,
     offered = { incidence = #plan.genes.incidence, latency = #plan.genes.latency, any = #plan.terms },
-    groups = plan.sampler.groups and plan.units,
+    groups = plan.facts.groups and plan.units,
     conditioned_on = plan.given_names,
     diagnostics = diagnostics,
     untestable = {
-      constant = named(plan.sampler.constant),
-      duplicates = named(plan.sampler.duplicates),
+      constant = named(plan.facts.constant),
+      duplicates = named(plan.facts.duplicates),
       conditioned = plan.set_aside,
     },
     recipe = design.recipe,
-    warnings = list.concat(design.warnings, tuned and tuned.estimate.warnings or {}, tuned and tuned.warnings or {}),
   }
   for _, field in ipairs { "tuning", "chosen", "criterion", "cutoff" } do
     found[field] = tuned and tuned[field]
@@ -245,6 +270,12 @@ function M.run(d, given)
     end
     found.findings[name], found[name] = leading, genes
   end
+  warnings.attach(
+    found,
+    design.warning_records,
+    tuned and tuned.warning_records,
+    { diagnostics and diagnostics.inexact }
+  )
   return setmetatable(found, Selection)
 end
 

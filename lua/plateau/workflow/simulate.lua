@@ -44,8 +44,8 @@ M.options = {
     name = "distribution",
     type = "string",
     default = "weibull",
-    choices = { "weibull", "gengamma", "promotion" },
-    help = "Event times: Weibull or generalized gamma latency, or a promotion-time model.",
+    choices = { "weibull", "lognormal", "loglogistic", "gengamma", "promotion" },
+    help = "The law of the latency, or a promotion-time model.",
   },
   { name = "shape", type = "number", default = 1, min = 0.01, max = 100, help = "Shape of the latency." },
   { name = "rate", type = "number", default = 2, above = 0, max = 1e100, help = "Rate of the latency." },
@@ -66,6 +66,22 @@ M.options = {
     help = "Longest follow-up; censoring is uniform up to it.",
   },
   { name = "least_follow_up", type = "number", default = 0, min = 0, help = "Shortest follow-up." },
+  {
+    name = "entry",
+    type = "number",
+    above = 0,
+    max = 1e100,
+    help = "Late entry, at a time that is uniform up to this.",
+  },
+  { name = "background", type = "number", above = 0, max = 1e100, help = "A hazard of death that the cured face too." },
+  { name = "competing", type = "number", above = 0, max = 1e100, help = "The hazard of a competing event, coded 2." },
+  {
+    name = "visits",
+    type = "number",
+    above = 0,
+    max = 1e100,
+    help = "The time between visits; an event is only known to lie between two.",
+  },
   {
     name = "forced",
     type = { "integer", "varlist" },
@@ -156,6 +172,7 @@ function M.check(given)
   local idle = {
     intercept = settings.cure and "cannot go with 'cure', which sets it",
     q = settings.distribution ~= "gengamma" and 'needs distribution = "gengamma"',
+    competing = settings.visits and "cannot go with 'visits'",
     confounding = not (given and given.confounded) and "needs 'confounded'",
     factor_share = not (given and given.factors) and "needs 'factors'",
   }
@@ -172,8 +189,46 @@ function M.check(given)
   return settings
 end
 
+---@param settings table
+---@param time plateau.Vector
+---@param event plateau.Vector
+---@param entry plateau.Vector
+---@return string[] names of the outcome's columns
+---@return any[] columns
+---@return table declaration for `stset`
+local function observation(settings, time, event, entry)
+  local names, columns, declaration = { "time", "event" }, { time, event }, { time = "time", event = "event" }
+  local function add(name, wanted, values)
+    if wanted then
+      names[#names + 1], columns[#columns + 1], declaration[name] = name, values(), name
+    end
+  end
+  add("entry", settings.entry, function()
+    return entry
+  end)
+  add("background", settings.background, function()
+    return core.combine({}, #time, core.vector {}, nil, settings.background)
+  end)
+  add("left", settings.visits, function()
+    return list.map(time, function(seen, row)
+      return event[row] == 0 and seen or math.max(seen - settings.visits, entry[row])
+    end)
+  end)
+  add("right", settings.visits, function()
+    return list.map(time, function(seen, row)
+      return event[row] == 0 and 0 / 0 or seen
+    end)
+  end)
+  if settings.visits then
+    declaration.time, declaration.event = nil, nil
+  elseif settings.competing then
+    declaration.event_values, declaration.competing_values = 1, 2
+  end
+  return names, columns, declaration
+end
+
 ---@param given? table
----@return plateau.Frame data with `time` and `event` declared, and the truth as its field `truth`
+---@return plateau.Frame data with its outcome declared, and the truth as its field `truth`
 ---@return plateau.Truth
 function M.run(given)
   local settings = M.check(given)
@@ -205,7 +260,7 @@ function M.run(given)
     end
   end
   truth.intercept = effects.intercept(all.incidence, n, settings)
-  local time, event, cured = core.simulate_outcomes(
+  local time, event, cured, entry = core.simulate_outcomes(
     effects.predictor(all.incidence, n, truth.intercept),
     effects.predictor(all.latency, n, 0),
     options.merge(settings, { seed = core.derive_seed(settings.seed, "outcome") })
@@ -214,8 +269,9 @@ function M.run(given)
   local columns = list.map(drawn.data.order, function(name)
     return drawn.data.columns[name]
   end)
-  local d = frame.new(list.concat({ "time", "event" }, drawn.data.order), list.concat({ time, event }, columns))
-  return outcome.stset(d, { time = "time", event = "event" }):derive { truth = truth }, truth
+  local names, observed, declaration = observation(settings, time, event, entry)
+  local d = frame.new(list.concat(names, drawn.data.order), list.concat(observed, columns))
+  return outcome.stset(d, declaration):derive { truth = truth }, truth
 end
 
 return M

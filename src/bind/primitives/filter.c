@@ -100,6 +100,33 @@ static int knockoff_evalues(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg bind_filter[] = {{"shuffle_copies", shuffle_copies},           {"unshuffle", unshuffle},
-                                {"knockoff_statistics", knockoff_statistics}, {"knockoff_filter", knockoff_filter},
-                                {"knockoff_evalues", knockoff_evalues},       {NULL, NULL}};
+static int averaged_filter(lua_State *L) {
+    lua_settop(L, 2);
+    luaL_checktype(L, 1, LUA_TTABLE);
+    bind_call *call = bind_begin(L, NULL, 1);
+    pl_scored_tests scored = {.tests = bind_size_field(L, 2, "tests", 0), .directions = lua_rawlen(L, 1)};
+    scored.group = indices_field(call, 2, "group_of", scored.tests, &scored.genes);
+    luaL_argcheck(L, scored.genes <= scored.tests, 2, "every gene is a test");
+    scored.misplaced = bind_values_field(L, 2, "misplaced", scored.tests);
+    pl_direction *direction = BIND_NEW(call, pl_direction, scored.directions);
+    for (size_t d = 0; d < scored.directions; d++) {
+        lua_rawgeti(L, 1, (lua_Integer)d + 1);
+        direction[d] = (pl_direction){bind_values_field(L, -1, "centre", scored.tests),
+                                      bind_values_field(L, -1, "spread", scored.tests),
+                                      bind_values_field(L, -1, "z", scored.tests)};
+        luaL_argcheck(L, direction[d].centre && direction[d].spread && direction[d].z, 1, "a score is missing");
+        lua_pop(L, 1);
+    }
+    scored.direction = direction;
+    double *w = bind_push_vector(L, scored.tests), *fdr = bind_push_vector(L, scored.tests);
+    bind_check(call, pl_averaged_filter(&call->context, &scored, w, fdr));
+    return 2;
+}
+
+const luaL_Reg bind_filter[] = {{"averaged_filter", averaged_filter},
+                                {"shuffle_copies", shuffle_copies},
+                                {"unshuffle", unshuffle},
+                                {"knockoff_statistics", knockoff_statistics},
+                                {"knockoff_filter", knockoff_filter},
+                                {"knockoff_evalues", knockoff_evalues},
+                                {NULL, NULL}};

@@ -1,10 +1,12 @@
 #include "plateau/knockoffs.h"
 #include "bind/bind.h"
+#include "plateau/conditional.h"
 #include "plateau/random.h"
 
 #define SAMPLER "plateau.sampler"
+#define CONDITIONAL "plateau.conditional"
 
-/* Its user value is a private list of the columns, which keeps them alive. */
+/* Its user value keeps alive what it refers to: a private list of the columns, or the sampler whose model it shares. */
 typedef struct {
     pl_arena arena;
     const pl_sampler *sampler;
@@ -18,10 +20,21 @@ static int free_sampler(lua_State *L) {
     return 0;
 }
 
-static held_sampler *push_sampler(lua_State *L, int columns, size_t p) {
+static held_sampler *push_empty_sampler(lua_State *L, size_t p) {
     held_sampler *held = lua_newuserdatauv(L, sizeof *held, 1);
     *held = (held_sampler){.p = p};
     bind_set_class(L, SAMPLER, (const luaL_Reg[]){{"__gc", free_sampler}, {NULL, NULL}});
+    return held;
+}
+
+static const held_sampler *check_sampler(lua_State *L) {
+    const held_sampler *held = luaL_checkudata(L, 1, SAMPLER);
+    luaL_argcheck(L, held->sampler, 1, "the sampler is gone");
+    return held;
+}
+
+static held_sampler *push_sampler(lua_State *L, int columns, size_t p) {
+    held_sampler *held = push_empty_sampler(L, p);
     lua_createtable(L, (int)p, 0);
     for (lua_Integer j = 1; j <= (lua_Integer)p; j++) {
         lua_rawgeti(L, columns, j);
@@ -65,16 +78,20 @@ static void set_loss(lua_State *L, const char *name, pl_machine_loss loss) {
     lua_setfield(L, -2, name);
 }
 
+static void set_untestable(lua_State *L, size_t p, const bool *constant, const bool *duplicate) {
+    bind_push_marked(L, p, constant);
+    lua_setfield(L, -2, "constant");
+    bind_push_marked(L, p, duplicate);
+    lua_setfield(L, -2, "duplicates");
+}
+
 static void push_facts(lua_State *L, const held_sampler *held) {
     pl_knockoff_facts facts = pl_sampler_facts(held->sampler);
     lua_newtable(L);
     bind_set_integer(L, "factors", facts.factors);
     bind_set_integer(L, "links", facts.links);
     bind_set_number(L, "shrinkage", facts.shrinkage);
-    bind_push_marked(L, held->p, facts.constant);
-    lua_setfield(L, -2, "constant");
-    bind_push_marked(L, held->p, facts.duplicate);
-    lua_setfield(L, -2, "duplicates");
+    set_untestable(L, held->p, facts.constant, facts.duplicate);
     if (facts.machine) {
         lua_newtable(L);
         bind_set_integer(L, "steps", facts.machine->steps);
@@ -109,10 +126,23 @@ static int knockoff_sampler(lua_State *L) {
     return 2;
 }
 
+static int sampler_with_copies(lua_State *L) {
+    lua_settop(L, 2);
+    const held_sampler *fitted = check_sampler(L);
+    bind_call *call = bind_begin(L, NULL, bind_threads_field(L, 2));
+    held_sampler *held = push_empty_sampler(L, fitted->p);
+    held->n = fitted->n;
+    held->copies = bind_size_field(L, 2, "copies", 1);
+    lua_pushvalue(L, 1);
+    lua_setiuservalue(L, -2, 1);
+    bind_check(call,
+               pl_sampler_with_copies(&call->context, &held->arena, fitted->sampler, held->copies, &held->sampler));
+    return 1;
+}
+
 static int draw_knockoffs(lua_State *L) {
     lua_settop(L, 2);
-    const held_sampler *held = luaL_checkudata(L, 1, SAMPLER);
-    luaL_argcheck(L, held->sampler, 1, "the sampler is gone");
+    const held_sampler *held = check_sampler(L);
     bind_call *call = bind_begin(L, "Drawing knockoffs", bind_threads_field(L, 2));
     uint64_t seed = bind_seed_field(L, 2);
     double *const **knockoff = BIND_NEW(call, double *const *, held->copies);
@@ -155,7 +185,65 @@ static int diagnose_knockoffs(lua_State *L) {
     return 2;
 }
 
-const luaL_Reg bind_knockoffs[] = {{"knockoff_sampler", knockoff_sampler},
+typedef struct {
+    pl_arena arena;
+    const pl_conditional *model;
+    size_t n;
+} held_conditional;
+
+static int free_conditional(lua_State *L) {
+    held_conditional *held = luaL_checkudata(L, 1, CONDITIONAL);
+    held->model = NULL;
+    pl_arena_free(&held->arena);
+    return 0;
+}
+
+static int conditional_model(lua_State *L) {
+    lua_settop(L, 4);
+    bind_call *call = bind_begin(L, "Modelling the candidates", bind_threads_field(L, 4));
+    pl_knockoff_data data = read_data(call);
+    double correlation = bind_number_field(L, 4, "groups", 1);
+    bool copula = bind_boolean_field(L, 4, "copula");
+    held_conditional *held = lua_newuserdatauv(L, sizeof *held, 0);
+    *held = (held_conditional){.n = data.n};
+    bind_set_class(L, CONDITIONAL, (const luaL_Reg[]){{"__gc", free_conditional}, {NULL, NULL}});
+    bind_check(call, pl_conditional_fit(&call->context, &held->arena, &data, correlation, copula, &held->model));
+    pl_conditional_facts facts = pl_conditional_facts_of(held->model);
+    lua_newtable(L);
+    bind_set_integer(L, "factors", facts.factors);
+    bind_set_vector(L, "unexplained", facts.tests, facts.unexplained);
+    set_untestable(L, data.columns.count, facts.constant, facts.duplicate);
+    bind_push_indices(L, data.columns.count, facts.group);
+    lua_setfield(L, -2, "group_of");
+    bind_count_as_garbage(L, 2 * sizeof(float) * (double)data.n * (double)facts.tests);
+    return 2;
+}
+
+static int conditional_scores(lua_State *L) {
+    lua_settop(L, 3);
+    const held_conditional *held = luaL_checkudata(L, 1, CONDITIONAL);
+    luaL_argcheck(L, held->model, 1, "the model is gone");
+    bind_call *call = bind_begin(L, NULL, 1);
+    size_t count;
+    const size_t *test = bind_indices(call, 3, pl_conditional_facts_of(held->model).tests, &count);
+    pl_conditional_score *score = BIND_NEW(call, pl_conditional_score, count);
+    bind_check(call,
+               pl_conditional_scores(&call->context, held->model, bind_values(L, 2, held->n), count, test, score));
+    lua_newtable(L);
+    double *centre = bind_set_new_vector(L, "centre", count), *spread = bind_set_new_vector(L, "spread", count);
+    double *z = bind_set_new_vector(L, "z", count);
+    for (size_t t = 0; t < count; t++) {
+        centre[t] = score[t].centre;
+        spread[t] = score[t].spread;
+        z[t] = score[t].z;
+    }
+    return 1;
+}
+
+const luaL_Reg bind_knockoffs[] = {{"conditional_model", conditional_model},
+                                   {"conditional_scores", conditional_scores},
+                                   {"knockoff_sampler", knockoff_sampler},
+                                   {"sampler_with_copies", sampler_with_copies},
                                    {"draw_knockoffs", draw_knockoffs},
                                    {"diagnose_knockoffs", diagnose_knockoffs},
                                    {NULL, NULL}};

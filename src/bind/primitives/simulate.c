@@ -22,7 +22,7 @@ static int simulate_covariates(lua_State *L) {
 }
 
 static int simulate_outcomes(lua_State *L) {
-    static const char *const distributions[] = {"weibull", "gengamma", "promotion", NULL};
+    static const char *const distributions[] = {"weibull", "lognormal", "loglogistic", "gengamma", "promotion", NULL};
     lua_settop(L, 3);
     const bind_vector *incidence = bind_check_vector(L, 1);
     pl_outcome_design design = {.n = incidence->length, .incidence = incidence->value};
@@ -33,11 +33,19 @@ static int simulate_outcomes(lua_State *L) {
     design.q = bind_number_field(L, 3, "q", 1);
     design.least_follow_up = bind_number_field(L, 3, "least_follow_up", 0);
     design.most_follow_up = bind_number_field(L, 3, "follow_up", 1);
+    design.latest_entry = bind_number_field(L, 3, "entry", 0);
+    design.background = bind_number_field(L, 3, "background", 0);
+    design.competing = bind_number_field(L, 3, "competing", 0);
+    design.visits = bind_number_field(L, 3, "visits", 0);
     design.seed = bind_seed_field(L, 3);
     bind_call *call = bind_begin(L, NULL, 1);
-    double *time = bind_push_vector(L, design.n), *event = bind_push_vector(L, design.n);
-    bind_check(call, pl_simulate_outcomes(&call->context, &design, time, event, bind_push_vector(L, design.n)));
-    return 3;
+    pl_simulated rows;
+    rows.time = bind_push_vector(L, design.n);
+    rows.event = bind_push_vector(L, design.n);
+    rows.cured = bind_push_vector(L, design.n);
+    rows.entry = bind_push_vector(L, design.n);
+    bind_check(call, pl_simulate_outcomes(&call->context, &design, &rows));
+    return 4;
 }
 
 const luaL_Reg bind_simulate[] = {

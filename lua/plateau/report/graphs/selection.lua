@@ -16,15 +16,19 @@ local FEWEST_SHOWN, MOST_NAMED, LEADERS_NAMED = 40, 16, 3
 local function statistics(subject, name)
   local genes, all = subject.table, {}
   local names, fdr = genes:column "name", genes:column("fdr_" .. name)
-  local units, seen, leaders = genes.columns.group and genes:column "group" or names, {}, {}
-  local row_of = list.positions(names)
-  for _, finding in ipairs(subject.findings[name]) do
-    leaders[units[row_of[finding.name]]] = finding.name .. (finding.genes[2] and " +" .. #finding.genes - 1 or "")
+  local groups, w = genes.columns.group and genes:column "group" or names, genes:column("w_" .. name)
+  local row_of, seen, leaders = list.positions(names), {}, {}
+  -- A stable selection can tell some of a group's members apart, and then each has a W of its own.
+  local function unit(row)
+    return ("%s %a"):format(groups[row], w[row])
   end
-  for row, w in ipairs(genes:column("w_" .. name)) do
-    if w == w and not seen[units[row]] then
-      seen[units[row]] = true
-      all[#all + 1] = { w = w, name = leaders[units[row]] or names[row], selected = fdr[row] <= subject.fdr }
+  for _, finding in ipairs(subject.findings[name]) do
+    leaders[unit(row_of[finding.name])] = finding.name .. (finding.genes[2] and " +" .. #finding.genes - 1 or "")
+  end
+  for row = 1, #w do
+    if w[row] == w[row] and not seen[unit(row)] then
+      seen[unit(row)] = true
+      all[#all + 1] = { w = w[row], name = leaders[unit(row)] or names[row], selected = fdr[row] <= subject.fdr }
     end
   end
   table.sort(all, function(a, b)
@@ -39,7 +43,8 @@ end
 ---@return string
 local function statistic_label(subject, name)
   local copies, label = subject.copies[name], subject.draws > 1 and "Mean W" or "W"
-  return copies == 1 and label .. " against the knockoff"
+  return subject.spec.stable and "W, in standard deviations of a knockoff's score"
+    or copies == 1 and label .. " against the knockoff"
     or ("%s against the best of %d knockoffs"):format(label, copies)
 end
 
@@ -73,7 +78,8 @@ local function panel(subject, name)
     right[#right + 1] = { y = right[#right].y - 1e-9, text = ("and %d more"):format(#chosen.x - #right), group = 2 }
   end
   -- Several draws are combined by e-values, which set no threshold on the mean statistic.
-  local threshold = subject.draws == 1 and last > 0 and all[last].w
+  local threshold = (subject.spec.stable or subject.draws == 1) and last > 0 and all[last].w
+  local mirrored = threshold and not subject.spec.stable and -threshold or 0 / 0
   return {
     title = last > 0 and ("%s: %d selected"):format(TITLES[name], #chosen.x)
       or ("%s: none reaches FDR %g"):format(TITLES[name], subject.fdr),
@@ -92,7 +98,7 @@ local function panel(subject, name)
       threshold and {
         style = "line",
         x = { 0, shown + 1, 0 / 0, 0, shown + 1 },
-        y = { threshold, threshold, 0 / 0, -threshold, -threshold },
+        y = { threshold, threshold, 0 / 0, mirrored, mirrored },
         group = 7,
         thin = true,
         dashed = true,

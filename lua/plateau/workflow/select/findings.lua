@@ -75,7 +75,7 @@ function findings.leading(plan, verdict)
   for _, unit in ipairs(units) do
     members[unit] = {}
   end
-  local unit_of, size = plan.unit_of, {}
+  local unit_of, size = verdict.unit_of, {}
   for j = 1, #unit_of do
     size[j] = members[unit_of[j]] and size_of(verdict, j)
     if size[j] then
@@ -128,7 +128,7 @@ end
 ---@param verdicts table<plateau.ListName, plateau.Verdict>
 ---@return plateau.Frame
 function findings.table(plan, verdicts)
-  local genes, units = plan.listed, looked_up(plan.unit_of, plan.listed)
+  local genes = plan.listed
   local labels = looked_up(plan.settings.names, genes)
   local names, columns = { "name" }, { { type = "text", values = core.vector(list.range(#genes)), levels = labels } }
   local function add(name, values)
@@ -136,10 +136,10 @@ function findings.table(plan, verdicts)
       names[#names + 1], columns[#columns + 1] = name, values
     end
   end
-  add("group", plan.sampler.groups and core.vector(units))
+  add("group", plan.facts.groups and core.vector(looked_up(plan.facts.groups, genes)))
   for _, name in ipairs(rules.LISTS) do
     local verdict = verdicts[name]
-    local effects = column_of(verdict.effect, genes)
+    local effects, units = column_of(verdict.effect, genes), looked_up(verdict.unit_of, genes)
     add("w_" .. name, column_of(verdict.w, units, effects))
     add("sign_" .. name, effects and core.vector(list.map(core.array(effects), sign)))
     add("fdr_" .. name, column_of(verdict.fdr, units, effects))

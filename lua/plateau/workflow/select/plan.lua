@@ -5,12 +5,13 @@ local designs = require "plateau.model.design"
 local errors = require "plateau.base.errors"
 local knockoffs = require "plateau.model.knockoffs"
 local list = require "plateau.base.list"
+local missing = require "plateau.model.missing"
 local options = require "plateau.base.options"
-local outcome = require "plateau.data.outcome"
+local stable = require "plateau.workflow.select.stable"
 local terms = require "plateau.data.terms"
 local varlist = require "plateau.data.varlist"
 
-local PARTS = require("plateau.model.spec").PARTS
+local PARTS = require "plateau.model.parts"
 
 ---Genes are numbered in the order of their names, so nothing depends on the order of the frame's columns. A unit is
 ---what gets selected: a gene, or a group of genes.
@@ -18,7 +19,7 @@ local PARTS = require("plateau.model.spec").PARTS
 ---@field spec plateau.SelectSpec
 ---@field design plateau.Design
 ---@field terms plateau.Term[] the candidates of either part
----@field columns plateau.Vector[]
+---@field columns plateau.Vector[] with wild values winsorized
 ---@field listed integer[] the genes in the order in which they were offered
 ---@field genes table<plateau.Part, integer[]> each part's candidates
 ---@field unit_of integer[] for each gene
@@ -29,48 +30,27 @@ local PARTS = require("plateau.model.spec").PARTS
 ---@field settings table for the knockoffs
 ---@field copies table<plateau.ListName, integer> how many knockoffs of each gene a list is judged by
 ---@field samplers table<integer, plateau.Sampler> by that number
----@field sampler plateau.Sampler the one for any effect
+---@field conditional? plateau.Conditional in place of the samplers, if the selection is stable
+---@field facts { constant: integer[], duplicates: integer[], groups: integer[]? } of the genes
+---@field winsorized plateau.Winsorized
 
 local plan = {}
-
----The design on the rows that also have every variable of `condition_on`.
----@param d plateau.Frame
----@param spec plateau.SelectSpec
----@param owner string
----@return plateau.Design
----@return plateau.Term[] conditions
-local function design_with_conditions(d, spec, owner)
-  if not spec.condition_on then
-    return designs.build(d, spec, owner), {}
-  end
-  local variables = varlist.expand(d, spec.condition_on)
-  local rows = terms.complete_rows(d, list.pluck(variables, "name"))
-  if #rows == 0 then
-    errors.raise("%s: no row has all the variables of 'condition_on'; drop or impute the incomplete ones", owner)
-  end
-  local design = designs.build(#rows < d:nrow() and d:take(rows) or d, spec, owner)
-  local observed = #outcome.of(d, owner).rows
-  design.excluded, design.dropped = d:nrow() - observed, observed - design.n
-  design.rows = list.map(design.rows, function(row)
-    return rows[row]
-  end)
-  return design, terms.learn(d, variables, design.rows)
-end
 
 ---The forced-in terms of both parts and the further conditions, once each and by name.
 ---@param d plateau.Frame
 ---@param design plateau.Design
----@param conditions plateau.Term[]
+---@param condition_on? plateau.Varlist its gaps are filled, like those of candidates
 ---@return plateau.Vector[]
 ---@return table<string, boolean> variables
-local function conditioning(d, design, conditions)
+local function conditioning(d, design, condition_on)
   local by_name, variables = {}, {}
   local function add(some, columns)
     for j, term in ipairs(some) do
       by_name[term.name], variables[term.variable] = columns[j], true
     end
   end
-  add(conditions, terms.columns(d, conditions, design.rows))
+  local conditions = condition_on and terms.learn(d, varlist.expand(d, condition_on), design.rows) or {}
+  add(conditions, missing.filled(terms.columns(d, conditions, design.rows), design.n))
   for _, part in ipairs(PARTS) do
     add(design.terms[part].forced, design.problem[part].forced)
   end
@@ -158,7 +138,7 @@ local function supplied_sampler(d, built, owner)
         errors.raise("%s: the knockoff of '%s' is missing in a row that is used", owner, built.terms[j].name)
       end
     end
-    return columns
+    return (core.winsorize_wild(columns, built.design.n, built.settings))
   end)
   return {
     groups = built.spec.supplied_groups and renumber_groups(built.spec.supplied_groups, built.terms),
@@ -213,34 +193,50 @@ local function choose_copies(built)
 end
 
 ---@param d plateau.Frame
+---@param built plateau.Plan
+---@param owner string
+local function add_samplers(d, built, owner)
+  local wanted, n = built.spec.knockoffs, built.design.n
+  built.copies = choose_copies(built)
+  local usual, incidence = built.copies.any, built.copies.incidence
+  local sampler = type(wanted) == "table" and supplied_sampler(d, built, owner)
+    or knockoffs.sampler(built.columns, built.given, n, options.merge(built.settings, { copies = usual }))
+  built.facts, built.samplers = sampler, { [usual] = sampler }
+  built.samplers[incidence] = built.samplers[incidence] or sampler:with_copies(incidence)
+  built.unit_of, built.units = built.facts.groups or list.range(#built.terms), 0
+  for _, unit in ipairs(built.unit_of) do
+    built.units = unit > built.units and unit or built.units
+  end
+end
+
+---@param d plateau.Frame
 ---@param spec plateau.SelectSpec
 ---@param owner string
 ---@return plateau.Plan
 function plan.build(d, spec, owner)
-  local design, conditions = design_with_conditions(d, spec, owner)
-  local given, conditioned = conditioning(d, design, conditions)
+  local design = designs.build(d, spec, owner)
+  design.problem.outcome:refuse_beyond({}, owner)
+  local given, conditioned = conditioning(d, design, spec.condition_on)
   local built = gather_genes(design, conditioned)
   if #built.terms == 0 then
     errors.raise("%s: every candidate is also forced in or conditioned on, so none can be tested", owner)
   end
   built.spec, built.design, built.given, built.given_names = spec, design, given, list.keys(conditioned)
   built.settings = {
-    knockoffs = type(spec.knockoffs) ~= "table" and (spec.knockoffs or choose_construction(built.columns, design.n))
-      or nil,
     groups = spec.groups,
     names = list.pluck(built.terms, "name"),
     seed = core.derive_seed(spec.seed, "sampler"),
     threads = spec.threads,
   }
-  built.copies, built.samplers = choose_copies(built), {}
-  for _, copies in ipairs(list.unique { built.copies.latency, built.copies.incidence }) do
-    built.samplers[copies] = type(spec.knockoffs) == "table" and supplied_sampler(d, built, owner)
-      or knockoffs.sampler(built.columns, given, design.n, options.merge(built.settings, { copies = copies }))
+  built.columns, built.winsorized = knockoffs.winsorize(built.columns, design.n, built.settings)
+  if type(spec.knockoffs) ~= "table" then
+    built.settings.knockoffs = spec.knockoffs or choose_construction(built.columns, design.n)
   end
-  built.sampler = built.samplers[built.copies.any]
-  built.unit_of, built.units = built.sampler.groups or list.range(#built.terms), 0
-  for _, unit in ipairs(built.unit_of) do
-    built.units = unit > built.units and unit or built.units
+  if spec.stable then
+    built.conditional = stable.model(built)
+    built.facts, built.copies = built.conditional, { incidence = 0, latency = 0, any = 0 }
+  else
+    add_samplers(d, built, owner)
   end
   return built
 end

@@ -1,10 +1,13 @@
 -- Weighs genes and knockoffs by their posterior probability of being in the model.
 
 local core = require "plateau.core"
+local families = require "plateau.model.families"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 
-local PARTS = require("plateau.model.spec").PARTS
+local PARTS = require "plateau.model.parts"
+
+local posterior = {}
 
 ---With many genes a round has more sweeps, so fewer are needed.
 local ROUNDS, FEWER_ROUNDS, MANY_GENES = 240, 24, 4000
@@ -33,34 +36,57 @@ local function with_forced_by_name(design)
   return problem
 end
 
----@type plateau.Weigher
-return function(plan, contest)
-  local spec, design = plan.spec, plan.design
-  local rounds = spec.rounds or #plan.terms > MANY_GENES and FEWER_ROUNDS or ROUNDS
-  local settings = {
-    copies = contest.count,
-    exponential = spec.model == "exponential",
-    rounds = math.ceil(rounds * (contest.focus == "incidence" and INCIDENCE_SHARE or 1)),
-    order = design.order,
-    packed = {},
-    seed = contest.seed,
-    threads = spec.threads,
+---The length of the chains on all genes.
+---@param plan plateau.Plan
+---@return integer
+function posterior.rounds(plan)
+  return plan.spec.rounds or #plan.terms > MANY_GENES and FEWER_ROUNDS or ROUNDS
+end
+
+---@param plan plateau.Plan
+---@param columns plateau.Vector[]
+---@return userdata
+function posterior.pack(plan, columns)
+  return core.pack_columns(columns, { order = plan.design.order, threads = plan.spec.threads })
+end
+
+---@param plan plateau.Plan
+---@param settings table those of `core.posterior` that the plan does not settle
+---@return plateau.Posterior
+function posterior.sample(plan, settings)
+  local settled = {
+    exponential = families.of(plan.spec).fixed_shape,
+    order = plan.design.order,
+    threads = plan.spec.threads,
   }
-  for c = contest.count, 1, -1 do
-    settings.packed[c], contest.versions[c] = core.pack_columns(contest.versions[c], settings), nil
-    if c > 1 and design.n * #plan.terms > LARGE_COPY then
+  return core.posterior(with_forced_by_name(plan.design), options.merge(settled, settings))
+end
+
+---@type plateau.Weigher
+function posterior.weigher(plan, augmented)
+  local settings = {
+    copies = augmented.count,
+    rounds = math.ceil(posterior.rounds(plan) * (augmented.focus == "incidence" and INCIDENCE_SHARE or 1)),
+    packed = {},
+    seed = augmented.seed,
+  }
+  for c = augmented.count, 1, -1 do
+    settings.packed[c], augmented.versions[c] = posterior.pack(plan, augmented.versions[c]), nil
+    if c > 1 and plan.design.n * #plan.terms > LARGE_COPY then
       collectgarbage()
     end
   end
   return function(candidates)
     settings.seed = core.derive_seed(settings.seed, "posterior")
     for _, part in ipairs(PARTS) do
-      settings[part] = { candidates = candidates[part], aside = (contest.focus or part) ~= part }
+      settings[part] = { candidates = candidates[part], aside = (augmented.focus or part) ~= part }
     end
-    local found, weights = core.posterior(with_forced_by_name(design), settings), {}
+    local found, weights = posterior.sample(plan, settings), {}
     for _, part in ipairs(PARTS) do
       weights[part] = { importance = found[part].probability, effect = found[part].effect }
     end
     return weights
   end
 end
+
+return posterior

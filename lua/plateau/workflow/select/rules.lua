@@ -3,6 +3,8 @@
 local core = require "plateau.core"
 local latency_only = require "plateau.workflow.select.latency_only"
 local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local stable = require "plateau.workflow.select.stable"
 local statistics = require "plateau.workflow.select.statistics"
 
 local rules = {}
@@ -17,6 +19,7 @@ rules.LISTS = { "incidence", "latency", "any" }
 ---@field w plateau.Vector for each unit
 ---@field fdr plateau.Vector the smallest that selects each unit, or 1
 ---@field frequency? plateau.Vector the share of draws that select each unit on their own
+---@field unit_of? integer[] for each gene; see `rules.at`
 ---@field evalue? plateau.Vector
 ---@field effect? plateau.Vector for each gene; missing if the part was not offered it
 ---@field probability? plateau.Vector
@@ -163,9 +166,13 @@ end
 ---@param inspect? plateau.Inspector for the first draw's first set, of those for any effect
 ---@return table<plateau.ListName, plateau.Verdict>
 ---@return plateau.Tuned? tuned of the first draw, with the coefficient statistic
+---@return integer? runs of a stable selection's chains
 function rules.judge(plan, seed, inspect)
   local spec = plan.spec
-  if spec.draws == 1 then
+  if spec.stable then
+    local verdicts, runs = stable.judge(plan, seed)
+    return verdicts, nil, runs
+  elseif spec.draws == 1 then
     return judge_draw(plan, core.derive_seed(seed, 1), inspect)
   end
   local bar <close> = core.progress "Repeating the selection"
@@ -179,6 +186,16 @@ function rules.judge(plan, seed, inspect)
     means[name].fdr = core.vector(rules.by_evalues(core.array(sums[name].evalue), spec.draws))
   end
   return means, tuned
+end
+
+---A verdict with the unit that stands for each gene at this target.
+---@param plan plateau.Plan
+---@param verdict plateau.Verdict
+---@param target number
+---@return plateau.Verdict
+function rules.at(plan, verdict, target)
+  return plan.conditional and stable.resolve(plan.conditional, verdict, target)
+    or options.merge(verdict, { unit_of = plan.unit_of })
 end
 
 return rules

@@ -9,7 +9,7 @@ local roles = require "plateau.model.roles"
 local tuning = require "plateau.model.tuning"
 local unmasking = require "plateau.workflow.select.unmasking"
 
-local PARTS = require("plateau.model.spec").PARTS
+local PARTS = require "plateau.model.parts"
 
 local statistics = {}
 
@@ -21,7 +21,7 @@ local statistics = {}
 
 ---The genes and their knockoffs, shuffled. Columns are numbered through the versions: first every gene, then every
 ---first knockoff, and so on.
----@class plateau.Contest
+---@class plateau.Augmented
 ---@field versions plateau.Vector[][] a weigher may empty this, to free the memory
 ---@field count integer of versions
 ---@field candidates table<plateau.Part, integer[]> columns, with each gene's copies side by side
@@ -32,7 +32,7 @@ local statistics = {}
 ---@alias plateau.Weights { importance: plateau.Vector, effect: plateau.Vector }
 ---@alias plateau.Candidates table<plateau.Part, integer[]>
 ---@alias plateau.Weighing fun(candidates: plateau.Candidates): table<plateau.Part, plateau.Weights>, plateau.Tuned?
----@alias plateau.Weigher fun(plan: plateau.Plan, contest: plateau.Contest): plateau.Weighing
+---@alias plateau.Weigher fun(plan: plateau.Plan, augmented: plateau.Augmented): plateau.Weighing
 
 ---@param plan plateau.Plan
 ---@param versions plateau.Vector[][]
@@ -49,15 +49,16 @@ local function look_up(plan, versions, numbers)
 end
 
 ---@param plan plateau.Plan
----@param contest plateau.Contest
+---@param augmented plateau.Augmented
 ---@param numbers table<plateau.Part, integer[]>
 ---@return table<plateau.Part, plateau.Weights>
 ---@return plateau.Tuned
-local function coefficients(plan, contest, numbers)
-  local incidence = look_up(plan, contest.versions, numbers.incidence)
-  local latency = numbers.latency == numbers.incidence and incidence or look_up(plan, contest.versions, numbers.latency)
+local function coefficients(plan, augmented, numbers)
+  local incidence = look_up(plan, augmented.versions, numbers.incidence)
+  local latency = numbers.latency == numbers.incidence and incidence
+    or look_up(plan, augmented.versions, numbers.latency)
   local design = designs.with_candidates(plan.design, { incidence = incidence, latency = latency })
-  local tuned, weights = tuning.run(design, options.merge(plan.spec, { seed = contest.seed })), {}
+  local tuned, weights = tuning.run(design, options.merge(plan.spec, { seed = augmented.seed })), {}
   for _, part in ipairs(PARTS) do
     local forced, importance, effect = #design.terms[part].forced, {}, {}
     for number, value in pairs(tuned.estimate.coefficients[part] or {}) do
@@ -72,11 +73,11 @@ local function coefficients(plan, contest, numbers)
 end
 
 ---@type table<string, plateau.Weigher>
-local WEIGHERS = { posterior = posterior }
+local WEIGHERS = { posterior = posterior.weigher }
 
-function WEIGHERS.coefficient(plan, contest)
+function WEIGHERS.coefficient(plan, augmented)
   return function(candidates)
-    return coefficients(plan, contest, candidates)
+    return coefficients(plan, augmented, candidates)
   end
 end
 
@@ -97,17 +98,17 @@ end
 
 ---Undoes the shuffle, and sums importance within units.
 ---@param plan plateau.Plan
----@param contest plateau.Contest
+---@param augmented plateau.Augmented
 ---@param part plateau.Part
 ---@param weights plateau.Weights
 ---@param undecidable integer[] the units that have two equal copies
 ---@return plateau.Evidence
-local function collect(plan, contest, part, weights, undecidable)
+local function collect(plan, augmented, part, weights, undecidable)
   local importance, effect, own = core.unshuffle(weights.importance, weights.effect, {
-    columns = contest.candidates[part],
+    columns = augmented.candidates[part],
     unit_of = plan.unit_of,
     units = plan.units,
-    copies = contest.count,
+    copies = augmented.count,
     undecidable = undecidable,
   })
   return { importance = importance, effect = effect, probability = plan.spec.statistic == "posterior" and own or nil }
@@ -115,11 +116,11 @@ end
 
 ---The candidates with the real gene in the place of each knockoff of the units that are no longer masked.
 ---@param plan plateau.Plan
----@param contest plateau.Contest
+---@param augmented plateau.Augmented
 ---@param masked table<integer, any>
 ---@return table<plateau.Part, integer[]>
-local function unmask(plan, contest, masked)
-  return roles.for_parts(contest.candidates, function(numbers)
+local function unmask(plan, augmented, masked)
+  return roles.for_parts(augmented.candidates, function(numbers)
     return list.map(numbers, function(number)
       local j = (number - 1) % #plan.terms + 1
       return masked[plan.unit_of[j]] and number or j
@@ -140,18 +141,18 @@ function statistics.weigh(plan, versions, seed, focus)
     seed = core.derive_seed(seed, "swap"),
     threads = plan.spec.threads,
   })
-  local contest = { versions = versions, count = #versions, candidates = {}, focus = focus, seed = seed }
+  local augmented = { versions = versions, count = #versions, candidates = {}, focus = focus, seed = seed }
   for _, part in ipairs(PARTS) do
-    contest.candidates[part] = columns_of(arranged, plan.genes[part], #versions)
+    augmented.candidates[part] = columns_of(arranged, plan.genes[part], #versions)
   end
-  local weigh, evidence = WEIGHERS[plan.spec.statistic](plan, contest), {}
-  local weights, tuned = weigh(contest.candidates)
+  local weigh, evidence = WEIGHERS[plan.spec.statistic](plan, augmented), {}
+  local weights, tuned = weigh(augmented.candidates)
   for _, part in ipairs(PARTS) do
-    evidence[part] = collect(plan, contest, part, weights[part], undecidable)
+    evidence[part] = collect(plan, augmented, part, weights[part], undecidable)
   end
   if focus == "incidence" then
     unmasking.refine(plan, evidence.incidence, function(masked)
-      return collect(plan, contest, focus, weigh(unmask(plan, contest, masked))[focus], undecidable)
+      return collect(plan, augmented, focus, weigh(unmask(plan, augmented, masked))[focus], undecidable)
     end)
   end
   return evidence, tuned

@@ -3,7 +3,7 @@
 local core = require "plateau.core"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
-local outcome_value = require "plateau.data.outcome.value"
+local outcome = require "plateau.data.outcome"
 local rules = require "plateau.workflow.select.rules"
 
 local trials = {}
@@ -17,16 +17,11 @@ trials.COLUMNS = { "list", "fdr", "fdr_se", "power", "power_se", "selected", "em
 ---@param seed integer
 ---@return table<plateau.ListName, plateau.Verdict>
 function trials.run(plan, cohort, seed)
-  local time, event = cohort:column "time", cohort:column "event"
-  local design = options.merge(plan.design, { order = list.range(#time) })
-  local outcome = outcome_value.new { time = core.vector(time), event = core.vector(event) }
-  design.problem = options.merge(design.problem, { outcome = outcome })
-  design.events = #list.filter(event, function(value)
-    return value == 1
-  end)
-  table.sort(design.order, function(a, b)
-    return event[a] < event[b] or event[a] == event[b] and time[a] < time[b]
-  end)
+  local observed = outcome.of(cohort, "simulate")
+  local seen = outcome.in_rows(observed, observed.rows)
+  local design = options.merge(plan.design, { events = observed.events })
+  design.problem = options.merge(design.problem, { outcome = seen })
+  design.order = core.sort_rows({ seen.event, seen.time }, seen.n, list.range(seen.n))
   return (rules.judge(options.merge(plan, { design = design }), seed))
 end
 
@@ -41,9 +36,10 @@ function trials.score(plan, verdicts, truth, gene_of, target)
   local score = {}
   for _, name in ipairs(rules.LISTS) do
     local signals = truth.signals[name] or list.unique(list.concat(truth.signals.incidence, truth.signals.latency))
-    local fdr, is_true, found = verdicts[name].fdr, {}, 0
+    local verdict = rules.at(plan, verdicts[name], target)
+    local fdr, is_true, found = verdict.fdr, {}, 0
     for _, signal in ipairs(signals) do
-      local unit = plan.unit_of[gene_of[signal]]
+      local unit = verdict.unit_of[gene_of[signal]]
       is_true[unit], found = true, found + (fdr[unit] <= target and 1 or 0)
     end
     local selected, wrong = 0, 0

@@ -8,7 +8,7 @@ local outcome = require "plateau.data.outcome"
 local result = require "plateau.base.result"
 local varlist = require "plateau.data.varlist"
 
-local PARTS = require("plateau.model.spec").PARTS
+local PARTS = require "plateau.model.parts"
 
 ---@class plateau.Truth
 ---@field signals table<plateau.Part, string[]> the candidates that have an effect
