@@ -10,7 +10,7 @@ describe("the help", function()
 
   it("names only functions that expressions have", function()
     local functions = require "plateau.data.expression.functions"
-    for row = 4, 8 do
+    for row = 4, 9 do
       local listed = require("plateau.commands.topics").expressions[2][row][2]
       for name in listed:gsub(";.*", ""):gsub(", and", ""):gsub(" for .*", ""):gsub("%b()", ""):gmatch "%S+" do
         assert.is_not_nil(functions[name], name)

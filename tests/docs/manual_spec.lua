@@ -38,11 +38,38 @@ describe("the reference", function()
 end)
 
 describe("the translation tables", function()
+  local commands, words = require "plateau.commands", require "plateau.commands.words"
+
+  -- A whole command, options of one, or one of the few other things that the tables name.
+  local function is_known(line)
+    local translated, source = pcall(require("plateau.shell.translate").line, line)
+    if translated and source or line == "if" or line:find "^fit:coef " then
+      return true
+    end
+    for _, whole in ipairs { "curefit, %s", "curefit, criterion(%s)", "predict, %s" } do
+      local name, tail = whole:format(line):match "^(%l+),(.*)$"
+      local command = commands.family(name)[1]
+      local read, given = pcall(words.options, commands.spelled_options(command), tail, name)
+      if read and pcall(require("plateau.base.options").check, commands.options(command), given, name) then
+        return true
+      end
+    end
+    return false
+  end
+
+  it("are checked by something that can fail", function()
+    for _, line in ipairs { "curefitt age", "curefit, modle(cox)", "folds(5) rulle(1se)", "penalty(mpc)" } do
+      assert.is_false(is_known(line), line)
+    end
+  end)
+
   it("show only commands and options that exist", function()
     local count = 0
-    for cell in support.read_file("docs/translation.md"):gmatch "\n|[^|\n]+|([^|\n]+)|%f[\n]" do
+    local page = support.read_file "docs/translation.md"
+    for cell in page:gmatch "\n|[^|\n]+|([^|\n]+)|%f[\n]" do
       for line in cell:gmatch "`([^`]+)`" do
-        count = count + (require("plateau.shell.translate").line(line) and 1 or 0)
+        assert.is_true(is_known(line), line)
+        count = count + 1
       end
     end
     assert.is_true(count > 20)

@@ -1,14 +1,17 @@
 -- Commands that change the data in memory.
 
+local arrange = require "plateau.data.arrange"
 local compute = require "plateau.data.compute"
+local egen = require "plateau.data.egen"
 local errors = require "plateau.base.errors"
-local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local recipe = require "plateau.data.recipe"
+local recode = require "plateau.data.recode"
+local renaming = require "plateau.commands.renaming"
+local rows = require "plateau.data.rows"
 local session = require "plateau.commands.session"
 local specs = require "plateau.commands.specs"
-local text = require "plateau.base.text"
-local varlist = require "plateau.data.varlist"
+local stored = require "plateau.commands.stored"
 local words = require "plateau.commands.words"
 
 local VARIABLES = { name = "variables", type = "varlist", required = true, help = "The variables." }
@@ -19,21 +22,44 @@ local ASSIGNMENT = {
   required = true,
   help = "See 'help expressions'.",
 }
-local STORAGE = list.positions { "byte", "int", "long", "float", "double", "str" }
 
----The two sides of `name = expression`. A Stata storage type before the name is passed over.
+---The two sides of `name = expression`, and Stata's storage type if one comes first.
 ---@param assignment string
 ---@param owner string
 ---@return string name
 ---@return string expression
+---@return string? storage
 local function sides(assignment, owner)
   local equals = words.mask(assignment):find "=" or 0
   local before = words.split(assignment:sub(1, math.max(equals - 1, 0)))
-  local typed = #before == 2 and STORAGE[before[1]:match "^%l*"]
-  if #before ~= 1 and not typed or not assignment:find("^=%s*[^=%s]", equals) then
+  local storage = #before == 2 and compute.is_storage(before[1]) and before[1] or nil
+  if #before ~= 1 and not storage or not assignment:find("^=%s*[^=%s]", equals) then
     errors.raise("%s: write a name, one =, and an expression, as in: %s old = age > 60", owner, owner)
   end
-  return words.unquote(before[#before]), assignment:sub(equals + 1)
+  return words.unquote(before[#before]), assignment:sub(equals + 1), storage
+end
+
+---A command of the form `name = expression`, for the frame's method of the same name.
+---@param command table
+---@return plateau.Command
+local function assigning(command)
+  local makes = command.name ~= "replace"
+  return options.merge({ argument = ASSIGNMENT, takes_rows = true, within_groups = true }, command, {
+    run = function(own, passed)
+      local data, name, source, storage = session.data(), sides(own.assignment, command.name)
+      local made = data[command.name](
+        data,
+        name,
+        stored.substitute(source),
+        options.merge({ storage = makes and storage or nil }, passed)
+      )
+      local neighbours = options.pick(arrange.reorder_options, own)
+      made = next(neighbours)
+          and made:reorder({ name }, neighbours):derive { notes = made.notes, differs = made.differs }
+        or made
+      return session.adopt(made, makes and ("Made %s."):format(name) or nil)
+    end,
+  })
 end
 
 ---@param verb "keep"|"drop"
@@ -43,139 +69,117 @@ local function choosing(verb, examples)
   return {
     name = verb,
     summary = verb == "keep" and "Keep only some variables, or some rows." or "Drop some variables, or some rows.",
-    details = "A condition that meets a missing value is never true.",
+    details = "A condition that meets a missing number is never true.",
     argument = options.merge(VARIABLES, { required = false }),
     takes_rows = true,
+    within_groups = true,
+    passes = rows.choice_options,
     examples = examples,
-    run = function(own)
+    run = function(own, passed)
       if (own.variables == nil) == (own.where == nil) then
         errors.raise("%s takes either variables or 'if', as in: %s", verb, table.concat(examples, "; or: "))
+      elseif verb == "drop" and own.variables == "_all" then
+        return { sets = { data = false, saved = false } }
       end
       local data = session.data()
-      return session.adopt(data[own.where and verb .. "_if" or verb](data, own.where or own.variables))
+      return session.adopt(data[own.where and verb .. "_if" or verb](data, own.where or own.variables, passed))
     end,
   }
 end
 
----A command that changes variables' type, in place or in a copy.
----@param command table the fields that differ
----@return plateau.Command
-local function converting(command)
-  return options.merge(command, {
-    argument = VARIABLES,
-    options = {
-      { name = "generate", type = "string", help = "Put the result in a new variable of this name." },
-      { name = "replace", type = "boolean", help = "Change the variables themselves, as happens by default." },
-    },
-    run = function(own, passed)
-      local data = session.data()
-      local names = varlist.names(data, own.variables)
-      if own.generate then
-        if #names > 1 then
-          errors.raise("%s: generate() names one variable, so convert one at a time", command.name)
-        end
-        data, names = data:generate(own.generate, data:find(names[1])):derive {}, { own.generate }
-      end
-      local converted = data[command.name](data, names, passed)
-      return session.adopt(converted, not converted.notes and ("Converted %s."):format(text.some(names)) or nil)
-    end,
-  })
-end
-
 ---@param own table
+---@param passed table
 ---@return plateau.Reply
-local function label(own)
-  local data, parts = session.data(), words.split(own.label)
-  if #parts ~= 2 then
-    errors.raise 'label: give a variable and a quoted text, as in: label variable age "Age at diagnosis"'
+local function recode_variables(own, passed)
+  local first = words.mask(own.rules):find "%f[^%s]%(" or own.rules:find "%f[^%s][-%d.]" or own.rules:find "%("
+  if not first then
+    errors.raise "recode: write the variables and then the rules, as in: recode grade (1 2 = 0) (3 = 1)"
   end
-  local name = words.unquote(parts[1])
-  local labelled = options.merge(data:find(name), { label = words.unquote(parts[2]) })
-  return session.adopt(data:with({ name }, { labelled }), ("Labelled %s."):format(name))
+  return session.adopt(session.data():recode(own.rules:sub(1, first - 1), own.rules:sub(first), passed))
 end
 
 ---@type plateau.CommandGroup
 return {
-  title = "Changing data",
-  {
+  title = "Changing variables",
+  assigning {
     name = "generate",
     shortest = "g",
     summary = "Make a variable from an expression.",
-    argument = ASSIGNMENT,
-    takes_rows = true,
+    options = { arrange.reorder_options[3], arrange.reorder_options[4] },
     passes = compute.generate_options,
-    examples = { "generate log_wbc = log(wbc)", "generate old = age > 60" },
-    run = function(own, passed)
-      local name, source = sides(own.assignment, "generate")
-      return session.adopt(session.data():generate(name, source, passed), ("Made %s."):format(name))
+    examples = { "generate log_wbc = log(wbc)", "bysort arm (age): generate gap = age - age[_n-1]" },
+  },
+  assigning {
+    name = "replace",
+    summary = "Change a variable's values.",
+    passes = compute.replace_options,
+    examples = { "replace wbc = 100 if wbc > 100 & wbc < ." },
+  },
+  assigning {
+    name = "egen",
+    summary = "Make a variable from a statistic of several rows, or of several variables.",
+    details = "The functions are " .. table.concat(egen.names(), ", ") .. ".",
+    argument = options.merge(
+      ASSIGNMENT,
+      { shown = "name = function(...)", help = "Of an expression, or of variables." }
+    ),
+    passes = egen.options,
+    examples = { "egen mean_age = mean(age), by(arm)", "egen score = rowtotal(gene1-gene5)" },
+  },
+  assigning {
+    name = "xtile",
+    summary = "Make a variable that says in which quantile each row lies.",
+    passes = recode.xtile_options,
+    examples = { "xtile quartile = age, nquantiles(4)" },
+  },
+  {
+    name = "clonevar",
+    summary = "Copy a variable with its labels.",
+    argument = options.merge(ASSIGNMENT, { shown = "new = old", help = "The two names." }),
+    examples = { "clonevar years = age" },
+    run = function(own)
+      local data, name, source = session.data(), sides(own.assignment, "clonevar")
+      arrange.check_new(data, { name }, "clonevar")
+      return session.adopt(
+        data:with({ name }, { data:find(words.unquote(words.trim(source))) }),
+        ("Made %s."):format(name)
+      )
     end,
   },
   {
-    name = "replace",
-    summary = "Change a variable's values.",
-    argument = ASSIGNMENT,
+    name = "recode",
+    summary = "Map numbers to others by rules; the first rule that fits decides.",
+    details = "A rule's left side may hold numbers, ranges such as 1/5 or min/40, missing, nonmissing or else.",
+    argument = { name = "rules", type = "string", shown = "varlist (rule) ...", required = true, help = "The rules." },
     takes_rows = true,
-    passes = compute.replace_options,
-    examples = { "replace wbc = 100 if wbc > 100" },
+    passes = recode.options,
+    examples = { 'recode age (min/59 = 0 "Under 60") (60/max = 1 "60 or over"), generate(old)' },
+    run = recode_variables,
+  },
+  {
+    name = "mvdecode",
+    summary = "Make codes such as 999 missing.",
+    argument = VARIABLES,
+    takes_rows = true,
+    passes = recode.mvdecode_options,
+    examples = { "mvdecode age wbc, mv(999 -99)" },
     run = function(own, passed)
-      local name, source = sides(own.assignment, "replace")
-      return session.adopt(session.data():replace(name, source, passed))
+      return session.adopt(session.data():mvdecode(own.variables, passed))
     end,
   },
   choosing("keep", { "keep id-gene20", "keep if age >= 40" }),
   choosing("drop", { "drop gene1??", "drop if missing(wbc)" }),
+  renaming,
   {
-    name = "rename",
-    shortest = "ren",
-    summary = "Give a variable another name.",
-    argument = { name = "names", type = "varlist", shown = "old new", required = true, help = "The two names." },
-    examples = { "rename wbc white_cells" },
-    run = function(own)
-      local names = words.names(own.names)
-      if #names ~= 2 then
-        errors.raise "rename: give the old name and the new one, with quotes around a name that has spaces"
-      end
-      return session.adopt(session.data():rename(names[1], names[2]), ("Renamed %s to %s."):format(table.unpack(names)))
-    end,
-  },
-  {
-    name = "sort",
-    summary = "Put the rows in order.",
+    name = "order",
+    summary = "Move variables to the front, or elsewhere.",
     argument = VARIABLES,
-    passes = require("plateau.data.rows").sort_options,
-    examples = { "sort stage age, descending(age)" },
+    passes = arrange.reorder_options,
+    examples = { "order arm, after(id)" },
     run = function(own, passed)
-      local sorted = session.data():sort(own.variables, passed)
-      return session.adopt(sorted, ("Sorted %s."):format(text.count(sorted.size, "row")))
+      return session.adopt(session.data():reorder(own.variables, passed))
     end,
   },
-  {
-    name = "label",
-    summary = "Describe a variable, for tables.",
-    skips = { "variable", "var" },
-    argument = {
-      name = "label",
-      type = "varlist",
-      shown = 'varname "text"',
-      required = true,
-      help = "What to call it.",
-    },
-    examples = { 'label variable age "Age at diagnosis"' },
-    run = label,
-  },
-  converting {
-    name = "destring",
-    summary = "Turn text that holds numbers into numbers.",
-    passes = require("plateau.data.convert").destring_options,
-    examples = { "decode age", "destring age, replace force" },
-  },
-  converting {
-    name = "encode",
-    summary = "Turn text into labelled codes, in an order that you choose.",
-    passes = require("plateau.data.convert").encode_options,
-    examples = { "encode arm, generate(group) levels(treated control)" },
-  },
-  converting { name = "decode", summary = "Turn codes, numbers or dates into text.", examples = { "decode id" } },
   {
     name = "filter",
     summary = "Drop, transform, impute or collapse genes.",

@@ -149,6 +149,8 @@ end
 ---Subjects that are not commands.
 help.topics = require "plateau.commands.topics"
 
+local TOPIC_OF = { foreach = "loops", forvalues = "loops", ["while"] = "loops", by = "syntax", bysort = "syntax" }
+
 ---@param topic plateau.Topic
 ---@return string
 local function topic_page(topic)
@@ -192,12 +194,14 @@ function help.about(subject)
   local word, rest = (subject or ""):match "^%s*(%S+)(.*)$"
   if not word then
     return overview()
-  elseif help.topics[word] then
+  end
+  word = TOPIC_OF[word] or word
+  if help.topics[word] then
     return topic_page(help.topics[word])
   end
   local family = commands.family(word == "do" and "run" or word)
   if #family == 0 then
-    local instead = require("plateau.commands.instead")[word]
+    local instead = require "plateau.commands.instead"(word)
     local hint = instead and "; " .. instead or errors.suggest(word, help.subjects())
     errors.raise("there is no help for '%s'%s", word, hint ~= "" and hint or "; 'help' alone lists the commands")
   elseif #family == 1 or rest:find "%S" then

@@ -1,13 +1,17 @@
 -- The registry of commands. One declaration a command drives its checks, its help and its completion.
 
 local errors = require "plateau.base.errors"
+local expression = require "plateau.data.expression"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
+local prefixes = require "plateau.commands.prefixes"
 local result = require "plateau.base.result"
 local session = require "plateau.commands.session"
+local stored = require "plateau.commands.stored"
 local words = require "plateau.commands.words"
 
 ---@class plateau.Argument: plateau.Option
+---@field is_expression? boolean stored results such as r(mean) are put into it
 ---@field shown? string how the usage line writes it
 ---@field complete? fun(): string[] the words that Tab offers
 
@@ -19,6 +23,8 @@ local words = require "plateau.commands.words"
 ---@field value? any what the Lua call returns
 ---@field says? string what is printed; by default the value
 ---@field sets? table changes to the session's state
+---@field returns? table<string, plateau.Scalar> for r(); by default the number fields of a result
+---@field differs? string how Stata would have done otherwise, which is printed even when nothing else is
 
 ---@class plateau.Command
 ---@field name string one word, or a family's word and its own
@@ -28,6 +34,8 @@ local words = require "plateau.commands.words"
 ---@field argument? plateau.Argument|plateau.Option what follows the name; in Lua, the first argument
 ---@field takes_rows? boolean whether it accepts `if` and `in`, which become the options `where` and `range`
 ---@field skips? string[] words that Stata wants after the name, and that mean nothing here
+---@field within_groups? boolean the prefix `by` becomes its option `by`, and does not repeat it
+---@field verbatim? boolean the whole rest of the line is the argument
 ---@field takes_lua? boolean whether the argument is a Lua expression
 ---@field options? plateau.Option[] those that the command handles itself
 ---@field passes? plateau.Option[] those of the library function behind it
@@ -46,20 +54,25 @@ local commands = {}
 ---The modules that declare commands, in the order of the help.
 commands.modules = {
   "plateau.commands.files",
+  "plateau.commands.combine",
   "plateau.commands.explore",
   "plateau.commands.change",
+  "plateau.commands.convert",
+  "plateau.commands.reshaping",
   "plateau.commands.survival",
   "plateau.commands.models",
+  "plateau.commands.regressions",
   "plateau.commands.estimates",
   "plateau.commands.studies",
+  "plateau.commands.programming",
   "plateau.commands.settings",
 }
 
 -- Groups that join the help as soon as their module exists.
-for name in ("combine layouts outcome incidence inference discovery selection prediction analysis"):gmatch "%S+" do
+for name in ("layouts outcome incidence inference discovery selection prediction analysis"):gmatch "%S+" do
   for _, searcher in ipairs(package.searchers) do
     if type((searcher("plateau.commands." .. name))) == "function" then
-      table.insert(commands.modules, #commands.modules, "plateau.commands." .. name)
+      table.insert(commands.modules, #commands.modules - 1, "plateau.commands." .. name)
       break
     end
   end
@@ -69,12 +82,6 @@ end
 commands.row_options = {
   { name = "where", type = "string", help = "Use only the rows that meet this condition." },
   { name = "range", type = "string", help = "Use only this range of rows, such as 1/10 or -5/l." },
-}
-
----@type plateau.Option[]
-local PREFIXES = {
-  { name = "quietly", type = "boolean", help = "Print nothing." },
-  { name = "capture", type = "boolean", help = "Print nothing, and carry on after an error." },
 }
 
 ---@return plateau.CommandGroup[]
@@ -230,7 +237,10 @@ local function check(command, given)
       given[option.name] = words.expand_home(given[option.name])
     end
   end
-  local own = options.check(list.append(declared, PREFIXES), given, command.name)
+  for _, name in ipairs { "where", argument and argument.is_expression and argument.name or nil } do
+    given[name] = type(given[name]) == "string" and stored.substitute(given[name]) or given[name]
+  end
+  local own = options.check(list.append(declared, prefixes.options), given, command.name)
   if command.takes_rows and own.range then
     own.where = (own.where and "(" .. own.where .. ") & " or "") .. range_condition(own.range, command.name)
     given.where = own.where
@@ -238,35 +248,52 @@ local function check(command, given)
   return own, options.pick(command.passes or {}, given)
 end
 
+---How Stata would have chosen other rows, for a command that does not say so itself.
 ---@param command plateau.Command
 ---@param own table
----@param passed table
----@return plateau.Reply
-local function captured(command, own, passed)
-  local succeeded, reply = errors.attempt(command.run, own, passed)
+---@param data plateau.Frame?
+---@return string?
+local function other_rows(command, own, data)
+  if data and own.where and not command.within_groups then
+    local evaluated, scope = errors.attempt(expression.scope, data, { where = own.where })
+    return evaluated and scope.differs or nil
+  end
+end
 
-  return succeeded and reply or {}
+---@param command plateau.Command
+---@param given table
+---@return any
+local function run(command, given)
+  local own, passed, data = given, {}, session.state.data
+  if not command.takes_lua then
+    own, passed = check(command, given)
+  end
+  local reply = (own.bysort and prefixes.by(command, own, passed) or command.run(own, passed)) or {}
+  local output = not session.quiet and (reply.says or reply.value ~= nil and tostring(reply.value))
+  local sets = options.merge({ returned = reply.returns or stored.fields(reply.value) }, reply.sets or {})
+  local differs = reply.differs or not sets.saved and other_rows(command, own, data)
+  session.change(sets, reply.value)
+  if output and output ~= "" then
+    session.say(output)
+  end
+  if differs then
+    session.warn(differs)
+  end
+  return reply.value
 end
 
 ---@param command plateau.Command
 ---@param ... any an argument and a table of options
 ---@return any
 function commands.call(command, ...)
-  local own, passed = { values = table.pack(...) }, {}
-  if not command.takes_lua then
-    own, passed = check(command, gather(command, ...))
+  local given = command.takes_lua and { values = table.pack(...) } or gather(command, ...)
+  if given.capture == true then
+    return prefixes.capture(function()
+      return run(command, given)
+    end, given.noisily)
   end
-  local reply = (own.capture and captured(command, own, passed) or command.run(own, passed)) or {}
-  local output = not (own.quietly or own.capture) and (reply.says or reply.value ~= nil and tostring(reply.value))
-  session.change(reply.sets or {}, reply.value)
-  if output and output ~= "" then
-    session.say(output)
-  end
-  local differs = result.kind(reply.value) == "frame" and reply.value.differs
-  if differs then
-    session.say(require("plateau.base.text").wrap(differs, "  "))
-  end
-  return reply.value
+  local _hushed <close> = prefixes.hush(given.quietly == true or not given.noisily and session.quiet)
+  return run(command, given)
 end
 
 ---The Lua face of a command: `summarize "age"`, and for a family both `sts.graph {}` and `sts "graph"`.

@@ -1,32 +1,51 @@
--- What takes the place of the Stata commands that users try first.
+-- Stata's commands that plateau lacks, and what takes the place of those that users try first.
 
 local instead = {}
 
 for names, advice in pairs {
-  ["by bys bysort"] = "use the option by(), or 'if'",
-  ["egen recode xtile"] = "use generate and replace; 'help expressions' lists the functions",
-  ["foreach forvalues forv"] = 'loops are Lua: for _, v in ipairs { "age", "wbc" } do summarize(v) end',
-  ["global scalar"] = 'variables are Lua: name = "age", then summarize(name)',
   ["browse br edit"] = "use list",
-  ["codebook tabstat misstable"] = "use describe, summarize or table1",
-  ["insheet webuse"] = "use 'use FILE', or 'sysuse cohort' for example data",
-  outsheet = "use 'save FILE.csv'",
-  gsort = "use 'sort VARIABLES, descending'",
-  order = "keep puts variables in the order of its list: keep age *",
-  ["preserve restore"] = "kept = dataset() holds the data, and use(kept, { clear = true }) brings them back",
-  ["stsum stci stdescribe"] = "use 'sts list'",
-  stcox = "use 'curefit VARIABLES, model(cox) nocure'",
-  streg = "use 'curefit VARIABLES, nocure'",
-  ["strsmix cureregr"] = "use 'curefit, incidence(VARIABLES) latency(VARIABLES)'",
-  ["stcurve twoway coefplot"] = "use graph",
+  ["codebook inspect misstable mdesc ds"] = "use describe or summarize",
+  ["table dtable"] = "use tabulate, tabstat or table1",
+  ["insheet infile infix webuse"] = "use 'use FILE', or 'sysuse cohort' for example data",
+  ["outsheet outfile saveold"] = "use save",
+  ["joinby cross"] = "use merge",
+  ["stsum stci stdescribe ltable"] = "use 'sts list'",
+  ["strsmix strsnmix cureregr stpm2"] = "use 'curefit, incidence(VARIABLES) latency(VARIABLES)'",
+  ["stcurve twoway coefplot scatter line histogram hist kdensity marginsplot"] = "use graph",
   estat = "use 'estimates table' for AIC and BIC, or score for concordance",
-  ["version cls"] = "plateau has no need of it",
-  shell = 'in Lua, os.execute "COMMAND" runs one',
-  ["q quit"] = "use exit",
+  ["esttab eststo estout outreg2 etable putexcel putdocx"] = "use 'estimates table' and 'export results'",
+  ["program args syntax mata matrix mat tokenize gettoken postfile post file error"] = "write that part in Lua",
+  ["ssc net which findit search update adopath sysdir cls pause timer"] = "plateau has no need of it",
+  ["shell winexec copy rmdir type"] = 'in Lua, os.execute "COMMAND" runs a program',
+  ["mvencode pctile centile _pctile"] = "use recode, egen or xtile",
+  ["frame frames frlink frget"] = "use preserve and restore, or tempfile",
 } do
   for name in names:gmatch "%S+" do
     instead[name] = advice
   end
 end
 
-return instead
+local OTHERS = [[
+  anova areg assertnested bitest bootstrap bsample cc cf char ci cii clogit collect compare contrast corr correlate cs
+  cumul datasignature drawnorm dyndoc estimate factor fillin glm icd10 icd9 insobs intreg ipolate ir jackknife kap
+  ksmirnov kwallis lasso lincom logistic logit lookfor lowess margins mean median melogit mestreg mi mixed mkspline
+  mlogit nbreg nlcom note notes nptrend numlabel ologit oneway pca permute poisson power probit proportion prtest
+  psmatch2 pwcompare pwcorr qreg range ranksum ratio recast reg regress roccomp roctab rolling sample sdtest separate
+  signrank sktest snapspan spearman stack statsby stbase stcrreg stfill stgen stintcox stintreg stjoin stphplot stphtest
+  stptime strate stsplit stvary svy svyset swilk tab2 tabi tabodds teffects test testparm tobit total tsfill tsset ttest
+  unicode xpose xtgee xtlogit xtreg xtset xtsum
+]]
+for name in OTHERS:gmatch "%S+" do
+  instead[name] = ""
+end
+
+---Why a word is no command, if there is more to say than that it is unknown.
+---@param word string
+---@return string?
+return function(word)
+  local advice = instead[word]
+  return advice
+      and ("'%s' is a Stata command that plateau does not have%s"):format(word, advice ~= "" and "; " .. advice or "")
+    or (word == "q" or word == "quit") and ("unknown command '%s'; use exit"):format(word)
+    or nil
+end

@@ -15,6 +15,9 @@ local text = require "plateau.base.text"
 ---@field picture? { subject: table, options: table } the last graph
 ---@field last? any the value of the last command
 ---@field settings table<string, any>
+---@field returned? table<string, plateau.Scalar> Stata's r()
+---@field scalars? table<string, plateau.Scalar>
+---@field rc? integer what the last capture caught
 
 ---@class plateau.Session
 ---@field state plateau.State replaced whole, so that an error or Ctrl-C never leaves half a change
@@ -22,6 +25,8 @@ local text = require "plateau.base.text"
 ---@field command_log? file*
 ---@field history string[] the Lua source of each line that has succeeded
 ---@field paint? fun(output: string): string adds colour
+---@field quiet? boolean inside quietly or capture
+---@field folder? fun(): string? the working folder
 ---@field interactive? boolean whether a person is typing
 local session = { state = { stored = {}, results = {}, settings = {} }, history = {} }
 
@@ -88,7 +93,7 @@ function session.adopt(data, summary)
   local sentences = list.map(list.concat({ summary }, data.notes or {}, data.quotes or {}), function(sentence)
     return text.wrap(sentence, "  ")
   end)
-  return { value = data, says = table.concat(sentences, "\n"), sets = { data = data } }
+  return { value = data, says = table.concat(sentences, "\n"), sets = { data = data }, differs = data.differs }
 end
 
 ---The same for data that are not lost if they are dropped.
@@ -165,9 +170,21 @@ end
 
 ---@param output string
 function session.say(output)
+  if session.quiet then
+    return
+  end
   session.record(output .. "\n")
   io.stdout:write(session.paint and session.paint(output) or output, "\n")
   io.stdout:flush()
+end
+
+---Says what even quietly and capture must not hide.
+---@param sentence string
+function session.warn(sentence)
+  local quiet = session.quiet
+  session.quiet = false
+  session.say(text.wrap(sentence, "  "))
+  session.quiet = quiet
 end
 
 ---@param source string

@@ -2,9 +2,14 @@
 
 local errors = require "plateau.base.errors"
 local files = require "plateau.io.files"
+local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local session = require "plateau.commands.session"
+local spellings = require "plateau.commands.spellings"
+local stored = require "plateau.commands.stored"
+local text = require "plateau.base.text"
+local vector = require "plateau.data.vector"
 local words = require "plateau.commands.words"
 
 ---@type plateau.Option[]
@@ -25,6 +30,21 @@ local SETTINGS = {
 
 local NAMES = list.pluck(SETTINGS, "name")
 
+---Stata's settings that change no result.
+local WITHOUT_EFFECT =
+  list.positions(list.words "varabbrev maxvar matsize memory mem type scheme graphics rmsg sortseed logtype pagesize")
+
+---@param count any
+---@return plateau.Reply
+local function set_rows(count)
+  local data = session.state.data or frame.new({}, {})
+  if type(count) ~= "number" or count % 1 ~= 0 or count < data.size or count > 1e9 then
+    errors.raise("set obs: give a whole number from %d, the present count of rows, to 1,000,000,000", data.size)
+  end
+  local rows = vector.of({ "choose", { "at_most", vector.ROW, data.size }, vector.ROW, 0 / 0 }, count)
+  return session.adopt(data:take(rows), ("There are %s."):format(text.count(count, "row")))
+end
+
 ---@param own table
 ---@return plateau.Reply
 local function set(own)
@@ -40,7 +60,15 @@ local function set(own)
     return { says = require("plateau.commands.help").definitions(entries) }
   end
   local name, content = own.setting:match "^%s*(%S*)(.*)$"
+  if name == "obs" then
+    return set_rows(stored.value(content))
+  elseif WITHOUT_EFFECT[name] then
+    return {}
+  end
   local setting = words.option(SETTINGS, name, "set")
+  if setting.name == "seed" then
+    stored.restart_draws()
+  end
   local value = options.check(SETTINGS, { [setting.name] = words.value(setting, content) }, "set")[setting.name]
   return { sets = { settings = options.merge(settings, { [setting.name] = value }) } }
 end
@@ -93,6 +121,7 @@ local function log_commands(family, field, opening)
   }, {
     name = family .. " close",
     summary = "Stop recording.",
+    argument = { name = "which", type = "string", choices = { "_all" }, help = "Has no effect: there is only one." },
     unlogged = true,
     examples = { example, "summarize age", family .. " close" },
     run = close,
@@ -135,11 +164,12 @@ return {
       name = "setting",
       type = "string",
       shown = "name value",
-      help = "The settings are " .. table.concat(NAMES, ", ") .. ".",
+      help = "The settings are " .. table.concat(NAMES, ", ") .. "; and obs, which adds empty rows.",
       complete = function()
         return NAMES
       end,
     },
+    spellings = { spellings.without_effect("permanently", "Has no effect.") },
     examples = { "set seed 2024", "set trace off", "set" },
     run = set,
   },
@@ -147,30 +177,6 @@ return {
   close_log,
   open_command_log,
   close_command_log,
-  {
-    name = "display",
-    shortest = "di",
-    summary = "Print the value of a Lua expression.",
-    details = "dataset() is the current data, and last() the result of the last command.",
-    argument = {
-      name = "values",
-      type = "string",
-      shown = "expression",
-      help = "Any Lua, in which math. may be left out: exp(0.7).",
-    },
-    takes_lua = true,
-    examples = { "display 365.25 * 5", "curefit, incidence(age)", "display last().loglik" },
-    run = function(own)
-      return {
-        says = table.concat(
-          list.map(list.range(own.values.n), function(i)
-            return tostring(own.values[i])
-          end),
-          " "
-        ),
-      }
-    end,
-  },
   {
     name = "help",
     shortest = "h",

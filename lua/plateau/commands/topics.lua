@@ -14,9 +14,11 @@ return {
       { "times(1 2 5)", "A list of numbers, which may hold 1/5 or 0(0.5)3." },
       { '"my data.csv"', "Quotes keep spaces and commas inside a name." },
       { "quietly command", "Run a command without printing its result." },
-      { "capture command", "The same, and carry on if it fails." },
+      { "capture command", "The same, and carry on if it fails; _rc is then not 0. noisily after it prints." },
+      { "bysort id (day): command", "Sort, and work within each id. by means the same." },
       { "* note", "A comment, as is the text after // or between /* and */." },
       { "///", "The command goes on in the next line." },
+      { "#delimit ;", "Commands end at a semicolon, until #delimit cr." },
     },
     "Tab completes commands, options, variables and files. The arrow keys and Ctrl-R recall earlier lines. Ctrl-C stops"
       .. " the work in hand; after it, as after an error, the data and the estimates are as they were.",
@@ -33,22 +35,55 @@ return {
     },
   },
   expressions = {
-    "Expressions follow 'if' and the = of generate and replace. They are written as in Stata, but a missing value is"
-      .. " unknown, not large: a comparison with it is never true, and generates a missing value.",
+    "Expressions follow 'if' and the = of generate and replace. They are written as in Stata, but a missing number is"
+      .. " unknown, not large: a comparison with it is never true, and generates a missing value. A line says so"
+      .. ' whenever Stata would have done otherwise. x == ., x < . and s == "" work as they do there.',
     {
       { "Operators", "+ - * / ^ == != < <= > >= & | !" },
-      { "Values", 'Numbers, "text", . for missing, _n for the row\'s number and _N for the count of rows.' },
+      { "Values", 'Numbers, "text", . for missing, _n and _N, x[_n-1], r(mean), e(ll), _b[age], _t and _d.' },
       { "Names", "A name with unusual characters goes in backticks: `HLA-A`." },
-      { "Numbers", "abs ceil exp floor int log log2 log10 max min mod round sqrt" },
+      { "Numbers", "abs ceil exp floor int invlogit log log2 log10 logit max min mod round sign sqrt" },
       { "Tests", "cond inlist inrange missing" },
-      { "Text", "length lower real string strmatch strpos subinstr substr trim upper word" },
-      { "Dates", "date day mdy month td year; one date minus another gives days." },
-      { "Columns", "mean median sd, and runiform(seed) rnormal(seed) for random numbers." },
+      {
+        "Text",
+        "char itrim length lower ltrim proper real regexm regexr regexs reverse rtrim string strmatch strpos strrpos"
+          .. " subinstr subinword substr trim upper ustrlen usubstr word wordcount",
+      },
+      {
+        "Dates",
+        "age date datediff day dofc dow doy halfyear mdy mofd month quarter td week year; one date minus another"
+          .. " gives days.",
+      },
+      { "Columns", "mean median sd sum runiform rnormal; sum is the running sum." },
+      { "Chance", "chi2tail invnormal normal" },
+    },
+  },
+  macros = {
+    "A macro's text is put into a line before the line is read. One that is not defined is empty.",
+    {
+      { "local x age wbc", "A macro that lasts until the do-file ends. `x' stands for it." },
+      { "global x age wbc", "One that lasts. $x or ${x} stands for it." },
+      { "local n = r(N) + 1", "The value of an expression; `=_N' puts one straight into a line. Lua then has n too." },
+      { "local ++n", "Add one." },
+      { "local n : word count `x'", "Also word # of, variable label, value label, label, type, format and display." },
+      { "local c : list a - b", "Also |, &, in, uniq, sort, sizeof and posof." },
+      { 'local f : dir "." files "*.csv"', "Also subinstr local, and length local." },
+    },
+  },
+  loops = {
+    "A block begins with { at the end of a line, and ends with } on a line of its own. It becomes a loop of Lua's.",
+    {
+      { "foreach v in a b c {", "Also 'of' and then local, global, varlist, newlist or numlist." },
+      { "forvalues i = 1/10 {", "Also 0(0.5)3." },
+      { "while `i' < 10 {", "In these conditions, missing is larger than any number, as in Stata." },
+      { "if r(N) > 0 {", "With else if and else. One command may follow without braces." },
+      { "continue", "Go on to the next turn; with ', break', leave the loop." },
+      { "quietly {", "Also capture and noisily." },
     },
   },
   lua = {
     "The prompt is Lua 5.4, and each command is a function that takes its argument and a table of options. It prints"
-      .. " its result and returns it. Macros and loops are Lua's.",
+      .. " its result and returns it.",
     {
       { 'summarize "age wbc"', "An argument alone." },
       { 'm = curefit { incidence = "age" }', "Options alone, keeping the result." },
@@ -57,6 +92,7 @@ return {
       { "curetest { quietly = true }", "Without printing." },
       { "dataset()", "The current data, as a frame." },
       { "last()", "The result of the last command." },
+      { 'stata "count if age > 60"', 'Any Stata-style line. stata.value "r(N)" is the value of an expression.' },
       { "plateau", "The library, which keeps no current data." },
     },
   },

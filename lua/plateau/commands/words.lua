@@ -193,6 +193,10 @@ local function squeezed(name)
   return (name:gsub("[-_]", ""))
 end
 
+---What Stata's users mean by these, where several options begin so.
+local USUAL =
+  { stat = "statistics", s = "statistics", m = "missing", mi = "missing", miss = "missing", sep = "separator" }
+
 ---The option that a name means, or begins; "no" before a switch turns it off.
 ---@generic T: plateau.Option
 ---@param declared T[]
@@ -213,6 +217,16 @@ function words.option(declared, name, owner)
     end
   end
 
+  local turned_off = list.filter(declared, function(option)
+    return #typed > 2 and option.default == true and ("no" .. squeezed(option.name)):sub(1, #typed) == typed
+  end)
+  if #begun == 0 and #turned_off == 1 then
+    return turned_off[1], true
+  end
+  local usual = list.filter(begun, function(option)
+    return option.name == USUAL[typed]
+  end)
+  begun = usual[1] and usual or begun
   if #begun > 1 then
     errors.raise(
       "%s: option '%s' could be %s; type more of it",

@@ -17,6 +17,7 @@ local text = require "plateau.base.text"
 ---@field rearranged? boolean its rows are no longer the file's
 ---@field unmatched? { left: string[], right: string[] } the keys that the merge which made this frame could not match
 ---@field keys? string[][] the keys on which a merge or another step has repeated rows
+---@field label_definitions? table<string, table<number, string>> what `label define` has defined
 ---@field reshaped? table the last reshape, so that it can be undone
 ---@field outcome? plateau.DeclaredOutcome what `stset` declared
 ---@field notes? string[] what the step that made this frame has to tell the user, such as renamed columns

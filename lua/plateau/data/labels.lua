@@ -54,6 +54,34 @@ function labels.values(d, variables, names, set)
   end)
 end
 
+---The named sets of labels: those that have been defined, and those that came with the variables.
+---@param d plateau.Frame
+---@return table<string, table<number, string>>
+function labels.sets(d)
+  local sets = {}
+  for _, name in ipairs(d.order) do
+    local source = d.columns[name]
+    if source.label_set then
+      sets[source.label_set] = source.value_labels or sets[source.label_set]
+    end
+  end
+  return options.merge(sets, d.label_definitions or {})
+end
+
+---Defines a named set, in every variable that has it too.
+---@param d plateau.Frame
+---@param set string
+---@param names table<number, string>? nil removes it
+---@return plateau.Frame
+function labels.define(d, set, names)
+  local users = list.filter(d.order, function(name)
+    return d.columns[name].label_set == set
+  end)
+  local definitions = options.merge(d.label_definitions or {})
+  definitions[set] = names
+  return (users[1] and labels.values(d, users, names, set) or d):derive { label_definitions = definitions }
+end
+
 ---Sets the format of listings and of Stata's files. %td makes a date of a number, which then counts days from 1960.
 ---@param d plateau.Frame
 ---@param variables string|string[]

@@ -2,6 +2,7 @@
 
 local append = require "plateau.data.append"
 local arrange = require "plateau.data.arrange"
+local barcodes = require "plateau.data.barcodes"
 local column = require "plateau.data.column"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
@@ -212,6 +213,10 @@ function merge.run(d, other, given)
   local settings = options.check(merge.options, given, "merge")
   local key
   other, key = aligned(d, other, settings)
+  local on_barcodes = {}
+  if #key == 1 then
+    d, other, on_barcodes = barcodes.align(d, other, key[1], (settings.relation or "1:1") ~= "1:1")
+  end
   local self =
     { d = d, other = other, key = key, kept = kinds_in(settings.keep or { "matched" }, "keep"), clashes = {} }
   self.groups, self.has_gaps = matching.groups(d, other, key)
@@ -235,7 +240,9 @@ function merge.run(d, other, given)
   local repeats = joined.sides[1].first > 0 or joined.sides[2].first > 0
   local keys = list.concat(d.keys or {}, other.keys or {}, { repeats and key or nil })
   local remembered = { outcome = d.outcome or other.outcome, keys = keys[1] and keys }
-  return result:derive(options.merge(notes(self, settings), remembered))
+  result = result:derive(options.merge(notes(self, settings), remembered))
+  list.append(result.notes, on_barcodes)
+  return result
 end
 
 return merge

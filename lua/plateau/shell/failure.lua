@@ -1,6 +1,7 @@
 -- Errors as users see them: one line, with the place in their own script and a suggestion.
 
 local errors = require "plateau.base.errors"
+local instead = require "plateau.commands.instead"
 local session = require "plateau.commands.session"
 local text = require "plateau.base.text"
 
@@ -17,17 +18,23 @@ local function suggest_command(word)
   return errors.suggest(word, require("plateau.commands").names())
 end
 
----Raises if the line begins with a word that is neither a command nor a Lua variable.
+---Raises if the line begins with a command of Stata's that we lack.
 ---@param line string
-function failure.unless_lua_name(line)
-  local word = line:match "[%w_]+"
-  if rawget(_G, word) ~= nil then
-    return
+function failure.unless_lacking(line)
+  local word, rest = line:match "^%s*([%a_][%w_]*)(.*)$"
+  local lacking = word and not rest:find "^%s*[=.{]" and not rest:find "\n" and instead(word)
+    or line:find "^%s*!" and instead "shell"
+  if lacking and not (rawget(_G, word or "") and rest:find "^[(:]") then
+    errors.raise("%s", lacking)
   end
-  local data = session.state.data
-  local instead = require("plateau.commands.instead")[word]
-  local hint = instead and "; " .. instead
-    or data and data.columns[word] and ("; to see that variable, type 'summarize %s'"):format(word)
+end
+
+---Raises that a line's first word is no command.
+---@param line string
+function failure.refuse_command(line)
+  failure.unless_lacking(line)
+  local word, data = line:match "[%w_]+" or line, session.state.data
+  local hint = data and data.columns[word] and ("; to see that variable, type 'summarize %s'"):format(word)
     or suggest_command(word)
   errors.raise("unknown command '%s'%s", word, hint ~= "" and hint or "; 'help' lists the commands")
 end
@@ -80,7 +87,7 @@ function failure.describe(caught)
   message = message:gsub("^%(typed%):%d+: ", "")
   local unknown = message:match "attempt to %a+ a nil value %(global '([%w_]+)'%)$"
   local is_stata_result = unknown == "r" or unknown == "e"
-  local hint = is_stata_result and "; last() is the last result, as in last().loglik"
+  local hint = is_stata_result and '; in Lua, write stata.value "r(mean)", or last().loglik'
     or unknown and suggest_command(unknown)
   message = message .. (hint or "")
   local place = place_in_script()

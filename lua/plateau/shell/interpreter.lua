@@ -1,9 +1,16 @@
 -- Reads lines, decides whether each is Lua or a Stata-style command, and runs it.
 
+local blocks = require "plateau.shell.blocks"
 local commands = require "plateau.commands"
+local dialect = require "plateau.shell.dialect"
 local errors = require "plateau.base.errors"
 local failure = require "plateau.shell.failure"
+local lines = require "plateau.shell.lines"
+local literal = require "plateau.base.literal"
+local macros = require "plateau.commands.macros"
+local prefixes = require "plateau.commands.prefixes"
 local session = require "plateau.commands.session"
+local text = require "plateau.base.text"
 local translate = require "plateau.shell.translate"
 local words = require "plateau.commands.words"
 
@@ -21,13 +28,6 @@ local function compile(source)
   return load(source, "=" .. failure.TYPED, "t")
 end
 
----Whether Lua that does not compile only lacks its end.
----@param problem string?
----@return boolean
-local function is_unfinished(problem)
-  return problem ~= nil and problem:sub(-5) == "<eof>" and not problem:find "unfinished string"
-end
-
 ---Whether a line that is not a Lua statement is still meant as Lua, though it may begin like a command.
 ---@param line string
 ---@return boolean
@@ -41,42 +41,70 @@ local function looks_like_lua(line)
   return rawget(_G, word) ~= nil and compile("return " .. line) ~= nil
 end
 
----@param line string
+---@param typed string
 ---@return boolean
-local function uses_macro(line)
-  local _, open = words.mask(line, true)
-  return line:find("^`[%w_]+'", open or #line + 1) ~= nil
-    or line:find '^%s*local%s+[%w_]+%s+[%w"]' ~= nil and not line:find "^%s*local%s+function"
+local function is_stata(typed)
+  local family, rest, prefixed, word = translate.opening(typed)
+  if next(prefixed) then
+    return not compile(typed) or word ~= nil
+  elseif word and family[1] and word ~= "do" and dialect.claims(family[1], word, rest) then
+    return true
+  elseif
+    macros.appear_in(typed) and (typed:find "^%s*[`$]" or family[1] and rest:find "^%s+[^%s=({]" and word ~= "local")
+  then
+    return true
+  end
+  return not compile(typed) and not looks_like_lua(typed)
+end
+
+---@param typed string
+---@return plateau.Statement
+local function understand_command(typed)
+  local prefixed, bare = translate.prefixes(typed)
+  local translated, source, command = errors.attempt(translate.line, typed)
+  if translated and source then
+    return { source = source, command = command }
+  elseif prefixed.capture and not prefixed.bysort then
+    -- The line's own mistake must happen inside the capture.
+    local before, after = translate.wrapping(prefixed)
+    return { source = ("%sstata %s%s"):format(before, literal(bare), after) }
+  elseif not translated then
+    error(source, 0)
+  end
+  return failure.refuse_command(bare) --[[@as any]]
 end
 
 ---@param typed string one line or several
+---@param is_expanded? boolean its macros have been put in
 ---@return plateau.Statement? statement nil if more lines are needed
-function interpreter.understand(typed)
-  local is_statement, problem = compile(typed)
-  if not is_statement and uses_macro(typed) then
-    errors.raise [[there are no macros; use Lua's variables, as in: name = "age", then summarize(name)]]
-  elseif not is_statement and not looks_like_lua(typed) then
-    local source, command = translate.line(typed)
-    if source then
-      return { source = source, command = command }
+function interpreter.understand(typed, is_expanded)
+  if is_stata(typed) then
+    local first = typed:match "^%s*([%w_]*)"
+    if macros.appear_in(typed) and not is_expanded then
+      return { source = "stata " .. literal(words.trim(typed)) }
+    elseif rawget(_G, first) == nil or translate.opening(typed)[1] or next((translate.prefixes(typed))) then
+      return understand_command(typed)
     end
-    failure.unless_lua_name(typed)
   end
+  local is_statement, problem = compile(typed)
   if compile("return " .. typed) then
     return { source = typed, is_expression = true }
   elseif is_statement then
     -- Each line is a chunk of its own, so a local would be gone by the next.
     local global = typed:match "^%s*local%s+(.*)$"
     return { source = global and compile(global) and global or typed }
-  elseif not is_unfinished(problem) then
+  end
+  failure.unless_lacking(typed)
+  if not dialect.is_unfinished(problem) then
     local in_block = #translate.opening(typed:match "[^\n]*$") > 0 and typed:find "\n"
     errors.raise("%s%s", problem, in_block and '; inside Lua code, write a command as a call: summarize "age"' or "")
   end
 end
 
----Runs a statement, prints the values that no command has printed, and adds it to the command log.
+---Runs a statement, and prints the values that no command has printed.
 ---@param statement plateau.Statement
-function interpreter.run(statement)
+---@return string source Lua that does the same
+local function execute(statement)
   local source, before = statement.source, session.state
   local chunk, problem = compile(statement.is_expression and "return " .. source or source)
   if not chunk then
@@ -94,65 +122,92 @@ function interpreter.run(statement)
   local is_file = values.n == 1 and io.type(values[1]) -- as io.write returns
   if values.n > 0 and not by_command and not is_file then
     print(table.unpack(values, 1, values.n))
-    source = (source:find("--", 1, true) and "print(%s\n)" or "print(%s)"):format(source)
+    return (source:find("--", 1, true) and "print(%s\n)" or "print(%s)"):format(source)
   end
+  return source
+end
+
+---Runs a statement and adds it to the command log.
+---@param statement plateau.Statement
+function interpreter.run(statement)
+  local source = execute(statement)
   local called = statement.command or commands.family(source:match "^%s*([%w_]*)")[1]
   if source:find "%S" and not (called and called.unlogged) then
     session.remember(source:find "^%s*%(" and ";" .. source or source)
   end
 end
 
----A Stata-style line without its comments, and whether it goes on: after /// or inside a /* comment.
+---Runs one line once its macros have been put in. An error then says what the line had become.
 ---@param line string
----@return string
----@return boolean
-local function strip_comments(line)
-  while true do
-    local masked = words.mask(" " .. line, true)
-    local block, tail = masked:find "%s/%*", masked:find "%s//"
-    if tail and not (block and block < tail) then
-      return line:sub(1, tail - 1), line:find("^///", tail) ~= nil
-    elseif not block then
-      return line, false
+function interpreter.run_expanded(line)
+  local expanded = is_stata(line) and macros.expand(line, compile(line) ~= nil) or line
+  local succeeded, message = errors.attempt(function()
+    if expanded:find "%S" then
+      execute(interpreter.understand(expanded, true) or errors.raise "the line is unfinished" --[[@as any]])
     end
-    local _, close = line:find("*/", block + 2, true)
-    if not close then
-      return line, true
-    end
-    line = line:sub(1, block - 1) .. line:sub(close + 1)
+  end)
+  if not succeeded then
+    local place = (" (in: %s)"):format(text.shorten(text.plain(words.trim(expanded)), 80))
+    error(tostring(message):find " %(in: .*%)$" and message or tostring(message) .. place, 0)
   end
+end
+
+---@param typed string the line that begins with `input`
+---@param next_line fun(): string
+---@return plateau.Statement
+local function read_input(typed, next_line)
+  local family, variables = translate.opening(typed)
+  local rows, line = {}, next_line()
+  while not line:find "^%s*end%s*$" do
+    rows[#rows + 1], line = line:match "%S.*", next_line()
+  end
+  return { source = translate.call(family[1], words.trim(variables), { lines = rows }), command = family[1] }
 end
 
 ---The next statement, or nil at the end of the input.
 ---@param next_line fun(continuing: boolean): string?
 ---@return plateau.Statement?
 function interpreter.read(next_line)
-  local typed = next_line(false)
-  if not typed or typed:find "^%s*%*" then
-    return typed and { source = "" }
+  local typed = macros.scope.pending and lines.more(next_line) or next_line(false)
+  if not typed then
+    return nil
   end
-  while true do
-    local goes_on = false
-    if typed:find "^%s*/[/*]" or not compile(typed) and not looks_like_lua(typed) then
-      typed, goes_on = strip_comments(typed)
-    end
-    local statement = not goes_on and interpreter.understand(typed)
-    if statement then
-      return statement
-    end
-    local more = next_line(true) or errors.raise "the input ends in the middle of a command"
-    typed = typed .. (goes_on and " " or "\n") .. more
+  local function next_whole()
+    return lines.whole(lines.more(next_line), next_line)
   end
+  local is_remark = typed:find "^%s*%*" or typed:find "^%s*/[/*]" or typed:find "^%s*#d%l*%s+[;c]"
+  local may_be_block = typed:find "^%s*if[%s(!]" or typed:find "^%s*else" or typed:find "^%s*while[%s(]"
+  if is_remark or macros.scope.delimiter or is_stata(typed) or may_be_block and not compile(typed) then
+    local whole = lines.whole(typed, next_line)
+    local header = blocks.header(whole)
+    if header then
+      return { source = blocks.translate(header, next_whole) }
+    elseif whole:find "^%s*input%s+[%a_]" then
+      return read_input(whole, next_whole)
+    end
+    typed = may_be_block and typed or whole
+  end
+  local statement = interpreter.understand(typed)
+  while not statement do
+    typed = typed .. "\n" .. lines.more(next_line)
+    statement = interpreter.understand(typed)
+  end
+  return statement
 end
 
 ---Runs lines up to the first error, whose message gains the line's number.
----@param lines fun(): string?
+---@param source fun(): string?
 ---@param name string
 ---@param echo? boolean show each line before its output
-function interpreter.run_lines(lines, name, echo)
+---@param arguments? string[] for the macros 1, 2, 3...
+function interpreter.run_lines(source, name, echo, arguments)
+  local _scope <close> = macros.open()
+  for k, argument in ipairs(arguments or {}) do
+    macros.set(tostring(k), argument)
+  end
   local number, first = 0, 0
   local function next_line(continuing)
-    local line = lines()
+    local line = source()
     number = number + 1
     first = continuing and first or number
     line = line and line:gsub("\r$", ""):gsub("^\u{FEFF}", "")
@@ -168,13 +223,10 @@ function interpreter.run_lines(lines, name, echo)
   end
   local succeeded, message = xpcall(function()
     for statement in interpreter.read, next_line do
-      if statement.command and statement.command.name == "exit" then
-        return
-      end
       interpreter.run(statement)
     end
   end, failure.describe)
-  if not succeeded then
+  if not succeeded and not message:find(prefixes.EXIT, 1, true) then
     error(errors.is_interrupt(message) and message or ("%s:%d: %s"):format(name, first, message), 0)
   end
 end
@@ -187,13 +239,13 @@ end
 
 ---Runs a .do file line by line, and any other as a Lua script.
 ---@param path string
----@param arguments? string[] for a script
+---@param arguments? string[]
 function interpreter.run_file(path, arguments)
   local file <close>, problem = io.open(path)
   if not file then
     errors.raise("cannot open %s", problem)
   elseif interpreter.is_do_file(path) then
-    return interpreter.run_lines(file:lines(), path, true)
+    return interpreter.run_lines(file:lines(), path, true, arguments)
   end
   local chunk, mistake = loadfile(path, "t")
   if not chunk then

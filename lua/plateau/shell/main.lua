@@ -31,6 +31,8 @@ local function prepare_globals()
     end,
   })
   rawset(_G, "plateau", require "plateau")
+  rawset(_G, "stata", require "plateau.shell.stata")
+  session.folder = host.folder
   rawset(_G, "dataset", session.data)
   rawset(_G, "last", function()
     return session.state.last
@@ -57,8 +59,10 @@ local function run_code(code)
     return errors.raise "-e must be followed by code"
   end
   -- Several lines of Lua are one chunk, so that they share their locals.
-  local is_lua = load(code) or code:find "\n" and #require("plateau.shell.translate").opening(code) == 0
-  if is_lua and (code:find "\n" or not load("return " .. code)) then
+  local is_commands = require("plateau.shell.translate").opening(code)[1]
+    or code:find "^%s*%*"
+    or code:find "^%s*for[ev]"
+  if code:find "\n" and (load(code) or not is_commands) then
     return assert(load(code, "=" .. failure.TYPED))()
   end
   local lines = (code .. "\n"):gmatch "([^\n]*)\n"

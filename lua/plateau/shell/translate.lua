@@ -2,9 +2,11 @@
 -- stands for. Nothing is run here.
 
 local commands = require "plateau.commands"
+local dialect = require "plateau.shell.dialect"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local literal = require "plateau.base.literal"
+local macros = require "plateau.commands.macros"
 local options = require "plateau.base.options"
 local session = require "plateau.commands.session"
 local words = require "plateau.commands.words"
@@ -20,7 +22,7 @@ local CLAUSES = { ["if"] = "where", ["in"] = "range", using = "using" }
 local function clauses(head, owner)
   head = " " .. head .. " "
   local parts, name, first = {}, "argument", 1
-  for at, word, after in words.mask(head):gmatch "%s()(%l+)()%f[%s(]" do
+  for at, word, after in words.mask(head):gmatch "[%s)]()(%l+)()%f[%s(!]" do
     if CLAUSES[word] then
       parts[name] = words.trim(head:sub(first, at - 1))
       name, first = word, after
@@ -58,7 +60,8 @@ local function read_head(command, head, given)
     end
   end
   if parts.argument ~= "" then
-    return command.argument and words.value(command.argument, parts.argument) or parts.argument
+    local is_expression = command.argument and command.argument.is_expression
+    return command.argument and not is_expression and words.value(command.argument, parts.argument) or parts.argument
   end
 end
 
@@ -84,8 +87,8 @@ end
 ---@return string
 local function callee(command)
   local first, second = commands.parts(command)
-  -- A Lua variable may have taken the command's name.
-  if rawget(_G, first) ~= nil then
+  -- Lua itself, or a variable, may have taken the command's name.
+  if rawget(_G, first) ~= nil or not load("local " .. first) then
     first = ('require("plateau.commands").global(%q)'):format(first)
   end
   return second and first .. "." .. second or first
@@ -105,31 +108,103 @@ local function with_math(expression)
   )
 end
 
+---The line with each macro and compound quote written as a plain word or quote of the same length.
+---@param line string
+---@return string
+function translate.without_macros(line)
+  local count
+  repeat
+    line, count = line:gsub("`([%w_=:+-][^`']*)'", function(content)
+      return ("_"):rep(#content + 2)
+    end)
+  until count == 0
+  return (line:gsub('`"(.-)"\'', function(content)
+    return '"' .. ("_"):rep(#content + 2) .. '"'
+  end))
+end
+
 ---The line up to its // comment.
 ---@param line string
 ---@return string
 function translate.uncomment(line)
-  return line:sub(1, (words.mask(" " .. line, true):find "%s//" or #line + 1) - 1)
+  return line:sub(1, (words.mask(" " .. translate.without_macros(line), true):find "%s//" or #line + 1) - 1)
+end
+
+local SHORTEST_PREFIXES = { capture = 3, quietly = 3, noisily = 1 }
+
+---The prefixes of a line, as the options that they stand for, and what follows them.
+---@param line string
+---@return table<string, any> prefixes
+---@return string rest
+function translate.prefixes(line)
+  local prefixes = {}
+  while true do
+    local word, after = line:match "^%s*(%l+)(.*)$"
+    local rest
+    for name, shortest in pairs(word and SHORTEST_PREFIXES or {}) do
+      rest = #word >= shortest
+        and name:sub(1, #word) == word
+        and (after:match "^[%s:]+([%a`$].*)$" or after:match "^%s*{%s*$")
+      if rest then
+        prefixes.quietly = name ~= "noisily" and prefixes.quietly or nil
+        prefixes[name] = true
+        break
+      end
+    end
+    local is_by = word == "by" or word and #word >= 3 and ("bysort"):sub(1, #word) == word
+    local colon = (is_by and after:find "^%s+[^%s=]" or word == "xi" or word == "version")
+      and words.mask(after):find ":"
+    if colon then
+      prefixes.bysort, rest =
+        is_by and words.trim((after:sub(1, colon - 1):gsub(",%s*s%l*%s*$", ""))) or prefixes.bysort,
+        after:sub(colon + 1)
+    end
+    if not rest then
+      return prefixes, line
+    end
+    line = rest
+  end
+end
+
+---The Lua that goes before and after a statement to apply capture, quietly and noisily.
+---@param prefixes table<string, any>
+---@return string before
+---@return string after
+function translate.wrapping(prefixes)
+  if prefixes.capture then
+    return "stata.capture(function() ", prefixes.noisily and " end, true)" or " end)"
+  elseif prefixes.quietly or prefixes.noisily then
+    return ("do local _ <close> = stata.hush(%s) "):format(prefixes.quietly or false), " end"
+  end
+  return "", ""
 end
 
 ---The commands that a line may begin with, and the text after that word. `do` is Stata's name for `run`.
 ---@param line string
 ---@return plateau.Command[]
 ---@return string rest
----@return table<string, boolean> prefixes
+---@return table<string, any> prefixes
+---@return string? word
 function translate.opening(line)
-  local prefixes = {}
-  for _, name in ipairs { "capture", "quietly" } do
-    local prefix, after = line:match "^%s*(%l%l%l+)[%s:]+(%a.*)$"
-    if prefix and name:sub(1, #prefix) == prefix then
-      prefixes[name], line = true, after
-    end
-  end
-  local word, rest = line:match "^%s*([%a_][%w_]*)(.*)$"
-  if not word or rest:find "^[^%s,]" then
+  local prefixes, bare = translate.prefixes(line)
+  local word, rest = bare:match "^%s*([%a_][%w_]*)(.*)$"
+  if not word or rest:find '^[^%s,("]' then
     return {}, "", prefixes
   end
-  return commands.family(word == "do" and "run" or word), rest, prefixes
+  return commands.family(word == "do" and "run" or word), rest, prefixes, word
+end
+
+---@param command plateau.Command
+---@param argument any
+---@param given table
+---@return string
+function translate.call(command, argument, given)
+  local arguments = { argument ~= nil and literal(argument) or nil }
+  if next(given) or type(argument) == "table" then
+    arguments[#arguments + 1] = literal(given)
+  end
+  local bare = #arguments == 1 and arguments[1]:find '^["{]'
+  return (bare and "%s %s" or "%s(%s)"):format(callee(command), table.concat(arguments, ", "))
 end
 
 ---@param line string
@@ -141,23 +216,24 @@ function translate.line(line)
     return nil
   end
   local command, body = commands.choose(family, rest)
+  body = words.trim(body)
   if command.takes_lua then
-    return ("%s(%s)"):format(callee(command), with_math(words.trim(body))), command
+    local before, after = translate.wrapping(prefixes)
+    local values = dialect.is_lua_value(body) and with_math(body) or "stata.shown " .. literal(body)
+    return ("%s%s(%s)%s"):format(before, callee(command), values, after), command
   end
-  local masked, open = words.mask(body)
-  if open then
-    errors.raise("%s: the %s in '%s' is never closed", command.name, body:sub(open, open), words.trim(body:sub(open)))
+  local given, argument = {}, body ~= "" and body or nil
+  if not command.verbatim then
+    body = macros.plain_quotes(body)
+    local masked, open = words.mask(body)
+    if open then
+      errors.raise("%s: the %s in '%s' is never closed", command.name, body:sub(open, open), words.trim(body:sub(open)))
+    end
+    local comma = masked:find(",", 1, true) or #body + 1
+    given = read_options(command, body:sub(comma + 1))
+    argument = read_head(command, body:sub(1, comma - 1), given)
   end
-  local comma = masked:find(",", 1, true) or #body + 1
-  local given = read_options(command, body:sub(comma + 1))
-  local argument = read_head(command, body:sub(1, comma - 1), given)
-  given = options.merge(given, prefixes)
-  local arguments = { argument ~= nil and literal(argument) or nil }
-  if next(given) or type(argument) == "table" then
-    arguments[#arguments + 1] = literal(given)
-  end
-  local bare = #arguments == 1 and arguments[1]:find '^["{]'
-  return (bare and "%s %s" or "%s(%s)"):format(callee(command), table.concat(arguments, ", ")), command
+  return translate.call(command, argument, options.merge(given, prefixes)), command
 end
 
 return translate

@@ -130,19 +130,16 @@ function expression.rows(d, condition)
   return vector.integers(rows), unknown
 end
 
----An expression's value in the first row, as Stata's `display` takes it.
+---An expression's value in the first row. One value has no row to leave out, so Stata's rule for missing decides.
 ---@param d plateau.Frame
 ---@param source string
 ---@return number|string value
 ---@return "number"|"text"|"date" type
----@return string? differs
 function expression.value(d, source)
-  local scope = Scope.new(d):but { size = 1, rows = vector.of(d.size > 0 and 1 or 0 / 0, 1), is_condition = true }
+  local scope = Scope.new(d):but { size = 1, rows = vector.of(d.size > 0 and 1 or 0 / 0, 1), as_stata = true }
   local found = expression.evaluate(scope, source)
-  local values = scope:vector(found.formula)
-  return found.levels and (found.levels[values[1]] or "") or values[1],
-    found.type,
-    expression.difference(scope, source, values)
+  local value = scope:vector(found.formula)[1]
+  return found.levels and (found.levels[value] or "") or value, found.type
 end
 
 return expression

@@ -1,0 +1,100 @@
+-- Stata's stcox and streg, as spellings of curefit without cure.
+
+local errors = require "plateau.base.errors"
+local families = require "plateau.model.families"
+local fit = require "plateau.model.fit"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local session = require "plateau.commands.session"
+local specs = require "plateau.commands.specs"
+local spellings = require "plateau.commands.spellings"
+local words = require "plateau.commands.words"
+
+---@param names string
+---@return plateau.Option[]
+local function of_curefit(names)
+  local wanted = list.positions(list.words(names))
+  return list.filter(fit.options, function(option)
+    return wanted[option.name]
+  end)
+end
+
+---@type plateau.Spelling[]
+local SPELLINGS = {
+  {
+    name = "vce",
+    type = "string",
+    shown = "robust|cluster var",
+    help = "The same as robust, or as cluster().",
+    read = function(content)
+      local kind, name = words.trim(content or ""):match "^(%l*)%s*(.*)$"
+      return kind:find "^r" and { robust = true }
+        or kind:find "^cl" and { cluster = words.unquote(name) }
+        or kind == "oim" and {}
+        or errors.raise "vce() takes robust, oim, or cluster and a variable"
+    end,
+  },
+  spellings.without_effect("nohr", "Has no effect: coefficients and ratios are both shown."),
+  spellings.without_effect("nolog", "Has no effect."),
+  spellings.without_effect("noshow", "Has no effect."),
+}
+
+---@param command table
+---@param settings fun(own: table): table
+---@return plateau.Command
+local function regression(command, settings)
+  return options.merge(command, {
+    argument = { name = "variables", type = "varlist", help = "The covariates." },
+    takes_rows = true,
+    options = list.concat({ specs.level }, command.options or {}),
+    spellings = list.concat(SPELLINGS, command.spellings or {}),
+    run = function(own, passed)
+      local spec = options.merge(settings(own), passed, { latency = own.variables, cure = false })
+      local model = fit.run(session.data(own.where), spec)
+      local is_time_scaled = families.of(model).ratio == "time"
+      local differs = is_time_scaled
+          and "These coefficients, and _b[], are not Stata's: positive shortens survival. The time ratios are the same."
+        or nil
+      local says = specs.shown(model, own, command.name)
+      if command.name == "streg" then
+        says = says .. "\nThe log-likelihood is that of time; Stata's is that of log time. Their differences agree."
+      end
+      return { value = model, says = says, sets = { fit = model }, differs = differs }
+    end,
+  })
+end
+
+local LAWS = { lnormal = "lognormal", llogistic = "loglogistic", ggamma = "gengamma" }
+for _, name in ipairs { "exponential", "weibull", "gompertz", "lognormal", "loglogistic" } do
+  LAWS[name] = name
+end
+
+local has_ties = of_curefit("ties")[1] ~= nil
+
+---@type plateau.CommandGroup
+return {
+  title = "Stata's survival models",
+  regression({
+    name = "stcox",
+    summary = "Fit a Cox model: curefit with model(cox) nocure, and Breslow's ties.",
+    passes = of_curefit "ties strata robust cluster",
+    spellings = {
+      spellings.switch("breslow", "The same as ties(breslow), the default.", {}),
+      spellings.switch("efron", "The same as ties(efron).", { ties = "efron" }),
+    },
+    examples = { "stcox age i.arm", "display exp(_b[age])" },
+  }, function()
+    return { model = "cox", ties = has_ties and "breslow" or nil }
+  end),
+  regression({
+    name = "streg",
+    summary = "Fit a parametric survival model: curefit with nocure.",
+    options = {
+      { name = "distribution", type = "string", choices = list.keys(LAWS), required = true, help = "The law." },
+    },
+    passes = of_curefit "robust cluster",
+    examples = { "streg age i.arm, distribution(weibull)" },
+  }, function(own)
+    return { model = LAWS[own.distribution] }
+  end),
+}
