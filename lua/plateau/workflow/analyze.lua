@@ -123,6 +123,9 @@ local function discover_genes(analysis, forced, genes)
     return discover.run(
       analysis.cohort.data,
       options.merge(forced, genes, {
+        -- Discovery judges the plateau itself, where one late event cannot sway it.
+        cure = settings.cure ~= false,
+        incidence = not analysis.cure and settings.cure == nil and forced.latency or nil,
         fdr = settings.scan_fdr,
         select_fdr = settings.fdr,
         batch = settings.batch,

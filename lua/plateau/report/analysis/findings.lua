@@ -60,7 +60,7 @@ function findings.summary(analysis)
   advice[#advice + 1] = gene_advice(analysis)
   advice[#advice + 1] = worth.advice(analysis)
   local doubted = analysis.discovery and analysis.discovery.confounding.suspected
-    or analysis.validation and worth.verdict(analysis.validation) ~= "held"
+    or analysis.outside and not (analysis.validation and worth.verdict(analysis.validation) == "held")
   return (evidence.verdict(analysis.curetest)), advice, analysis.curetest.supported and not doubted
 end
 
@@ -95,7 +95,7 @@ local function cohort(analysis)
   end
   said[#said + 1] = km.logrank and ("Log-rank test by %s: %s."):format(km.by, estimates.p(km.logrank.p))
   said[#said + 1] = not declared.unit
-      and ("Times are those of %s; the option unit names their unit."):format(km.time_name)
+      and ("Times are values of '%s', whose unit was not declared."):format(km.time_name)
     or nil
   return table.concat(said, " ")
 end
@@ -105,7 +105,14 @@ end
 local function cure_evidence(analysis)
   local test = analysis.curetest
   local ending = test.supported and (" The Kaplan-Meier curve ends at %s."):format(percent(test.plateau.value))
-  return select(2, evidence.verdict(test)) .. (ending or "")
+  local parts = analysis.discovery and analysis.discovery.parts
+  local earlier = parts
+    and parts.supported
+    and not test.supported
+    and (" Up to %s, while enough patients are followed, there is a plateau, and the tests of genes use it."):format(
+      wording.time(analysis, parts.horizon)
+    )
+  return select(2, evidence.verdict(test)) .. (ending or earlier or "")
 end
 
 ---@param analysis plateau.Analysis

@@ -168,7 +168,7 @@ function genes.given_the_others(analysis, show)
     .. "its lead over them. There are no p-values, because these data chose the genes. "
   return {
     tag("p", introduction, table.concat(selection.guarantee(found), " ")),
-    list.map(analysis.cure and analysis.discovery.parts.supported and tables.LISTS or { "any" }, function(name)
+    list.map(analysis.discovery.parts.supported and tables.LISTS or { "any" }, function(name)
       return selected(analysis, name, show)
     end),
     show.figure "selection",

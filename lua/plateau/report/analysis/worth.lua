@@ -141,6 +141,8 @@ function worth.advice(analysis)
     local no_gain = worth.verdict(found) == "held" and gain and gain.lower and gain.lower <= 0
     return VERDICTS[worth.verdict(found)][2]:format(found.mode == "refit" and "list of genes" or "prediction model")
       .. (no_gain and " Its genes are not shown to add to the clinical variables there." or "")
+  elseif analysis.outside then
+    return "The model could not be tested in the outside cohort; see the cautions."
   elseif helps == nil then
     return nil
   end
