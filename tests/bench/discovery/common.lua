@@ -94,7 +94,10 @@ end
 
 function common.alarm_row(name, mean)
   local cells = list.map({ "global ", "scan ", "modules ", "sets " }, function(kind)
-    return table.concat(list.without({ mean(kind .. "any"), mean(kind .. "incidence"), mean(kind .. "latency") }, { "." }), " / ")
+    return table.concat(
+      list.without({ mean(kind .. "any"), mean(kind .. "incidence"), mean(kind .. "latency") }, { "." }),
+      " / "
+    )
   end)
   common.row(name, cells[1], cells[2], cells[3], cells[4], mean "stands_out", mean "batch")
 end

@@ -20,7 +20,10 @@ local CELLS = {
   { "the same, follow-up to 2", { signals = only("incidence", 10), follow_up = 2 } },
   { "generalized gamma latency", { distribution = "gengamma" } },
   { "log-normal latency", { distribution = "gengamma", q = 0.001 } },
-  { "log-normal, latency alone, follow-up to 8", { distribution = "gengamma", q = 0.001, signals = only("latency", 5), follow_up = 8 } },
+  {
+    "log-normal, latency alone, follow-up to 8",
+    { distribution = "gengamma", q = 0.001, signals = only("latency", 5), follow_up = 8 },
+  },
   { "1,500 patients, latency alone, follow-up to 8", { n = 1500, signals = only("latency", 10), follow_up = 8 } },
   { "1,500 patients, incidence alone", { n = 1500, signals = only("incidence", 10), follow_up = 4 } },
 }
@@ -29,7 +32,9 @@ common.header("Signals", "Parts given", "FDR, any", "Incidence", "Latency", "Pow
 for _, cell in ipairs(CELLS) do
   if common.wanted(cell[1]) then
     local mean = common.repeated(400, function(seed)
-      local d, truth = plateau.simulate(options.merge({ p = 200, correlation = 0, amplitude = 1.4, seed = seed, threads = 1 }, cell[2]))
+      local d, truth = plateau.simulate(
+        options.merge({ p = 200, correlation = 0, amplitude = 1.4, seed = seed, threads = 1 }, cell[2])
+      )
       local found = plateau.scan(d, { candidates = "x*", incidence = "z*", fdr = 0.1, threads = 1 })
       local signals = list.unique(list.concat(truth.signals.incidence, truth.signals.latency))
       local false_ones = #list.without(found.any, signals)
@@ -39,6 +44,15 @@ for _, cell in ipairs(CELLS) do
         power = (#found.any - false_ones) / #signals,
       })
     end)
-    common.row(cell[1], mean "given", mean("fdp", true), mean("incidence_fdp", true), mean("latency_fdp", true), mean "power", mean "incidence_power", mean "latency_power")
+    common.row(
+      cell[1],
+      mean "given",
+      mean("fdp", true),
+      mean("incidence_fdp", true),
+      mean("latency_fdp", true),
+      mean "power",
+      mean "incidence_power",
+      mean "latency_power"
+    )
   end
 end
