@@ -7,9 +7,9 @@
 #include <cblas.h>
 #include <math.h>
 
-/* Genes go to threads in pieces of about this many values. */
+/* Genes go to threads in pieces of about this many values, and of enough genes for a product of matrices to pay. */
 static inline size_t pl_genes_per_piece(const pl_genes *genes) {
-    return 1 + (1 << 17) / genes->n;
+    return 16 + (1 << 16) / genes->n;
 }
 
 static inline size_t pl_gene_pieces(const pl_genes *genes) {

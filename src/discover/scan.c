@@ -6,16 +6,11 @@
 
 #include <string.h>
 
-/* A residual, ready for products with the genes' scores. */
 typedef struct {
     bool varies;
-    double *unit;    /* of length 1, with the basis taken out */
-    float *residual; /* the same */
-    /* Its square as expected and as seen. The product of either with a gene's squared scores estimates the score's
-     * variance, which is right even where the spreads of both gene and residual follow a forced-in variable. */
-    float *expected, *seen;
+    double *unit; /* the residual with the basis taken out, of length 1 */
     pl_gene_shape shape;
-    double excess; /* the share of the noise in `seen` that a normal residual would not have */
+    double excess; /* the share of the noise in its square that a normal residual would not have */
 } contrast;
 
 typedef struct {
@@ -23,6 +18,10 @@ typedef struct {
     size_t count;
     const pl_score_test *tests;
     contrast *contrasts;
+    float *residuals; /* n x count */
+    /* n x 2 count: each residual's square as expected, then as seen. The product of either with a gene's squared scores
+     * estimates the score's variance, even where the spreads of both gene and residual follow a forced-in variable. */
+    float *squares;
     const double *quantile;
 } scanning;
 
@@ -37,12 +36,12 @@ static void add_fit(size_t n, const double *direction, const double *unit, doubl
     cblas_daxpy((int)n, slope, direction, 1, fitted, 1);
 }
 
-static bool prepare_contrast(pl_arena *arena, const pl_genes *genes, const pl_score_test *test, contrast *c) {
+static bool prepare_contrast(pl_arena *arena, const scanning *work, size_t index) {
+    const pl_genes *genes = work->genes;
+    const pl_score_test *test = &work->tests[index];
     size_t n = genes->n;
-    *c = (contrast){.unit = PL_NEW(arena, double, n),
-                    .residual = PL_NEW(arena, float, n),
-                    .expected = PL_NEW(arena, float, n),
-                    .seen = PL_NEW(arena, float, n)};
+    contrast *c = &work->contrasts[index];
+    c->unit = PL_NEW(arena, double, n);
     double *fitted = PL_NEW(arena, double, n), *spread = PL_NEW(arena, double, n), *e = c->unit;
     if (arena->failed)
         return false;
@@ -66,9 +65,9 @@ static bool prepare_contrast(pl_arena *arena, const pl_genes *genes, const pl_sc
     }
     c->excess = 1 - sqrt(2 / fmax(noise, 2));
     for (size_t i = 0; c->varies && i < n; i++) {
-        c->residual[i] = (float)e[i];
-        c->expected[i] = (float)(fitted[i] / expected_sum);
-        c->seen[i] = (float)(e[i] * e[i] / seen_sum);
+        work->residuals[index * n + i] = (float)e[i];
+        work->squares[2 * index * n + i] = (float)(fitted[i] / expected_sum);
+        work->squares[(2 * index + 1) * n + i] = (float)(e[i] * e[i] / seen_sum);
     }
     return true;
 }
@@ -77,15 +76,10 @@ typedef struct {
     double score, expected, seen;
 } products;
 
-PL_VECTORIZED static products products_with(size_t n, const float *x, const contrast *c) {
-    float score = 0, expected = 0, seen = 0;
-#pragma omp simd reduction(+ : score, expected, seen)
-    for (size_t i = 0; i < n; i++) {
-        score += x[i] * c->residual[i];
-        expected += x[i] * x[i] * c->expected[i];
-        seen += x[i] * x[i] * c->seen[i];
-    }
-    return (products){score, expected, seen};
+PL_VECTORIZED static void square_each(size_t count, const float *x, float *squared) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        squared[i] = x[i] * x[i];
 }
 
 /* Normal scores lie almost evenly on a sphere, so the score has Student's law. This is Wallace's deviate for it. */
@@ -124,12 +118,11 @@ static bool turn_to(tails *t, const scanning *work, size_t j) {
     return !t->arena.failed;
 }
 
-static void test_gene(const scanning *work, tails *t, size_t j, size_t k) {
+static void test_gene(const scanning *work, tails *t, size_t j, size_t k, products sums) {
     const pl_genes *genes = work->genes;
     const contrast *c = &work->contrasts[k];
     double deviate = genes->testable[j] ? 0 : NAN, square = deviate;
     if (genes->testable[j] && c->varies) {
-        products sums = products_with(genes->n, genes->scores + j * genes->n, c);
         double z = sums.score / sqrt(sums.expected);
         deviate = student_deviate(z, (double)(genes->n - genes->rank));
         /* A patient who is extreme in both outcome and many genes would lift a whole set. */
@@ -147,11 +140,24 @@ static void test_gene(const scanning *work, tails *t, size_t j, size_t k) {
 
 static pl_status scan_piece(pl_context *context, void *data, size_t piece) {
     const scanning *work = data;
-    size_t length = pl_genes_per_piece(work->genes), first = piece * length;
+    const pl_genes *genes = work->genes;
+    size_t first = piece * pl_genes_per_piece(genes), tests = work->count;
+    size_t length = pl_smaller(pl_genes_per_piece(genes), genes->count - first);
+    int n = (int)genes->n, width = (int)tests;
     tails t = {0};
-    for (size_t j = first; j < pl_smaller(first + length, work->genes->count); j++)
-        for (size_t k = 0; k < work->count; k++)
-            test_gene(work, &t, j, k);
+    const float *x = genes->scores + first * genes->n;
+    float *squared = PL_NEW(&t.arena, float, length * genes->n), *score = PL_NEW(&t.arena, float, length *tests);
+    float *variance = PL_NEW(&t.arena, float, 2 * length * tests);
+    if (!t.arena.failed && tests > 0) {
+        square_each(length * genes->n, x, squared);
+        cblas_sgemm(CblasColMajor, CblasTrans, CblasNoTrans, width, (int)length, n, 1, work->residuals, n, x, n, 0,
+                    score, width);
+        cblas_sgemm(CblasColMajor, CblasTrans, CblasNoTrans, 2 * width, (int)length, n, 1, work->squares, n, squared, n,
+                    0, variance, 2 * width);
+        for (size_t at = 0; at < length * tests; at++)
+            test_gene(work, &t, first + at / tests, at % tests,
+                      (products){score[at], variance[2 * at], variance[2 * at + 1]});
+    }
     pl_status status = t.arena.failed ? pl_out_of_memory(context) : PL_OK;
     pl_arena_free(&t.arena);
     return status;
@@ -159,10 +165,16 @@ static pl_status scan_piece(pl_context *context, void *data, size_t piece) {
 
 pl_status pl_scan(pl_context *context, const pl_genes *genes, size_t count, const pl_score_test *tests) {
     pl_arena arena = {0};
-    scanning work = {genes, count, tests, PL_NEW(&arena, contrast, count), pl_normal_quantiles(&arena, genes->n)};
+    scanning work = {.genes = genes,
+                     .count = count,
+                     .tests = tests,
+                     .contrasts = PL_NEW(&arena, contrast, count),
+                     .residuals = PL_NEW(&arena, float, genes->n *count),
+                     .squares = PL_NEW(&arena, float, 2 * genes->n * count),
+                     .quantile = pl_normal_quantiles(&arena, genes->n)};
     bool ready = !arena.failed;
     for (size_t k = 0; ready && k < count; k++)
-        ready = prepare_contrast(&arena, genes, &tests[k], &work.contrasts[k]);
+        ready = prepare_contrast(&arena, &work, k);
     pl_status status =
         ready ? pl_parallel(context, pl_gene_pieces(genes), scan_piece, &work) : pl_out_of_memory(context);
     pl_arena_free(&arena);

@@ -16,6 +16,7 @@ local scan = require "plateau.workflow.scan"
 local selection = require "plateau.workflow.select"
 local sets = require "plateau.workflow.discover.sets"
 local sketches = require "plateau.workflow.discover.sketches"
+local varlist = require "plateau.data.varlist"
 local warnings = require "plateau.base.warnings"
 
 ---@class plateau.Discovery: plateau.Warned
@@ -66,7 +67,8 @@ discover.options = list.concat(
       return FOR_SELECTION[option.name]
     end),
     function(option)
-      return options.merge(option, { help = "For the genes that matter given the others, as in select." })
+      local help = "For the genes that matter given the others, as in select."
+      return { name = option.name, type = option.type, choices = option.choices, help = help }
     end
   )
 )
@@ -132,14 +134,19 @@ end
 ---The fifth question. It may refuse an outcome that the others can take, and they still stand.
 ---@param d plateau.Frame
 ---@param settings table
----@param given table
+---@param made plateau.Discovery
 ---@return plateau.Selection?
 ---@return plateau.Warning[]?
-local function conditional_selection(d, settings, given)
+local function conditional_selection(d, settings, made)
   local wanted = options.merge(cohorts.model_options(d, settings), { fdr = settings.select_fdr, seed = settings.seed })
   for name in pairs(FOR_SELECTION) do
-    wanted[name] = given[name]
+    wanted[name] = settings[name]
   end
+  if not settings.cure or made.events == made.n then
+    wanted.cure, wanted.incidence, wanted.latency = false, nil, made.forced[1] and list.map(made.forced, varlist.spell)
+  end
+  -- Options that the stable method cannot honour ask for a single draw.
+  wanted.stable = errors.attempt(selection.check, options.merge(wanted, { stable = true }), "discover") or nil
   local succeeded, found = errors.attempt(selection.run, d, wanted)
   if not succeeded then
     return nil, { warnings.new("discovery.no_selection", { cause = tostring(found):gsub("^select: ", "") }) }
@@ -167,7 +174,7 @@ function discover.run(d, given)
   setmetatable(made, Discovery)
   local refusal
   if settings.select then
-    made.genes, refusal = conditional_selection(d, settings, given)
+    made.genes, refusal = conditional_selection(d, settings, made)
   end
   made.replication = second and replication.run(made, second)
   return warnings.attach(made, cautions, refusal, second and made.replication.warning_records)

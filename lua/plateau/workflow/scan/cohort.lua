@@ -2,7 +2,6 @@
 
 local core = require "plateau.core"
 local design = require "plateau.model.design"
-local effects = require "plateau.workflow.scan.effects"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local parts = require "plateau.workflow.scan.parts"
@@ -23,6 +22,7 @@ local varlist = require "plateau.data.varlist"
 ---@field variables plateau.Variable[] as they were listed
 ---@field basis plateau.Vector[] what is taken out of genes and residuals
 ---@field residuals table<plateau.ResidualName, plateau.Vector>
+---@field start plateau.Vector where a Cox model with one gene starts
 ---@field parts plateau.Attribution
 ---@field settings { threads: integer?, fdr: number }
 local Cohort = {}
@@ -48,9 +48,18 @@ end
 ---@param model { horizon: number, uncured: number? }
 ---@return table<plateau.ResidualName, plateau.Vector>
 ---@return plateau.Vector chance of an event by the horizon
+---@return plateau.Vector start the Cox model's coefficients, and a zero for one more column
 function Cohort:residuals_of(outcome, model)
-  local predictor = self.forced[1] and effects.predictor(outcome, self.forced)
-  return core.null_residuals(outcome, { predictor = predictor, horizon = model.horizon, uncured = model.uncured })
+  local forced = self.forced
+  local coefficients = forced[1] and core.array(core.cox(outcome, forced, {}).estimate) or {}
+  local means, sds = core.moments(forced, self.n)
+  local slopes = list.map(coefficients, function(coefficient, k)
+    return sds[k] > 0 and coefficient / sds[k] or 0
+  end)
+  local predictor = core.combine(forced, self.n, core.vector(slopes), means)
+  local residuals, chance =
+    core.null_residuals(outcome, { predictor = predictor, horizon = model.horizon, uncured = model.uncured })
+  return residuals, chance, core.vector(list.append(coefficients, { 0 }))
 end
 
 ---The model's options that these settings stand for. A batch is a factor in both parts.
@@ -133,7 +142,7 @@ function cohort.open(d, settings, owner)
     settings = settings,
   }, Cohort)
   local chance
-  self.residuals, chance = self:residuals_of(outcome, self.parts)
+  self.residuals, chance, self.start = self:residuals_of(outcome, self.parts)
   -- The outcome is not linear in the forced-in variables, and a gene that bends the same way must not look associated.
   self.basis = list.concat(forced, { forced[1] and chance })
   self.genes = self:score(columns)

@@ -23,20 +23,6 @@ local AT_ONCE = 500
 ---A cure model takes a hundred times as long as a test, so only so many of the strongest findings get one.
 effects.MOST_CURE_MODELS = 100
 
----The linear predictor of the forced-in columns.
----@param outcome plateau.Outcome
----@param forced plateau.Vector[]
----@return plateau.Vector
-function effects.predictor(outcome, forced)
-  local problem = { outcome = outcome, latency = { forced = forced } }
-  local fit = core.mle({ { problem = problem, family = "weibull", cure = false } }, 1)[1]
-  local means, sds = core.moments(forced, outcome.n)
-  local slopes = list.map(forced, function(_, k)
-    return fit.estimated[3 + k] and fit.estimate[3 + k] / sds[k] or 0
-  end)
-  return core.combine(forced, outcome.n, core.vector(slopes), means)
-end
-
 ---How many standard deviations of each column its effect is for.
 ---@param columns plateau.Vector[]
 ---@param n integer
@@ -50,16 +36,30 @@ local function steps_of(columns, n)
   end)
 end
 
----@param fit plateau.MleResult
----@param at integer
+---@param estimate number
+---@param variance number
 ---@param step number
 ---@return plateau.Effect?
-local function effect_at(fit, at, step)
-  local variance = fit.covariance[(at - 1) * #fit.estimate + at]
-  return fit.estimated[at]
-      and variance > 0
+local function effect_of(estimate, variance, step)
+  return variance > 0
       and covariance.identified(variance)
-      and { estimate = step * fit.estimate[at], se = step * math.sqrt(variance) }
+      and { estimate = step * estimate, se = step * math.sqrt(variance) }
+    or nil
+end
+
+---@param cohort plateau.ScanCohort
+---@param columns plateau.Vector[] the forced-in ones, and last the gene
+---@param step number
+---@return plateau.Effect? effect none if it is infinite, as when no carrier has an event
+local function in_cox_model(cohort, columns, step)
+  local last = #columns
+  local fit = core.cox(cohort.outcome, columns, { start = cohort.start, robust = cohort.outcome.weight ~= nil })
+  local unbounded = list.filter(fit.flat, function(direction)
+    return math.abs(direction[last]) > 1e-3
+  end)
+  return fit.converged
+      and #unbounded == 0
+      and effect_of(fit.estimate[last], (fit.robust or fit.covariance)[last][last], step)
     or nil
 end
 
@@ -68,26 +68,21 @@ end
 ---@param cure_models integer how many of the first columns get one
 ---@return plateau.Effects[]
 local function of_columns(cohort, columns, cure_models)
-  local steps, jobs = steps_of(columns, cohort.n), {}
-  local size = #cohort.forced + 1
+  local steps, jobs, found, size = steps_of(columns, cohort.n), {}, {}, #cohort.forced + 1
   for j, column in ipairs(columns) do
     local part = { forced = list.concat(cohort.forced, { column }) }
-    jobs[j] = { problem = { outcome = cohort.outcome, latency = part }, family = "weibull", cure = false }
+    found[j] = { hazard = in_cox_model(cohort, part.forced, steps[j]) }
+    if cohort.parts.supported and j <= cure_models then
+      jobs[j] =
+        { problem = { outcome = cohort.outcome, incidence = part, latency = part }, family = "weibull", cure = true }
+    end
   end
-  for j = 1, cohort.parts.supported and math.min(cure_models, #columns) or 0 do
-    local part = jobs[j].problem.latency
-    local problem = { outcome = cohort.outcome, incidence = part, latency = part }
-    jobs[#jobs + 1] = { problem = problem, family = "weibull", cure = true }
+  for j, fit in ipairs(core.mle(jobs, cohort.settings.threads)) do
+    for part, at in pairs { incidence = 1 + size, latency = 3 + 2 * size } do
+      found[j][part] = effect_of(fit.estimate[at], fit.covariance[(at - 1) * #fit.estimate + at], steps[j])
+    end
   end
-  local fits = core.mle(jobs, cohort.settings.threads)
-  return list.map(columns, function(_, j)
-    local cure = fits[#columns + j]
-    return {
-      hazard = effect_at(fits[j], 3 + size, steps[j]),
-      incidence = cure and effect_at(cure, 1 + size, steps[j]),
-      latency = cure and effect_at(cure, 3 + 2 * size, steps[j]),
-    }
-  end)
+  return found
 end
 
 ---@param cohort plateau.ScanCohort
