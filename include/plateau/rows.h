@@ -32,10 +32,6 @@ pl_status pl_group_rows(pl_context *context, size_t n, pl_columns keys, uint32_t
 /* Numbers the distinct texts in order of first appearance. An empty text gets 0. */
 pl_status pl_group_texts(pl_context *context, size_t n, const pl_text *texts, uint32_t *group, size_t *count);
 
-/* Lists the rows group by group, those of no group first. Group g lies in member[start[g]] to member[start[g + 1] - 1].
- * start has groups.count + 2 zeros on entry. */
-void pl_list_members(size_t n, pl_groups groups, uint32_t *start, uint32_t *member);
-
 typedef struct {
     bool left_only, matched, right_only;
 } pl_join_kept;

@@ -72,27 +72,31 @@ static double percentile(size_t m, double *values, double share, size_t *settled
     return (gsl_stats_max(values, 1, rank) + above) / 2;
 }
 
+/* Lays out the values group by group. Group g then ends at end[g], where the next begins. */
+static void bucket(size_t n, const double *x, pl_groups groups, uint32_t *end, double *values) {
+    for (size_t i = 0; i < n; i++)
+        end[(isnan(x[i]) ? 0 : groups.of[i]) + 1]++;
+    for (size_t g = 1; g <= groups.count; g++)
+        end[g] += end[g - 1];
+    for (size_t i = 0; i < n; i++)
+        values[end[isnan(x[i]) ? 0 : groups.of[i]]++] = x[i];
+}
+
 pl_status pl_percentiles(pl_context *context, size_t n, const double *x, pl_groups groups, size_t count,
                          const double *shares, double *const *out) {
     pl_arena scratch = {0};
-    uint32_t *start = PL_NEW(&scratch, uint32_t, groups.count + 2), *member = PL_NEW(&scratch, uint32_t, n);
+    uint32_t *end = PL_NEW(&scratch, uint32_t, groups.count + 2);
     double *values = PL_NEW(&scratch, double, n);
-    if (scratch.failed) {
-        pl_arena_free(&scratch);
-        return pl_out_of_memory(context);
-    }
-    pl_list_members(n, groups, start, member);
-    for (size_t g = 1; g <= groups.count; g++) {
-        size_t m = 0, settled = 0;
-        for (size_t k = start[g]; k < start[g + 1]; k++) {
-            values[m] = x[member[k] - 1];
-            m += !isnan(values[m]);
-        }
+    pl_status status = end && values ? PL_OK : pl_out_of_memory(context);
+    if (status == PL_OK)
+        bucket(n, x, groups, end, values);
+    for (size_t g = 1; g <= groups.count && status == PL_OK; g++) {
+        size_t m = end[g] - end[g - 1], settled = 0;
         for (size_t k = 0; k < count; k++)
-            out[k][g - 1] = m > 0 ? percentile(m, values, shares[k], &settled) : NAN;
+            out[k][g - 1] = m > 0 ? percentile(m, values + end[g - 1], shares[k], &settled) : NAN;
     }
     pl_arena_free(&scratch);
-    return PL_OK;
+    return status;
 }
 
 pl_status pl_running_sum(pl_context *context, size_t n, const double *x, pl_groups groups, double *out) {

@@ -125,12 +125,3 @@ pl_status pl_group_texts(pl_context *context, size_t n, const pl_text *texts, ui
     pl_arena_free(&scratch);
     return PL_OK;
 }
-
-void pl_list_members(size_t n, pl_groups groups, uint32_t *start, uint32_t *member) {
-    for (size_t i = 0; i < n; i++)
-        start[groups.of[i]]++;
-    for (size_t g = 1; g <= groups.count + 1; g++)
-        start[g] += start[g - 1];
-    for (size_t i = n; i > 0; i--)
-        member[--start[groups.of[i - 1]]] = (uint32_t)i;
-}

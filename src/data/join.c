@@ -8,6 +8,16 @@ typedef struct {
     pl_join_kept kept;
 } join;
 
+/* Lists the rows group by group. Group g lies in member[start[g]] to member[start[g + 1] - 1]. */
+static void list_members(size_t n, pl_groups groups, uint32_t *start, uint32_t *member) {
+    for (size_t i = 0; i < n; i++)
+        start[groups.of[i]]++;
+    for (size_t g = 1; g <= groups.count + 1; g++)
+        start[g] += start[g - 1];
+    for (size_t i = n; i > 0; i--)
+        member[--start[groups.of[i - 1]]] = (uint32_t)i;
+}
+
 static uint32_t right_rows_in(const join *self, uint32_t group) {
     return group ? self->start[group + 1] - self->start[group] : 0;
 }
@@ -75,7 +85,7 @@ pl_status pl_join(pl_context *context, pl_arena *arena, size_t left_rows, size_t
                  .kept = kept};
     *joined = (pl_joined){0};
     if (!scratch.failed) {
-        pl_list_members(right_rows, (pl_groups){groups.count, self.right_group}, self.start, self.member);
+        list_members(right_rows, (pl_groups){groups.count, self.right_group}, self.start, self.member);
         survey(&self, joined);
         joined->left = PL_NEW(arena, uint32_t, joined->count);
         joined->right = PL_NEW(arena, uint32_t, joined->count);

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { FEW = 24, MOST_BITS = 11, WORD_BYTES = 7 };
+enum { FEW = 24, MOST_BITS = 11, WORD_BYTES = 7, AHEAD = 16 };
 
 /* Fills the words at this depth for rows that agree in all earlier ones. Returns false if they have no more. */
 typedef bool word_source(const void *data, size_t depth, size_t count, const uint32_t *row, uint64_t *word);
@@ -131,6 +131,8 @@ static bool text_words(const void *data, size_t depth, size_t count, const uint3
     if (texts[row[0] - 1].length < offset)
         return false;
     for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&texts[row[pl_smaller(i + 2 * AHEAD, count - 1)] - 1]);
+        __builtin_prefetch(texts[row[pl_smaller(i + AHEAD, count - 1)] - 1].bytes + offset);
         pl_text text = texts[row[i] - 1];
         size_t length = pl_smaller(text.length - offset, WORD_BYTES);
         uint64_t packed = length;

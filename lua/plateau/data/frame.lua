@@ -8,6 +8,7 @@ local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
 local text = require "plateau.base.text"
+local vector = require "plateau.data.vector"
 
 ---@class plateau.Frame
 ---@field size integer the number of rows
@@ -215,6 +216,7 @@ function Frame:gather(names, rows)
     sources[j] = columns[names[j]] or self:find(names[j])
     vectors[j] = sources[j].values
   end
+  vector.make_room(#names * #rows)
   local taken = (type(rows) == "table" and core.take or core.gather)(vectors, self.size, rows --[[@as any]])
   for j = 1, taken == vectors and 0 or #names do
     sources[j] = column.with_values(sources[j], taken[j])

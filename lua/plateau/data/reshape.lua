@@ -109,6 +109,7 @@ local function long(d, stubs, i, settings)
     )
   end
   local size, home, made = d.size * #endings, {}, {}
+  vector.make_room(size * (#i + #stubs + 1))
   for _, stub in ipairs(stubs) do
     local names = list.map(endings, function(ending)
       home[named(stub, ending)] = named(stub, "")
@@ -117,13 +118,13 @@ local function long(d, stubs, i, settings)
     arrange.check_new(d, { named(stub, ""), settings.j }, "reshape")
     made[named(stub, "")] = lengthened(d, names, found.first)
   end
-  local place = vector.of({ "ceil", { "divide", vector.ROW, #endings } }, size)
   local j = settings.string and column.texts(endings)
     or column.numbers(list.map(endings, function(ending)
       return tonumber(ending)
     end))
-  local turn = { "subtract", vector.ROW, { "multiply", { "subtract", place, 1 }, #endings } }
-  made[settings.j] = column.with_values(j, vector.at(j.values, vector.of(turn, size)))
+  local rows_before = { "multiply", { "floor", { "divide", { "subtract", vector.ROW, 1 }, #endings } }, #endings }
+  made[settings.j] =
+    column.with_values(j, vector.at(j.values, vector.of({ "subtract", vector.ROW, rows_before }, size)))
   local order = list.unique(list.concat(
     i,
     { settings.j },
@@ -134,8 +135,11 @@ local function long(d, stubs, i, settings)
   local repeated = list.filter(order, function(name)
     return not made[name]
   end)
-  for k, source in ipairs(d:gather(repeated, vector.at(found.first, place))) do
-    made[repeated[k]] = source
+  for k, source in ipairs(d:gather(repeated, found.first)) do
+    local copies = list.map(endings, function()
+      return source.values
+    end)
+    made[repeated[k]] = column.with_values(source, core.interleave(copies, d.size))
   end
   local result = d:rebuilt(
     order,

@@ -23,6 +23,19 @@ local function flattened(formula, steps)
   return steps
 end
 
+local LARGE, kilobytes_in_use = 16000, 0
+
+---Frees old data before this many cells are made. Left to itself, the collector lets them pile up to twice the data.
+---@param cells number
+function vector.make_room(cells)
+  local wanted, held = cells / 128, collectgarbage "count"
+  kilobytes_in_use = math.min(kilobytes_in_use, held)
+  if wanted > LARGE and held - kilobytes_in_use > wanted / 2 and wanted > held / 8 and collectgarbage "isrunning" then
+    collectgarbage()
+    kilobytes_in_use = collectgarbage "count"
+  end
+end
+
 ---@param formula plateau.Formula
 ---@param n integer
 ---@return plateau.Vector

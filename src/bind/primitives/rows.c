@@ -1,4 +1,5 @@
 /* Choosing, ordering, grouping and joining the rows of frames. */
+#include "base/sizes.h"
 #include "bind/positions.h"
 
 #include <math.h>
@@ -79,6 +80,7 @@ static int true_rows(lua_State *L) {
 }
 
 static int gather(lua_State *L) {
+    enum { AHEAD = 64 };
     lua_settop(L, 3);
     size_t n = bind_size(L, 2), count, unmoved = 0;
     bind_call *call = bind_begin(L, NULL, 1);
@@ -94,8 +96,10 @@ static int gather(lua_State *L) {
     for (size_t j = 0; j < source.count; j++) {
         const double *values = source.column[j];
         double *out = bind_push_unfilled(L, count);
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count; i++) {
+            __builtin_prefetch(values + rows[pl_smaller(i + AHEAD, count - 1)]);
             out[i] = rows[i] ? values[rows[i] - 1] : NAN;
+        }
         lua_rawseti(L, -2, (lua_Integer)j + 1);
         bind_check(call, pl_progress(&call->context, 0));
     }

@@ -3,12 +3,17 @@
 
 #include <regex.h>
 
+enum { AHEAD = 32 };
+
 /* The strings stay alive in their array. */
 static void read_texts(lua_State *L, int index, size_t count, pl_text *texts) {
     for (size_t i = 0; i < count; i++) {
+        /* Strings lie all over the heap, and only their addresses can be had without waiting for them. */
+        lua_rawgeti(L, index, (lua_Integer)(i + AHEAD));
+        __builtin_prefetch(lua_topointer(L, -1));
         luaL_argcheck(L, lua_rawgeti(L, index, (lua_Integer)i + 1) == LUA_TSTRING, index, "an element is not text");
         texts[i].bytes = lua_tolstring(L, -1, &texts[i].length);
-        lua_pop(L, 1);
+        lua_pop(L, 2);
     }
 }
 
