@@ -20,28 +20,36 @@ double pl_days_of(int year, int month, int day) {
 
 /* Writes a number below 100 as two digits, and a character after them. */
 static char *write_pair(char *text, unsigned number, char after) {
-    text[0] = (char)('0' + number / 10);
-    text[1] = (char)('0' + number % 10);
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
+                                "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
+                                "8081828384858687888990919293949596979899";
+    memcpy(text, pairs + 2 * (size_t)number, 2);
     text[2] = after;
     return text + 3;
 }
 
+/* Counting in quarter days makes centuries and years of equal length; five months hold 153 days. */
 static char *write_day(char *text, unsigned count) {
-    unsigned era = count / 146097, rest = count % 146097;
-    unsigned years = (rest - rest / 1460 + rest / 36524 - rest / 146096) / 365;
-    unsigned day = rest - (365 * years + years / 4 - years / 100), months = (5 * day + 2) / 153;
-    unsigned year = 400 * era + years + (months >= 10);
-    write_pair(text, year / 100, 0);
-    text = write_pair(write_pair(text + 2, year % 100, '-'), (months + 2) % 12 + 1, '-');
-    return write_pair(text, day - (153 * months + 2) / 5 + 1, ' ');
+    unsigned century = (4 * count + 3) / 146097, quarters = (4 * count + 3) % 146097 | 3;
+    unsigned fifths = quarters % 1461 / 4 * 5 + 2, months = fifths / 153, late = months >= 10;
+    unsigned year = quarters / 1461 + late, carried = year == 100;
+    write_pair(text, century + carried, 0);
+    text = write_pair(write_pair(text + 2, year - 100 * carried, '-'), months + 3 - 12 * late, '-');
+    return write_pair(text, fifths % 153 / 5 + 1, ' ');
 }
 
 size_t pl_date_write(double days, char text[PL_DATE_SIZE]) {
     if (!(days >= FIRST_DAY && days < LAST_DAY + 1 - 0.5 / MILLISECONDS))
         return 0;
-    uint64_t count = (uint64_t)((int64_t)((days - FIRST_DAY) * MILLISECONDS + 0.5));
-    unsigned clock = count % MILLISECONDS, seconds = clock / 1000;
-    char *end = write_day(text, (unsigned)(count / MILLISECONDS) + (DAYS_BEFORE_1970 + FIRST_DAY));
+    int day = (int)days;
+    unsigned clock = 0;
+    if (day != days) {
+        uint64_t count = (uint64_t)llrint((days - FIRST_DAY) * MILLISECONDS);
+        day = (int)(count / MILLISECONDS) + FIRST_DAY;
+        clock = count % MILLISECONDS;
+    }
+    unsigned seconds = clock / 1000;
+    char *end = write_day(text, (unsigned)(day + DAYS_BEFORE_1970));
     if (clock > 0)
         end = write_pair(write_pair(write_pair(end, seconds / 3600, ':'), seconds / 60 % 60, ':'), seconds % 60, '.');
     if (clock % 1000 > 0) {

@@ -4,10 +4,6 @@
 #include "plateau/calendar.h"
 #include "plateau/decimal.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 static bool add_words(pl_table *table, pl_words words) {
     double cell;
     for (size_t k = 0; k < words.count; k++)
@@ -58,7 +54,7 @@ static int count_decimals(const pl_text_cell *cell, char mark) {
 /* Returns false unless the cell is a date or a number. */
 PL_INLINE bool store_measure(pl_cell_reader *self, size_t column, const pl_text_cell *cell) {
     char first = *cell->text, mark = self->layout->mark;
-    if (first > '9' && (first | 0x20) != 'i')
+    if ((first > '9') & !(((first | 0x20) == 'i') & ((cell->length == 3) | (cell->length == 8)))) /* Inf, Infinity */
         return false;
     if (self->reads_dates && pl_date_read_iso(cell->text, cell->length, &self->row[column])) {
         self->kind[column] = CELL_DATE;
@@ -79,7 +75,7 @@ pl_status pl_cells_store_text(pl_cell_reader *reader, size_t line, size_t column
     return reader->table->texts > known ? pl_scan_check_text(&reader->scanner, line, cell) : PL_OK;
 }
 
-pl_status pl_cells_store(pl_cell_reader *reader, size_t line, size_t column, const pl_text_cell *cell) {
+PL_INLINE pl_status store(pl_cell_reader *reader, size_t line, size_t column, const pl_text_cell *cell) {
     pl_cell_role role = reader->layout->role[column];
     if (cell->length == 0 || role == PL_CELLS_IGNORED) {
         store_missing(reader, column);
@@ -94,6 +90,10 @@ pl_status pl_cells_store(pl_cell_reader *reader, size_t line, size_t column, con
     if (position < reader->missing_texts)
         store_missing(reader, column);
     return status;
+}
+
+pl_status pl_cells_store(pl_cell_reader *reader, size_t line, size_t column, const pl_text_cell *cell) {
+    return store(reader, line, column, cell);
 }
 
 /* ---- The fast way ---- */
@@ -132,6 +132,11 @@ PL_INLINE bool is_plain(const pl_dialect *dialect, const char *start, const char
     return first > '#' && first != '-' && first != 0xC2 && last > ' ' && last != 0xA0; /* C2 A0 is a no-break space */
 }
 
+/* A guess from the cell above, which only saves time. */
+PL_INLINE bool may_be_number(unsigned char above) {
+    return above != CELL_WORD && above != CELL_DATE;
+}
+
 /* Finding the endings first lets the processor work on several cells at once. */
 PL_VECTORIZED pl_status pl_cells_store_plain(pl_cell_reader *reader, pl_plain_cells *done) {
     pl_scanner *scanner = &reader->scanner;
@@ -140,6 +145,7 @@ PL_VECTORIZED pl_status pl_cells_store_plain(pl_cell_reader *reader, pl_plain_ce
     unsigned char *kind = reader->kind;
     char *at = scanner->next, *limit = scanner->end;
     size_t column = done->count, blanks = 0;
+    char mark = (char)(layout.mark ? layout.mark : '\n'); /* which no cell holds */
     pl_status status = PL_OK;
     for (char *block = at; limit - block > BLOCK + DIGITS_REACH; block += BLOCK) {
         for (uint64_t found = find_endings(block, layout.dialect.delimiter); found; found &= found - 1) {
@@ -150,12 +156,13 @@ PL_VECTORIZED pl_status pl_cells_store_plain(pl_cell_reader *reader, pl_plain_ce
             int decimals;
             double number;
             pl_text_cell cell;
-            if (layout.role[column] == PL_CELLS_TYPED && read_digits(at, layout.mark, &number, &decimals) == end &&
+            if (layout.role[column] == PL_CELLS_TYPED && may_be_number(kind[column]) &&
+                (read_short(at, end, mark, &number, &decimals) || read_digits(at, layout.mark, &number, &decimals) == end) &&
                 !is_code(&layout, number)) {
                 row[column] = number;
                 kind[column] = kind_of_number(decimals, end[-1]);
             } else if (is_plain(&layout.dialect, at, end, &cell) &&
-                       (status = pl_cells_store(reader, scanner->line, column, &cell)) == PL_OK) {
+                       (status = store(reader, scanner->line, column, &cell)) == PL_OK) {
                 blanks += cell.length == 0;
             } else {
                 goto stop;

@@ -1,5 +1,7 @@
 #include "io/scanner.h"
 
+#include "io/digits.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,8 +78,11 @@ pl_status pl_scanner_open(pl_context *context, const pl_source *source, const pl
     if (status != PL_OK)
         return status;
     /* Not from an arena, which would clear a megabyte that small files never touch. */
-    scanner->next = scanner->end = scanner->window = malloc(WINDOW);
-    status = scanner->window ? refill(scanner) : pl_out_of_memory(context);
+    char *memory = malloc(DIGITS_BEHIND + WINDOW);
+    if (!memory)
+        return pl_out_of_memory(context);
+    scanner->next = scanner->end = scanner->window = (char *)memset(memory, 0, DIGITS_BEHIND) + DIGITS_BEHIND;
+    status = refill(scanner);
     while (status == PL_OK && scanner->end - scanner->next >= 3 && memcmp(scanner->next, "\xEF\xBB\xBF", 3) == 0)
         scanner->next += 3;
     while (status == PL_OK && scanner->line <= dialect->skip && (scanner->next < scanner->end || !scanner->drained))
@@ -86,7 +91,7 @@ pl_status pl_scanner_open(pl_context *context, const pl_source *source, const pl
 }
 
 void pl_scanner_close(pl_scanner *scanner) {
-    free(scanner->window);
+    free(scanner->window ? scanner->window - DIGITS_BEHIND : NULL);
     pl_stream_close(&scanner->stream);
 }
 

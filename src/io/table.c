@@ -69,14 +69,21 @@ static uint64_t mix(uint64_t state, uint64_t word) {
     return state ^ state >> 32;
 }
 
+static uint64_t word_at(const char *text) {
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    return word;
+}
+
 static uint32_t hash_of(const char *text, size_t length) {
     uint64_t state = length, word = 0;
     if (length >= sizeof word) {
-        for (size_t at = 0; at + sizeof word < length; at += sizeof word) {
-            memcpy(&word, text + at, sizeof word);
-            state = mix(state, word);
-        }
-        memcpy(&word, text + length - sizeof word, sizeof word);
+        /* The first, middle and last words cover most texts without a branch on the length. */
+        size_t last = length - sizeof word;
+        for (size_t at = sizeof word; length > 3 * sizeof word && at < last; at += sizeof word)
+            state = mix(state, word_at(text + at));
+        state = mix(mix(state, word_at(text)), word_at(text + last / 2));
+        word = word_at(text + last);
     } else if (length >= sizeof(uint32_t)) {
         uint32_t head, tail;
         memcpy(&head, text, sizeof head);
