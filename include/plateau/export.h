@@ -11,9 +11,9 @@ typedef struct {
     pl_type type;
     pl_words levels; /* each value of a text column must be NaN or a position here, from 1 */
 
-    /* For Stata only, which takes a date as a number. The first two may be NULL. */
-    const char *label, *format;
-    const double *code; /* one for each value label: a 32-bit integer or a lettered missing value */
+    /* For Stata only, which takes a date as a number. The first three may be NULL. */
+    const char *label, *format, *label_set; /* columns that name one set must have the same value labels */
+    const double *code;                     /* one for each value label: a 32-bit integer or a lettered missing value */
     pl_words value_labels;
 } pl_export_column;
 

@@ -157,7 +157,8 @@ PL_VECTORIZED pl_status pl_cells_store_plain(pl_cell_reader *reader, pl_plain_ce
             double number;
             pl_text_cell cell;
             if (layout.role[column] == PL_CELLS_TYPED && may_be_number(kind[column]) &&
-                (read_short(at, end, mark, &number, &decimals) || read_digits(at, layout.mark, &number, &decimals) == end) &&
+                (read_short(at, end, mark, &number, &decimals) ||
+                 read_digits(at, layout.mark, &number, &decimals) == end) &&
                 !is_code(&layout, number)) {
                 row[column] = number;
                 kind[column] = kind_of_number(decimals, end[-1]);

@@ -116,7 +116,8 @@ PL_INLINE const char *read_digits(const char *text, char mark, double *value, in
 /* The same for a whole cell of up to 16 characters after its sign, all at once. The mark must not be 0. */
 PL_INLINE bool read_short(const char *text, const char *end, char mark, double *value, int *decimals) {
 #if defined(__SSE2__) && defined(__x86_64__)
-    static const int8_t last_ones[2 * DIGITS_BEHIND] = {[DIGITS_BEHIND] = -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
+    static const int8_t last_ones[2 * DIGITS_BEHIND] = {
+        [DIGITS_BEHIND] = -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
     bool negative = *text == '-';
     const char *start = text + negative;
     size_t length = (size_t)(end - start);
@@ -137,7 +138,8 @@ PL_INLINE bool read_short(const char *text, const char *end, char mark, double *
     __m128i twos = _mm_srli_epi16(_mm_mullo_epi16(digits, _mm_set1_epi16(10 * 256 + 1)), 8);
     __m128i fours = _mm_madd_epi16(twos, _mm_set1_epi32(1 << 16 | 100));
     __m128i eights = _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(1 << 16 | 10000));
-    uint64_t halves = (uint64_t)_mm_cvtsi128_si64(eights), mantissa = (uint32_t)halves * UINT64_C(100000000) + (halves >> 32);
+    uint64_t halves = (uint64_t)_mm_cvtsi128_si64(eights),
+             mantissa = (uint32_t)halves * UINT64_C(100000000) + (halves >> 32);
     *value = with_sign((double)(int64_t)mantissa / TEN[*decimals], negative);
     return mantissa < UINT64_C(1) << DBL_MANT_DIG;
 #else

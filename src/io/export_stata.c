@@ -20,6 +20,13 @@ static readstat_type_t type_of(const pl_export_column *column, size_t rows) {
     return READSTAT_TYPE_INT32;
 }
 
+static readstat_label_set_t *find_label_set(readstat_writer_t *writer, const char *name) {
+    for (long k = 0; k < writer->label_sets_count; k++)
+        if (strcmp(writer->label_sets[k]->name, name) == 0)
+            return writer->label_sets[k];
+    return NULL;
+}
+
 static void add_variable(readstat_writer_t *writer, const pl_export_column *column, size_t rows) {
     size_t width = 1;
     for (size_t k = 0; k < column->levels.count; k++)
@@ -29,8 +36,11 @@ static void add_variable(readstat_writer_t *writer, const pl_export_column *colu
     readstat_variable_set_format(variable, column->format);
     if (column->value_labels.count == 0)
         return;
-    readstat_label_set_t *labels = readstat_add_label_set(writer, READSTAT_TYPE_INT32, column->name);
-    for (size_t k = 0; k < column->value_labels.count; k++)
+    const char *name = column->label_set ? column->label_set : column->name;
+    readstat_label_set_t *labels = column->label_set ? find_label_set(writer, name) : NULL;
+    size_t count = labels ? 0 : column->value_labels.count;
+    labels = labels ? labels : readstat_add_label_set(writer, READSTAT_TYPE_INT32, name);
+    for (size_t k = 0; k < count; k++)
         if (pl_missing_letter(column->code[k]))
             readstat_label_tagged_value(labels, pl_missing_letter(column->code[k]), column->value_labels.word[k]);
         else

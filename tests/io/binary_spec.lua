@@ -157,7 +157,7 @@ describe("a Stata file", function()
     for j, variable in ipairs(file.variables) do
       variable.bits = string.pack(("d"):rep(#file.columns[j].values), table.unpack(core.array(file.columns[j].values)))
       variable.labels = { file.label_sets[variable.label_set], file.missing_label_sets[variable.label_set] }
-      variable.label_set, variable.format = nil, file.columns[j].type == "text" or variable.format
+      variable.format = file.columns[j].type == "text" or variable.format
     end
     return file.variables
   end
@@ -174,6 +174,16 @@ describe("a Stata file", function()
       local copy = plateau.write(plateau.read(path), tables.path "copy.dta", { replace = true }).path
       assert.same(stored(path), stored(copy), name)
     end
+  end)
+
+  it("keeps apart different labels that have one name", function()
+    local function labelled(label)
+      return { type = "number", values = core.vector { 1 }, value_labels = { label }, label_set = "yesno" }
+    end
+    local d = plateau.frame({ "a", "b", "c" }, { labelled "yes", labelled "yes", labelled "ja" })
+    local again = plateau.read(plateau.write(d, tables.path "sets.dta").path).columns
+    assert.same({ "yesno", "yesno", "c" }, { again.a.label_set, again.b.label_set, again.c.label_set })
+    assert.same({ { "yes" }, { "ja" } }, { again.b.value_labels, again.c.value_labels })
   end)
 
   it("takes the letters of every script in a name", function()

@@ -11,6 +11,7 @@ local core = {}
 ---@field levels? string[]
 ---@field label? string
 ---@field format? string
+---@field label_set? string
 ---@field codes? plateau.Vector
 ---@field value_labels? string[]
 

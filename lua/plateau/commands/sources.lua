@@ -1,5 +1,6 @@
 -- The file or frame that a command names.
 
+local codes = require "plateau.base.codes"
 local errors = require "plateau.base.errors"
 local files = require "plateau.io.files"
 local frame = require "plateau.data.frame"
@@ -24,7 +25,7 @@ function sources.frame(source, passed)
   local path = files.exists(source) and not files.is_folder(source) and source or words.path(source, ".dta")
   local folder, name = path:match "^(.-)([^/]*)$"
   if not files.exists(path) and files.is_folder(folder .. ".") then
-    errors.raise("there is no file %s%s", path, errors.suggest(name, files.list(folder .. ".")))
+    codes.raise(codes.NO_FILE, "there is no file %s%s", path, errors.suggest(name, files.list(folder .. ".")))
   end
   return read.read(path, options.pick(read.options, passed))
 end

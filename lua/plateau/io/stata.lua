@@ -102,8 +102,24 @@ local function add_value_labels(source, exported)
     codes[#codes + 1] = core.lettered_missing(letter)
     exported.value_labels[#codes] = source.missing_labels[letter]
   end
-  exported.codes = core.vector(codes)
+  exported.codes, exported.label_set = core.vector(codes), source.label_set
   return complete
+end
+
+---Names each column's value labels as they were named, unless other labels have that name by now.
+---@param columns plateau.ExportColumn[] changed in place
+local function name_label_sets(columns)
+  local contents = {}
+  for _, exported in ipairs(columns) do
+    if exported.codes then
+      local content = table.concat(list.concat(core.array(exported.codes), exported.value_labels), "\0")
+      local name, copy = valid_name(exported.label_set or exported.name), 1
+      while (contents[name] or content) ~= content do
+        name, copy = cut(exported.name, LONGEST_NAME - 6) .. (copy > 1 and "_" .. copy or ""), copy + 1
+      end
+      contents[name], exported.label_set = content, name
+    end
+  end
 end
 
 ---@param d plateau.Frame
@@ -123,6 +139,7 @@ function stata.columns(d, notes)
     end
     return exported
   end)
+  name_label_sets(columns)
   notes[#notes + 1] = #renamed > 0 and ("Stata's rules for names wrote %s."):format(text.some(renamed)) or nil
   if #unlabelled > 0 then
     notes[#notes + 1] = ("Stata labels only whole numbers, so labels are lost in %s."):format(text.some(unlabelled))

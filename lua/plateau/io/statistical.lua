@@ -129,6 +129,7 @@ function statistical.read(source, settings, kind)
         column.value_labels = labels
       end
       column.format = kind == "dta" and variable.format or nil
+      column.label_set = kind == "dta" and variable.label_set or nil
       column.missing_labels = file.missing_label_sets[variable.label_set]
     end
   end

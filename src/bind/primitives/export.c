@@ -13,6 +13,7 @@ static pl_export_column column_at_top(bind_call *call, size_t rows) {
                                .type = (pl_type)bind_choice_field(L, top, "type", bind_type_name),
                                .levels = bind_words_field(call, top, "levels"),
                                .label = bind_string_field(L, top, "label"),
+                               .label_set = bind_string_field(L, top, "label_set"),
                                .format = bind_string_field(L, top, "format"),
                                .value_labels = bind_words_field(call, top, "value_labels")};
     column.code = bind_values_field(L, top, "codes", column.value_labels.count);
