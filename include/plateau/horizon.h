@@ -22,6 +22,7 @@ typedef struct {
     double observed; /* the weighted share of cases, which equals one minus the Kaplan-Meier curve */
     size_t points;   /* of the ROC curve, from (0, 0) to (1, 1) */
     double *false_positive, *true_positive;
+    double *threshold; /* the least prediction that counts as positive at each point; infinite at the first */
 } pl_forecast_scores;
 
 /* Takes O(n log n). No value may be NaN. Without both a case and a control, the scores are NaN and there are no

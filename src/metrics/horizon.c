@@ -27,10 +27,12 @@ static void trace_roc(pl_forecast self, size_t *order, const double *weight, pl_
     gsl_sort_index(order, self.predicted, 1, self.n);
     double cases = 0, controls = 0;
     scores->points = 1;
+    scores->threshold[0] = INFINITY;
     for (size_t k = self.n; k-- > 0;) {
         size_t i = order[k];
         *(self.time[i] <= self.horizon ? &cases : &controls) += weight[i];
         if (k == 0 || self.predicted[order[k - 1]] != self.predicted[i]) {
+            scores->threshold[scores->points] = self.predicted[i];
             scores->true_positive[scores->points] = cases;
             scores->false_positive[scores->points++] = controls;
         }
@@ -58,11 +60,12 @@ static void integrate(pl_forecast self, const double *weight, pl_forecast_scores
 
 pl_status pl_score_forecast(pl_context *context, pl_arena *arena, pl_forecast forecast, pl_forecast_scores *scores) {
     *scores = (pl_forecast_scores){.false_positive = PL_NEW(arena, double, forecast.n + 1),
-                                   .true_positive = PL_NEW(arena, double, forecast.n + 1)};
+                                   .true_positive = PL_NEW(arena, double, forecast.n + 1),
+                                   .threshold = PL_NEW(arena, double, forecast.n + 1)};
     pl_arena scratch = {0};
     size_t *order = PL_NEW(&scratch, size_t, forecast.n);
     double *weight = PL_NEW(&scratch, double, forecast.n);
-    bool ready = scores->false_positive && scores->true_positive && order && weight;
+    bool ready = scores->false_positive && scores->true_positive && scores->threshold && order && weight;
     if (ready) {
         weigh(forecast, order, weight);
         trace_roc(forecast, order, weight, scores);

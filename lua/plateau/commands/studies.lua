@@ -72,6 +72,12 @@ return {
     takes_rows = true,
     options = {
       { name = "selection", type = "boolean", help = "Take the genes of the last cureselect." },
+      {
+        name = "clinical",
+        type = { "string", "table" },
+        complete = session.stored_names,
+        help = "A stored model to measure the gain against.",
+      },
       { name = "genes", type = "varlist", help = "Take these genes, by their exact names." },
       {
         name = "map",
@@ -90,6 +96,7 @@ return {
     run = function(own, passed)
       local settings = specs.complete(own, passed, "validate")
       settings.map, settings.source_map = specs.frame(own.map), specs.frame(own.source_map)
+      settings.clinical = type(own.clinical) == "string" and session.stored(own.clinical) or own.clinical
       return { value = validate.run(validated(own), session.data(own.where), settings) }
     end,
   },

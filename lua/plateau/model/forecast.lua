@@ -2,6 +2,7 @@
 
 local column = require "plateau.data.column"
 local core = require "plateau.core"
+local families = require "plateau.model.families"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
@@ -13,6 +14,7 @@ local predict = require "plateau.model.predict"
 ---@field predicted number the chance of an event by the horizon
 ---@field risk number what the C statistics rank by
 ---@field susceptible? number
+---@field clinical? number the clinical model's chance
 
 ---@class plateau.Scoring
 ---@field horizon number
@@ -21,6 +23,7 @@ local predict = require "plateau.model.predict"
 ---Predictions by field, in an order that does not depend on the data's.
 ---@class plateau.Forecast: plateau.ScoredCohort
 ---@field predicted plateau.Vector
+---@field clinical? plateau.Vector
 ---@field horizon number
 ---@field has_latency boolean
 
@@ -47,9 +50,19 @@ forecast.options = {
   },
 }
 
-local FIELDS = { "time", "event", "predicted", "risk", "susceptible" }
+local FIELDS = { "time", "event", "predicted", "risk", "susceptible", "clinical" }
 
 forecast.horizon = require("plateau.model.horizon").choose
+
+---The metrics weigh every row alike, and follow it from time zero to one exact time.
+---@param d plateau.Frame
+---@param owner string
+---@return plateau.Outcomes
+function forecast.check_outcome(d, owner)
+  local observed = outcome.of(d, owner)
+  outcome.in_rows(observed, observed.rows):refuse_beyond({}, owner)
+  return observed
+end
 
 ---The rows whose factor levels the model knows. A rare level may fall wholly in a test part.
 ---@param model plateau.Fit
@@ -77,6 +90,7 @@ function forecast.predict(model, d, horizon)
   local found, predictions = predict.run(model, d, { times = horizon, intervals = false }), {}
   local alive, risk = found:column(("survival_%.14g"):format(horizon)), found:column "risk"
   local susceptible = model.cure and found:column "susceptible" or {}
+  local has_latency = families.of(model).has_latency
   for _, row in ipairs(observed.rows) do
     if alive[row] == alive[row] then
       predictions[row] = {
@@ -84,7 +98,7 @@ function forecast.predict(model, d, horizon)
         event = observed.event[row],
         predicted = 1 - alive[row],
         -- C-Mix has no latency covariates: its only ranking is the chance of being susceptible.
-        risk = model.model == "cmix" and susceptible[row] or risk[row],
+        risk = has_latency and risk[row] or susceptible[row],
         susceptible = susceptible[row],
       }
     end
@@ -92,14 +106,27 @@ function forecast.predict(model, d, horizon)
   return predictions
 end
 
----@param vectors plateau.Vector[] in the order of FIELDS
+---The predictions of the rows that both models can predict, each with the clinical model's chance.
+---@param predictions table<integer, plateau.Prediction>
+---@param clinical table<integer, plateau.Prediction>
+---@return table<integer, plateau.Prediction>
+function forecast.beside(predictions, clinical)
+  local paired = {}
+  for row, prediction in pairs(predictions) do
+    paired[row] = clinical[row] and options.merge(prediction, { clinical = clinical[row].predicted })
+  end
+  return paired
+end
+
+---@param cohort plateau.Forecast
 ---@param rows integer[]
----@param traits { horizon: number, cutoff: number?, has_latency: boolean }
 ---@return plateau.Forecast
-local function of_rows(vectors, rows, traits)
-  local time, event, predicted, risk, susceptible = table.unpack(core.take(vectors, #vectors[1], rows))
-  local cohort = { time = time, event = event, predicted = predicted, risk = risk, susceptible = susceptible }
-  return options.merge(traits, cohort)
+local function of_rows(cohort, rows)
+  local taken = options.merge(cohort)
+  for _, field in ipairs(FIELDS) do
+    taken[field] = cohort[field] and core.take({ cohort[field] }, #cohort.time, rows)[1]
+  end
+  return taken
 end
 
 ---@param predictions table<integer, plateau.Prediction> at least one
@@ -107,14 +134,15 @@ end
 ---@param scoring plateau.Scoring
 ---@return plateau.Forecast
 function forecast.new(predictions, model, scoring)
-  local rows, keys = list.keys(predictions), {}
-  for k = 1, model.cure and #FIELDS or #FIELDS - 1 do
-    keys[k] = core.vector(list.map(rows, function(row)
-      return predictions[row][FIELDS[k]]
-    end))
+  local records, keys = list.map(list.keys(predictions), function(row)
+    return predictions[row]
+  end), {}
+  local cohort = { horizon = scoring.horizon, cutoff = scoring.cutoff, has_latency = families.of(model).has_latency }
+  for _, field in ipairs(FIELDS) do
+    cohort[field] = records[1][field] and core.vector(list.pluck(records, field))
+    keys[#keys + 1] = cohort[field]
   end
-  local traits = { horizon = scoring.horizon, cutoff = scoring.cutoff, has_latency = model.model ~= "cmix" }
-  return of_rows(keys, core.sort_rows(keys, #rows, list.range(#rows)), traits)
+  return of_rows(cohort, core.sort_rows(keys, #records, list.range(#records)))
 end
 
 ---A metric that the model or the cohort cannot give is absent.
@@ -132,23 +160,38 @@ function forecast.metrics(cohort)
   return metrics, scores
 end
 
+---The metrics less the clinical model's, on the same patients.
+---@param cohort plateau.Forecast
+---@param metrics table<plateau.Metric, number> its own
+---@return table<plateau.Metric, number> gains empty without a clinical model
+function forecast.gains(cohort, metrics)
+  if not (cohort.clinical and metrics.ipcw_auc) then
+    return {}
+  end
+  local clinical = core.score_forecast(cohort.time, cohort.event, cohort.clinical, cohort.horizon)
+  return { ipcw_auc = metrics.ipcw_auc - clinical.auc, brier = metrics.brier - clinical.brier }
+end
+
 ---Each metric's values over samples of the patients, drawn with replacement. Censoring weights are estimated anew.
 ---@param cohort plateau.Forecast
 ---@param samples integer
 ---@param seed integer
----@return table<plateau.Metric, number[]>
+---@return table<plateau.Metric, number[]> metrics
+---@return table<plateau.Metric, number[]> gains
 function forecast.bootstrap(cohort, samples, seed)
-  local n, values = #cohort.time, forecast.series()
-  local vectors = { cohort.time, cohort.event, cohort.predicted, cohort.risk, cohort.susceptible }
+  local n, values, gains = #cohort.time, forecast.series(), forecast.series()
   local bar <close> = core.progress "Resampling"
   for sample = 1, samples do
     local rows = list.map(core.uniform(n, core.derive_seed(seed, "bootstrap", sample)), function(share)
       return math.ceil(share * n)
     end)
-    forecast.record(values, (forecast.metrics(of_rows(vectors, rows, cohort))))
+    local drawn = of_rows(cohort, rows)
+    local metrics = forecast.metrics(drawn)
+    forecast.record(values, metrics)
+    forecast.record(gains, forecast.gains(drawn, metrics))
     bar:update(sample / samples)
   end
-  return values
+  return values, gains
 end
 
 local PERMUTATIONS = 100

@@ -2,44 +2,69 @@
 
 local core = require "plateau.core"
 local list = require "plateau.base.list"
-local outcome = require "plateau.data.outcome"
 local text = require "plateau.base.text"
+local warnings = require "plateau.base.warnings"
 
 local mismatch = {}
 
--- Less than the 7 between days and weeks, and more than follow-up usually differs.
-local MOST_TIME_RATIO = 5
 -- In training standard deviations. A subgroup, such as the oldest patients, stays within this.
 local MOST_SHIFT = 3
 -- Ratios of standard deviations, judged from FEWEST patients. A subgroup is often much narrower, but seldom wider.
 local MOST_WIDER, MOST_NARROWER, FEWEST = 3, 10, 10
+-- Among many genes a few always stray. What counts is the typical gene, and how far the strays move the score.
+local MANY_GENES, TYPICAL_SHIFT, TYPICAL_RATIO, MOST_MOVE = 50, 0.5, 1.5, 0.25
 -- A chance of an event that is off by less than this may be significant, but is still of use.
 local MOST_CHANCE_GAP = 0.1
 
----@param model plateau.Fit
----@param time plateau.Vector the cohort's, without missing values
----@return string? warning
-function mismatch.of_times(model, time)
-  local mean = core.moments({ time }, #time)[1]
-  local ratio = mean / (model.mean_time or mean)
-  if math.max(ratio, 1 / ratio) <= MOST_TIME_RATIO then
-    return nil
-  end
-  local message = "Times average %s here and %s in training (%s). They must share a unit; stset has a scale for that."
-  return message:format(text.number(mean, 3), text.number(model.mean_time, 3), outcome.time_name(model.outcome))
-end
-
 ---@param overall { predicted: number, observed: number?, lower: number?, upper: number? } chances of an event
----@return string? warning
+---@return plateau.Warning?
 function mismatch.of_chances(overall)
   local predicted, observed = overall.predicted, overall.observed
   local outside = overall.lower and (predicted < overall.lower or predicted > overall.upper)
   if not outside or math.abs(predicted - observed) <= MOST_CHANCE_GAP then
     return nil
   end
-  local message = "The model predicts an event for %.0f%% of these patients, and %.0f%% had one by the horizon. "
-    .. "It may still rank them, but its chances do not hold in this cohort."
-  return message:format(100 * predicted, 100 * observed)
+  return warnings.new("validate.chances", { predicted = 100 * predicted, observed = 100 * observed })
+end
+
+---@param values number[]
+---@return number
+local function median(values)
+  return core.column_quantiles({ core.vector(values) }, #values, list.range(#values), core.vector { 0.5 })[1][1]
+end
+
+---How far each numeric term lies from training: its mean beyond what chance allows, and its spread as a ratio.
+---@param terms plateau.FittedTerm[]
+---@param columns plateau.Vector[]
+---@param n integer
+---@return { term: plateau.FittedTerm, shift: number, noise: number, ratio: number }[]
+local function distances(terms, columns, n)
+  local found, all = core.summarize(columns, n, list.range(n)), {}
+  local present, means, sds = core.array(found.present), core.array(found.mean), core.array(found.sd)
+  for j, term in ipairs(terms) do
+    if (term.coefficient ~= 0 or not term.forced) and not term.level and term.sd > 0 and present[j] > 0 then
+      all[#all + 1] = {
+        term = term,
+        shift = math.abs(means[j] - term.mean) / term.sd,
+        noise = 1 / math.sqrt(present[j]),
+        ratio = present[j] >= FEWEST and found.min[j] < found.max[j] and sds[j] / term.sd or 1,
+      }
+    end
+  end
+  return all
+end
+
+---@param genes table[] from `distances`
+---@return string? sign
+local function of_typical_gene(genes)
+  local shift = median(list.pluck(genes, "shift"))
+  local ratio = math.exp(median(list.map(genes, function(gene)
+    return math.abs(math.log(gene.ratio)) - gene.noise
+  end)))
+  if shift > TYPICAL_SHIFT + median(list.pluck(genes, "noise")) then
+    return ("The typical gene's mean is %s standard deviations from that in training."):format(text.number(shift, 2))
+  end
+  return ratio > TYPICAL_RATIO and "The typical gene's spread is far from that in training." or nil
 end
 
 ---@param terms plateau.FittedTerm[]
@@ -47,23 +72,29 @@ end
 ---@param n integer
 ---@return string? warning
 function mismatch.of_variables(terms, columns, n)
-  local found, shifted, stretched, worst = core.summarize(columns, n, list.range(n)), {}, {}, 0
-  for j, term in ipairs(terms) do
-    if term.coefficient ~= 0 and not term.level then
-      local shift, ratio = math.abs(found.mean[j] - term.mean) / term.sd, found.sd[j] / term.sd
-      local varies = found.present[j] >= FEWEST and found.min[j] < found.max[j]
-      -- The mean of a few patients strays further by chance.
-      if shift > MOST_SHIFT + 2 / math.sqrt(found.present[j]) then
-        shifted[#shifted + 1], worst = term.name, math.max(worst, shift)
-      elseif varies and (ratio > MOST_WIDER or ratio < 1 / MOST_NARROWER) then
-        stretched[#stretched + 1] = term.name
-      end
+  local all, squared_move = distances(terms, columns, n), 0
+  local genes = list.filter(all, function(one)
+    return not one.term.forced
+  end)
+  local strays = list.filter(all, function(one)
+    one.shifted = one.shift > MOST_SHIFT + 2 * one.noise
+    local strayed = one.shifted or one.ratio > MOST_WIDER or one.ratio < 1 / MOST_NARROWER
+    if strayed and not one.term.forced then
+      squared_move = squared_move + one.term.coefficient ^ 2 * (one.shift ^ 2 + (one.ratio - 1) ^ 2)
+    end
+    return strayed
+  end)
+  local many = #genes > MANY_GENES
+  local signs, shifted, stretched, worst = { many and of_typical_gene(genes) or nil }, {}, {}, 0
+  for _, one in ipairs(strays) do
+    if not many or one.term.forced or squared_move > MOST_MOVE ^ 2 then
+      table.insert(one.shifted and shifted or stretched, one.term.name)
+      worst = one.shifted and math.max(worst, one.shift) or worst
     end
   end
-  local signs = {}
   if shifted[1] then
     local message = "The mean of %s is up to %s standard deviations from that in training."
-    signs[1] = message:format(text.some(list.unique(shifted)), text.number(worst, 2))
+    signs[#signs + 1] = message:format(text.some(list.unique(shifted)), text.number(worst, 2))
   end
   if stretched[1] then
     signs[#signs + 1] = ("The spread of %s is far from that in training."):format(text.some(list.unique(stretched)))

@@ -2,14 +2,15 @@
 
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
+local families = require "plateau.model.families"
 local forecast = require "plateau.model.forecast"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
-local mismatch = require "plateau.model.mismatch"
 local options = require "plateau.base.options"
-local outcome = require "plateau.data.outcome"
 local predict = require "plateau.model.predict"
 local result = require "plateau.base.result"
+local time_unit = require "plateau.model.time_unit"
+local warnings = require "plateau.base.warnings"
 
 ---A metric that the model or the cohort cannot give is nil.
 ---@class plateau.Score
@@ -50,7 +51,8 @@ function score.run(model, d, given)
   frame.check(d, "score")
   local settings = options.check(score.options, given, "score")
   local cutoff = settings.cutoff or model.cutoff
-  local observed = outcome.of(d, "score")
+  d = time_unit.align(model, d)
+  local observed = forecast.check_outcome(d, "score")
   local time, event = core.array(observed.time), core.array(observed.event)
   local susceptible, risk, warning = predict.predictors(model, d)
   local rows = list.filter(list.range(d:nrow()), function(row)
@@ -64,7 +66,7 @@ function score.run(model, d, given)
   end
 
   -- C-Mix has no latency covariates: its only ranking is the chance of being susceptible.
-  local has_latency = model.model ~= "cmix"
+  local has_latency = families.of(model).has_latency
   local vectors =
     { observed.time, observed.event, core.vector(has_latency and risk or susceptible), core.vector(susceptible) }
   -- A fixed order makes the permutations, too, independent of the frame's.
@@ -78,7 +80,7 @@ function score.run(model, d, given)
     cutoff = cutoff,
   }
   local metrics = core.metrics(cohort)
-  return setmetatable({
+  local found = {
     n = #rows,
     events = events,
     dropped = d:nrow() - #rows,
@@ -87,11 +89,13 @@ function score.run(model, d, given)
     cure_c = has_latency and known(metrics.cure_c) or nil,
     auc = known(metrics.auc),
     auc_permuted = known(metrics.auc) and forecast.permuted_auc(cohort),
-    warnings = list.concat(
-      { warning },
-      { cutoff and not settings.cutoff and mismatch.of_times(model, cohort.time) or nil }
-    ),
-  }, Score)
+  }
+  warnings.attach(
+    found,
+    { warning and warnings.new("validate.variables", { words = warning }) },
+    { cutoff and not settings.cutoff and time_unit.doubt(model, d, rows) or nil }
+  )
+  return setmetatable(found, Score)
 end
 
 return score

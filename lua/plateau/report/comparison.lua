@@ -1,5 +1,6 @@
 -- Models over repeated train/test splits.
 
+local estimates = require "plateau.report.estimates"
 local evaluation = require "plateau.report.evaluation"
 local forecast = require "plateau.model.forecast"
 local list = require "plateau.base.list"
@@ -40,7 +41,25 @@ local function genes_chosen(found)
     end)).mean
     counts[#counts + 1] = mean and mean > 0 and ("%s %.1f"):format(model.name, mean) or nil
   end
-  return counts[1] and (" Candidates chosen, on average: %s."):format(table.concat(counts, ", ")) or ""
+  return counts[1] and (" Candidates used, on average: %s."):format(table.concat(counts, ", ")) or ""
+end
+
+---The gains with their intervals, and the mean predicted chance of an event beside the observed one.
+---@param found plateau.Comparison
+---@return string[] header
+---@return string[][] rows
+local function worth(found)
+  local rows = list.map(found.models, function(model)
+    local gains, overall = {}, model.overall or {}
+    for _, record in ipairs(evaluation.records(found.summary)) do
+      if record.model == model.name and record.difference then
+        gains[record.metric] = estimates.interval(record.difference, record.lower, record.upper)
+      end
+    end
+    local chances = { text.fixed(overall.predicted, 3), text.fixed(overall.observed, 3) }
+    return list.concat({ model.name, gains.ipcw_auc or ".", gains.brier or "." }, chances)
+  end)
+  return { "Model", "Gain in AUC (95%)", "Change in Brier (95%)", "Predicted", "Observed" }, rows
 end
 
 ---@param found plateau.Comparison
@@ -72,6 +91,9 @@ return function(found)
       ("Difference from %s, with a standard error that allows for the splits' overlap"):format(found.reference)
     ) .. "\n" .. text.table(list.concat({ "Mean (SE)" }, header), differences)
   end
+  sections[#sections + 1] = text.table(worth(found))
+  local thresholds, benefits = evaluation.decision(found)
+  sections[#sections + 1] = benefits[1] and evaluation.DECISION_KEY .. "\n" .. text.table(thresholds, benefits)
   local caution = " The imputation AUC takes unknown labels from the predictions, so it rewards confidence."
   sections[#sections + 1] = text.wrap(evaluation.scale(found) .. caution .. genes_chosen(found))
   sections[#sections + 1] = found.notes[1] and text.wrap(table.concat(found.notes, " "))

@@ -32,12 +32,42 @@ function evaluation.records(d)
   return records
 end
 
+---"3 years", or "time 3" if the unit is not declared.
+---@param found { horizon: number, unit: string? }
+---@return string
+function evaluation.horizon(found)
+  local number = text.number(found.horizon, 3)
+  return found.unit and ("%s %s"):format(number, number == "1" and found.unit:sub(1, -2) or found.unit)
+    or "time " .. number
+end
+
+---@param carried plateau.Transfer
+---@return string
+local function adjustments(carried)
+  local sentences = {}
+  if carried.absent[1] then
+    local message = "The cohort lacks %d of its %s; the others were reweighted, and should give a score that "
+      .. "correlates %.2f with the whole model's."
+    sentences[1] = message:format(#carried.absent, text.count(carried.genes, "gene"), carried.fidelity)
+  end
+  if carried.standardized then
+    sentences[#sentences + 1] = "Each gene was standardized by this cohort's mean and standard deviation, which takes "
+      .. "its mix of patients to be like that in training."
+  end
+  return table.concat(sentences, " ")
+end
+
 ---What was done, to whom.
 ---@param found plateau.Validation
 ---@return string
 function evaluation.heading(found)
   local cohort = ("%s with %s"):format(text.count(found.n, "patient"), text.count(found.events, "event"))
-  if found.mode == "frozen" then
+  if found.overlap then
+    return ("In-sample scores, and no validation: the model was fitted to many of these %s."):format(cohort)
+  elseif found.transfer then
+    local message = "Frozen validation on %s: the model was adjusted without the outcomes. %s"
+    return message:format(cohort, adjustments(found.transfer))
+  elseif found.mode == "frozen" then
     return ("Frozen validation on %s: the model is used as it is."):format(cohort)
   end
   local message = "Refit validation on %s: the genes are fitted anew with %s, so this tests the list and not a model."
@@ -76,14 +106,14 @@ function evaluation.metrics(found)
 end
 
 ---What the two kinds of metric are measured at.
----@param found { horizon: number, cutoff: number?, metrics: table? }
+---@param found { horizon: number, unit: string?, cutoff: number?, metrics: table? }
 ---@return string
 function evaluation.scale(found)
-  local horizon = "AUC (IPCW) and the Brier score, where less is better, are for an event by time %s."
+  local horizon = "AUC (IPCW) and the Brier score, where less is better, are for an event by %s."
   local counting = found.metrics and not found.metrics.auc and "counts" or "and the imputation AUC count"
   local cutoff = found.cutoff
     and (" The cure-weighted C %s those censored after %s as cured."):format(counting, text.number(found.cutoff))
-  return horizon:format(text.number(found.horizon)) .. (cutoff or "") .. " The C statistics rank by latency alone."
+  return horizon:format(evaluation.horizon(found)) .. (cutoff or "") .. " The C statistics rank by latency alone."
 end
 
 ---How to read the table of metrics.
@@ -96,7 +126,8 @@ function evaluation.key(found)
     sentences[#sentences + 1] = message:format(found.auc_permuted)
   end
   if found.in_sample then
-    local message = "In-sample figures flatter even noise; trust the cross-validated ones (%d folds)."
+    local message = "In-sample figures flatter even noise; trust the cross-validated ones (%d folds), whose "
+      .. "intervals and log-rank tests allow for the refitting."
     sentences[#sentences + 1] = message:format(settings.folds)
   end
   if found.random then
@@ -121,7 +152,67 @@ function evaluation.calibration(found)
   return { "Group", "Patients", "Predicted", "Observed (95% interval)" }, rows
 end
 
-local GROUPINGS = { { "cure", "" }, { "susceptible", ", if predicted not cured" }, { "risk", ", all patients" } }
+---@param found plateau.Assessment
+---@return string[] header
+---@return string[][] rows none without a clinical model
+function evaluation.gain(found)
+  local rows = {}
+  for _, metric in ipairs { "ipcw_auc", "brier" } do
+    local gain, own = (found.gain or {})[metric], found.metrics[metric]
+    rows[#rows + 1] = gain
+      and {
+        evaluation.TITLES[metric],
+        text.fixed(own.value - gain.value, 3),
+        text.fixed(own.value, 3),
+        estimates.interval(gain.value, gain.lower, gain.upper),
+      }
+  end
+  return { "Metric", "Clinical model", "This model", "Difference (95% interval)" }, rows
+end
+
+---The decision curves of a validation or a comparison, by name, with that of treating everyone last.
+---@param found table
+---@return { name: string, benefit: number[] }[] curves none if no model has one
+---@return number[] thresholds
+function evaluation.decisions(found)
+  local curves, last = {}, nil
+  for _, model in ipairs(found.models or { { name = "This model", decision = found.decision } }) do
+    local decision = model.decision
+    if decision then
+      curves[#curves + 1], last = { name = model.name, benefit = decision.model }, decision
+      curves[#curves + 1] = decision.clinical and { name = "Clinical model", benefit = decision.clinical }
+    end
+  end
+  curves[#curves + 1] = last and { name = "Treat all", benefit = last.all }
+  return curves, last and last.threshold or {}
+end
+
+local PERCENTS = { 5, 10, 20, 30, 40, 50, 60, 70 }
+
+evaluation.DECISION_KEY = "Net benefit per 100 patients, of treating those whose chance of an event is at least"
+
+---@param found table a validation or a comparison
+---@return string[] header
+---@return string[][] rows
+function evaluation.decision(found)
+  local rows = list.map(evaluation.decisions(found), function(curve)
+    return list.concat(
+      { curve.name },
+      list.map(PERCENTS, function(percent)
+        return text.fixed(100 * curve.benefit[percent], 1)
+      end)
+    )
+  end)
+  return list.concat(
+    { "Rule" },
+    list.map(PERCENTS, function(percent)
+      return percent .. "%"
+    end)
+  ),
+    rows
+end
+
+local GROUPINGS = { { "cure", "" }, { "susceptible", ", if less likely cured" }, { "risk", ", all patients" } }
 
 ---@param found plateau.Assessment
 ---@return string[] header

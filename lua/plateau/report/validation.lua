@@ -13,11 +13,15 @@ return function(found)
     text.wrap(found.mapping and heading .. " " .. evaluation.matches(found.mapping) or heading),
     text.table(evaluation.metrics(found)),
     text.wrap(evaluation.key(found)),
-    text.wrap(("Calibration: the chance of an event by time %s%s"):format(text.number(found.horizon), from))
+    text.wrap(("Calibration: the chance of an event by %s%s"):format(evaluation.horizon(found), from))
       .. "\n"
       .. text.table(evaluation.calibration(found)),
   }
-  local header, rows = evaluation.groups(found)
+  local header, rows = evaluation.gain(found)
+  sections[#sections + 1] = rows[1] and "Gain over the clinical model\n" .. text.table(header, rows)
+  header, rows = evaluation.decision(found)
+  sections[#sections + 1] = rows[1] and evaluation.DECISION_KEY .. "\n" .. text.table(header, rows)
+  header, rows = evaluation.groups(found)
   sections[#sections + 1] = rows[1] and ("Predicted groups%s\n%s"):format(from, text.table(header, rows))
   sections[#sections + 1] = found.notes[1] and text.wrap(table.concat(found.notes, " "))
   return table.concat(list.append(sections, text.warnings(found.warnings)), "\n\n")

@@ -12,6 +12,7 @@ local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local result = require "plateau.base.result"
 local specs = require "plateau.model.spec"
+local summaries = require "plateau.workflow.compare.summaries"
 local text = require "plateau.base.text"
 
 ---@class plateau.Compared
@@ -19,6 +20,9 @@ local text = require "plateau.base.text"
 ---@field scores table<plateau.Metric, number[]> on the test parts; a split that gave none is left out
 ---@field splits table<integer, table<string, number>> each split's metrics and its count of chosen `genes`
 ---@field failures string[] why a split gave no model
+---@field calibration? plateau.CalibrationGroup[] of each patient's mean prediction over the splits that tested them
+---@field overall? plateau.CalibrationGroup
+---@field decision? plateau.DecisionCurve of the same predictions
 
 ---@class plateau.Comparison
 ---@field models plateau.Compared[]
@@ -28,6 +32,7 @@ local text = require "plateau.base.text"
 ---@field test_size integer
 ---@field splits integer
 ---@field horizon number
+---@field unit? string of time
 ---@field cutoff number
 ---@field seed integer
 ---@field table plateau.Frame one row for each model and split
@@ -42,7 +47,8 @@ compare.options = list.concat({
   {
     name = "models",
     type = { "string", "table" },
-    help = "Any of gmifs and em (the default), cox, cmix, scincrm, noncure_weibull and noncure_cox, or fit options.",
+    help = "Any of gmifs, em and blend (the default), ridge, forest, boost, cox, cmix, scincrm, noncure_weibull and "
+      .. "noncure_cox, or fit options.",
   },
   { name = "clinical", type = "boolean", default = true, help = "Add the model without candidates, if none is given." },
   { name = "splits", type = "integer", min = 1, max = 10000, default = 10, help = "How often to split the data." },
@@ -123,6 +129,10 @@ local function run_split(run, split)
     local shared = list.map(scored, function(row)
       return predictions[k][row]
     end)
+    for i, row in ipairs(scored) do
+      local chances = run.chances[k][known[row]] or {}
+      run.chances[k][known[row]], chances[#chances + 1] = chances, shared[i].predicted
+    end
     local metrics = forecast.metrics(forecast.new(shared, model, run.scoring))
     forecast.record(run.compared[k].scores, metrics)
     run.compared[k].splits[split] = options.merge(metrics, { genes = gene_count(model) })
@@ -130,53 +140,11 @@ local function run_split(run, split)
   return #test_rows - #scored
 end
 
----A model's mean, and its gain over the reference on the same splits.
----@param model plateau.Compared
----@param reference plateau.Compared
----@param metric plateau.Metric
----@param share number
----@return table record
-local function summarize(model, reference, metric, share)
-  local spread, gains, wins = forecast.spread(model.scores[metric]), {}, 0
-  local record =
-    { model = model.name, metric = metric, splits = #model.scores[metric], mean = spread.mean, sd = spread.sd }
-  for _, split in ipairs(model ~= reference and list.keys(model.splits) or {}) do
-    local ours, theirs = model.splits[split][metric], (reference.splits[split] or {})[metric]
-    if ours and theirs then
-      gains[#gains + 1], wins = ours - theirs, wins + (forecast.direction(metric) * (ours - theirs) > 1e-9 and 1 or 0)
-    end
-  end
-  local gain = forecast.spread(gains)
-  -- Splits share patients, so their scores are correlated: the variance has the correction of Nadeau and Bengio.
-  record.difference, record.se = gain.mean, gain.sd and gain.sd * math.sqrt(1 / #gains + share / (1 - share))
-  record.wins, record.pairs = gain.mean and wins, gain.mean and #gains
-  return record
-end
-
----@param compared plateau.Compared[]
----@param reference plateau.Compared
----@param share number
----@return plateau.Frame table
----@return plateau.Frame summary
-local function tables(compared, reference, share)
-  local by_split, by_metric = {}, {}
-  for _, model in ipairs(compared) do
-    for _, split in ipairs(list.keys(model.splits)) do
-      by_split[#by_split + 1] = options.merge(model.splits[split], { model = model.name, split = split })
-    end
-    for _, metric in ipairs(forecast.METRICS) do
-      by_metric[#by_metric + 1] = model.scores[metric][1] and summarize(model, reference, metric, share)
-    end
-  end
-  return frame.from_records(list.concat({ "model", "split", "genes" }, forecast.METRICS), by_split),
-    frame.from_records({ "model", "metric", "splits", "mean", "sd", "difference", "se", "wins", "pairs" }, by_metric)
-end
-
 ---@param d plateau.Frame
 ---@param settings table
 ---@return table run
 local function plan(d, settings)
-  local observed, contenders = outcome.of(d, "compare"), models.list(settings, d)
+  local observed, contenders = forecast.check_outcome(d, "compare"), models.list(settings, d)
   local rows = common_rows(d, contenders)
   local events = list.filter(rows, function(row)
     return observed.event[row] == 1
@@ -202,6 +170,9 @@ local function plan(d, settings)
       cutoff = settings.cutoff or mle.cutoff(seen),
     },
     notes = notes,
+    chances = list.map(contenders, function()
+      return {}
+    end),
     compared = list.map(contenders, function(one)
       return { name = one.name, scores = forecast.series(), splits = {}, failures = {} }
     end),
@@ -231,6 +202,7 @@ function compare.run(d, given)
         model.failures[1]
       )
     end
+    summaries.add_worth(model, outcome.of(d, "compare"), run.chances[k], run.scoring.horizon)
     local spec = run.contenders[k].spec
     reference = reference or spec and not spec.candidates and model or nil
   end
@@ -239,7 +211,7 @@ function compare.run(d, given)
     notes[#notes + 1] = message:format(text.count(unscored, "test patient"))
   end
   reference = reference or run.compared[1]
-  local by_split, summary = tables(run.compared, reference, settings.test)
+  local by_split, summary = summaries.tables(run.compared, reference, settings.test)
   return setmetatable({
     models = run.compared,
     reference = reference.name,
@@ -248,6 +220,7 @@ function compare.run(d, given)
     test_size = #select(2, split_rows(run.strata, settings.test, settings.seed)),
     splits = settings.splits,
     horizon = run.scoring.horizon,
+    unit = d.outcome.unit,
     cutoff = run.scoring.cutoff,
     seed = settings.seed,
     table = by_split,

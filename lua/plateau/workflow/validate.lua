@@ -2,22 +2,20 @@
 
 local assess = require "plateau.workflow.validate.assess"
 local cautions = require "plateau.model.cautions"
-local core = require "plateau.core"
 local errors = require "plateau.base.errors"
-local fitted = require "plateau.model.fitted"
 local forecast = require "plateau.model.forecast"
 local frame = require "plateau.data.frame"
+local frozen = require "plateau.workflow.validate.frozen"
 local genes = require "plateau.workflow.validate.genes"
 local list = require "plateau.base.list"
-local mismatch = require "plateau.model.mismatch"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
-local predict = require "plateau.model.predict"
 local probemap = require "plateau.data.probemap"
 local recipe = require "plateau.data.recipe"
 local refit = require "plateau.workflow.validate.refit"
 local result = require "plateau.base.result"
 local text = require "plateau.base.text"
+local warnings = require "plateau.base.warnings"
 
 ---After a refit, the fields of the assessment are the cross-validated ones.
 ---@class plateau.Validation: plateau.Assessment
@@ -30,8 +28,11 @@ local text = require "plateau.base.text"
 ---@field table plateau.Frame one row a metric
 ---@field notes string[]
 ---@field warnings string[]
----@field model plateau.Fit as given, or as fitted to the whole cohort
+---@field model plateau.Fit as given or adjusted, or as fitted to the whole cohort
 ---@field in_sample? plateau.Assessment the refit scored on its own patients, as Fu et al. (2022) did
+---@field transfer? plateau.Transfer how the model was adjusted to this cohort
+---@field overlap? number the share of these patients that the model was fitted to, if there is a sign of any
+---@field unit? string of time
 ---@field mapping? plateau.Mapping
 ---@field random? plateau.RandomGenes
 local Validation = result.class "validation"
@@ -74,6 +75,16 @@ local REFIT_OPTIONS = {
 }
 
 ---@type plateau.Option[]
+local FROZEN_OPTIONS = {
+  {
+    name = "adjust",
+    type = "boolean",
+    help = "Drop absent genes and standardize the rest in the cohort; by default if a dense model or trees need it.",
+  },
+  { name = "clinical", type = "table", help = "A fitted model to measure the gain against." },
+}
+
+---@type plateau.Option[]
 validate.options = list.concat({
   {
     name = "mode",
@@ -82,54 +93,20 @@ validate.options = list.concat({
     help = "Score the model as it is (the default for a model), or fit its genes anew in the cohort.",
   },
   { name = "bootstrap", type = "integer", min = 0, max = 100000, default = 1000, help = "Samples for the intervals." },
-}, forecast.options, REFIT_OPTIONS, { options.seed, options.threads })
+}, forecast.options, FROZEN_OPTIONS, REFIT_OPTIONS, { options.seed, options.threads })
 
 local FEWEST_SAMPLES = 40
-local IN_SAMPLE = "These seem to be the patients that the model was fitted to, so every figure flatters it."
 
----@param model plateau.Fit
+---Genes that were chosen on these patients would look good in any refit, even cross-validated.
+---@param source any
 ---@param d plateau.Frame
-local function check_variables(model, d)
-  local needed = model.recipe and recipe.inputs(model.recipe, model:variables()) or model:variables()
-  local absent = list.filter(needed, function(name)
-    return not d.columns[name]
-  end)
-  if absent[1] then
-    errors.raise(
-      'validate: the cohort lacks %s; rename its variables, or use mode = "refit" with a map',
-      text.some(absent)
-    )
+local function refuse_seen(source, d)
+  local share = result.kind(source) and frozen.seen_before(source, d, outcome.of(d, "validate").rows)
+  if share then
+    local message = "validate: about %.0f%% of these patients are among those that the genes were chosen on, so even "
+      .. "noise would pass a refit; leave them out, or use compare, which chooses the genes anew in each split"
+    errors.raise(message, 100 * share)
   end
-end
-
----@param model plateau.Fit
----@param d plateau.Frame
----@param settings table
----@return table fields
-local function frozen(model, d, settings)
-  check_variables(model, d)
-  local observed = outcome.of(d, "validate")
-  local _, risk, shifted = predict.predictors(model, d)
-  local rows = list.filter(observed.rows, function(row)
-    return risk[row] == risk[row]
-  end)
-  if #rows == 0 then
-    errors.raise "validate: no row has an outcome and all of the model's variables"
-  end
-  local seen = outcome.in_rows(observed, rows)
-  local time, event = seen.time, seen.event
-  local scoring = { horizon = forecast.horizon(time, event, settings.horizon, "validate") }
-  scoring.cutoff = model.cure and (settings.cutoff or model.cutoff) or nil
-  local found = assess(forecast.new(forecast.predict(model, d, scoring.horizon), model, scoring), settings)
-  local sample = { n = found.n, events = found.events, mean_time = core.moments({ time }, #time)[1] }
-  local in_sample = fitted.same_sample(model, sample) and IN_SAMPLE or nil
-  local warnings = list.concat(
-    { in_sample },
-    { shifted },
-    { mismatch.of_times(model, time) },
-    { mismatch.of_chances(found.overall) }
-  )
-  return options.merge(found, scoring, { model = model, notes = {}, warnings = warnings })
 end
 
 ---@param mapping plateau.Mapping
@@ -143,21 +120,27 @@ local function refitted(mapping, d, settings)
     local pool = text.count(found.random.pool, "other complete variable")
     notes[#notes + 1] = ("No random list could be fitted from the %s; see the option pool."):format(pool)
   end
-  return options.merge(assess(found.held_out, settings), {
+  local fields = options.merge(assess(found.held_out, settings, true), {
     in_sample = assess(found.in_sample, settings),
     horizon = found.held_out.horizon,
     cutoff = found.held_out.cutoff,
+    time_name = settings.time_name,
+    unit = d.outcome.unit,
     model = found.model,
     mapping = mapping,
     random = found.random.lists > 0 and found.random or nil,
     notes = notes,
-    warnings = list.map(found.model.warnings, function(warning)
-      return "In the refit: " .. warning
-    end),
   })
+  return warnings.attach(
+    fields,
+    list.map(found.model.warning_records, function(warning)
+      return warnings.new("validate.refit", { warning = warning })
+    end)
+  )
 end
 
 local COLUMNS = { "metric", "estimate", "lower", "upper" }
+local GAIN_COLUMNS = { "gain", "gain_lower", "gain_upper" }
 local REFIT_COLUMNS = list.concat(COLUMNS, { "random", "p", "in_sample", "in_sample_random" })
 
 ---@param found plateau.Validation
@@ -170,6 +153,8 @@ local function records_of(found)
       local record =
         { list = found.name, metric = name, estimate = metric.value, lower = metric.lower, upper = metric.upper }
       record.in_sample = found.in_sample and found.in_sample.metrics[name] and found.in_sample.metrics[name].value
+      local gain = (found.gain or {})[name] or {}
+      record.gain, record.gain_lower, record.gain_upper = gain.value, gain.lower, gain.upper
       if found.random then
         local values = found.random.held_out[name]
         local as_good = list.filter(values, function(value)
@@ -206,7 +191,7 @@ end
 ---@return plateau.Validation
 local function finished(found, name, d, settings)
   local observed, is_refit = outcome.of(d, "validate"), settings.mode == "refit"
-  found.name, found.mode, found.time_name = name, settings.mode, settings.time_name
+  found.name, found.mode = name, settings.mode
   found.settings = { bootstrap = settings.bootstrap, seed = settings.seed }
   found.settings.folds, found.settings.method = is_refit and settings.folds or nil, is_refit and settings.method or nil
   withhold_without_cure(found)
@@ -215,7 +200,10 @@ local function finished(found, name, d, settings)
     local cause = is_refit and "a missing variable, or a level that only their fold has" or "a missing variable"
     table.insert(found.notes, ("%s left out for %s."):format(text.count(#observed.rows - found.n, "row"), cause))
   end
-  found.table = frame.from_records(is_refit and REFIT_COLUMNS or COLUMNS, records_of(found))
+  found.table = frame.from_records(
+    list.concat(is_refit and REFIT_COLUMNS or COLUMNS, found.gain and GAIN_COLUMNS or {}),
+    records_of(found)
+  )
   return setmetatable(found, Validation)
 end
 
@@ -236,6 +224,20 @@ local function settle(sources, d, given)
     for _, name in ipairs(list.keys(options.pick(REFIT_OPTIONS, given or {}))) do
       errors.raise("validate: option '%s' belongs to mode = \"refit\"; a frozen model is used as it is", name)
     end
+    if settings.clinical and result.kind(settings.clinical) ~= "fit" then
+      errors.raise "validate: option 'clinical' must be a fitted model"
+    end
+    local units =
+      list.unique(list.map(list.concat(list.pluck(sources, "source"), { settings.clinical }), function(model)
+        return model.outcome.unit or false
+      end))
+    if #list.without(units, { false }) > 1 then
+      errors.raise "validate: these models count time in different units, so no one horizon serves them all"
+    end
+  else
+    for _, name in ipairs(list.keys(options.pick(FROZEN_OPTIONS, given or {}))) do
+      errors.raise("validate: option '%s' belongs to mode = \"frozen\"", name)
+    end
   end
   for _, group in ipairs(recipe.new(settings.recipe or {})) do
     if group.log_cpm then
@@ -245,7 +247,7 @@ local function settle(sources, d, given)
   if settings.bootstrap > 0 and settings.bootstrap < FEWEST_SAMPLES then
     errors.raise("validate: option 'bootstrap' must be 0, or at least %d for a 95%% interval", FEWEST_SAMPLES)
   end
-  outcome.of(d, "validate")
+  forecast.check_outcome(d, "validate")
   settings.time_name = outcome.time_name(d.outcome)
   settings.map = settings.map and probemap.from(settings.map, "validate")
   settings.source_map = settings.source_map and probemap.from(settings.source_map, "validate")
@@ -262,11 +264,17 @@ function validate.run(source, d, given)
   local settings = settle(sources, d, given)
   local find, validations, records, unmatched = genes.finder(d, settings), {}, {}, {}
   for _, entry in ipairs(sources) do
+    local strongest = settings.mode == "refit" and result.kind(entry.source) == "fit" and genes.strongest(entry.source)
+    if settings.mode == "refit" then
+      refuse_seen(entry.source, d)
+    end
+    entry.genes = strongest or entry.genes
     local mapping = genes.map(entry.genes, find)
-    local found = settings.mode == "frozen" and frozen(entry.source, d, settings)
+    local found = settings.mode == "frozen" and frozen.run(entry.source, d, settings)
       or mapping.matched[1] and refitted(mapping, d, settings)
     list.append(unmatched, mapping.unmatched)
     if found then
+      found.notes[#found.notes + 1] = strongest and "The list is that of the model's strongest genes." or nil
       validations[#validations + 1] = finished(found, entry.name, d, settings)
       list.append(records, records_of(found))
       -- The lists are scored for one horizon, even if missing values leave them different rows.

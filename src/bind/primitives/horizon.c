@@ -1,6 +1,8 @@
 #include "plateau/horizon.h"
 #include "bind/bind.h"
 
+#include <gsl/gsl_cdf.h>
+
 static int score_forecast(lua_State *L) {
     lua_settop(L, 4);
     const bind_vector *time = bind_check_vector(L, 1);
@@ -15,7 +17,16 @@ static int score_forecast(lua_State *L) {
     bind_set_number(L, "observed", scores.observed);
     bind_set_vector(L, "false_positive", scores.points, scores.false_positive);
     bind_set_vector(L, "true_positive", scores.points, scores.true_positive);
+    bind_set_vector(L, "threshold", scores.points, scores.threshold);
     return 1;
 }
 
-const luaL_Reg bind_horizon[] = {{"score_forecast", score_forecast}, {NULL, NULL}};
+static int t_quantile(lua_State *L) {
+    double p = luaL_checknumber(L, 1), df = luaL_checknumber(L, 2);
+    luaL_argcheck(L, p >= 1e-9 && p <= 1 - 1e-9 && df >= 1 && df < 1e9, 1, "the arguments are out of range");
+    bind_begin(L, NULL, 1); /* turns off GSL's aborting error handler */
+    lua_pushnumber(L, gsl_cdf_tdist_Pinv(p, df));
+    return 1;
+}
+
+const luaL_Reg bind_horizon[] = {{"t_quantile", t_quantile}, {"score_forecast", score_forecast}, {NULL, NULL}};

@@ -32,14 +32,12 @@ linear.options = {
 
 local METRICS = shape.record { auc = shape.number, brier = shape.number }
 
-linear.stored = shape.record {
-  gain = shape.number,
-  spread = shape.record { incidence = shape.at_least(0), latency = shape.at_least(0) },
+linear.stored = shape.record(options.merge(scores.STORED, {
   dense_parameters = shape.number,
   sparse_share = shape.optional(shape.at_least(0)),
   share_logliks = shape.optional(shape.array(shape.number)),
   price = shape.optional(shape.record { horizon = shape.finite, short = METRICS, full = METRICS }),
-}
+}))
 
 -- A gene that is bad in one part is usually bad in the other, but either part may carry the signal: without a plateau
 -- it is the latency. The last prior lets the parts go their own ways. The evidence weighs them.

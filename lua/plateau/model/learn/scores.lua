@@ -5,6 +5,7 @@ local core = require "plateau.core"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local penalized = require "plateau.model.engines.penalized"
+local shape = require "plateau.io.shape"
 
 local PARTS = require "plateau.model.parts"
 
@@ -77,13 +78,12 @@ function scores.trust(job, held_out)
   return (scores.share(job, scores.mix({ held_out }, { 0 }), held_out))
 end
 
----The intercept, the baseline and the forced-in coefficients that suit the held-out scores.
 ---@param job plateau.Learning
 ---@param spec plateau.Spec
----@param held_out plateau.ByPart
----@return plateau.Estimate estimate without the candidates, and with the first of its details
-function scores.estimate(job, spec, held_out)
-  local around = core.fit_around(job, held_out)
+---@param genes plateau.ByPart
+---@return plateau.Estimate
+local function estimate_around(job, spec, genes)
+  local around = core.fit_around(job, genes)
   local coefficients = scores.by_part(function(part)
     return core.array(around[part].forced)
   end)
@@ -98,13 +98,42 @@ function scores.estimate(job, spec, held_out)
     } or { family = "weibull", shape = around.baseline[1], rate = around.baseline[2] },
     loglik = around.loglik,
     parameters = #coefficients.incidence + #coefficients.latency + (spec.cure and 1 or 0),
-    details = {
-      gain = around.loglik - core.fit_around(job, {}).loglik,
-      spread = scores.by_part(function(part)
-        return select(2, core.moments({ held_out[part] }, job.outcome.n))[1]
-      end),
-    },
   }
+end
+
+---@param entry plateau.Shape
+---@return plateau.Shape
+function scores.shape_by_part(entry)
+  return shape.record { incidence = entry, latency = entry }
+end
+
+---The details that `scores.estimate` gives: the held-out gain in log-likelihood over the clinical model, that model
+---if it has any terms, and the held-out scores' standard deviations.
+scores.STORED = {
+  gain = shape.number,
+  clinical = shape.optional(shape.record {
+    coefficients = scores.shape_by_part(shape.array(shape.finite)),
+    intercept = shape.optional(shape.finite),
+    baseline = shape.record { family = shape.text },
+  }),
+  spread = scores.shape_by_part(shape.at_least(0)),
+}
+
+---The intercept, the baseline and the forced-in coefficients that suit the held-out scores.
+---@param job plateau.Learning
+---@param spec plateau.Spec
+---@param held_out plateau.ByPart
+---@return plateau.Estimate estimate without the candidates
+function scores.estimate(job, spec, held_out)
+  local estimate, clinical = estimate_around(job, spec, held_out), estimate_around(job, spec, {})
+  estimate.details = {
+    gain = estimate.loglik - clinical.loglik,
+    clinical = (job.incidence.forced[1] or job.latency.forced[1]) and clinical,
+    spread = scores.by_part(function(part)
+      return select(2, core.moments({ held_out[part] }, job.outcome.n))[1]
+    end),
+  }
+  return estimate
 end
 
 ---Each row's chance of an event by the horizon.

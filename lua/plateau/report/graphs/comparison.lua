@@ -3,6 +3,7 @@
 local evaluation = require "plateau.report.evaluation"
 local list = require "plateau.base.list"
 local summary = require "plateau.data.summary"
+local worth = require "plateau.report.graphs.worth"
 
 local comparison = {}
 
@@ -18,12 +19,12 @@ local function scored_metrics(subject)
   end)
 end
 
----All metrics side by side ("boxes"), or any one alone.
+---All metrics side by side ("boxes"), any one alone, and the models' clinical worth.
 ---@param subject plateau.Comparison
 ---@return string[]
 function comparison.kinds(subject)
   local metrics = scored_metrics(subject)
-  return metrics[1] and list.concat({ "boxes" }, metrics) or {}
+  return metrics[1] and list.concat({ "boxes" }, metrics, worth.kinds(subject)) or {}
 end
 
 ---Tukey's box: the quartiles, and whiskers to the last scores within one and a half box lengths of them.
@@ -80,6 +81,9 @@ end
 ---@param settings table
 ---@return plateau.Figure
 function comparison.draw(subject, settings)
+  if list.positions(worth.kinds(subject))[settings.kind] then
+    return worth.draw(subject, settings)
+  end
   local shown = settings.kind == "boxes" and table.move(scored_metrics(subject), 1, 4, 1, {}) or { settings.kind }
   local panels = list.map(shown, function(metric)
     return panel(subject, metric)

@@ -1,18 +1,19 @@
--- A validation's pictures: the predicted groups' survival (the paper's Figure 6), the ROC curve and calibration.
+-- A validation's pictures: the predicted groups' survival (the paper's Figure 6), the ROC curve and its worth.
 
+local evaluation = require "plateau.report.evaluation"
 local km = require "plateau.report.graphs.km"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
+local worth = require "plateau.report.graphs.worth"
 
 local validation = {}
 
 local GROUPS = {
   { "cure", "Predicted cure status" },
-  { "susceptible", "Risk among the predicted uncured" },
+  { "susceptible", "Risk among the less likely cured" },
   { "risk", "Risk groups" },
   { "latency", "Latency by risk, rescaled" },
 }
-local DIAGONAL = { style = "line", x = { 0, 1 }, y = { 0, 1 }, thin = true, dashed = true }
 
 ---@param subject plateau.Validation
 ---@return table[]
@@ -30,8 +31,7 @@ local function group_panels(subject)
       }
       panels[#panels + 1] = km.panel(
         list.map(curves.groups, function(group)
-          -- The title says that the groups are predicted.
-          return { label = group.label:gsub("^Predicted (%l)", string.upper), curve = group.curve }
+          return { label = group.label, curve = group.curve }
         end),
         settings
       )
@@ -39,12 +39,6 @@ local function group_panels(subject)
     end
   end
   return panels
-end
-
----@param subject plateau.Validation
----@return string
-local function by_horizon(subject)
-  return ("event by %s"):format(text.number(subject.horizon, 3))
 end
 
 ---@param subject plateau.Assessment
@@ -65,11 +59,11 @@ end
 local function roc_panel(subject)
   local in_sample = subject.in_sample and subject.in_sample.roc and subject.in_sample
   return {
-    title = "ROC: " .. by_horizon(subject),
+    title = "ROC: event by " .. evaluation.horizon(subject),
     x = { label = "1 - specificity", min = 0, max = 1 },
     y = { label = "Sensitivity", min = 0, max = 1 },
     series = {
-      DIAGONAL,
+      worth.DIAGONAL,
       roc_curve(subject, in_sample and "Held out", 1),
       in_sample and roc_curve(in_sample, "In sample", 2) or nil,
     },
@@ -77,30 +71,13 @@ local function roc_panel(subject)
 end
 
 ---@param subject plateau.Validation
----@return plateau.Panel
-local function calibration_panel(subject)
-  local points = { style = "y_interval", x = {}, y = {}, low = {}, high = {}, group = 1 }
-  for _, bin in ipairs(subject.calibration) do
-    if bin.observed then
-      local k = #points.x + 1
-      points.x[k], points.y[k], points.low[k], points.high[k] = bin.predicted, bin.observed, bin.lower, bin.upper
-    end
-  end
-  return {
-    title = "Calibration: " .. by_horizon(subject),
-    x = { label = "Predicted chance", min = 0, max = 1 },
-    y = { label = "Observed (Kaplan-Meier)", min = -0.01, max = 1.01 },
-    series = { DIAGONAL, points, { style = "points", x = points.x, y = points.y, group = 1 } },
-  }
-end
-
----@param subject plateau.Validation
 ---@return string[]
 function validation.kinds(subject)
-  local has = { groups = next(subject.groups or {}), roc = subject.roc, calibration = (subject.calibration or {})[1] }
-  return list.filter({ "groups", "roc", "calibration" }, function(kind)
+  local has = { groups = next(subject.groups or {}), roc = subject.roc }
+  local own = list.filter({ "groups", "roc" }, function(kind)
     return has[kind]
   end)
+  return list.concat(own, worth.kinds(subject))
 end
 
 ---@param subject plateau.Validation
@@ -110,8 +87,8 @@ function validation.draw(subject, settings)
   if settings.kind == "groups" then
     return { panels = group_panels(subject), width = 4.3, height = 4.1 }
   end
-  local panel = settings.kind == "roc" and roc_panel(subject) or calibration_panel(subject)
-  return { panels = { panel }, width = 4.3, height = 4.3 }
+  return settings.kind == "roc" and { panels = { roc_panel(subject) }, width = 4.3, height = 4.3 }
+    or worth.draw(subject, settings)
 end
 
 return validation

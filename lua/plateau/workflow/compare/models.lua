@@ -1,6 +1,7 @@
 -- The models that `compare` sets side by side, each as a way to fit a training part.
 
 local errors = require "plateau.base.errors"
+local families = require "plateau.model.families"
 local fit = require "plateau.model.fit"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
@@ -17,9 +18,13 @@ local varlist = require "plateau.data.varlist"
 
 local models = {}
 
----The methods of Fu et al. (2022), and the model without candidates.
+---The model without candidates, the methods for real cohorts, and those of Fu et al. (2022).
 models.PRESETS = {
   clinical = { name = "Clinical only", candidates = false },
+  blend = { name = "Blend", method = "blend" },
+  ridge = { name = "Ridge", method = "ridge" },
+  forest = { name = "Forest", method = "forest" },
+  boost = { name = "Boosting", method = "boost" },
   gmifs = { name = "GMIFS", method = "gmifs" },
   em = { name = "EM lasso", method = "em" },
   cox = { name = "Cox cure", model = "cox" },
@@ -54,7 +59,8 @@ end
 ---@param spec table
 ---@return table
 local function fitted_to_parts(d, spec)
-  local only = spec.cure == false and "latency" or spec.model == "cmix" and "incidence"
+  local only = spec.cure == false and "latency"
+    or spec.model and not (families.of(spec) or { has_latency = true }).has_latency and "incidence"
   if only then
     local forced = joined(d, spec.incidence, spec.latency)
     spec.incidence, spec.latency = nil, nil
@@ -118,7 +124,7 @@ end
 ---@param d plateau.Frame
 ---@return plateau.Contender[] contenders
 function models.list(settings, d)
-  local given, found = settings.models or { "gmifs", "em" }, {}
+  local given, found = settings.models or { "gmifs", "em", "blend" }, {}
   if type(given) == "string" then
     given = list.words((given:gsub(",", " ")))
   end

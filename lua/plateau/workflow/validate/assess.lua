@@ -7,6 +7,7 @@ local km = require "plateau.model.km"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local survival = require "plateau.model.survival"
+local worth = require "plateau.model.worth"
 
 ---Each is absent if the predictions do not split the patients. `cure`, `susceptible` and `latency` are the panels of
 ---Figure 6 in Fu et al. (2022).
@@ -16,13 +17,14 @@ local survival = require "plateau.model.survival"
 ---@field risk? plateau.Km low or high risk, among all
 ---@field latency? plateau.Km those curves, each rescaled to end at zero
 
----Chances of an event by the horizon. `observed` is absent if the group is not followed that long.
----@alias plateau.CalibrationGroup { n: integer, predicted: number, observed: number?, lower: number?, upper: number? }
+---@alias plateau.Estimates table<plateau.Metric, { value: number, lower: number?, upper: number? }>
 
 ---@class plateau.Assessment
 ---@field n integer
 ---@field events integer
----@field metrics table<plateau.Metric, { value: number, lower: number?, upper: number? }>
+---@field metrics plateau.Estimates
+---@field gain? plateau.Estimates the AUC and the Brier score, less the clinical model's
+---@field decision? plateau.DecisionCurve
 ---@field auc_permuted? number the imputation AUC of these predictions, dealt to the patients at random
 ---@field brier_null number the Brier score of giving everyone the cohort's own rate
 ---@field roc { false_positive: number[], true_positive: number[] }
@@ -30,41 +32,9 @@ local survival = require "plateau.model.survival"
 ---@field overall plateau.CalibrationGroup all the patients as one group
 ---@field groups plateau.RiskGroups
 
-local MOST_GROUPS, PATIENTS_PER_GROUP = 5, 15
-
----@param cohort plateau.Forecast
----@param rows integer[]
----@return plateau.CalibrationGroup
-local function chances(cohort, rows)
-  local taken = core.take({ cohort.time, cohort.event, cohort.predicted }, #cohort.time, rows)
-  local at = survival.at(survival.curve(taken[1], taken[2]), cohort.horizon)
-  local group = { n = #rows, predicted = core.moments({ taken[3] }, #rows)[1] }
-  if at.survival == at.survival then
-    group.observed = 1 - at.survival
-  end
-  if at.lower < at.upper then
-    group.lower, group.upper = 1 - at.upper, 1 - at.lower
-  end
-  return group
-end
-
----@param cohort plateau.Forecast
----@return plateau.CalibrationGroup[]
-local function calibration(cohort)
-  local n, predicted = #cohort.time, cohort.predicted
-  local count, members = math.max(2, math.min(MOST_GROUPS, n // PATIENTS_PER_GROUP)), {}
-  local order, bin = core.sort_rows({ predicted }, n, list.range(n)), 0
-  for place, row in ipairs(order) do
-    -- Equal predictions stay together.
-    if (place - 1) * count // n + 1 > bin and predicted[row] ~= predicted[order[place - 1] or 0] then
-      bin, members[#members + 1] = (place - 1) * count // n + 1, {}
-    end
-    table.insert(members[#members], row)
-  end
-  return list.map(members, function(rows)
-    return chances(cohort, rows)
-  end)
-end
+-- In cross-validation each pair of patients counts twice: the first's outcome shapes the second's prediction, and the
+-- second's the first's. That at most doubles the variance that fixed predictions would have, and does so for noise.
+local CROSS_VALIDATED_VARIANCE = 2
 
 ---@param cohort plateau.Forecast
 ---@param labels string[] for the two groups
@@ -135,7 +105,7 @@ end
 ---@return plateau.RiskGroups
 local function risk_groups(cohort, time_name)
   local groups, is_cured = {}, predicted_cured(cohort)
-  groups.cure = two_groups(cohort, { "Predicted cured", "Predicted not cured" }, function(_, row)
+  groups.cure = two_groups(cohort, { "Most likely cured", "Less likely cured" }, function(_, row)
     return is_cured(row) and 1 or 2
   end, time_name)
   if cohort.has_latency then
@@ -152,26 +122,51 @@ local function risk_groups(cohort, time_name)
   return groups
 end
 
----@param cohort plateau.Forecast
----@param settings { bootstrap: integer, seed: integer, time_name: string }
----@return plateau.Assessment
-return function(cohort, settings)
-  local n, metrics = #cohort.time, {}
-  local values, scores = forecast.metrics(cohort)
-  local resampled = forecast.bootstrap(cohort, settings.bootstrap, settings.seed)
+---@param values table<plateau.Metric, number>
+---@param resampled table<plateau.Metric, number[]>
+---@param widening number
+---@param least number that any of them can be
+---@return plateau.Estimates
+local function with_intervals(values, resampled, widening, least)
+  local found = {}
   for name, value in pairs(values) do
     local spread = forecast.spread(resampled[name])
-    metrics[name] = { value = value, lower = spread.lower, upper = spread.upper }
+    found[name] = {
+      value = value,
+      lower = spread.lower and math.max(least, value + widening * (spread.lower - value)),
+      upper = spread.upper and math.min(1, value + widening * (spread.upper - value)),
+    }
+  end
+  return found
+end
+
+---@param cohort plateau.Forecast
+---@param settings { bootstrap: integer, seed: integer, time_name: string }
+---@param cross_validated? boolean whether the predictions were fitted to other folds of these patients
+---@return plateau.Assessment
+return function(cohort, settings, cross_validated)
+  local n, variance = #cohort.time, cross_validated and CROSS_VALIDATED_VARIANCE or 1
+  local values, scores = forecast.metrics(cohort)
+  local resampled, resampled_gains = forecast.bootstrap(cohort, settings.bootstrap, settings.seed)
+  local groups = risk_groups(cohort, settings.time_name)
+  for _, curves in pairs(groups) do
+    local test = curves.logrank
+    if test then
+      test.chi2 = test.chi2 / variance
+      test.p = core.chi2_tail(test.chi2, test.df)
+    end
   end
   return {
     n = n,
     events = math.floor(core.moments({ cohort.event }, n)[1] * n + 0.5),
-    metrics = metrics,
+    metrics = with_intervals(values, resampled, math.sqrt(variance), 0),
+    gain = cohort.clinical and with_intervals(forecast.gains(cohort, values), resampled_gains, math.sqrt(variance), -1),
     auc_permuted = values.auc and forecast.permuted_auc(cohort),
     brier_null = scores.observed * (1 - scores.observed),
     roc = { false_positive = core.array(scores.false_positive), true_positive = core.array(scores.true_positive) },
-    calibration = calibration(cohort),
-    overall = chances(cohort, list.range(n)),
-    groups = risk_groups(cohort, settings.time_name),
+    calibration = worth.calibration(cohort),
+    overall = worth.chances(cohort, list.range(n)),
+    decision = worth.decision(cohort),
+    groups = groups,
   }
 end

@@ -70,6 +70,30 @@ function genes.read(source)
   return found
 end
 
+local STRONGEST = 25
+
+---A dense model or a forest uses nearly every gene, so its list is that of the strongest in each part.
+---@param model plateau.Fit
+---@return plateau.GeneList? list nil if the model is short enough as it is
+function genes.strongest(model)
+  local details, found = model.details or {}, {}
+  if not details.spread or details.price then
+    return nil
+  end
+  for _, part in ipairs(PARTS) do
+    local importance, strength = (details.importance or {})[part] or {}, {}
+    for _, term in ipairs(model.terms[part]) do
+      strength[term.variable] = not term.forced and (importance[term.name] or math.abs(term.coefficient)) or nil
+    end
+    found[part] = list.keys(strength)
+    table.sort(found[part], function(a, b)
+      return strength[a] > strength[b] or strength[a] == strength[b] and a < b
+    end)
+    found[part] = list.first(found[part], STRONGEST)
+  end
+  return found
+end
+
 ---@param by_part plateau.GeneList
 ---@return string[]
 function genes.all(by_part)

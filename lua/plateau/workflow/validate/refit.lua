@@ -4,12 +4,14 @@
 local core = require "plateau.core"
 local designs = require "plateau.model.design"
 local errors = require "plateau.base.errors"
+local families = require "plateau.model.families"
 local fit = require "plateau.model.fit"
 local folds = require "plateau.model.folds"
 local forecast = require "plateau.model.forecast"
 local genes = require "plateau.workflow.validate.genes"
 local list = require "plateau.base.list"
 local mle = require "plateau.model.mle"
+local outcome = require "plateau.data.outcome"
 local specs = require "plateau.model.spec"
 local varlist = require "plateau.data.varlist"
 
@@ -59,25 +61,54 @@ local function spec_for(job, probes, rows)
 end
 
 ---@param job plateau.Refitting
----@param probes plateau.GeneList
----@return plateau.Forecast in_sample
----@return plateau.Forecast held_out
----@return plateau.Fit
-local function fit_and_cross_validate(job, probes)
-  local d, horizon = job.d:keep(list.concat(job.fixed, genes.all(probes))):take(job.rows), job.scoring.horizon
-  local model, held_out = fit.run(d, spec_for(job, probes, d.size)), {}
+---@param d plateau.Frame the job's rows
+---@param spec_of fun(rows: integer): table
+---@return table<integer, plateau.Prediction>
+local function cross_validate(job, d, spec_of)
+  local held_out = {}
   for fold = 1, job.settings.folds do
     local training = list.filter(list.range(d.size), function(row)
       return job.fold_of[row] ~= fold
     end)
-    local partial = fit.run(d:take(training), spec_for(job, probes, #training))
+    local partial = fit.run(d:take(training), spec_of(#training))
     local test = forecast.known_rows(partial, d, list.without(list.range(d.size), training))
-    for i, prediction in pairs(forecast.predict(partial, d:take(test), horizon)) do
+    for i, prediction in pairs(forecast.predict(partial, d:take(test), job.scoring.horizon)) do
       held_out[test[i]] = prediction
     end
   end
-  local in_sample = forecast.new(forecast.predict(model, d, horizon), model, job.scoring)
-  return in_sample, forecast.new(held_out, model, job.scoring), model
+  return held_out
+end
+
+---The forced-in variables alone, through the same folds.
+---@param job plateau.Refitting
+---@return table<integer, plateau.Prediction>?
+local function clinical_predictions(job)
+  local forced, settings = job.forced, job.settings
+  local spec = { model = settings.model, cure = settings.cure, threads = settings.threads }
+  spec.incidence, spec.latency = forced.incidence[1] and forced.incidence, forced.latency[1] and forced.latency
+  spec.bootstrap = families.of(spec).step_baseline and 0 or nil
+  return (spec.incidence or spec.latency)
+    and cross_validate(job, job.d:keep(job.fixed):take(job.rows), function()
+      return spec
+    end)
+end
+
+---@param job plateau.Refitting
+---@param probes plateau.GeneList
+---@param clinical? table<integer, plateau.Prediction>
+---@return plateau.Forecast in_sample
+---@return plateau.Forecast held_out
+---@return plateau.Fit
+local function fit_and_cross_validate(job, probes, clinical)
+  local d = job.d:keep(list.concat(job.fixed, genes.all(probes))):take(job.rows)
+  local model = fit.run(d, spec_for(job, probes, d.size))
+  local held_out = cross_validate(job, d, function(rows)
+    return spec_for(job, probes, rows)
+  end)
+  local in_sample = forecast.new(forecast.predict(model, d, job.scoring.horizon), model, job.scoring)
+  return in_sample,
+    forecast.new(clinical and forecast.beside(held_out, clinical) or held_out, model, job.scoring),
+    model
 end
 
 ---The variables that random lists come from, sorted so that the order of the columns does not matter.
@@ -132,7 +163,7 @@ end
 ---@param settings table
 ---@return plateau.Refitting
 local function plan(d, probes, settings)
-  local job = { d = d, settings = settings, forced = {}, fixed = { d.outcome.time, d.outcome.event }, scoring = {} }
+  local job = { d = d, settings = settings, forced = {}, fixed = outcome.names(d.outcome), scoring = {} }
   for _, part in ipairs(specs.PARTS) do
     job.forced[part] = list.map(varlist.expand(d, settings[part]), function(variable)
       table.insert(job.fixed, variable.name)
@@ -156,7 +187,7 @@ end
 ---@return { in_sample: plateau.Forecast, held_out: plateau.Forecast, model: plateau.Fit, random: plateau.RandomGenes }
 function refit.run(d, probes, settings)
   local job = plan(d, probes, settings)
-  local in_sample, held_out, model = fit_and_cross_validate(job, probes)
+  local in_sample, held_out, model = fit_and_cross_validate(job, probes, clinical_predictions(job))
   return { in_sample = in_sample, held_out = held_out, model = model, random = random_genes(job, probes) }
 end
 

@@ -1,0 +1,83 @@
+-- What the splits of a comparison add up to.
+
+local core = require "plateau.core"
+local forecast = require "plateau.model.forecast"
+local frame = require "plateau.data.frame"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local worth = require "plateau.model.worth"
+
+local summaries = {}
+
+---A model's mean, and its gain over the reference on the same splits.
+---@param model plateau.Compared
+---@param reference plateau.Compared
+---@param metric plateau.Metric
+---@param share number
+---@return table record
+local function summarize(model, reference, metric, share)
+  local spread, gains, wins = forecast.spread(model.scores[metric]), {}, 0
+  local record =
+    { model = model.name, metric = metric, splits = #model.scores[metric], mean = spread.mean, sd = spread.sd }
+  for _, split in ipairs(model ~= reference and list.keys(model.splits) or {}) do
+    local ours, theirs = model.splits[split][metric], (reference.splits[split] or {})[metric]
+    if ours and theirs then
+      gains[#gains + 1], wins = ours - theirs, wins + (forecast.direction(metric) * (ours - theirs) > 1e-9 and 1 or 0)
+    end
+  end
+  local gain = forecast.spread(gains)
+  record.difference, record.wins, record.pairs = gain.mean, gain.mean and wins, gain.mean and #gains
+  if gain.sd then
+    -- Splits share patients, so their scores are correlated: the variance has the correction of Nadeau and Bengio.
+    record.se = gain.sd * math.sqrt(1 / #gains + share / (1 - share))
+    local margin = core.t_quantile(0.975, #gains - 1) * record.se
+    record.lower, record.upper = gain.mean - margin, gain.mean + margin
+  end
+  return record
+end
+
+local COLUMNS = { "model", "metric", "splits", "mean", "sd", "difference", "se", "wins", "pairs", "lower", "upper" }
+
+---@param compared plateau.Compared[]
+---@param reference plateau.Compared
+---@param share number
+---@return plateau.Frame table
+---@return plateau.Frame summary
+function summaries.tables(compared, reference, share)
+  local by_split, by_metric = {}, {}
+  for _, model in ipairs(compared) do
+    for _, split in ipairs(list.keys(model.splits)) do
+      by_split[#by_split + 1] = options.merge(model.splits[split], { model = model.name, split = split })
+    end
+    for _, metric in ipairs(forecast.METRICS) do
+      by_metric[#by_metric + 1] = model.scores[metric][1] and summarize(model, reference, metric, share)
+    end
+  end
+  return frame.from_records(list.concat({ "model", "split", "genes" }, forecast.METRICS), by_split),
+    frame.from_records(COLUMNS, by_metric)
+end
+
+---Gives a model its calibration and its decision curve. Each patient counts once, with their mean prediction.
+---@param model plateau.Compared
+---@param observed plateau.Outcomes
+---@param chances table<integer, number[]> by row, from the splits that tested it
+---@param horizon number
+function summaries.add_worth(model, observed, chances, horizon)
+  local rows = list.keys(chances)
+  if not rows[1] then
+    return
+  end
+  local means = list.map(rows, function(row)
+    local sum = 0
+    for _, chance in ipairs(chances[row]) do
+      sum = sum + chance
+    end
+    return sum / #chances[row]
+  end)
+  local seen = core.take({ observed.time, observed.event }, #observed.time, rows)
+  local cohort = { time = seen[1], event = seen[2], predicted = core.vector(means), horizon = horizon }
+  model.calibration, model.overall = worth.calibration(cohort), worth.chances(cohort, list.range(#rows))
+  model.decision = worth.decision(cohort)
+end
+
+return summaries

@@ -1,0 +1,112 @@
+-- Scores a fitted model in an outside cohort, without fitting anything to that cohort's outcomes.
+
+local assess = require "plateau.workflow.validate.assess"
+local core = require "plateau.core"
+local errors = require "plateau.base.errors"
+local fitted = require "plateau.model.fitted"
+local forecast = require "plateau.model.forecast"
+local list = require "plateau.base.list"
+local mismatch = require "plateau.model.mismatch"
+local options = require "plateau.base.options"
+local outcome = require "plateau.data.outcome"
+local overlap = require "plateau.model.overlap"
+local predict = require "plateau.model.predict"
+local recipe = require "plateau.data.recipe"
+local scores = require "plateau.model.learn.scores"
+local text = require "plateau.base.text"
+local time_unit = require "plateau.model.time_unit"
+local transfer = require "plateau.workflow.validate.transfer"
+local warnings = require "plateau.base.warnings"
+
+local frozen = {}
+
+---@param model plateau.Fit
+---@param d plateau.Frame
+local function check_variables(model, d)
+  local needed = model.recipe and recipe.inputs(model.recipe, model:variables()) or model:variables()
+  local absent = list.filter(needed, function(name)
+    return not d.columns[name]
+  end)
+  if absent[1] then
+    local message = 'validate: the cohort lacks %s; rename its variables, or use mode = "refit" with a map'
+    errors.raise(message, text.some(absent))
+  end
+end
+
+---The share of these rows that a model or a selection has already seen.
+---@param trained table
+---@param d plateau.Frame
+---@param rows integer[]
+---@return number?
+function frozen.seen_before(trained, d, rows)
+  local seen = outcome.in_rows(outcome.of(d, "validate"), rows)
+  local means = core.moments({ seen.time, seen.event }, seen.n)
+  local sample = { n = seen.n, events = math.floor(means[2] * seen.n + 0.5), mean_time = means[1] }
+  return trained.mean_time and fitted.same_sample(trained, sample) and 1 or overlap.share(trained, d, rows)
+end
+
+---The model of the forced-in terms alone, which a model with a gene score keeps from its training.
+---@param model plateau.Fit
+---@return plateau.Fit?
+local function own_clinical(model)
+  local kept = (model.details or {}).clinical
+  if not kept then
+    return nil
+  end
+  local terms = scores.by_part(function(part)
+    return list.map(kept.coefficients[part], function(coefficient, j)
+      return options.merge(model.terms[part][j], { coefficient = coefficient })
+    end)
+  end)
+  local spec = { model = model.model, cure = model.cure, method = "mle" }
+  local fields = { spec = spec, terms = terms, intercept = kept.intercept, baseline = kept.baseline }
+  return fitted.new(options.merge(model, fields))
+end
+
+---@param model plateau.Fit
+---@param d plateau.Frame
+---@param settings table
+---@return table fields of a validation
+function frozen.run(model, d, settings)
+  local converted, carried
+  d, converted = time_unit.align(model, d)
+  local observed, clinical = outcome.of(d, "validate"), settings.clinical or own_clinical(model)
+  if settings.adjust or settings.adjust == nil and (model.details or {}).spread then
+    model, carried = transfer.run(model, d, observed.rows, settings.adjust == true)
+  end
+  check_variables(model, d)
+  local _, risk, shifted = predict.predictors(model, d)
+  local rows = list.filter(observed.rows, function(row)
+    return risk[row] == risk[row]
+  end)
+  if #rows == 0 then
+    errors.raise "validate: no row has an outcome and all of the model's variables"
+  end
+  local seen = outcome.in_rows(observed, rows)
+  local scoring = { horizon = forecast.horizon(seen.time, seen.event, settings.horizon, "validate") }
+  scoring.cutoff = model.cure and (settings.cutoff or model.cutoff) or nil
+  local predictions = forecast.predict(model, d, scoring.horizon)
+  if clinical then
+    check_variables(clinical, d)
+    predictions = forecast.beside(predictions, forecast.predict(clinical, d, scoring.horizon))
+  end
+  local time_name = outcome.time_name(d.outcome)
+  local found = assess(forecast.new(predictions, model, scoring), options.merge(settings, { time_name = time_name }))
+  local share = frozen.seen_before(model, d, rows)
+  return warnings.attach(
+    options.merge(found, scoring, {
+      model = model,
+      transfer = carried,
+      overlap = share,
+      time_name = time_name,
+      unit = d.outcome.unit,
+      notes = { converted },
+    }),
+    { share and warnings.new("validate.in_sample", { percent = 100 * share }) },
+    { shifted and warnings.new("validate.variables", { words = shifted }) },
+    { time_unit.doubt(model, d, rows) },
+    { mismatch.of_chances(found.overall) }
+  )
+end
+
+return frozen
