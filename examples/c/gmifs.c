@@ -32,7 +32,8 @@ int main(void) {
         columns[j] = genes[j];
     pl_problem problem = {.outcome = {.n = PATIENTS, .time = times, .event = events}};
     problem.part[PL_INCIDENCE].candidates = (pl_columns){GENES, columns};
-    pl_gmifs_settings settings = {.steps = 500, .epsilon = 0.001, .tolerance = 1e-5, .cure = true};
+    pl_gmifs_settings settings = {
+        .steps = 500, .epsilon = 0.001, .tolerance = 1e-5, .model = pl_model_named("extreme", "loglinear", "mixture")};
 
     pl_context context;
     pl_arena arena = {0};

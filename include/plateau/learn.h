@@ -11,8 +11,7 @@
 
 typedef struct {
     pl_problem problem; /* no row is held out */
-    pl_baseline_kind baseline;
-    bool cure;
+    pl_model model;
 } pl_learning;
 
 /* The arrays are in the caller's arena. */

@@ -1,4 +1,4 @@
-/* Paths of penalized fits, for any family and penalty. Each point is a local minimum of
+/* Paths of penalized fits, for any model and penalty. Each point is a local minimum of
  *
  *     -loglik / n + sum of penalty(coefficient; lambda of its part * its weight) over the candidates
  *                 + sign_penalty / 4 * sum of (sg(incidence coefficient) - sg(latency coefficient))^2
@@ -10,10 +10,8 @@
 
 #include "plateau/arena.h"
 #include "plateau/context.h"
+#include "plateau/model.h"
 #include "plateau/problem.h"
-
-/* The latency's baseline. Cox's has a jump at each event time and, with cure, no survivor beyond the last. */
-typedef enum { PL_WEIBULL_BASELINE, PL_EXPONENTIAL_BASELINE, PL_COX_BASELINE } pl_baseline_kind;
 
 typedef enum { PL_ELASTIC_NET, PL_MCP, PL_SCAD } pl_penalty_kind;
 
@@ -31,8 +29,7 @@ typedef struct {
     const double
         *weight[PL_PARTS]; /* NULL, or one for each candidate: 0 leaves it unpenalized, infinity keeps it out */
 
-    pl_baseline_kind baseline;
-    bool cure; /* without it, the incidence part must be empty */
+    pl_model model; /* without cure, the incidence part must be empty */
     pl_penalty penalty;
     double sign_penalty; /* if positive, both parts must have the same candidates */
 
@@ -61,7 +58,8 @@ typedef struct {
     size_t count;
     pl_coefficient *coefficient; /* the unpenalized ones, and the others that are not zero */
     pl_coefficient intercept;
-    double *baseline; /* at the means: shape and rate, or Cox's cumulative hazard at each event time of the path */
+    double
+        *baseline; /* its numbers at the means, or a step function's cumulative hazard at each event time of the path */
     /* If asked for, the inverse of n times the objective's Hessian, row by row: the intercept if there is one, then the
      * coefficients. Without a penalty, this is the inverse of the observed information. */
     double *covariance;
@@ -71,17 +69,13 @@ typedef struct {
     pl_penalized_point null; /* the fit without candidates, from which the path starts */
     pl_penalized_point *point;
     size_t baseline_size;
-    double *event_time; /* Cox: the training rows' distinct event times, ascending */
+    double *event_time; /* of a step baseline: the training rows' distinct event times, ascending */
     /* For a job without points, at the fit without candidates: */
     double largest_lambda[PL_PARTS]; /* the smallest lambda that keeps them out */
     double noise[PL_PARTS];          /* the root mean square residual, to which a useless one's score is proportional */
 } pl_penalized_path;
 
-/* Runs the jobs on the context's threads, with the results in the arena.
- *
- * Held-out rows are ranked by the latency predictor, or by incidence if latency has no columns. Their log-likelihood is
- * that of all rows less that of the training rows; Cox's baseline is estimated afresh for the first, since a held-out
- * event has no jump of its own in the second (Verweij and van Houwelingen 1993). */
+/* Runs the jobs on the context's threads, with the results in the arena. */
 pl_status pl_penalized_paths(pl_context *context, pl_arena *arena, size_t count, const pl_penalized_job *jobs,
                              pl_penalized_path *paths);
 

@@ -1,15 +1,16 @@
-/* The posterior of a sparse Weibull mixture cure model in which nobody says which copy of a gene is the real one.
+/* The posterior of a sparse cure model in which nobody says which copy of a gene is the real one.
  *
  * In each part, a gene is out, or in as exactly one of its copies with an effect per standard deviation that is normal
  * around mu or -mu, with variance tau2. Each part has its own inclusion rate, Beta(2, genes / 5), its own mu,
- * Normal(0.4, 0.25^2) above zero, and its own tau2, inverse-gamma(2, 0.03). Intercepts, the shape and forced-in columns
- * have wide normal priors. Every copy is treated alike, so the probabilities are valid knockoff statistics however
- * wrong the model is and however short the chains are. */
+ * Normal(0.4, 0.25^2) above zero, and its own tau2, inverse-gamma(2, 0.03). Intercepts, the baseline and forced-in
+ * columns have wide normal priors. Every copy is treated alike, so the probabilities are valid knockoff statistics
+ * however wrong the model is and however short the chains are. */
 #ifndef PLATEAU_POSTERIOR_H
 #define PLATEAU_POSTERIOR_H
 
 #include "plateau/arena.h"
 #include "plateau/context.h"
+#include "plateau/model.h"
 #include "plateau/problem.h"
 
 #include <stdint.h>
@@ -37,8 +38,8 @@ typedef struct {
 
 typedef struct {
     size_t copies;       /* adjacent candidates that stand for one gene, itself included: 1 to PL_MOST_COPIES */
-    bool exponential;    /* fixes the shape at 1 */
-    size_t rounds;       /* of each chain, after its warm-up; a round visits the promising genes several times */
+    pl_model model;      /* with a smooth baseline */
+    size_t rounds;       /* of each chain, after its warm-up; a round visits the likely genes several times */
     const size_t *order; /* every row once: sums run in this order, so that the data's own cannot steer a chain */
     uint64_t seed;
     pl_packed_candidates candidates[PL_PARTS]; /* packed in that order; they stand in for the problem's */

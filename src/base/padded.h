@@ -29,6 +29,15 @@ PL_INLINE double pl_centred_dot(size_t length, const double *a, double centre, c
     return (sum[0] + sum[2]) + (sum[1] + sum[3]);
 }
 
+PL_INLINE double pl_sum(size_t padded, const double *a) {
+    const pl_doubles *x = (const pl_doubles *)a;
+    pl_doubles first = {0}, second = {0}, third = {0}, fourth = {0};
+    for (size_t i = 0; i < padded / PL_DOUBLES; i += PL_TOTALS)
+        first += x[i], second += x[i + 1], third += x[i + 2], fourth += x[i + 3];
+    pl_doubles sum = (first + second) + (third + fourth);
+    return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
+
 PL_INLINE double pl_dot(size_t padded, const double *a, const double *b) {
     return pl_centred_dot(padded, a, 0, b);
 }

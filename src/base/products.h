@@ -10,15 +10,6 @@
 
 enum { PL_PRODUCTS_AT_ONCE = 8 };
 
-/* rounded[i] is the integer nearest to (x[i] - centre) * scale, which must fit. */
-PL_INLINE void pl_round_values(size_t count, const double *x, double centre, double scale, int16_t *rounded) {
-#pragma omp simd
-    for (size_t i = 0; i < count; i++) {
-        double scaled = (x[i] - centre) * scale;
-        rounded[i] = (int16_t)(int32_t)(scaled + copysign(0.5, scaled));
-    }
-}
-
 /* product[k] = column list[k] of the matrix times the vector. No element is INT16_MIN, and the length is a multiple of
  * 32. Both list and product run on to a multiple of PL_PRODUCTS_AT_ONCE, the list with any valid columns. */
 typedef void pl_products(size_t length, const int16_t *matrix, const int16_t *vector, size_t count,

@@ -1,8 +1,8 @@
 /* Vector instructions chosen at run time.
  *
  * Mark a function PL_VECTORIZED and its loops `#pragma omp simd`: it is compiled once for each instruction set, and
- * exp, log and log1p in those loops call glibc's vector versions. The last few elements of a loop may round differently
- * from the others, so never split an array by thread count. */
+ * exp, log, log1p, expm1 and erfc in those loops call glibc's vector versions. The last few elements of a loop may
+ * round differently from the others, so never split an array by thread count. */
 #ifndef PLATEAU_SIMD_H
 #define PLATEAU_SIMD_H
 
@@ -22,6 +22,10 @@ double log(double);
 #if __GLIBC_PREREQ(2, 35)
 #pragma omp declare simd notinbranch
 double log1p(double);
+#pragma omp declare simd notinbranch
+double expm1(double);
+#pragma omp declare simd notinbranch
+double erfc(double);
 #endif
 
 #else
@@ -31,10 +35,15 @@ double log1p(double);
 /* For helpers of a vectorized function, which must be compiled for their caller's instruction set. */
 #define PL_INLINE static inline __attribute__((always_inline))
 
+/* Within the limit of zero, in a form that vector loops take. NaN passes. */
+PL_INLINE double pl_clamp(double x, double limit) {
+    return x < -limit ? -limit : x > limit ? limit : x;
+}
+
 /* The processor cannot foresee a jump to another column, nor shuffled rows within it. */
-PL_INLINE void pl_prefetch(const void *values, size_t bytes) {
+PL_INLINE void pl_prefetch(const void *start, size_t bytes) {
     for (size_t i = 0; i < bytes; i += 64)
-        __builtin_prefetch((const char *)values + i);
+        __builtin_prefetch((const char *)start + i);
 }
 
 #endif

@@ -100,6 +100,12 @@ const double *bind_values_field(lua_State *L, int table, const char *name, size_
     return values;
 }
 
+const bind_vector *bind_vector_field(lua_State *L, int table, const char *name) {
+    const bind_vector *vector = bind_field(L, table, name) == LUA_TNIL ? NULL : bind_check_vector(L, -1);
+    lua_pop(L, 1);
+    return vector;
+}
+
 pl_columns bind_columns_field(bind_call *call, int table, const char *name, size_t length) {
     has_field(call->L, table, name, LUA_TTABLE);
     pl_columns columns = bind_columns(call, -1, length);

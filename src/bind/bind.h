@@ -15,7 +15,9 @@
 #include "plateau/arena.h"
 #include "plateau/columns.h"
 #include "plateau/context.h"
+#include "plateau/model.h"
 #include "plateau/problem.h"
+#include "plateau/uncertainty.h"
 
 #include <lauxlib.h>
 #include <lua.h>
@@ -109,6 +111,7 @@ size_t bind_size_field(lua_State *L, int table, const char *name, size_t fallbac
 bool bind_boolean_field(lua_State *L, int table, const char *name);
 const char *bind_string_field(lua_State *L, int table, const char *name);
 const double *bind_values_field(lua_State *L, int table, const char *name, size_t length);
+const bind_vector *bind_vector_field(lua_State *L, int table, const char *name);
 pl_columns bind_columns_field(bind_call *call, int table, const char *name, size_t length);
 
 /* The field `order`, an array of n positions from 1 to n, which must not be empty. */
@@ -133,6 +136,15 @@ pl_problem bind_problem(bind_call *call, int index);
 
 /* The field that holds each part, in a problem and in results. */
 extern const char *const bind_part_name[PL_PARTS];
+
+/* ---- Models (model.c) ---- */
+
+/* A plateau.Model, which is checked; the second takes it from the field `model`. */
+pl_model bind_model(lua_State *L, int index);
+pl_model bind_model_field(lua_State *L, int table);
+
+/* A plateau.Uncertainty. */
+pl_uncertainty bind_uncertainty(lua_State *L, int index);
 
 /* ---- Results (results.c) ---- */
 

@@ -5,7 +5,7 @@
 #ifndef PLATEAU_BASELINE_H
 #define PLATEAU_BASELINE_H
 
-#include "family/tridiagonal.h"
+#include "likelihood/tridiagonal.h"
 #include "plateau/arena.h"
 
 typedef struct pl_baseline pl_baseline;

@@ -108,7 +108,7 @@ PL_VECTORIZED bool pl_family_choose_curvature(pl_family *f, double share) {
         latency[i] = (posterior[i] - missing * hazard[i]) * hazard[i];
     }
     f->baseline->inform(f->baseline, f->theta, latency, f->factor);
-    return pl_tridiagonal_factor(f->baseline->size, f->factor);
+    return pl_tridiagonal_factor(f->baseline->size, f->factor, f->factor);
 }
 
 /* Takes from `derivatives` what a change of theta does to them. */

@@ -2,18 +2,13 @@
 
 #include "base/products.h"
 #include "base/ranges.h"
+#include "design/pack.h"
+#include "design/standardize.h"
 
 enum { COLUMNS_A_TASK = 1024 };
 
-/* Uses all sixteen bits, and returns what one step stands for. */
 PL_INLINE double round_fully(size_t n, const double *x, double centre, int16_t *rounded) {
-    double largest = 0;
-#pragma omp simd reduction(max : largest)
-    for (size_t i = 0; i < n; i++)
-        largest = fabs(x[i] - centre) > largest ? fabs(x[i] - centre) : largest;
-    largest = fmax(largest, 1e-290);
-    pl_round_values(n, x, centre, INT16_MAX / largest, rounded);
-    return largest / INT16_MAX;
+    return pl_pack(n, x, centre, pl_extent(n, x, centre), rounded);
 }
 
 PL_VECTORIZED static pl_status round_some(const pl_range *range, const void *data) {
@@ -37,18 +32,6 @@ pl_status pl_round_columns(pl_context *context, pl_arena *arena, size_t n, pl_co
     pl_stage stage = {.job = context}; /* too short to count towards the progress */
     return pl_stage_end(&stage,
                         pl_for_ranges(pl_stage_until(&stage, 0), columns.count, COLUMNS_A_TASK, round_some, out));
-}
-
-PL_VECTORIZED pl_moments pl_training_moments(size_t n, const double *x, const double *training, double count) {
-    double sum = 0, squares = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < n; i++)
-        sum += training[i] * x[i];
-    double mean = sum / count;
-#pragma omp simd reduction(+ : squares)
-    for (size_t i = 0; i < n; i++)
-        squares += training[i] * (x[i] - mean) * (x[i] - mean);
-    return pl_moments_from(mean, squares, count);
 }
 
 bool pl_candidates_open(pl_candidates *self, pl_arena *arena, const pl_rounded_columns *columns,

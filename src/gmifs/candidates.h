@@ -38,9 +38,6 @@ typedef struct {
 bool pl_candidates_open(pl_candidates *self, pl_arena *arena, const pl_rounded_columns *columns,
                         const double *training);
 
-/* Mean and standard deviation over the training rows, of which there are count. */
-pl_moments pl_training_moments(size_t n, const double *x, const double *training, double count);
-
 /* Residuals must be zero outside the training rows. */
 double pl_exact_score(const pl_candidates *self, size_t column, const double *residual);
 

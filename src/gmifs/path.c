@@ -1,31 +1,25 @@
 #include "plateau/gmifs.h"
 
-#include "base/simd.h"
-#include "gmifs/profile.h"
 #include "gmifs/shortlist.h"
-#include "plateau/metrics.h"
+#include "solve/held_out.h"
+#include "solve/regression.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-typedef struct {
-    size_t count;
-    size_t *row;
-    pl_ranking *ranking;
-    double *risk, *susceptible;
-} held_out_rows;
 
 /* One path in the making. */
 typedef struct {
     const pl_problem *problem; /* NULL until it has begun */
     bool ended;
     pl_arena scratch;
-    pl_profile profile;
+    pl_clock clock;
+    pl_regression *fit; /* of the unpenalized parameters, with the candidates' sums as its offsets */
+    pl_predictors change;
     pl_candidates candidates[PL_PARTS];
     pl_shortlist *shortlist[PL_PARTS];
     long *net_moves[PL_PARTS]; /* each coefficient, in units of epsilon */
     size_t nonzero;
-    held_out_rows held_out;
+    pl_held_out held;
 } walker;
 
 typedef struct {
@@ -37,56 +31,14 @@ typedef struct {
     pl_arena *results;
 } gmifs_batch;
 
-static bool open_held_out(held_out_rows *self, pl_arena *arena, const pl_problem *problem) {
-    size_t room = problem->held_out ? problem->outcome.n : 0;
-    *self =
-        (held_out_rows){0, PL_NEW(arena, size_t, room), NULL, PL_NEW(arena, double, room), PL_NEW(arena, double, room)};
-    double *time = PL_NEW(arena, double, room), *event = PL_NEW(arena, double, room);
-    if (arena->failed)
-        return false;
-    for (size_t i = 0; i < room; i++)
-        if (problem->held_out[i] != 0) {
-            time[self->count] = problem->outcome.time[i];
-            event[self->count] = problem->outcome.event[i];
-            self->row[self->count++] = i;
-        }
-    self->ranking = pl_ranking_new(arena, self->count, time, event, problem->cutoff);
-    return self->ranking != NULL;
-}
-
-static double held_out_loglik(const walker *self) {
-    const pl_profile *profile = &self->profile;
-    double sum = 0, log_shape = log(pl_profile_shape(profile));
-    for (size_t k = 0; k < self->held_out.count; k++) {
-        size_t i = self->held_out.row[k];
-        sum += profile->row_loglik[i] + profile->event[i] * (log_shape - profile->log_time[i]);
-    }
-    return sum / (double)self->held_out.count;
-}
-
-/* The risk is summed afresh, since taking time out of the predictor would break ties by rounding. */
-static double held_out_concordance(walker *self) {
-    const pl_profile *profile = &self->profile;
-    const pl_profile_part *latency = &profile->part[PL_LATENCY];
-    held_out_rows *rows = &self->held_out;
-    for (size_t k = 0; k < rows->count; k++) {
-        rows->risk[k] = latency->candidates_sum[rows->row[k]];
-        rows->susceptible[k] = profile->susceptible[rows->row[k]];
-    }
-    for (size_t c = 1; c <= self->problem->part[PL_LATENCY].forced.count; c++)
-        for (size_t k = 0; k < rows->count; k++)
-            rows->risk[k] += latency->estimate[c] * latency->design[c * profile->padded + rows->row[k]];
-    bool weighted = self->problem->criterion == PL_BY_CURE_C && profile->cure;
-    return pl_concordance(rows->ranking, rows->risk, weighted ? rows->susceptible : NULL);
-}
-
 static bool open_path(pl_gmifs_path *path, pl_arena *arena, const walker *self, size_t points) {
-    *path = (pl_gmifs_path){.score = self->held_out.count > 0 ? PL_NEW(arena, double, points) : NULL};
-    double **series[] = {
-        &path->move[PL_INCIDENCE], &path->move[PL_LATENCY], &path->intercept, &path->shape, &path->rate, &path->loglik,
-        &path->parameters};
+    *path = (pl_gmifs_path){.score = self->held.count > 0 ? PL_NEW(arena, double, points) : NULL};
+    double **series[] = {&path->move[PL_INCIDENCE], &path->move[PL_LATENCY], &path->intercept, &path->loglik,
+                         &path->parameters};
     for (size_t s = 0; s < sizeof series / sizeof *series; s++)
         *series[s] = PL_NEW(arena, double, points);
+    for (size_t k = 0; k < self->clock.size; k++)
+        path->baseline[k] = PL_NEW(arena, double, points);
     for (int p = 0; p < PL_PARTS; p++) {
         path->forced[p] = PL_NEW(arena, double *, self->problem->part[p].forced.count);
         for (size_t c = 0; path->forced[p] && c < self->problem->part[p].forced.count; c++)
@@ -96,29 +48,34 @@ static bool open_path(pl_gmifs_path *path, pl_arena *arena, const walker *self, 
 }
 
 static void record_point(walker *self, pl_gmifs_path *path) {
-    const pl_profile *profile = &self->profile;
-    size_t k = path->points++;
-    for (int p = profile->cure ? PL_INCIDENCE : PL_LATENCY; p < PL_PARTS; p++)
+    pl_regression *fit = self->fit;
+    const double *estimate = fit->parameters;
+    bool cure = pl_model_has_cure(&self->clock.model);
+    double numbers[PL_MOST_BASELINE];
+    size_t point = path->points++;
+    path->intercept[point] = cure ? *estimate++ : INFINITY;
+    for (int p = cure ? PL_INCIDENCE : PL_LATENCY; p < PL_PARTS; p++)
         for (size_t c = 0; c < self->problem->part[p].forced.count; c++)
-            path->forced[p][c][k] = profile->part[p].estimate[1 + c];
-    path->intercept[k] = profile->cure ? profile->part[PL_INCIDENCE].estimate[0] : INFINITY;
-    path->shape[k] = pl_profile_shape(profile);
-    path->rate[k] = pl_profile_rate(profile);
-    path->loglik[k] = profile->loglik;
-    path->parameters[k] = (double)(profile->size + self->nonzero);
+            path->forced[p][c][point] = *estimate++;
+    pl_clock_report(&self->clock, fit->theta, numbers);
+    for (size_t k = 0; k < self->clock.size; k++)
+        path->baseline[k][point] = numbers[k];
+    path->loglik[point] = fit->newton.reached;
+    path->parameters[point] = (double)(fit->size + self->nonzero);
     if (path->score)
-        path->score[k] = self->problem->criterion == PL_BY_LOGLIK ? held_out_loglik(self) : held_out_concordance(self);
+        path->score[point] = pl_held_out_score(&self->held, fit->likelihood, fit->predictors, fit->theta, 0);
 }
 
-/* Picks one part's move and sets its nudge. Residuals vanish when no one is cured, and then no candidate has a claim.
+/* Picks one part's move and sets its change. Residuals vanish when no one is cured, and then no candidate has a claim.
  */
 PL_VECTORIZED static long choose_move(walker *self, int p, double epsilon) {
-    double *nudge = self->profile.part[p].nudge;
-    const double *residual = self->profile.part[p].residual;
-    bool informed = self->shortlist[p] && pl_dot(self->profile.padded, residual, residual) > 1e-10;
+    const size_t n = self->problem->outcome.n;
+    const double *residual = self->fit->likelihood->rows.slope.part[p];
+    double *change = self->change.part[p];
+    bool informed = self->shortlist[p] && pl_dot(pl_padded(n), residual, residual) > 1e-10;
     long move = informed ? pl_shortlist_best(self->shortlist[p], residual) : 0;
     if (move == 0) {
-        memset(nudge, 0, self->profile.padded * sizeof *nudge);
+        memset(change, 0, n * sizeof *change);
         return 0;
     }
     size_t j = (size_t)labs(move) - 1;
@@ -130,20 +87,22 @@ PL_VECTORIZED static long choose_move(walker *self, int p, double epsilon) {
     const double *x = self->problem->part[p].candidates.column[j];
     double mean = self->candidates[p].mean[j], factor = (double)sign * epsilon * self->candidates[p].scale[j];
 #pragma omp simd
-    for (size_t i = 0; i < self->problem->outcome.n; i++)
-        nudge[i] = (x[i] - mean) * factor;
+    for (size_t i = 0; i < n; i++)
+        change[i] = (x[i] - mean) * factor;
     return move;
 }
 
 static bool open_candidates(walker *self, pl_arena *arena, const pl_rounded_columns *const *rounded) {
-    for (int p = 0; p < PL_PARTS; p++) {
+    double count, *training = pl_training_rows(arena, self->problem, &count);
+    self->change = pl_predictors_new(arena, self->problem->outcome.n);
+    for (int p = 0; p < PL_PARTS && training; p++) {
         if (!rounded[p])
             continue;
         if (p == PL_LATENCY && rounded[p] == rounded[PL_INCIDENCE])
             self->candidates[p] = self->candidates[PL_INCIDENCE];
-        else if (!pl_candidates_open(&self->candidates[p], arena, rounded[p], self->profile.training))
+        else if (!pl_candidates_open(&self->candidates[p], arena, rounded[p], training))
             return false;
-        self->shortlist[p] = pl_shortlist_new(arena, &self->candidates[p], self->profile.training);
+        self->shortlist[p] = pl_shortlist_new(arena, &self->candidates[p], training);
         self->net_moves[p] = PL_NEW(arena, long, rounded[p]->exact.count);
     }
     return !arena->failed;
@@ -155,32 +114,55 @@ enum { PARAMETER_COST = 64, COST_A_POLL = 1 << 27, MOST_STEPS_A_POLL = 128 };
 static size_t steps_a_poll(const walker *self) {
     const pl_part *part = self->problem->part;
     size_t width =
-        PARAMETER_COST * self->profile.size + part[PL_INCIDENCE].candidates.count + part[PL_LATENCY].candidates.count;
-    return pl_smaller(MOST_STEPS_A_POLL, 1 + COST_A_POLL / (self->profile.padded * width));
+        PARAMETER_COST * self->fit->size + part[PL_INCIDENCE].candidates.count + part[PL_LATENCY].candidates.count;
+    return pl_smaller(MOST_STEPS_A_POLL, 1 + COST_A_POLL / (self->fit->design.padded * width));
 }
 
 /* Says whether the path goes on. A step after which the likelihood has no maximum ends it before that step: the model
  * has saturated. */
 static bool take_step(walker *self, const pl_gmifs_settings *settings, pl_gmifs_path *path) {
     size_t step = path->points;
-    double before = self->profile.loglik;
+    double before = self->fit->newton.reached;
     for (int p = 0; p < PL_PARTS; p++)
         path->move[p][step] = (double)choose_move(self, p, settings->epsilon);
     bool moved = path->move[PL_INCIDENCE][step] != 0 || path->move[PL_LATENCY][step] != 0;
-    if (!moved || !pl_profile_nudge(&self->profile))
+    if (!moved || !pl_regression_shift(self->fit, self->change))
         return false;
     record_point(self, path);
-    return !(fabs(self->profile.loglik - before) < settings->tolerance);
+    return !(fabs(self->fit->newton.reached - before) < settings->tolerance);
+}
+
+static pl_status fit_forced(pl_context *context, walker *self, const pl_model *model) {
+    const pl_problem *problem = self->problem;
+    pl_likelihood *likelihood;
+    pl_design design;
+    self->clock = pl_clock_of(model, &problem->outcome);
+    pl_status status = pl_likelihood_open(context, &self->scratch, &self->clock, &problem->outcome,
+                                          (pl_likelihood_options){.held_out = problem->held_out}, &likelihood);
+    if (status == PL_OK)
+        status = pl_design_open(context, &self->scratch, problem, pl_model_has_cure(model), &design);
+    if (status != PL_OK)
+        return status;
+    self->fit = pl_regression_new(&self->scratch, &design, likelihood);
+    if (!self->fit)
+        return pl_out_of_memory(context);
+    pl_newton_stop stop = pl_regression_maximize(context, self->fit);
+    if (stop == PL_NEWTON_CONVERGED || stop == PL_NEWTON_CANCELLED)
+        return stop == PL_NEWTON_CONVERGED ? PL_OK : PL_CANCELLED;
+    return pl_fail(context, PL_NUMERICAL,
+                   "the model without candidates has no maximum; force in fewer variables, or use model = "
+                   "\"exponential\" if the event times barely differ");
 }
 
 static pl_status begin_path(pl_context *context, const gmifs_batch *batch, size_t index) {
     walker *self = &batch->walkers[index];
     self->problem = &batch->problems[index];
-    pl_status status = pl_profile_open(context, &self->scratch, self->problem, batch->settings, &self->profile);
+    pl_status status = fit_forced(context, self, &batch->settings->model);
+    if (status == PL_OK && self->problem->held_out)
+        status = pl_held_out_open(&self->held, context, &self->scratch, self->problem, self->fit->likelihood, 0);
     if (status != PL_OK)
         return status;
     if (!open_candidates(self, &self->scratch, batch->rounded + PL_PARTS * index) ||
-        !open_held_out(&self->held_out, &self->scratch, self->problem) ||
         !open_path(&batch->paths[index], batch->results, self, batch->settings->steps + 1))
         return pl_out_of_memory(context);
     record_point(self, &batch->paths[index]);
@@ -217,7 +199,7 @@ static pl_status round_candidates(pl_context *context, pl_arena *arena, gmifs_ba
         const pl_problem *problem = &batch->problems[slot / PL_PARTS];
         pl_columns columns = problem->part[slot % PL_PARTS].candidates;
         if (problem->outcome.n == 0 || columns.count == 0 ||
-            (slot % PL_PARTS == PL_INCIDENCE && !batch->settings->cure))
+            (slot % PL_PARTS == PL_INCIDENCE && !pl_model_has_cure(&batch->settings->model)))
             continue;
         for (size_t earlier = 0; earlier < slot && !batch->rounded[slot]; earlier++)
             if (is_rounding_of(batch->rounded[earlier], problem->outcome.n, columns))
@@ -232,6 +214,8 @@ static pl_status round_candidates(pl_context *context, pl_arena *arena, gmifs_ba
 
 pl_status pl_gmifs(pl_context *context, pl_arena *arena, const pl_gmifs_settings *settings, size_t count,
                    const pl_problem *problems, pl_gmifs_path *paths) {
+    if (pl_model_has_steps(&settings->model))
+        return pl_fail(context, PL_BAD_INPUT, "GMIFS needs a smooth baseline");
     pl_arena scratch = {0};
     gmifs_batch batch = {settings, problems, NULL, PL_NEW(&scratch, walker, count), paths, arena};
     pl_status status = round_candidates(context, &scratch, &batch, count);

@@ -1,67 +1,50 @@
 #include "learn/rows.h"
 
-#include "penalized/sample.h"
-
-#include <math.h>
+#include <string.h>
 
 static const double TOLERANCE = 1e-9;
 
-struct pl_row_likelihood {
-    pl_sample sample;
-    pl_predictors sorted;
-    const double *event;
-    bool cure;
-};
-
 pl_status pl_rows_open(pl_context *context, pl_arena *arena, const pl_learning *job, pl_rows *rows) {
-    size_t n = job->problem.outcome.n;
-    *rows = (pl_rows){.n = n, .likelihood = PL_NEW(arena, struct pl_row_likelihood, 1)};
-    for (int k = 0; k < PL_PARTS; k++) {
-        rows->predictor[k] = PL_NEW(arena, double, n);
-        rows->residual[k] = PL_NEW(arena, double, n);
-    }
-    pl_predictors sorted = pl_predictors_new(arena, n);
+    const pl_outcome *outcome = &job->problem.outcome;
+    pl_clock *clock = PL_NEW(arena, pl_clock, 1);
+    pl_predictors predictors = pl_predictors_new(arena, outcome->n);
     if (arena->failed)
         return pl_out_of_memory(context);
-    *rows->likelihood =
-        (struct pl_row_likelihood){.sorted = sorted, .event = job->problem.outcome.event, .cure = job->cure};
-    pl_penalized_job own = {
-        .problem = job->problem, .baseline = job->baseline, .cure = job->cure, .tolerance = TOLERANCE};
-    return pl_sample_open(&rows->likelihood->sample, context, arena, &own, true);
+    *clock = pl_clock_of(&job->model, outcome);
+    pl_likelihood *likelihood;
+    pl_status status = pl_likelihood_open(context, arena, clock, outcome, (pl_likelihood_options){0}, &likelihood);
+    if (status != PL_OK)
+        return status;
+    *rows = (pl_rows){.n = outcome->n, .profile = pl_profile_new(arena, likelihood, TOLERANCE)};
+    for (int k = 0; k < PL_PARTS; k++) {
+        rows->predictor[k] = predictors.part[k];
+        rows->residual[k] = likelihood->rows.slope.part[k];
+    }
+    return rows->profile ? PL_OK : pl_out_of_memory(context);
 }
 
 double pl_rows_evaluate(pl_rows *rows) {
-    const pl_sample *sample = &rows->likelihood->sample;
-    for (int k = 0; k < PL_PARTS; k++)
-        for (size_t i = 0; i < rows->n; i++)
-            rows->likelihood->sorted.part[k][i] = rows->predictor[k][sample->row[i]];
-    double loglik = pl_family_evaluate(sample->family, rows->likelihood->sorted);
-    pl_predictors residual = pl_family_residuals(sample->family);
-    for (int k = 0; k < PL_PARTS; k++)
-        for (size_t i = 0; i < rows->n; i++)
-            rows->residual[k][sample->row[i]] = residual.part[k][i];
-    return loglik;
+    return pl_profile_evaluate(rows->profile,
+                               (pl_predictors){{rows->predictor[PL_INCIDENCE], rows->predictor[PL_LATENCY]}});
 }
 
 void pl_rows_accept(pl_rows *rows) {
-    pl_family_accept(rows->likelihood->sample.family);
+    pl_profile_accept(rows->profile);
 }
 
 void pl_rows_curvature(const pl_rows *rows, pl_pair *curvature) {
-    for (size_t i = 0; i < rows->n; i++) {
-        double prior = rows->likelihood->cure ? 1 / (1 + exp(-rows->predictor[PL_INCIDENCE][i])) : 1;
-        double posterior = fmin(1, prior + rows->residual[PL_INCIDENCE][i]), missing = posterior * (1 - posterior);
-        double hazard = posterior > 1e-8 ? (rows->likelihood->event[i] - rows->residual[PL_LATENCY][i]) / posterior : 0;
-        curvature[i] =
-            (pl_pair){prior * (1 - prior) - missing, missing * hazard, (posterior - missing * hazard) * hazard};
-    }
+    pl_likelihood *likelihood = rows->profile->likelihood;
+    likelihood->call->inform(likelihood, 1);
+    double *const *observed = likelihood->rows.curvature;
+    for (size_t i = 0; i < rows->n; i++)
+        curvature[i] = (pl_pair){observed[2 * PL_INCIDENCE][i], observed[PL_BETWEEN][i], observed[2 * PL_LATENCY][i]};
 }
 
 void pl_rows_report(const pl_rows *rows, pl_arena *arena, pl_offset_fit *fit) {
-    const pl_sample *sample = &rows->likelihood->sample;
-    fit->baseline_size = sample->baseline->reported;
-    fit->event_time = sample->baseline->event_time;
+    const pl_likelihood *likelihood = rows->profile->likelihood;
+    fit->baseline_size = likelihood->size;
+    fit->event_time = likelihood->jump;
     fit->baseline = PL_NEW(arena, double, fit->baseline_size);
     if (fit->baseline)
-        sample->baseline->report(sample->baseline, pl_family_theta(sample->family), fit->baseline);
+        pl_likelihood_report(likelihood, rows->profile->theta, fit->baseline);
 }

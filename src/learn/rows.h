@@ -1,8 +1,9 @@
 /* The likelihood as the learners see it: a function of each row's two predictors, in the problem's order of rows. */
-#ifndef PLATEAU_ROWS_H
-#define PLATEAU_ROWS_H
+#ifndef PLATEAU_LEARN_ROWS_H
+#define PLATEAU_LEARN_ROWS_H
 
 #include "plateau/learn.h"
+#include "solve/profile.h"
 
 /* A symmetric matrix over the two parts. */
 typedef struct {
@@ -13,7 +14,7 @@ typedef struct {
     size_t n;
     double *predictor[PL_PARTS]; /* the caller's to set */
     double *residual[PL_PARTS];  /* the derivatives at the last evaluation */
-    struct pl_row_likelihood *likelihood;
+    pl_profile *profile;
 } pl_rows;
 
 pl_status pl_rows_open(pl_context *context, pl_arena *arena, const pl_learning *job, pl_rows *rows);

@@ -10,12 +10,12 @@
 
 enum { POLL_CELLS = 1 << 17 }; /* a row of the Hessian that reads more is slow enough to poll */
 
-bool pl_active_open(pl_active *active, const pl_penalized_job *job, pl_terms *terms, pl_family *family) {
+bool pl_active_open(pl_active *active, const pl_penalized_job *job, pl_terms *terms, pl_profile *profile) {
     pl_arena *arena = terms->arena;
     size_t most = pl_whole_lines(terms->part[PL_INCIDENCE].count + terms->part[PL_LATENCY].count + 1);
     *active = (pl_active){.job = job,
                           .terms = terms,
-                          .family = family,
+                          .profile = profile,
                           .softness = 1 / sqrt((double)terms->n),
                           .term = PL_NEW(arena, pl_term *, most),
                           .sign = PL_NEW(arena, double, most),
@@ -81,7 +81,7 @@ void pl_active_predict(pl_active *active, const double *values, bool held_out, p
     size_t length = pl_whole_lines(held_out ? active->terms->held : active->terms->n);
     size_t split = split_by_part(active, active->count, active->term, values);
     for (size_t j = 0; held_out && j < active->count; j++)
-        active->columns[j] += pl_whole_lines(active->terms->n);
+        active->columns[j] += pl_padded(active->terms->n);
     for (int part = 0; part < PL_PARTS; part++)
         memset(predictors.part[part], 0, length * sizeof(double));
     pl_add_columns(length, split, active->columns, active->numbers, predictors.part[PL_INCIDENCE]);
@@ -106,7 +106,7 @@ static size_t fill_hessian(pl_active *active, size_t first) {
     const double *curved[PL_PARTS][PL_ROWS_AT_ONCE];
     for (size_t r = 0; r < count; r++) {
         const pl_term *term = active->term[first + r];
-        pl_family_curve(active->family, term->part, term->x, active->curved[r]);
+        pl_profile_curve(active->profile, term->part, term->x, active->curved[r]);
         for (int part = 0; part < PL_PARTS; part++)
             curved[part][r] = active->curved[r].part[part];
     }
@@ -148,8 +148,9 @@ static bool invert(pl_active *active, double ridge) {
 
 pl_status pl_active_renew(pl_active *active, pl_context *context, double done) {
     static const struct { double share, ridge; } ATTEMPTS[] = {{1, RIDGE}, {0.8, RIDGE}, {0, RIDGE}, {0, 1e-3}};
+    pl_likelihood *likelihood = active->profile->likelihood;
     for (size_t k = 0; k < sizeof ATTEMPTS / sizeof *ATTEMPTS; k++) {
-        if (!pl_family_choose_curvature(active->family, ATTEMPTS[k].share))
+        if (!likelihood->call->inform(likelihood, ATTEMPTS[k].share))
             continue;
         for (size_t j = 0; j < active->count; j += fill_hessian(active, j))
             if (j * active->terms->n > POLL_CELLS && pl_progress(context, done) != PL_OK)

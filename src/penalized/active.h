@@ -7,13 +7,14 @@
 #include "penalized/inverse.h"
 #include "penalized/penalty.h"
 #include "penalized/terms.h"
+#include "solve/profile.h"
 
 enum { PL_ROWS_AT_ONCE = 4 }; /* of the Hessian */
 
 typedef struct {
     const pl_penalized_job *job;
     pl_terms *terms;
-    pl_family *family;
+    pl_profile *profile;
     double lambda[PL_PARTS];
     double softness; /* of the sign penalty */
 
@@ -29,7 +30,7 @@ typedef struct {
 } pl_active;
 
 /* Returns false without memory. */
-bool pl_active_open(pl_active *active, const pl_penalized_job *job, pl_terms *terms, pl_family *family);
+bool pl_active_open(pl_active *active, const pl_penalized_job *job, pl_terms *terms, pl_profile *profile);
 
 /* Returns false without memory. */
 bool pl_active_add(pl_active *active, pl_term *term, double sign);

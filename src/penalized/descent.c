@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define LONGEST_STEP 8.0    /* in any row's predictor */
-#define SUFFICIENT 1e-4     /* the share of its promised decrease that a step must deliver */
+#define SUFFICIENT 1e-4     /* the share of its predicted decrease that a step must deliver */
 #define NOISE 1e-12         /* in the objective */
 #define LEAST_CURVATURE 0.2 /* a step teaches at least this share of the curvature expected (Powell's damping) */
 #define RUNAWAY 10.0        /* a standardized coefficient that a flat penalty has let go towards infinity */
@@ -22,7 +22,7 @@ static double penalty_sum(const pl_active *active) {
 
 static void find_gradient(pl_descent *d) {
     pl_active *active = &d->active;
-    pl_active_project(active, active->count, active->term, pl_family_residuals(active->family), active->gradient);
+    pl_active_project(active, active->count, active->term, active->profile->likelihood->rows.slope, active->gradient);
     for (size_t j = 0; j < active->count; j++)
         active->gradient[j] = pl_active_penalty(active, active->term[j], active->sign[j]).slope - active->gradient[j];
 }
@@ -48,7 +48,7 @@ static bool admit(pl_descent *d, double bar) {
         d->waiting[waiting] = terms->watch[k];
         waiting += !terms->watch[k]->active;
     }
-    pl_active_project(active, waiting, d->waiting, pl_family_residuals(active->family), d->excess);
+    pl_active_project(active, waiting, d->waiting, active->profile->likelihood->rows.slope, d->excess);
     for (size_t k = 0; k < waiting; k++) {
         double up = d->excess[k] - pl_active_penalty(active, d->waiting[k], 1).slope;
         double down = d->excess[k] - pl_active_penalty(active, d->waiting[k], -1).slope;
@@ -82,22 +82,22 @@ static double search(pl_descent *d, double slope) {
     pl_active *active = &d->active;
     size_t n = active->terms->n;
     pl_active_predict(active, d->step, false, d->direction);
-    double reach = fmax(steepest(n, d->direction.part[PL_INCIDENCE]), steepest(n, d->direction.part[PL_LATENCY]));
-    double before = objective(d, d->loglik), share = reach > LONGEST_STEP ? LONGEST_STEP / reach : 1;
+    double farthest = fmax(steepest(n, d->direction.part[PL_INCIDENCE]), steepest(n, d->direction.part[PL_LATENCY]));
+    double before = objective(d, d->loglik), share = farthest > LONGEST_STEP ? LONGEST_STEP / farthest : 1;
     for (int halvings = 0; halvings < MOST_HALVINGS; halvings++, share /= 2) {
         place(d, share);
         for (int part = 0; part < PL_PARTS; part++)
             move(n, d->predictors.part[part], share, d->direction.part[part], d->trial.part[part]);
-        double loglik = pl_family_evaluate(active->family, d->trial);
+        double loglik = pl_profile_evaluate(active->profile, d->trial);
         if (objective(d, loglik) <= before + SUFFICIENT * share * slope + NOISE) {
             pl_predictors old = d->predictors;
             d->predictors = d->trial, d->trial = old, d->loglik = loglik;
-            pl_family_accept(active->family);
+            pl_profile_accept(active->profile);
             return share;
         }
     }
     place(d, 0);
-    d->loglik = pl_family_evaluate(active->family, d->predictors);
+    d->loglik = pl_profile_evaluate(active->profile, d->predictors);
     return 0;
 }
 
@@ -168,7 +168,7 @@ static pl_status minimize(pl_descent *d, const pl_watch_rule *rule, size_t most_
         if (rule && (iteration > 0 || slope <= tolerance) && !admit(d, fmax(slope, tolerance)))
             return pl_out_of_memory(d->context);
         if (rule && slope <= tolerance && active->count == settled) {
-            if (!pl_terms_watch(active->terms, pl_family_residuals(active->family), rule) || !admit(d, tolerance))
+            if (!pl_terms_watch(active->terms, active->profile->likelihood->rows.slope, rule) || !admit(d, tolerance))
                 return pl_out_of_memory(d->context);
         }
         bool converged = slope <= tolerance && active->count == settled;
@@ -219,11 +219,11 @@ void pl_descent_predict(pl_descent *d, bool held_out, pl_predictors predictors) 
 static pl_status restart(pl_descent *d) {
     pl_active *active = &d->active;
     pl_descent_predict(d, false, d->predictors);
-    d->loglik = pl_family_evaluate(active->family, d->predictors);
+    d->loglik = pl_profile_evaluate(active->profile, d->predictors);
     if (!isfinite(d->loglik))
         return pl_fail(d->context, PL_NUMERICAL,
                        "the baseline hazard cannot be estimated; it needs more events at different times");
-    pl_family_accept(active->family);
+    pl_profile_accept(active->profile);
     return pl_active_renew(active, d->context, d->done);
 }
 
@@ -246,7 +246,7 @@ pl_status pl_descent_return(pl_descent *d, const pl_penalized_point *point) {
 }
 
 static pl_status add_free_terms(pl_descent *d, pl_terms *terms) {
-    if (d->active.job->cure && !pl_active_add(&d->active, &terms->intercept, 0))
+    if (pl_model_has_cure(&d->active.job->model) && !pl_active_add(&d->active, &terms->intercept, 0))
         return pl_out_of_memory(d->context);
     for (const pl_term_list *list = terms->part; list < terms->part + PL_PARTS; list++)
         for (pl_term *term = list->term; term < list->term + list->count; term++) {
@@ -260,7 +260,7 @@ static pl_status add_free_terms(pl_descent *d, pl_terms *terms) {
 }
 
 pl_status pl_descent_open(pl_descent *d, pl_context *context, const pl_penalized_job *job, pl_terms *terms,
-                          pl_family *family) {
+                          pl_profile *profile) {
     pl_arena *arena = terms->arena;
     size_t most = pl_whole_lines(terms->part[PL_INCIDENCE].count + terms->part[PL_LATENCY].count + 1);
     *d = (pl_descent){.context = context,
@@ -272,8 +272,9 @@ pl_status pl_descent_open(pl_descent *d, pl_context *context, const pl_penalized
                       .change = PL_NEW(arena, double, most),
                       .waiting = PL_NEW(arena, pl_term *, most),
                       .excess = PL_NEW(arena, double, most)};
-    if (!pl_active_open(&d->active, job, terms, family))
+    if (!pl_active_open(&d->active, job, terms, profile))
         return pl_out_of_memory(context);
+    terms->intercept.value = profile->intercept;
     pl_ending ending;
     pl_status status = add_free_terms(d, terms);
     if (status == PL_OK)

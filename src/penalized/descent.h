@@ -24,7 +24,7 @@ typedef struct {
 
 /* Fits the unpenalized terms, with every candidate at zero. */
 pl_status pl_descent_open(pl_descent *descent, pl_context *context, const pl_penalized_job *job, pl_terms *terms,
-                          pl_family *family);
+                          pl_profile *profile);
 
 /* Returns to a point that this descent has reached before. */
 pl_status pl_descent_return(pl_descent *descent, const pl_penalized_point *point);

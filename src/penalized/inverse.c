@@ -1,7 +1,6 @@
 #include "penalized/inverse.h"
 
 #include "base/cholesky.h"
-#include "family/family.h"
 #include "penalized/kernels.h"
 
 #include <math.h>

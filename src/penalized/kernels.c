@@ -2,7 +2,6 @@
 #include "penalized/kernels.h"
 
 #include "base/simd.h"
-#include "family/family.h"
 
 /* Tells the compiler that a loop needs no scalar tail. */
 PL_INLINE size_t whole(size_t length) {

@@ -2,7 +2,13 @@
 #ifndef PLATEAU_PENALIZED_KERNELS_H
 #define PLATEAU_PENALIZED_KERNELS_H
 
-#include <stddef.h>
+#include "base/sizes.h"
+
+enum { PL_LINE = 8 }; /* doubles in a cache line, and in the widest vector instruction */
+
+static inline size_t pl_whole_lines(size_t count) {
+    return pl_round_up(count, PL_LINE);
+}
 
 /* products[j] = columns[j] . vector */
 void pl_dots(size_t length, size_t count, const double *const *columns, const double *vector, double *products);

@@ -1,10 +1,10 @@
 /* Walks a job's grid and records each point. */
 #include "plateau/penalized.h"
 
-#include "penalized/held_out.h"
-#include "penalized/kernels.h"
+#include "penalized/descent.h"
+#include "solve/held_out.h"
 
-#include <math.h>
+#include <gsl/gsl_sort.h>
 #include <string.h>
 
 /* Diagonal entries of the inverse Hessian: n times a standardized coefficient's variance. */
@@ -17,10 +17,12 @@ typedef struct {
     size_t next; /* point */
     pl_arena scratch, *results;
     pl_penalized_path *path;
-    pl_sample training;
+    pl_clock clock;
+    pl_profile *training;
     pl_terms terms;
     pl_descent descent;
     pl_held_out held;
+    pl_predictors unseen, everyones; /* the held-out rows' predictors, and all in the problem's order */
 } path_walk;
 
 /* Whether nothing but the data holds a coefficient, and they hardly do. */
@@ -46,10 +48,21 @@ static double *copy_covariance(pl_arena *arena, const pl_active *active) {
     return covariance;
 }
 
+static double score_held_out(path_walk *walk) {
+    const pl_terms *terms = &walk->terms;
+    pl_descent_predict(&walk->descent, true, walk->unseen);
+    for (int part = 0; part < PL_PARTS; part++)
+        for (size_t k = 0; k < terms->n + terms->held; k++)
+            walk->everyones.part[part][terms->row[k]] =
+                k < terms->n ? walk->descent.predictors.part[part][k] : walk->unseen.part[part][k - terms->n];
+    return pl_held_out_score(&walk->held, walk->training->likelihood, walk->everyones, walk->training->theta,
+                             walk->descent.loglik);
+}
+
 static pl_status record(path_walk *walk, pl_penalized_point *point, bool converged) {
     pl_descent *descent = &walk->descent;
     const pl_active *active = &descent->active;
-    const pl_baseline *baseline = walk->training.baseline;
+    const pl_likelihood *likelihood = walk->training->likelihood;
     bool scored = walk->job->problem.held_out != NULL;
     pl_status status = scored && !walk->job->covariance ? PL_OK : settle_inverse(descent);
     if (status != PL_OK)
@@ -57,14 +70,14 @@ static pl_status record(path_walk *walk, pl_penalized_point *point, bool converg
     *point = (pl_penalized_point){.reached = true,
                                   .converged = converged,
                                   .loglik = descent->loglik,
-                                  .score = scored ? pl_held_out_score(&walk->held, descent) : NAN,
+                                  .score = scored ? score_held_out(walk) : NAN,
                                   .coefficient = PL_NEW(walk->results, pl_coefficient, active->count),
-                                  .baseline = PL_NEW(walk->results, double, baseline->reported)};
+                                  .baseline = PL_NEW(walk->results, double, likelihood->size)};
     if (walk->job->covariance)
         point->covariance = copy_covariance(walk->results, active);
     if (walk->results->failed)
         return pl_out_of_memory(descent->context);
-    baseline->report(baseline, pl_family_theta(active->family), point->baseline);
+    pl_likelihood_report(likelihood, walk->training->theta, point->baseline);
     for (size_t j = 0; j < active->count; j++) {
         const pl_term *term = active->term[j];
         pl_coefficient coefficient = {term->part, term->column, term->value, is_loose(active, j, UNIDENTIFIED)};
@@ -97,7 +110,7 @@ static pl_status solve_next(path_walk *walk) {
 
 static pl_status check_job(pl_context *context, const pl_penalized_job *job) {
     const pl_part *part = job->problem.part;
-    if (!job->cure && part[PL_INCIDENCE].forced.count + part[PL_INCIDENCE].candidates.count > 0)
+    if (!pl_model_has_cure(&job->model) && part[PL_INCIDENCE].forced.count + part[PL_INCIDENCE].candidates.count > 0)
         return pl_fail(context, PL_BAD_INPUT, "a model without cure has no incidence covariates");
     if (job->sign_penalty > 0 && part[PL_INCIDENCE].candidates.count != part[PL_LATENCY].candidates.count)
         return pl_fail(context, PL_BAD_INPUT, "the sign penalty needs the same candidates in both parts");
@@ -116,24 +129,61 @@ static pl_status check_job(pl_context *context, const pl_penalized_job *job) {
     return valid ? PL_OK : pl_fail(context, PL_BAD_INPUT, "a setting of the penalty is out of range");
 }
 
+/* Lists the training rows and then the others, each in order of time, and opens the likelihood of the first. */
+static pl_status open_training(path_walk *walk, pl_context *context, pl_arena *arena, size_t *row) {
+    const pl_problem *problem = &walk->job->problem;
+    size_t n = problem->outcome.n, *by_time = PL_NEW(arena, size_t, n), listed = 0, training = 0;
+    double events = 0;
+    if (arena->failed)
+        return pl_out_of_memory(context);
+    gsl_sort_index(by_time, problem->outcome.time, 1, n);
+    for (int held = 0; held <= 1; held++) {
+        training = listed;
+        for (const size_t *i = by_time; i < by_time + n; i++)
+            if ((problem->held_out && problem->held_out[*i] != 0) == held) {
+                row[listed++] = *i;
+                events += held ? 0 : problem->outcome.event[*i];
+            }
+    }
+    if (events < 2) {
+        pl_fail(context, PL_BAD_INPUT, "a fit needs at least 2 events among its training rows");
+        return PL_BAD_INPUT;
+    }
+    pl_outcome outcome = pl_outcome_take(arena, &problem->outcome, training, row);
+    pl_likelihood *likelihood;
+    if (arena->failed)
+        return pl_out_of_memory(context);
+    walk->clock = pl_clock_of(&walk->job->model, &outcome);
+    pl_status status =
+        pl_likelihood_open(context, arena, &walk->clock, &outcome, (pl_likelihood_options){0}, &likelihood);
+    if (status != PL_OK)
+        return status;
+    walk->training = pl_profile_new(arena, likelihood, walk->job->tolerance);
+    return walk->training ? PL_OK : pl_out_of_memory(context);
+}
+
 static pl_status open_walk(path_walk *walk, pl_context *context, pl_arena *scratch) {
     const pl_penalized_job *job = walk->job;
+    size_t n = job->problem.outcome.n, *row = PL_NEW(scratch, size_t, n);
+    walk->unseen = pl_predictors_new(scratch, job->problem.held_out ? n : 0);
+    walk->everyones = pl_predictors_new(scratch, job->problem.held_out ? n : 0);
     pl_status status = check_job(context, job);
     if (status == PL_OK)
-        status = pl_sample_open(&walk->training, context, scratch, job, false);
-    if (status == PL_OK && job->problem.held_out)
-        status = pl_held_out_open(&walk->held, context, scratch, job);
+        status = open_training(walk, context, scratch, row);
+    if (status != PL_OK)
+        return status;
+    const pl_likelihood *likelihood = walk->training->likelihood;
+    if (job->problem.held_out)
+        status = pl_held_out_open(&walk->held, context, scratch, &job->problem, likelihood, job->tolerance);
     if (status == PL_OK)
-        status = pl_terms_open(&walk->terms, context, scratch, job, walk->training.n, walk->training.row);
-    if (status == PL_OK)
-        status = pl_descent_open(&walk->descent, context, job, &walk->terms, walk->training.family);
-    return status;
+        status = pl_terms_open(&walk->terms, context, scratch, job, likelihood->outcome.n, row);
+    return status == PL_OK ? pl_descent_open(&walk->descent, context, job, &walk->terms, walk->training) : status;
 }
 
 static void size_up_scores(path_walk *walk) {
-    size_t n = walk->training.n;
+    size_t n = walk->terms.n;
     for (int part = 0; part < PL_PARTS; part++) {
-        const double *residual = pl_family_residuals(walk->training.family).part[part];
+        const double *residual = walk->training->likelihood->rows.slope.part[part];
         double largest = pl_terms_largest_score(&walk->terms, part, residual);
         walk->path->largest_lambda[part] = largest / walk->job->penalty.alpha;
         walk->path->noise[part] = sqrt(pl_inner_product(pl_whole_lines(n), residual, residual) / (double)n);
@@ -141,16 +191,16 @@ static void size_up_scores(path_walk *walk) {
 }
 
 static pl_status open_path(path_walk *walk, pl_context *context) {
-    const pl_baseline *baseline = walk->training.baseline;
+    const pl_likelihood *likelihood = walk->training->likelihood;
     pl_penalized_path *path = walk->path;
     *path = (pl_penalized_path){.point = PL_NEW(walk->results, pl_penalized_point, walk->job->points),
-                                .baseline_size = baseline->reported};
-    if (baseline->event_time)
-        path->event_time = PL_NEW(walk->results, double, baseline->reported);
-    if (!path->point || (baseline->event_time && !path->event_time))
+                                .baseline_size = likelihood->size};
+    if (likelihood->jump)
+        path->event_time = PL_NEW(walk->results, double, likelihood->size);
+    if (!path->point || (likelihood->jump && !path->event_time))
         return pl_out_of_memory(context);
-    if (baseline->event_time)
-        memcpy(path->event_time, baseline->event_time, baseline->reported * sizeof *path->event_time);
+    if (likelihood->jump)
+        memcpy(path->event_time, likelihood->jump, likelihood->size * sizeof *path->event_time);
     if (walk->job->points == 0)
         size_up_scores(walk);
     return record(walk, &path->null, true);

@@ -2,8 +2,8 @@
 
 #include "base/padded.h"
 #include "base/products.h"
-#include "base/simd.h"
-#include "penalized/kernels.h"
+#include "design/pack.h"
+#include "design/standardize.h"
 
 /* After a long jump in lambda, most candidates pass their threshold though few will enter. Only those within this share
  * of the leader are watched then. */
@@ -14,23 +14,12 @@
 
 enum { COLUMNS_A_TURN = 4 * PL_PRODUCTS_AT_ONCE, POLL_CELLS = 1 << 20 };
 
-static void gather(const pl_terms *terms, const double *source, double *x) {
-    for (size_t i = 0; i < terms->n; i++)
-        x[i] = source[terms->row[i]];
-}
-
-static void standardize(const pl_term *term, size_t count, const size_t *row, double *x) {
-    double mean = term->moments.mean, scale = 1 / term->moments.sd;
-    for (size_t i = 0; i < count; i++)
-        x[i] = (term->source[row[i]] - mean) * scale;
-}
-
 static size_t column_length(const pl_terms *terms) {
-    return pl_whole_lines(terms->n) + pl_whole_lines(terms->held);
+    return pl_padded(terms->n) + pl_whole_lines(terms->held);
 }
 
-PL_VECTORIZED static void coarsen(size_t n, const double *x, double centre, double scale, int16_t *coarse) {
-    pl_round_values(n, x, centre, scale, coarse);
+PL_VECTORIZED static void coarsen(size_t n, const double *x, double centre, double length, int16_t *coarse) {
+    pl_pack(n, x, centre, length * INT16_MAX / COARSE_NORM, coarse);
 }
 
 static bool is_penalized(const pl_term *term) {
@@ -40,10 +29,11 @@ static bool is_penalized(const pl_term *term) {
 /* Finds a term's moments and, for a candidate, its coarse column. */
 static void measure(pl_terms *terms, pl_term_list *list, pl_term *term) {
     size_t n = terms->n;
-    gather(terms, term->source, terms->scratch);
+    for (size_t i = 0; i < n; i++)
+        terms->scratch[i] = term->source[terms->row[i]];
     term->moments = pl_column_moments(n, terms->scratch);
     if (term->column >= list->forced && term->moments.sd > 0)
-        coarsen(n, terms->scratch, term->moments.mean, COARSE_NORM / (term->moments.sd * sqrt((double)n - 1)),
+        coarsen(n, terms->scratch, term->moments.mean, term->moments.sd * sqrt((double)n - 1),
                 list->coarse + (term->column - list->forced) * pl_padded(n));
 }
 
@@ -97,7 +87,7 @@ pl_status pl_terms_open(pl_terms *terms, pl_context *context, pl_arena *arena, c
     for (size_t i = 0; i < n; i++)
         ones[i] = 1;
     for (size_t i = 0; i < terms->held; i++)
-        ones[pl_whole_lines(n) + i] = 1;
+        ones[pl_padded(n) + i] = 1;
     pl_status status = open_part(terms, context, job, PL_INCIDENCE);
     return status == PL_OK ? open_part(terms, context, job, PL_LATENCY) : status;
 }
@@ -108,8 +98,8 @@ bool pl_terms_load(pl_terms *terms, pl_term *term) {
     double *x = PL_NEW(terms->arena, double, column_length(terms));
     if (!x)
         return false;
-    standardize(term, terms->n, terms->row, x);
-    standardize(term, terms->held, terms->row + terms->n, x + pl_whole_lines(terms->n));
+    pl_standardize(term->moments, term->source, terms->n, terms->row, x);
+    pl_standardize(term->moments, term->source, terms->held, terms->row + terms->n, x + pl_padded(terms->n));
     term->x = x;
     return true;
 }
@@ -128,7 +118,7 @@ double pl_terms_largest_score(pl_terms *terms, int part, const double *residual)
     for (const pl_term *term = list->term; term < list->term + list->count; term++) {
         if (!is_penalized(term))
             continue;
-        standardize(term, terms->n, terms->row, terms->scratch);
+        pl_standardize(term->moments, term->source, terms->n, terms->row, terms->scratch);
         double score = pl_inner_product(pl_whole_lines(terms->n), terms->scratch, residual);
         largest = fmax(largest, fabs(score) / ((double)terms->n * term->weight));
     }
@@ -194,7 +184,7 @@ bool pl_terms_watch(pl_terms *terms, pl_predictors residual, const pl_watch_rule
     double unit[PL_PARTS];
     for (int part = 0; part < PL_PARTS; part++) {
         double length = sqrt(pl_inner_product(pl_whole_lines(n), residual.part[part], residual.part[part])) + 1e-100;
-        coarsen(n, residual.part[part], 0, COARSE_NORM / length, terms->part[part].coarse_residual);
+        coarsen(n, residual.part[part], 0, length, terms->part[part].coarse_residual);
         unit[part] = length * sqrt((double)n - 1) / ((double)n * COARSE_NORM * COARSE_NORM);
     }
     estimate_scores(terms);

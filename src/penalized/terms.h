@@ -5,7 +5,8 @@
 #ifndef PLATEAU_TERMS_H
 #define PLATEAU_TERMS_H
 
-#include "family/family.h"
+#include "likelihood/rows.h"
+#include "penalized/kernels.h"
 #include "plateau/penalized.h"
 
 #include <stdint.h>

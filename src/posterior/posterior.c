@@ -1,9 +1,9 @@
 /* The chains of the posterior sampler, and the order in which they visit genes.
  *
- * A round has several sweeps. Each sweep visits a slice of all genes, then the promising ones, then the terms that are
- * always in. The least promising genes are dormant: a slice skips them, except at a roll call every few rounds, one of
- * which follows the warm-up. Promise is a gene's average probability so far, so the schedule settles as the chain
- * grows. A part that is aside has its slices at roll calls only, and its promising genes in every fourth sweep. */
+ * A round has several sweeps. Each sweep visits a slice of all genes, then the likely ones, then the terms that are
+ * always in. The least likely genes are dormant: a slice skips them, except in a full scan every few rounds, one of
+ * which follows the warm-up. Genes are ranked by their average probability so far, so the schedule settles as the chain
+ * grows. A part that is aside has its slices in full scans only, and its likely genes in every fourth sweep. */
 #include "plateau/posterior.h"
 
 #include "base/simd.h"
@@ -14,17 +14,24 @@
 #include <gsl/gsl_sort_float.h>
 #include <math.h>
 
-enum { CHAINS = 4, FEWEST_SWEEPS = 4, MOST_SWEEPS = 32, GENES_A_SWEEP = 500, GENES_A_POLL = 4096, ROLL_CALL = 4 };
+enum {
+    CHAINS = 4,
+    FEWEST_SWEEPS = 4,
+    MOST_SWEEPS = 32,
+    GENES_A_SWEEP = 500,
+    GENES_A_POLL = 4096,
+    FULL_SCAN_INTERVAL = 4
+};
 enum { FEWEST_WARM_ROUNDS = 3, MOST_WARM_ROUNDS = 30, ASIDE_INTERVAL = 4 };
 
-static const double PROMISING = 1.5; /* times the square root of the number of genes */
-static const double DORMANT = 0.25;  /* times the mean probability of a gene */
+static const double LIKELY = 1.5;   /* times the square root of the number of genes */
+static const double DORMANT = 0.25; /* times the mean probability of a gene */
 
 /* Signals that are yet to be found spread the times out, and a chain that explains this by a low shape stays there for
  * long. So the first half of the warm-up holds the shape at this multiple of the start. */
 static const double WARM_SHAPE = 1.5;
 
-static const double INTERCEPT_SD[PL_PARTS] = {3, 10}, FORCED_SD = 2, SHAPE_SD = 20;
+static const double INTERCEPT_SD[PL_PARTS] = {3, 10}, FORCED_SD = 2, BASELINE_SD = 20, LAW_SD = 2;
 
 typedef struct {
     term_value value;
@@ -36,8 +43,8 @@ typedef struct {
 typedef struct {
     term_value intercept, *forced;
     gene_state *gene;
-    float *promise, dormant_below; /* of each gene's average probability */
-    size_t *promising, promising_count;
+    float *average, dormant_below; /* each gene's probability */
+    size_t *likely, likely_count;
     effect_totals totals;
     model_term prior;
     float *probability, *effect; /* summed over the tallied visits */
@@ -46,7 +53,6 @@ typedef struct {
 
 typedef struct {
     walker walk;
-    term_value shape;
     bool shape_held;
     size_t round; /* the next one */
     part_state part[PL_PARTS];
@@ -59,8 +65,8 @@ typedef struct {
     chain_state *chain[CHAINS];
 } sampler;
 
-static row_state new_rows(pl_arena *arena, size_t rows) {
-    row_state state = {.loglik = PL_NEW(arena, float, rows)};
+static pl_single_rows new_rows(pl_arena *arena, size_t rows) {
+    pl_single_rows state = {.value = PL_NEW(arena, float, rows)};
     for (int k = 0; k < PL_PARTS; k++) {
         state.predictor[k] = PL_NEW(arena, float, rows);
         state.slope[k] = PL_NEW(arena, float, rows);
@@ -74,8 +80,6 @@ static chain_state *new_chain(pl_arena *arena, const packed_problem *data, size_
     if (!chain)
         return NULL;
     chain->walk = (walker){.rows = data->rows,
-                           .event = data->event,
-                           .censored = data->censored,
                            .current = new_rows(arena, data->rows),
                            .trial = new_rows(arena, data->rows),
                            .working = PL_NEW(arena, float, data->rows)};
@@ -83,8 +87,8 @@ static chain_state *new_chain(pl_arena *arena, const packed_problem *data, size_
         size_t genes = data->part[k].genes;
         chain->part[k] = (part_state){.forced = PL_NEW(arena, term_value, data->part[k].forced_count),
                                       .gene = PL_NEW(arena, gene_state, genes),
-                                      .promise = PL_NEW(arena, float, genes),
-                                      .promising = PL_NEW(arena, size_t, genes),
+                                      .average = PL_NEW(arena, float, genes),
+                                      .likely = PL_NEW(arena, size_t, genes),
                                       .residual = PL_NEW(arena, double, data->rows),
                                       .prior = {.part = k, .copies = copies},
                                       .probability = PL_NEW(arena, float, genes *copies),
@@ -100,24 +104,34 @@ static bool are_one_column(size_t copies, const pl_packed_column *column) {
     return same;
 }
 
-static void start_chain(const packed_problem *data, bool exponential, chain_state *chain) {
-    chain->shape.coefficient = (float)(exponential ? 1 : WARM_SHAPE * data->start_shape);
-    pl_walker_shift(&chain->walk, PL_LATENCY, &data->log_time, chain->shape.coefficient);
+static pl_status start_chain(pl_context *context, pl_arena *arena, const packed_problem *data, chain_state *chain) {
+    pl_likelihood *exact;
+    pl_status status =
+        pl_likelihood_open(context, arena, &data->clock, &data->outcome, (pl_likelihood_options){0}, &exact);
+    if (status != PL_OK)
+        return status;
+    chain->walk.likelihood = pl_single_new(arena, exact);
+    if (!chain->walk.likelihood)
+        return pl_out_of_memory(context);
+    double *theta = chain->walk.theta, intercept[PL_PARTS] = {pl_likelihood_start(exact, theta)};
+    intercept[PL_LATENCY] = theta[0];
+    theta[0] = 0;
+    theta[1] *= data->clock.linear > 1 ? WARM_SHAPE : 1;
+    pl_single_set(chain->walk.likelihood, theta);
     for (int k = 0; k < PL_PARTS; k++) {
         part_state *part = &chain->part[k];
-        part->intercept.coefficient = (float)data->start_intercept[k];
+        part->intercept.coefficient = (float)intercept[k];
         pl_walker_shift(&chain->walk, k, &data->ones, part->intercept.coefficient);
         for (size_t j = 0; j < data->part[k].genes; j++)
             part->gene[j] = (gene_state){
                 .value.copy = TERM_OUT,
                 .unmasked = are_one_column(part->prior.copies, data->part[k].candidates + j * part->prior.copies)};
     }
+    return PL_OK;
 }
 
-static void move_fixed(walker *walk, int part, const pl_packed_column *column, double sd, double events,
-                       term_value *value) {
-    model_term term = {
-        .part = part, .column = column, .copies = 1, .precision = (float)(1 / (sd * sd)), .events = (float)events};
+static void move_fixed(walker *walk, int part, const pl_packed_column *column, double sd, term_value *value) {
+    model_term term = {.part = part, .column = column, .copies = 1, .precision = (float)(1 / (sd * sd))};
     pl_walker_move(walk, &term, value, NULL, NULL);
 }
 
@@ -125,15 +139,14 @@ static void move_all_but_genes(const sampler *job, chain_state *chain) {
     const packed_problem *data = &job->data;
     for (int k = 0; k < PL_PARTS; k++) {
         part_state *part = &chain->part[k];
-        move_fixed(&chain->walk, k, &data->ones, INTERCEPT_SD[k], 0, &part->intercept);
+        move_fixed(&chain->walk, k, &data->ones, INTERCEPT_SD[k], &part->intercept);
         for (size_t j = 0; j < data->part[k].forced_count; j++)
-            move_fixed(&chain->walk, k, &data->part[k].forced[j], FORCED_SD, 0, &part->forced[j]);
+            move_fixed(&chain->walk, k, &data->part[k].forced[j], FORCED_SD, &part->forced[j]);
         pl_draw_prior(&chain->walk, data->part[k].genes + job->settings->candidates[k].held_out, part->totals,
                       &part->prior);
     }
-    double shape_sd = fmax(SHAPE_SD, 5 * data->start_shape); /* events at nearly one time need a very large shape */
-    if (!chain->shape_held)
-        move_fixed(&chain->walk, PL_LATENCY, &data->log_time, shape_sd, data->events, &chain->shape);
+    for (size_t k = 1; k < data->clock.size && !chain->shape_held; k++)
+        pl_walker_move_baseline(&chain->walk, k, k < data->clock.own ? BASELINE_SD : LAW_SD);
 }
 
 static void move_gene(const sampler *job, chain_state *chain, int k, size_t j) {
@@ -156,15 +169,15 @@ static void move_gene(const sampler *job, chain_state *chain, int k, size_t j) {
 }
 
 /* As many as are usually in, and more for a larger pool. */
-static void list_promising(size_t genes, part_state *part) {
+static void list_likely(size_t genes, part_state *part) {
     double usually_in = 0;
     for (size_t j = 0; j < genes; j++) {
-        part->promise[j] = part->gene[j].chance / (float)part->gene[j].visits;
-        usually_in += part->promise[j];
+        part->average[j] = part->gene[j].chance / (float)part->gene[j].visits;
+        usually_in += part->average[j];
     }
     part->dormant_below = (float)(DORMANT * usually_in / fmax(1, (double)genes));
-    part->promising_count = (size_t)fmin((double)genes, usually_in + PROMISING * sqrt((double)genes));
-    gsl_sort_float_largest_index(part->promising, part->promising_count, part->promise, 1, genes);
+    part->likely_count = (size_t)fmin((double)genes, usually_in + LIKELY * sqrt((double)genes));
+    gsl_sort_float_largest_index(part->likely, part->likely_count, part->average, 1, genes);
 }
 
 static size_t most_genes(const packed_problem *data) {
@@ -172,14 +185,14 @@ static size_t most_genes(const packed_problem *data) {
     return incidence > latency ? incidence : latency;
 }
 
-static bool is_roll_call(const sampler *job, size_t round) {
-    return round == 0 || (round + ROLL_CALL - job->warm_up % ROLL_CALL) % ROLL_CALL == 0;
+static bool is_full_scan(const sampler *job, size_t round) {
+    return round == 0 || (round + FULL_SCAN_INTERVAL - job->warm_up % FULL_SCAN_INTERVAL) % FULL_SCAN_INTERVAL == 0;
 }
 
 static bool is_due(const sampler *job, const chain_state *chain, int k, size_t j, size_t round) {
     const part_state *part = &chain->part[k];
-    return j < job->data.part[k].genes && (is_roll_call(job, round) || (!job->settings->candidates[k].aside &&
-                                                                        part->promise[j] >= part->dormant_below));
+    return j < job->data.part[k].genes && (is_full_scan(job, round) || (!job->settings->candidates[k].aside &&
+                                                                        part->average[j] >= part->dormant_below));
 }
 
 static size_t next_due(const sampler *job, const chain_state *chain, size_t j, size_t end, size_t round) {
@@ -199,12 +212,12 @@ PL_INLINE void prefetch_gene(const sampler *job, int k, size_t j) {
         pl_prefetch(part->candidates[j * copies + c].value, bytes);
 }
 
-static void move_promising(const sampler *job, chain_state *chain, int k) {
+static void move_likely(const sampler *job, chain_state *chain, int k) {
     const part_state *part = &chain->part[k];
-    for (size_t i = 0; i < part->promising_count; i++) {
-        if (i + 1 < part->promising_count)
-            prefetch_gene(job, k, part->promising[i + 1]);
-        move_gene(job, chain, k, part->promising[i]);
+    for (size_t i = 0; i < part->likely_count; i++) {
+        if (i + 1 < part->likely_count)
+            prefetch_gene(job, k, part->likely[i + 1]);
+        move_gene(job, chain, k, part->likely[i]);
     }
 }
 
@@ -223,7 +236,7 @@ static pl_status run_sweep(pl_context *context, const sampler *job, chain_state 
     }
     for (int k = 0; k < PL_PARTS; k++)
         if (!job->settings->candidates[k].aside || slice % ASIDE_INTERVAL == 0)
-            move_promising(job, chain, k);
+            move_likely(job, chain, k);
     for (int k = 0; k < PL_PARTS && !chain->walk.warming; k++)
         for (size_t i = 0; i < job->data.rows; i++)
             chain->part[k].residual[i] += chain->walk.current.slope[k][i];
@@ -235,7 +248,7 @@ static pl_status run_round(pl_context *context, const sampler *job, size_t index
     chain_state *chain = job->chain[index];
     size_t round = chain->round++;
     chain->walk.warming = round < job->warm_up;
-    chain->shape_held = job->settings->exponential || round < job->warm_up / 2;
+    chain->shape_held = round < job->warm_up / 2;
     for (int i = 0; round == 0 && i < SETTLING_MOVES; i++)
         move_all_but_genes(job, chain);
     pl_status status = PL_OK;
@@ -244,9 +257,9 @@ static pl_status run_round(pl_context *context, const sampler *job, size_t index
         status = run_sweep(context, job, chain, round, slice);
     }
     /* With few genes, rounds are many and so short that listing would take a good part of each. */
-    bool listing = job->sweeps > FEWEST_SWEEPS || chain->walk.warming || is_roll_call(job, round);
+    bool listing = job->sweeps > FEWEST_SWEEPS || chain->walk.warming || is_full_scan(job, round);
     for (int k = 0; k < PL_PARTS && listing && status == PL_OK; k++)
-        list_promising(job->data.part[k].genes, &chain->part[k]);
+        list_likely(job->data.part[k].genes, &chain->part[k]);
     return status;
 }
 
@@ -291,11 +304,11 @@ static pl_status sample(pl_context *context, pl_arena *arena, const pl_problem *
         job->chain[c] = new_chain(arena, &job->data, job->settings->copies);
     if (arena->failed)
         return pl_out_of_memory(context);
-    for (size_t c = 0; c < CHAINS; c++) {
+    for (size_t c = 0; c < CHAINS && status == PL_OK; c++) {
         pl_rng_open(&job->chain[c]->walk.rng, job->settings->seed, c);
-        start_chain(&job->data, job->settings->exponential, job->chain[c]);
+        status = start_chain(context, arena, &job->data, job->chain[c]);
     }
-    return pl_take_turns(context, CHAINS, run_chain, job);
+    return status == PL_OK ? pl_take_turns(context, CHAINS, run_chain, job) : status;
 }
 
 pl_status pl_sample_posterior(pl_context *context, const pl_problem *problem, const pl_posterior_settings *settings,
@@ -303,6 +316,8 @@ pl_status pl_sample_posterior(pl_context *context, const pl_problem *problem, co
     if (settings->copies < 1 || settings->copies > PL_MOST_COPIES || settings->rounds < 1)
         return pl_fail(context, PL_BAD_INPUT, "the posterior needs a round, and 1 to %d copies of each gene",
                        PL_MOST_COPIES);
+    if (pl_model_has_steps(&settings->model))
+        return pl_fail(context, PL_BAD_INPUT, "the posterior needs a smooth baseline");
     for (int k = 0; k < PL_PARTS; k++)
         if (settings->candidates[k].count % settings->copies != 0)
             return pl_fail(context, PL_BAD_INPUT, "every gene must have the same number of copies");

@@ -13,11 +13,10 @@ typedef struct {
 
 typedef struct {
     size_t rows; /* padded */
-    float *event, *censored;
-    pl_packed_column ones, log_time; /* log time is centred on the events, so the unit of time drops out */
+    pl_outcome outcome;
+    pl_clock clock;
+    pl_packed_column ones;
     packed_part part[PL_PARTS];
-    double events;
-    double start_shape, start_intercept[PL_PARTS];
 } packed_problem;
 
 pl_status pl_pack_problem(pl_context *context, pl_arena *arena, const pl_problem *problem,

@@ -41,32 +41,6 @@ PL_INLINE float sum_lanes(const float lane[ROW_BLOCK]) {
     return sum_eight(quarter);
 }
 
-/* Fills the trial state from its predictors, and returns its gain in log-likelihood. The clamps keep single precision
- * finite; they bind only where a probability is within 1e-8 of 0 or 1. */
-PL_INLINE double evaluate_trial(const walker *walk) {
-    const row_state to = walk->trial;
-    const float *event = walk->event, *censored = walk->censored, *before = walk->current.loglik;
-    float gain = 0;
-#pragma omp simd reduction(+ : gain)
-    for (size_t i = 0; i < walk->rows; i++) {
-        float d = event[i], c = censored[i], u = to.predictor[PL_LATENCY][i];
-        float odds = pl_expf(clamp(to.predictor[PL_INCIDENCE][i], -20, 20)), hazard = pl_expf(clamp(u, -30, 30));
-        float capped = hazard > 40 ? 40 : hazard;
-        float odds_after = odds * pl_expf(-capped), cured = 1 / (1 + odds), cured_after = 1 / (1 + odds_after);
-        float susceptible = c * odds_after * cured_after, doubt = susceptible * cured_after;
-        float exposure = d * hazard + susceptible * capped;
-        float loglik = (d + c) * pl_logf((d > 0 ? odds : 1 + odds_after) * cured) + d * (u - hazard);
-        float incidence = (d + c) * odds * cured * cured - doubt, latency = exposure - doubt * capped * capped;
-        to.slope[PL_INCIDENCE][i] = d + susceptible - (d + c) * odds * cured;
-        to.slope[PL_LATENCY][i] = d - exposure;
-        to.curvature[PL_INCIDENCE][i] = incidence > 0 ? incidence : 0;
-        to.curvature[PL_LATENCY][i] = latency > 0 ? latency : 0;
-        to.loglik[i] = loglik;
-        gain += loglik - before[i];
-    }
-    return gain;
-}
-
 /* Tries `added` in place of `removed`. */
 PL_VECTORIZED static double try_exchange(walker *walk, int part, const pl_packed_column *removed, double removed_by,
                                          const pl_packed_column *added, double added_by) {
@@ -78,11 +52,11 @@ PL_VECTORIZED static double try_exchange(walker *walk, int part, const pl_packed
     for (size_t i = 0; i < walk->rows; i++)
         to[i] = from[i] + (plus * (float)new[i] - minus *(float)old[i]);
     memcpy(walk->trial.predictor[1 - part], walk->current.predictor[1 - part], walk->rows * sizeof(float));
-    return evaluate_trial(walk);
+    return pl_single_evaluate(walk->likelihood, &walk->trial, walk->current.value);
 }
 
 static void accept_trial(walker *walk) {
-    row_state former = walk->current;
+    pl_single_rows former = walk->current;
     walk->current = walk->trial;
     walk->trial = former;
 }
@@ -93,7 +67,7 @@ void pl_walker_shift(walker *walk, int part, const pl_packed_column *column, dou
 }
 
 /* The slope and curvature along each copy, with the term's present contribution taken out to first order. */
-PL_INLINE void expand(const walker *walk, const row_state *state, const model_term *term, term_value value,
+PL_INLINE void expand(const walker *walk, const pl_single_rows *state, const model_term *term, term_value value,
                       float damping, proposal *out) {
     const float *slope = state->slope[term->part], *curvature = state->curvature[term->part];
     size_t rows = walk->rows;
@@ -150,16 +124,12 @@ PL_INLINE void weigh_copies(const model_term *term, size_t lanes, proposal *out)
     out->log_scale = scale;
 }
 
-PL_VECTORIZED static void propose(const walker *walk, const row_state *state, const model_term *term, term_value value,
-                                  float damping, proposal *out) {
+PL_VECTORIZED static void propose(const walker *walk, const pl_single_rows *state, const model_term *term,
+                                  term_value value, float damping, proposal *out) {
 #pragma omp simd
     for (size_t c = 0; c < COPY_ROOM; c++)
         out->slope[c] = out->curvature[c] = out->weight[c] = 0;
     expand(walk, state, term, value, damping, out);
-    if (term->events > 0) {
-        out->slope[0] += 2 * term->events / value.coefficient;
-        out->curvature[0] += term->events / (value.coefficient * value.coefficient);
-    }
     if (term->copies <= COPY_BLOCK)
         weigh_copies(term, COPY_BLOCK, out);
     else
@@ -190,13 +160,11 @@ static double log_tilt(const proposal *from, term_value value) {
 static double acceptance(walker *walk, const model_term *term, term_value now, term_value next, float damping,
                          const proposal *forward) {
     static const double PLAIN_GAIN = 12; /* in log-likelihood: more than the prior odds of any gene take away */
-    if (term->events > 0 && next.coefficient <= 0)
-        return 0;
     const pl_packed_column *removed = &term->column[now.copy == TERM_OUT ? 0 : now.copy];
     const pl_packed_column *added = &term->column[next.copy == TERM_OUT ? 0 : next.copy];
     double gain = try_exchange(walk, term->part, removed, now.coefficient, added, next.coefficient);
-    if (term->events > 0)
-        gain += term->events * log((double)next.coefficient / now.coefficient);
+    if (!isfinite(gain))
+        return 0;
     if (walk->warming && gain > (now.copy == TERM_OUT ? PLAIN_GAIN : 0))
         return 1;
     proposal backward;
@@ -212,9 +180,44 @@ static void tally(term_value value, double weight, float *probability, float *ef
     }
 }
 
+/* Far from the mode a full Newton step can overshoot every time, so the warm-up mixes in short ones. */
+static float draw_damping(walker *walk) {
+    return walk->warming && pl_uniform(&walk->rng) < 0.25 ? 4 : 1;
+}
+
+/* The log posterior at a value of theta[k], and the normal proposal from there. */
+typedef struct {
+    double value, mean, precision;
+} baseline_proposal;
+
+static baseline_proposal propose_baseline(walker *walk, size_t k, double prior, double damping) {
+    pl_along at = pl_single_along(walk->likelihood, &walk->current, walk->theta, k);
+    double theta = walk->theta[k], precision = damping * fmax(at.curvature, 0) + prior;
+    return (baseline_proposal){at.value - prior * theta * theta / 2, theta + (at.slope - prior * theta) / precision,
+                               precision};
+}
+
+static double log_density(baseline_proposal from, double theta) {
+    return (log(from.precision) - from.precision * (theta - from.mean) * (theta - from.mean)) / 2;
+}
+
+void pl_walker_move_baseline(walker *walk, size_t k, double prior_sd) {
+    double prior = 1 / (prior_sd * prior_sd), damping = draw_damping(walk), now = walk->theta[k];
+    baseline_proposal forward = propose_baseline(walk, k, prior, damping);
+    double next = walk->theta[k] = forward.mean + pl_normal(&walk->rng) / sqrt(forward.precision);
+    baseline_proposal backward = propose_baseline(walk, k, prior, damping);
+    double gain = backward.value - forward.value;
+    double log_ratio = gain + log_density(backward, now) - log_density(forward, next);
+    if ((walk->warming && gain > 0) || log(pl_uniform(&walk->rng)) < log_ratio) {
+        pl_single_set(walk->likelihood, walk->theta);
+        pl_single_evaluate(walk->likelihood, &walk->current, walk->trial.value);
+    } else {
+        walk->theta[k] = now;
+    }
+}
+
 float pl_walker_move(walker *walk, const model_term *term, term_value *value, float *probability, float *effect) {
-    /* Far from the mode a full Newton step can overshoot every time, so the warm-up mixes in short ones. */
-    float damping = walk->warming && pl_uniform(&walk->rng) < 0.25 ? 4 : 1;
+    float damping = draw_damping(walk);
     proposal forward;
     term_value now = *value;
     propose(walk, &walk->current, term, now, damping, &forward);

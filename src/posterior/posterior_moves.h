@@ -2,24 +2,18 @@
 #ifndef PLATEAU_POSTERIOR_MOVES_H
 #define PLATEAU_POSTERIOR_MOVES_H
 
+#include "likelihood/single.h"
 #include "plateau/posterior.h"
 #include "plateau/random.h"
 
 /* Rows are padded with zeros to a multiple of this, so that no loop has a tail. */
 enum { ROW_BLOCK = 32 };
 
-/* What each row contributes at one value of the parameters. */
-typedef struct {
-    float *predictor[PL_PARTS];
-    float *slope[PL_PARTS];     /* of the log-likelihood in the predictor */
-    float *curvature[PL_PARTS]; /* minus its second derivative, or zero if that is negative */
-    float *loglik;
-} row_state;
-
 typedef struct {
     size_t rows; /* padded */
-    const float *event, *censored;
-    row_state current, trial;
+    pl_single *likelihood;
+    double theta[PL_MOST_BASELINE]; /* its level stays put, since the latency's intercept moves instead */
+    pl_single_rows current, trial;
     float *working; /* scratch, one a row */
     pl_rng rng;
     bool warming; /* moves then give up detailed balance to reach the bulk of the posterior from anywhere */
@@ -32,7 +26,6 @@ typedef struct {
     size_t copies;
     float odds;              /* of each copy against being out; zero for a term that is always in */
     float centre, precision; /* the coefficient's prior is normal around centre or -centre, with equal chance */
-    float events;            /* for the shape, whose logarithm each event adds to the log-likelihood; otherwise zero */
 } model_term;
 
 enum { TERM_OUT = -1 };
@@ -45,6 +38,9 @@ typedef struct {
 
 /* Adds a multiple of a column to a predictor, unconditionally. */
 void pl_walker_shift(walker *walk, int part, const pl_packed_column *column, double coefficient);
+
+/* Updates theta[k], whose prior is normal around zero. */
+void pl_walker_move_baseline(walker *walk, size_t k, double prior_sd);
 
 /* Updates one term. Unless they are NULL, adds to `probability` and `effect`, for each copy, an unbiased estimate of
  * the indicator and of the coefficient after the move. Returns the approximate probability that the term is in. */

@@ -15,8 +15,9 @@ pl_newton pl_newton_new(pl_arena *arena, pl_newton objective) {
     return objective;
 }
 
-/* No parameter may much more than double, or one step could land on a distant flat where the score vanishes. */
-PL_VECTORIZED static double trusted_share(size_t size, const double *point, const double *step) {
+PL_VECTORIZED double pl_newton_trusted_share(const pl_newton *newton, const double *point) {
+    const size_t size = newton->size;
+    const double *step = newton->step;
     double excess = 1;
 #pragma omp simd reduction(max : excess)
     for (size_t j = 0; j < size; j++) {
@@ -27,7 +28,7 @@ PL_VECTORIZED static double trusted_share(size_t size, const double *point, cons
 }
 
 bool pl_newton_advance(pl_newton *newton, double *point) {
-    double share = trusted_share(newton->size, point, newton->step);
+    double share = pl_newton_trusted_share(newton, point);
     for (int halvings = 0; halvings < MOST_HALVINGS; halvings++, share /= 2) {
         for (size_t j = 0; j < newton->size; j++)
             newton->trial[j] = point[j] + share * newton->step[j];

@@ -32,6 +32,9 @@ pl_newton pl_newton_new(pl_arena *arena, pl_newton objective);
  * point, and `step` is the small one that remains. Without a context it cannot be cancelled. */
 pl_newton_stop pl_newton_maximize(pl_context *context, pl_newton *newton, double *point);
 
+/* The share of `step` at which no parameter much more than doubles. A longer one could land on a distant flat. */
+double pl_newton_trusted_share(const pl_newton *newton, const double *point);
+
 /* Takes as much of `step` as does not lower the objective; after convergence, that doubles the correct digits.
  * Returns false if that is none of it. Either way the objective was valued last at the point. */
 bool pl_newton_advance(pl_newton *newton, double *point);

@@ -1,7 +1,7 @@
 /* How close GMIFS's kernels come to what this processor can do, as a Markdown table. */
 #include "base/products.h"
 #include "base/simd.h"
-#include "gmifs/profile.h"
+#include "likelihood/likelihood.h"
 #include "plateau/random.h"
 
 #include <stdio.h>
@@ -15,7 +15,9 @@ typedef struct {
     int16_t *matrix;
     uint32_t *list;
     float *product;
-    pl_profile profile;
+    pl_clock clock;
+    pl_likelihood *likelihood;
+    pl_predictors predictors;
 } workload;
 
 /* Calls a second, at the best of five tries. */
@@ -42,13 +44,13 @@ static void only_read(workload *work) {
 }
 
 static void evaluate(workload *work) {
-    pl_profile_evaluate(&work->profile);
+    work->likelihood->call->evaluate(work->likelihood, work->predictors, (double[]){0, 1});
 }
 
 /* The three exponentials and one logarithm that a row's likelihood needs. */
 PL_VECTORIZED static void only_transcend(workload *work) {
-    const double *in = work->profile.susceptible;
-    double *out = work->profile.row_loglik;
+    const double *in = work->likelihood->weight;
+    double *out = work->likelihood->rows.value;
     for (int pass = 0; pass < 3; pass++)
 #pragma omp simd
         for (size_t i = 0; i < ROWS; i++)
@@ -78,9 +80,12 @@ static bool prepare(workload *work, pl_arena *arena) {
         event[i] = i % 3 > 0;
         time[i] = -log(pl_uniform(&rng)) * (event[i] ? 1 : 5);
     }
-    pl_problem problem = {.outcome = {.n = ROWS, .time = time, .event = event}};
-    pl_context context = {.threads = 1};
-    return pl_profile_open(&context, arena, &problem, &(pl_gmifs_settings){.cure = true}, &work->profile) == PL_OK;
+    pl_outcome outcome = {.n = ROWS, .time = time, .event = event};
+    pl_model model = pl_model_named("extreme", "loglinear", "mixture");
+    work->clock = pl_clock_of(&model, &outcome);
+    work->predictors = pl_predictors_new(arena, ROWS);
+    return pl_likelihood_open(&(pl_context){0}, arena, &work->clock, &outcome, (pl_likelihood_options){0},
+                              &work->likelihood) == PL_OK;
 }
 
 int main(void) {

@@ -1,8 +1,9 @@
 #include "base/products.h"
 #include "cohort.h"
 #include "failing_memory.h"
-#include "gmifs/profile.h"
+#include "plateau/gmifs.h"
 #include "plateau/random.h"
+#include "solve/regression.h"
 
 enum { N = 90, P = 300, STEPS = 1500 };
 
@@ -25,75 +26,50 @@ static pl_moments training_moments(const double *x) {
     return pl_column_moments(count, kept);
 }
 
-/* Scores every column, and sets the nudge for the best. */
-static double dense_move(pl_profile_part *part, const pl_moments *moments) {
+/* Scores every column, and sets the change for the best. */
+static double dense_move(const double *residual, double *change, const pl_moments *moments) {
     double best = 0;
     size_t chosen = 0;
     for (size_t j = 0; j < P; j++) {
         double score = 0;
         for (size_t i = 0; i < N && moments[j].sd > 0; i++)
-            score += (values[j][i] - moments[j].mean) / moments[j].sd * part->residual[i];
+            score += (values[j][i] - moments[j].mean) / moments[j].sd * residual[i];
         if (fabs(score) > fabs(best)) {
             best = score;
             chosen = j;
         }
     }
     for (size_t i = 0; i < N; i++)
-        part->nudge[i] = copysign(0.005, best) * (values[chosen][i] - moments[chosen].mean) / moments[chosen].sd;
+        change[i] = copysign(0.005, best) * (values[chosen][i] - moments[chosen].mean) / moments[chosen].sd;
     return copysign((double)chosen + 1, best);
 }
 
 static void screened_path_makes_the_moves_of_a_dense_one(void) {
     pl_problem problem = cohort();
-    pl_gmifs_settings settings = {STEPS, 0.005, 0, false, true};
+    pl_gmifs_settings settings = {STEPS, 0.005, 0, pl_model_named("extreme", "loglinear", "mixture")};
     pl_context context = {.threads = 1};
     pl_arena arena = {0};
     pl_gmifs_path path;
-    pl_profile dense;
     pl_moments moments[P];
     for (size_t j = 0; j < P; j++)
         moments[j] = training_moments(values[j]);
     CHECK(pl_gmifs(&context, &arena, &settings, 1, &problem, &path) == PL_OK && path.points == STEPS + 1);
-    CHECK(pl_profile_open(&context, &arena, &problem, &settings, &dense) == PL_OK);
+    pl_clock clock = pl_clock_of(&settings.model, &problem.outcome);
+    pl_likelihood *likelihood = NULL;
+    pl_design design;
+    CHECK(pl_likelihood_open(&context, &arena, &clock, &problem.outcome, (pl_likelihood_options){.held_out = held_out},
+                             &likelihood) == PL_OK);
+    CHECK(pl_design_open(&context, &arena, &problem, true, &design) == PL_OK);
+    pl_regression *dense = pl_regression_new(&arena, &design, likelihood);
+    pl_predictors change = pl_predictors_new(&arena, N);
+    CHECK(pl_regression_maximize(NULL, dense) == PL_NEWTON_CONVERGED);
     for (size_t step = 1; step <= STEPS; step++) {
         for (int p = 0; p < PL_PARTS; p++)
-            CHECK(dense_move(&dense.part[p], moments) == path.move[p][step]);
-        CHECK(pl_profile_nudge(&dense));
+            CHECK(dense_move(likelihood->rows.slope.part[p], change.part[p], moments) == path.move[p][step]);
+        CHECK(pl_regression_shift(dense, change));
     }
-    CHECK_NEAR(dense.loglik, path.loglik[STEPS], 1e-8);
+    CHECK_NEAR(dense->newton.reached, path.loglik[STEPS], 1e-8);
     pl_arena_free(&arena);
-}
-
-static double shifted(pl_profile *profile, int part, size_t row, double shift, const double *watched) {
-    profile->part[part].candidates_sum[row] += shift;
-    pl_profile_evaluate(profile);
-    double value = *watched;
-    profile->part[part].candidates_sum[row] -= shift;
-    pl_profile_evaluate(profile);
-    return value;
-}
-
-static double slope(pl_profile *profile, int part, size_t row, const double *watched) {
-    return (shifted(profile, part, row, 1e-5, watched) - shifted(profile, part, row, -1e-5, watched)) / 2e-5;
-}
-
-static void derivatives_equal_finite_differences(void) {
-    pl_problem problem = cohort();
-    for (int variant = 0; variant < 4; variant++) {
-        pl_gmifs_settings settings = {.exponential = variant & 1, .cure = variant & 2};
-        pl_context context = {.threads = 1};
-        pl_arena arena = {0};
-        pl_profile profile;
-        CHECK(pl_profile_open(&context, &arena, &problem, &settings, &profile) == PL_OK);
-        for (size_t i = 0; i < N; i++)
-            for (int p = 0; p < PL_PARTS; p++) {
-                const pl_profile_part *part = &profile.part[p];
-                CHECK_NEAR(part->residual[i], slope(&profile, p, i, &profile.loglik), 1e-7);
-                CHECK_NEAR(-part->curvature[i], slope(&profile, p, i, &part->residual[i]), 1e-7);
-                CHECK_NEAR(-profile.cross_curvature[i], slope(&profile, 1 - p, i, &part->residual[i]), 1e-7);
-            }
-        pl_arena_free(&arena);
-    }
 }
 
 static void every_version_of_the_products_is_within_its_bound(void) {
@@ -126,7 +102,9 @@ static pl_status two_short_paths(pl_context *context, pl_arena *arena, void *dat
     problems[1].held_out = NULL;
     problems[1].part[PL_LATENCY].candidates.count = 10;
     pl_gmifs_path paths[2];
-    return pl_gmifs(context, arena, &(pl_gmifs_settings){5, 0.001, 0, false, true}, 2, problems, paths);
+    return pl_gmifs(context, arena,
+                    &(pl_gmifs_settings){5, 0.001, 0, pl_model_named("extreme", "loglinear", "mixture")}, 2, problems,
+                    paths);
 }
 
 static void survives_each_allocation_failing(void) {
@@ -136,7 +114,6 @@ static void survives_each_allocation_failing(void) {
 
 int main(void) {
     RUN(screened_path_makes_the_moves_of_a_dense_one);
-    RUN(derivatives_equal_finite_differences);
     RUN(every_version_of_the_products_is_within_its_bound);
     RUN(survives_each_allocation_failing);
     return 0;

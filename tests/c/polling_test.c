@@ -61,13 +61,13 @@ static void gmifs_polls_at_each_step_of_a_large_problem(void) {
     enum { STEPS = 20 };
     pl_problem problem = wide_problem();
     pl_gmifs_path path;
-    CHECK(pl_gmifs(counting(), &arena, &(pl_gmifs_settings){STEPS, 0.001, 0, false, false}, 1, &problem, &path) ==
-          PL_OK);
+    pl_gmifs_settings settings = {STEPS, 0.001, 0, pl_model_named("extreme", "loglinear", "none")};
+    CHECK(pl_gmifs(counting(), &arena, &settings, 1, &problem, &path) == PL_OK);
     CHECK(path.points == STEPS + 1 && polls >= STEPS);
 
     path.points = 0;
     pl_context cancelled = {.poll = refuse};
-    CHECK(pl_gmifs(&cancelled, &arena, &(pl_gmifs_settings){0}, 1, &problem, &path) == PL_CANCELLED);
+    CHECK(pl_gmifs(&cancelled, &arena, &settings, 1, &problem, &path) == PL_CANCELLED);
     CHECK(path.points == 0 && cancelled.message[0]);
 }
 

@@ -137,7 +137,11 @@ static pl_status sample(pl_context *context, pl_arena *arena, size_t in_incidenc
     pl_packed_column packed[MOST_COLUMNS];
     pl_status status = pl_pack_columns(context, arena, N, order, (pl_columns){MOST_COLUMNS, columns}, packed);
     pl_posterior_settings settings = {
-        .copies = COPIES, .exponential = exponential, .rounds = rounds, .order = order, .seed = 1};
+        .copies = COPIES,
+        .model = pl_model_named("extreme", exponential ? "exponential" : "loglinear", "mixture"),
+        .rounds = rounds,
+        .order = order,
+        .seed = 1};
     settings.candidates[PL_INCIDENCE] = (pl_packed_candidates){in_incidence, packed, in_incidence < MOST_COLUMNS};
     settings.candidates[PL_LATENCY] = (pl_packed_candidates){MOST_COLUMNS - in_incidence, packed + in_incidence, false};
     pl_posterior result[PL_PARTS] = {{probability, effect}, {probability + in_incidence, effect + in_incidence}};

@@ -7,8 +7,7 @@ local core = {}
 ---@field steps integer
 ---@field epsilon number
 ---@field tolerance number
----@field exponential boolean
----@field cure boolean
+---@field model plateau.Model
 ---@field threads? integer
 
 ---Each vector has one value a point, and point k follows k - 1 steps. See include/plateau/gmifs.h.
@@ -16,8 +15,7 @@ local core = {}
 ---@field incidence { moves: plateau.Vector, forced: plateau.Vector[] }
 ---@field latency { moves: plateau.Vector, forced: plateau.Vector[] }
 ---@field intercept? plateau.Vector
----@field shape plateau.Vector
----@field rate plateau.Vector
+---@field baseline plateau.Vector[] each of its numbers
 
 ---@param problems plateau.Problem[]
 ---@param settings plateau.GmifsSettings

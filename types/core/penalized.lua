@@ -5,8 +5,7 @@ local core = {}
 
 ---A problem and what to fit to it; see include/plateau/penalized.h.
 ---@class plateau.PenalizedJob: plateau.Problem
----@field baseline? "weibull"|"exponential"|"cox"
----@field cure? boolean
+---@field model plateau.Model
 ---@field penalty? "enet"|"mcp"|"scad"
 ---@field alpha? number
 ---@field gamma? number
@@ -28,7 +27,7 @@ local core = {}
 ---@field intercept? number
 ---@field coefficients table<plateau.Part, table<integer, number>>
 ---@field unidentified table<plateau.Part, table<integer, number>>
----@field baseline plateau.Vector shape and rate, or the cumulative hazard at each event time
+---@field baseline plateau.Vector its numbers, or the cumulative hazard at each event time
 ---@field covariance? plateau.Vector row by row: the intercept if there is one, then `covered`
 ---@field covered? { part: plateau.Part, column: integer }[]
 

@@ -19,7 +19,7 @@ function core.pack_columns(columns, settings) end
 ---@field incidence? plateau.PosteriorPart required, as is latency
 ---@field latency? plateau.PosteriorPart
 ---@field copies integer adjacent candidates that stand for one gene, itself included
----@field exponential? boolean
+---@field model plateau.Model
 ---@field rounds integer
 ---@field order integer[] every row once
 ---@field seed integer

@@ -12,16 +12,25 @@ static void push_part(lua_State *L, const pl_gmifs_path *path, const pl_problem 
     lua_setfield(L, -2, "forced");
 }
 
-static void push_path(lua_State *L, const pl_gmifs_path *path, const pl_problem *problem, bool cure) {
+static void push_path(lua_State *L, const pl_gmifs_path *path, const pl_problem *problem, const pl_model *model) {
     lua_newtable(L);
     for (int part = 0; part < PL_PARTS; part++) {
         push_part(L, path, problem, part);
         lua_setfield(L, -2, bind_part_name[part]);
     }
-    if (cure)
+    if (pl_model_has_cure(model))
         bind_set_vector(L, "intercept", path->points, path->intercept);
-    bind_set_vector(L, "shape", path->points, path->shape);
-    bind_set_vector(L, "rate", path->points, path->rate);
+    lua_newtable(L);
+    for (size_t k = 0; k < pl_baseline_size(model); k++) {
+        bind_push_copy(L, path->points, path->baseline[k]);
+        lua_rawseti(L, -2, (lua_Integer)k + 1);
+    }
+    lua_setfield(L, -2, "baseline");
+    double *shape = bind_set_new_vector(L, "shape", path->points),
+           *rate = bind_set_new_vector(L, "rate", path->points); /* OLD */
+    for (size_t k = 0; k < path->points; k++)                    /* OLD */
+        rate[k] = __builtin_exp(path->baseline[0][k]),
+        shape[k] = path->baseline[1] ? __builtin_exp(path->baseline[1][k]) : 1; /* OLD */
     bind_set_vector(L, "loglik", path->points, path->loglik);
     bind_set_vector(L, "parameters", path->points, path->parameters);
     if (path->score)
@@ -33,8 +42,7 @@ static int gmifs(lua_State *L) {
     pl_gmifs_settings settings = {.steps = bind_size_field(L, 2, "steps", 0),
                                   .epsilon = bind_number_field(L, 2, "epsilon", 0),
                                   .tolerance = bind_number_field(L, 2, "tolerance", 0),
-                                  .exponential = bind_boolean_field(L, 2, "exponential"),
-                                  .cure = bind_boolean_field(L, 2, "cure")};
+                                  .model = bind_model_field(L, 2)};
     bind_call *call = bind_begin(L, "Fitting", bind_threads_field(L, 2));
     size_t count = lua_rawlen(L, 1);
     pl_problem *problems = BIND_NEW(call, pl_problem, count);
@@ -48,7 +56,7 @@ static int gmifs(lua_State *L) {
 
     lua_newtable(L);
     for (size_t i = 0; i < count; i++) {
-        push_path(L, &paths[i], &problems[i], settings.cure);
+        push_path(L, &paths[i], &problems[i], &settings.model);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     return 1;

@@ -2,10 +2,7 @@
 #include "bind/bind.h"
 
 static pl_learning read_job(bind_call *call, int table) {
-    static const char *const baselines[] = {"weibull", "exponential", "cox", NULL};
-    pl_learning job = {.problem = bind_problem(call, table),
-                       .baseline = (pl_baseline_kind)bind_choice_field(call->L, table, "baseline", baselines),
-                       .cure = bind_boolean_field(call->L, table, "cure")};
+    pl_learning job = {.problem = bind_problem(call, table), .model = bind_model_field(call->L, table)};
     job.problem.held_out = NULL;
     return job;
 }
@@ -30,9 +27,15 @@ static int fit_around(lua_State *L) {
     bind_check(call, pl_fit_around(&call->context, &call->arena, &job, score, &fit));
     lua_newtable(L);
     bind_set_number(L, "loglik", fit.loglik);
-    if (job.cure)
+    if (pl_model_has_cure(&job.model))
         bind_set_number(L, "intercept", fit.intercept);
     bind_set_vector(L, "baseline", fit.baseline_size, fit.baseline);
+    if (!fit.event_time && bind_field(L, 1, "model") == LUA_TNIL) /* OLD */
+        lua_pop(L, 1), bind_set_vector(L, "baseline", 2,
+                                       (double[]){fit.baseline_size > 1 ? __builtin_exp(fit.baseline[1]) : 1,
+                                                  __builtin_exp(fit.baseline[0])});
+    else if (!fit.event_time) /* OLD */
+        lua_pop(L, 1);
     if (fit.event_time)
         bind_set_vector(L, "event_times", fit.baseline_size, fit.event_time);
     for (int k = 0; k < PL_PARTS; k++) {

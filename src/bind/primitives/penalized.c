@@ -11,13 +11,14 @@ static const bind_vector *part_vector(lua_State *L, int table, const char *name,
     return vector;
 }
 
+static bool old_form; /* OLD */
 static void read_job(bind_call *call, int table, pl_penalized_job *job) {
-    static const char *const baselines[] = {"weibull", "exponential", "cox", NULL};
     static const char *const penalties[] = {"enet", "mcp", "scad", NULL};
     lua_State *L = call->L;
+    old_form = bind_field(L, table, "model") == LUA_TNIL;
+    lua_pop(L, 1); /* OLD */
     *job = (pl_penalized_job){.problem = bind_problem(call, table),
-                              .baseline = (pl_baseline_kind)bind_choice_field(L, table, "baseline", baselines),
-                              .cure = bind_boolean_field(L, table, "cure"),
+                              .model = bind_model_field(L, table),
                               .penalty = {(pl_penalty_kind)bind_choice_field(L, table, "penalty", penalties),
                                           bind_number_field(L, table, "alpha", 1),
                                           bind_number_field(L, table, "gamma", 3)},
@@ -57,7 +58,7 @@ static void set_by_part(lua_State *L, const char *name, const pl_penalized_point
 }
 
 static void set_covariance(lua_State *L, const pl_penalized_job *job, const pl_penalized_point *point) {
-    size_t order = point->count + job->cure;
+    size_t order = point->count + pl_model_has_cure(&job->model);
     bind_set_vector(L, "covariance", order * order, point->covariance);
     lua_createtable(L, (int)point->count, 0);
     for (size_t j = 0; j < point->count; j++) {
@@ -71,11 +72,15 @@ static void set_covariance(lua_State *L, const pl_penalized_job *job, const pl_p
 
 static void set_estimates(lua_State *L, const pl_penalized_job *job, const pl_penalized_path *path,
                           const pl_penalized_point *point) {
-    if (job->cure)
+    if (pl_model_has_cure(&job->model))
         bind_set_number(L, "intercept", point->intercept.value);
     set_by_part(L, "coefficients", point, false);
     set_by_part(L, "unidentified", point, true);
     bind_set_vector(L, "baseline", path->baseline_size, point->baseline);
+    if (old_form && !path->event_time) /* OLD */
+        bind_set_vector(L, "baseline", 2,
+                        (double[]){path->baseline_size > 1 ? __builtin_exp(point->baseline[1]) : 1,
+                                   __builtin_exp(point->baseline[0])}); /* OLD */
     if (point->covariance)
         set_covariance(L, job, point);
 }

@@ -72,7 +72,7 @@ static int posterior(lua_State *L) {
     lua_settop(L, 2);
     luaL_checktype(L, 2, LUA_TTABLE);
     pl_posterior_settings settings = {.copies = bind_size_field(L, 2, "copies", 1),
-                                      .exponential = bind_boolean_field(L, 2, "exponential"),
+                                      .model = bind_model_field(L, 2),
                                       .rounds = bind_size_field(L, 2, "rounds", 0),
                                       .seed = bind_seed_field(L, 2)};
     bind_call *call = bind_begin(L, "Sampling the posterior", bind_threads_field(L, 2));

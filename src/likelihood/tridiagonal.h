@@ -10,17 +10,16 @@ typedef struct {
     double *beside; /* entry k joins rows k and k + 1 */
 } pl_tridiagonal;
 
-/* Replaces a matrix of size >= 1 by its factors L D L', with D inverted. Returns false unless it is positive definite.
- */
-static inline bool pl_tridiagonal_factor(size_t size, pl_tridiagonal matrix) {
+/* Factors a matrix of size >= 1 as L D L', with D inverted. Returns false unless it is positive definite. */
+static inline bool pl_tridiagonal_factor(size_t size, pl_tridiagonal matrix, pl_tridiagonal factors) {
     double pivot = matrix.diagonal[0];
     for (size_t k = 0; k + 1 < size && pivot > 0; k++) {
         double beside = matrix.beside[k], inverse = 1 / pivot;
-        matrix.diagonal[k] = inverse;
-        matrix.beside[k] = beside * inverse;
+        factors.diagonal[k] = inverse;
+        factors.beside[k] = beside * inverse;
         pivot = matrix.diagonal[k + 1] - beside * beside * inverse;
     }
-    matrix.diagonal[size - 1] = 1 / pivot;
+    factors.diagonal[size - 1] = 1 / pivot;
     return pivot > 0;
 }
 

@@ -1,0 +1,48 @@
+/* Maximum likelihood for any model with a smooth baseline. */
+#ifndef PLATEAU_MAXIMUM_H
+#define PLATEAU_MAXIMUM_H
+
+#include "plateau/arena.h"
+#include "plateau/context.h"
+#include "plateau/model.h"
+#include "plateau/problem.h"
+#include "plateau/uncertainty.h"
+
+/* Only the problem's forced-in columns and the rows that are not held out are used. */
+typedef struct {
+    pl_problem problem;
+    pl_model model;
+    bool robust; /* also find the sandwich covariance, with a cluster for each of the outcome's subjects or rows */
+} pl_maximum_job;
+
+typedef enum {
+    PL_AT_MAXIMUM, /* the likelihood is at its supremum, which some estimates may reach only at infinity */
+    PL_NO_CURE,    /* it is highest where everyone is susceptible; the other estimates are those without cure */
+    PL_UNBOUNDED,  /* it has no supremum: the model can put the event times exactly where they are */
+    PL_STALLED     /* no maximum was reached */
+} pl_maximum_stop;
+
+typedef enum {
+    PL_ESTIMATED,
+    PL_OMITTED,      /* its column is constant, or a combination of earlier ones in its part; it is held at zero */
+    PL_UNIDENTIFIED, /* the data leave it open */
+    PL_AT_LIMIT      /* a law's parameter that stopped at the end of its range, and is held there */
+} pl_parameter_status;
+
+/* Parameters come in this order: with cure the incidence's intercept and columns, then the latency's columns, then the
+ * baseline's numbers. Columns are standardized, so the intercept and the baseline hold at the means. After PL_UNBOUNDED
+ * or PL_STALLED, only the omissions have meaning. */
+typedef struct {
+    pl_maximum_stop stop;
+    double loglik;
+    double loglik_without_cure; /* of the same latency part alone; NaN if that has no maximum */
+    double *estimate;
+    pl_parameter_status *status;
+    pl_uncertainty uncertainty; /* from the observed information, and zero for what is held */
+    double *robust;             /* NULL, or a covariance without any small-sample factor */
+} pl_maximum;
+
+/* Fits each job, on threads. Each needs at least one event. The results' arrays lie in the arena. */
+pl_status pl_maximize(pl_context *context, pl_arena *arena, size_t count, const pl_maximum_job *jobs, pl_maximum *fits);
+
+#endif

@@ -1,0 +1,19 @@
+/* The law and the kind of cure together: all that the likelihood and predictions know of either. */
+#ifndef PLATEAU_CHANCES_H
+#define PLATEAU_CHANCES_H
+
+#include "likelihood/cure.h"
+#include "plateau/model.h"
+
+/* The logarithm of a chance at n points, with its derivatives in eta and u. A density is per unit of u. */
+void pl_log_chances(const pl_model *model, const double *law_parameter, pl_chance chance, size_t n, const double *eta,
+                    const double *u, pl_derivatives out);
+
+/* The same arrays from a later place. */
+static inline pl_derivatives pl_derivatives_from(pl_derivatives all, size_t first) {
+    return (pl_derivatives){all.value + first,
+                            {{all.slope.part[PL_INCIDENCE] + first, all.slope.part[PL_LATENCY] + first}},
+                            {all.curvature[0] + first, all.curvature[1] + first, all.curvature[2] + first}};
+}
+
+#endif

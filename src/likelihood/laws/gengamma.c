@@ -1,0 +1,75 @@
+/* Prentice's generalized gamma: u = log(q^2 G) / q for G ~ Gamma(1 / q^2), and standard normal at q = 0. */
+#include "likelihood/law.h"
+
+#include <gsl/gsl_sf_erf.h>
+#include <gsl/gsl_sf_gamma.h>
+
+/* Below this |q| the incomplete gamma function is slow and noisy, and an expansion about the normal is exact to 1e-11.
+ */
+static const double NEARLY_NORMAL = 0.02;
+
+/* 2 (e^y - 1 - y) / y^2, which is 1 at y = 0. */
+static double bend(double y) {
+    if (fabs(y) < 0.01)
+        return 1 + y / 3 * (1 + y / 4 * (1 + y / 5 * (1 + y / 6 * (1 + y / 7))));
+    return 2 * (expm1(y) - y) / (y * y);
+}
+
+static void density(size_t n, const double *u, const double *parameter, pl_log_terms terms) {
+    double q = *parameter, stirling = fabs(q) < 1e-3 ? q * q / 12 : log(gsl_sf_gammastar(1 / (q * q)));
+    double constant = -0.5 * log(2 * M_PI) - stirling;
+    for (size_t i = 0; i < n; i++) {
+        double y = fmin(q * u[i], PL_LARGEST_EXPONENT), half_bend = bend(y) / 2;
+        terms.value[i] = constant - u[i] * u[i] * half_bend;
+        terms.first[i] = -u[i] * (1 + y * half_bend);
+        terms.second[i] = -(1 + y + y * y * half_bend);
+    }
+}
+
+/* Two terms of Temme's uniform expansion of the incomplete gamma function. */
+static double nearly_normal_log_survival(double u, double q) {
+    double y = fmin(q * u, PL_LARGEST_EXPONENT), stretch = sqrt(bend(y)), eta = y * stretch, z = u * stretch;
+    double first, second;
+    if (fabs(eta) < 0.02) {
+        first = -1.0 / 3 + eta * (1.0 / 12 + eta * (-2.0 / 135 + eta * (1.0 / 864 + eta / 2835)));
+        second = -1.0 / 540 + eta * (-1.0 / 288 + eta / 378);
+    } else {
+        double r = 1 / expm1(y);
+        first = r - 1 / eta;
+        second = 1 / (eta * eta * eta) - r * (r * (r + 1) + 1.0 / 12);
+    }
+    double hazard = z < -37 ? 0 : gsl_sf_hazard(z);
+    double normal = z < 30 ? log(erfc(z / M_SQRT2) / 2) : -0.5 * (z * z + log(2 * M_PI)) - log(hazard);
+    return normal + log1p(fmax(hazard * q * (first + q * q * second), -1 + 1e-15));
+}
+
+/* u = log(x / a) / q for a gamma variable x of shape a = 1 / q^2. */
+static double log_gamma_tail(double u, double q, double a, double log_gamma) {
+    double log_x = log(a) + fmin(q * u, PL_LARGEST_EXPONENT), x = exp(log_x);
+    double leading = a * log_x - x - log_gamma; /* of either tail's expansion */
+    bool far = leading < -600;
+    if (x < a && (far || log_x < -40)) {
+        double lower = leading - log(a) - log1p(-x / (a + 1));
+        return q > 0 ? log(-expm1(lower)) : lower;
+    }
+    if (far)
+        return q > 0 ? leading - log(x - a + 1 + (a - 1) / (x - a + 3)) : 0;
+    return log(q > 0 ? gsl_sf_gamma_inc_Q(a, x) : gsl_sf_gamma_inc_P(a, x));
+}
+
+static void survival(size_t n, const double *u, const double *parameter, pl_log_terms terms) {
+    density(n, u, parameter, terms);
+    double q = *parameter;
+    bool nearly_normal = fabs(q) < NEARLY_NORMAL;
+    double a = nearly_normal ? 1 : 1 / (q * q), log_gamma = gsl_sf_lngamma(a);
+    for (size_t i = 0; i < n; i++)
+        pl_survival_from_density(
+            terms, i, nearly_normal ? nearly_normal_log_survival(u[i], q) : log_gamma_tail(u[i], q, a, log_gamma));
+}
+
+const pl_law pl_law_gengamma = {density,
+                                survival,
+                                .sd = 1.2825,
+                                .parameters = 1,
+                                .parameter = {{"q", 12}},
+                                .simpler = {{&pl_law_extreme, {1}}, {&pl_law_normal, {0}}}};
