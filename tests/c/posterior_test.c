@@ -142,9 +142,11 @@ static pl_status sample(pl_context *context, pl_arena *arena, size_t in_incidenc
         .rounds = rounds,
         .order = order,
         .seed = 1};
-    settings.candidates[PL_INCIDENCE] = (pl_packed_candidates){in_incidence, packed, in_incidence < MOST_COLUMNS};
-    settings.candidates[PL_LATENCY] = (pl_packed_candidates){MOST_COLUMNS - in_incidence, packed + in_incidence, false};
-    pl_posterior result[PL_PARTS] = {{probability, effect}, {probability + in_incidence, effect + in_incidence}};
+    settings.candidates[PL_INCIDENCE] = (pl_packed_candidates){in_incidence, packed, in_incidence < MOST_COLUMNS, 0};
+    settings.candidates[PL_LATENCY] =
+        (pl_packed_candidates){MOST_COLUMNS - in_incidence, packed + in_incidence, false, 0};
+    pl_posterior result[PL_PARTS] = {{probability, effect, NULL},
+                                     {probability + in_incidence, effect + in_incidence, NULL}};
     return status == PL_OK ? pl_sample_posterior(context, &problem, &settings, result) : status;
 }
 
