@@ -40,10 +40,40 @@ describe("looking at data", function()
     shows(table, "fav 2 (66.7%) 1 (33.3%) 3 (100.0%)")
   end)
 
-  it("makes a table of patient characteristics", function()
-    local found = d:table1("age eln wt1", { by = "wt1" })
-    shows(found, "Total, N=5 wt1=0, N=3", "age, mean (SD) 40.0 (21.6) 43.3 (25.2) 30.0 (.)", "fav 3 (75.0%) 2 (100.0%)")
-    assert.equal("2 (40.0%)", found:frame():column("Total, N=5")[7])
-    shows(d:table1("age", { statistic = "median" }), "35.0 (25.0, 55.0)")
+  it("calls variables by their labels", function()
+    local labelled = d:label("age", "Age (years)"):label("eln", "Risk")
+    shows(labelled:summarize "age", "Age (years) 4 1 40")
+    shows(labelled:tabulate "eln wt1", "Risk \\ wt1")
+    assert.same({ "age" }, labelled:summarize("age").table:column "variable")
+  end)
+end)
+
+describe("captions", function()
+  local captions = require "plateau.data.captions"
+
+  it("name levels and products, and leave the rest alone", function()
+    local labels = { age = "Age (years)", rx = "Arm", ["a=b#c"] = "Odd" }
+    for name, expected in pairs {
+      age = "Age (years)",
+      ["rx=Lev=5"] = "Arm: Lev=5",
+      ["rx=Lev#sex=1"] = "Arm: Lev x sex=1",
+      ["a=b#c"] = "Odd",
+      ["gene#2"] = "gene#2",
+    } do
+      assert.equal(expected, captions.term(labels, name))
+    end
+    assert.equal("age", captions.term(nil, "age"))
+  end)
+
+  it("use the label of time only while it is true", function()
+    local timed = d:label("age", "Days to relapse")
+    local function title(more)
+      more.time, more.event = "age", "wt1"
+      return captions.time(timed:stset(more))
+    end
+    assert.equal("Days to relapse", title {})
+    assert.equal("Days to relapse", title { unit = "days" })
+    assert.equal("age / 7", title { scale = 7 })
+    assert.equal("Time (weeks)", title { scale = 7, unit = "weeks" })
   end)
 end)

@@ -1,5 +1,6 @@
 -- Looking at data: describe, list and summarize.
 
+local captions = require "plateau.data.captions"
 local column = require "plateau.data.column"
 local core = require "plateau.core"
 local declared = require "plateau.data.declared"
@@ -81,7 +82,7 @@ summary.summarize_options = {
 ---@param d plateau.Frame
 ---@param variables? string|string[]
 ---@param given? table see `summary.summarize_options`
----@return { table: plateau.Frame }
+---@return { table: plateau.Frame, labels: plateau.Labels }
 function summary.summarize(d, variables, given)
   local settings = options.check(summary.summarize_options, given, "summarize")
   d = declared.including(d, variables)
@@ -103,7 +104,7 @@ function summary.summarize(d, variables, given)
     settings.detail and { "p25", "p50", "p75" } or {},
     { "max" }
   )
-  return setmetatable({ table = frame.from_records(fields, records) }, Summary)
+  return setmetatable({ table = frame.from_records(fields, records), labels = captions.of(d, names) }, Summary)
 end
 
 ---Some rows by the level of a variable, in the levels' order.

@@ -1,5 +1,7 @@
 -- Counts of one variable's levels, or of two together.
 
+local balance = require "plateau.data.balance"
+local captions = require "plateau.data.captions"
 local column = require "plateau.data.column"
 local core = require "plateau.core"
 local declared = require "plateau.data.declared"
@@ -27,7 +29,7 @@ tabulate.options = {
     help = "In a two-way table, show each count's share of these.",
   },
   { name = "chi2", type = "boolean", default = false, help = "Test a two-way table for independence (Pearson)." },
-  { name = "exact", type = "boolean", default = false, help = "Fisher's exact test, of two rows and two columns." },
+  { name = "exact", type = "boolean", default = false, help = "Fisher's exact test; simulated beyond two by two." },
   { name = "label", type = "boolean", default = true, help = "Show labels, and not codes." },
   { name = "sort", type = "boolean", default = false, help = "Put a one-way table's largest counts first." },
 }
@@ -42,52 +44,9 @@ local MOST_CELLS = 100000
 ---@field missing integer rows left out
 ---@field percent? string[]
 ---@field exact? number the two-sided p-value
+---@field draws? integer the random tables behind it, if it is simulated
+---@field labels plateau.Labels
 ---@field test? { chi2: number, df: integer, p: number, least_expected: number }
-
----@param counts integer[][] with no empty row or column
----@param total integer
----@return table
-function tabulate.pearson(counts, total)
-  if #counts < 2 or #counts[1] < 2 then
-    errors.raise "tabulate: chi2 needs two variables with two levels or more each"
-  end
-  local down, across, chi2, least = {}, {}, 0, math.huge
-  for i, line in ipairs(counts) do
-    for k, count in ipairs(line) do
-      down[i], across[k] = (down[i] or 0) + count, (across[k] or 0) + count
-    end
-  end
-  for i, line in ipairs(counts) do
-    for k, count in ipairs(line) do
-      local expected = down[i] * across[k] / total
-      chi2, least = chi2 + (count - expected) ^ 2 / expected, math.min(least, expected)
-    end
-  end
-  local df = (#down - 1) * (#across - 1)
-  return { chi2 = chi2, df = df, p = core.chi2_tail(chi2, df), least_expected = least }
-end
-
----The chance, given the margins, of a table that is no likelier than this one.
----@param counts integer[][]
----@return number
-function tabulate.fisher(counts)
-  if #counts ~= 2 or #counts[1] ~= 2 then
-    errors.raise "tabulate: exact is for two rows and two columns; use chi2"
-  end
-  local seen, upper, lower = counts[1][1], counts[1][1] + counts[1][2], counts[2][1] + counts[2][2]
-  local left = seen + counts[2][1]
-  local low, high = math.max(0, left - lower), math.min(upper, left)
-  local logs, largest, tail, whole = { [low] = 0 }, 0, 0, 0
-  for k = low + 1, high do
-    logs[k] = logs[k - 1] + math.log((upper - k + 1) * (left - k + 1) / (k * (lower - left + k)))
-    largest = math.max(largest, logs[k])
-  end
-  for k = low, high do
-    local chance = math.exp(logs[k] - largest)
-    tail, whole = tail + (logs[k] <= logs[seen] + 1e-7 and chance or 0), whole + chance
-  end
-  return tail / whole
-end
 
 ---@generic T
 ---@param items T[]
@@ -135,8 +94,13 @@ function tabulate.run(d, variables, given)
     levels[1], counts = picked(levels[1], order), picked(counts, order)
   end
   local fields = { variables = names, levels = levels, counts = counts, total = #rows, missing = scope.size - #rows }
-  fields.exact = settings.exact and tabulate.fisher(counts) or nil
-  fields.percent, fields.test = settings.percent, settings.chi2 and tabulate.pearson(counts, #rows) or nil
+  if (settings.chi2 or settings.exact) and (#counts < 2 or #across < 2) then
+    errors.raise "tabulate: a test needs two variables with two levels or more each"
+  elseif settings.exact then
+    fields.exact, fields.draws = balance.fisher(counts)
+  end
+  fields.percent, fields.test = settings.percent, settings.chi2 and balance.pearson(counts) or nil
+  fields.labels = captions.of(d, names)
   return setmetatable(fields, Tabulation)
 end
 

@@ -1,5 +1,6 @@
 -- The table of `summarize`.
 
+local captions = require "plateau.data.captions"
 local date = require "plateau.data.date"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
@@ -9,7 +10,7 @@ local TITLES = { n = "N", missing = "Missing", mean = "Mean", sd = "SD", min = "
 TITLES.p25, TITLES.p50, TITLES.p75 = "25%", "Median", "75%"
 local NEVER_DATES = { n = true, missing = true, sd = true }
 
----@param summary { table: plateau.Frame }
+---@param summary { table: plateau.Frame, labels: plateau.Labels }
 ---@return string
 return function(summary)
   local found = summary.table
@@ -24,7 +25,7 @@ return function(summary)
       local is_date = types[row] == "date" and not NEVER_DATES[field] and value == value
       return is_date and date.format(value // 1) or text.number(value, 5)
     end)
-    return list.concat({ names[row] }, cells)
+    return list.concat({ captions.term(summary.labels, names[row]) }, cells)
   end)
   local header = list.map(fields, function(field)
     return TITLES[field]

@@ -1,5 +1,6 @@
 -- One-way and two-way tables of counts.
 
+local captions = require "plateau.data.captions"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 
@@ -18,7 +19,7 @@ local function one_way(found)
     }
   end)
   list.append(rows, { "-", { "Total", tostring(found.total), "100.0" } })
-  return text.table({ found.variables[1], "Count", "Percent", "Cumulative" }, rows)
+  return text.table({ captions.term(found.labels, found.variables[1]), "Count", "Percent", "Cumulative" }, rows)
 end
 
 ---The counts with a last row and a last column of totals.
@@ -55,7 +56,10 @@ local function two_way(found)
     return list.concat({ found.levels[1][i] or "Total" }, cells)
   end)
   table.insert(rows, #rows, "-")
-  return text.table(list.concat({ table.concat(found.variables, " \\ ") }, found.levels[2], { "Total" }), rows)
+  local titles = list.map(found.variables, function(name)
+    return captions.term(found.labels, name)
+  end)
+  return text.table(list.concat({ table.concat(titles, " \\ ") }, found.levels[2], { "Total" }), rows)
 end
 
 ---@param found plateau.Tabulation
@@ -70,7 +74,10 @@ return function(found)
     local caution = test.least_expected < 5 and " (rough, since a cell expects fewer than 5)" or ""
     lines[#lines + 1] = ("Pearson chi2(%d) = %.2f, p = %s%s"):format(test.df, test.chi2, text.p_value(test.p), caution)
   end
-  lines[#lines + 1] = found.exact and "Fisher's exact test: p = " .. text.p_value(found.exact)
+  if found.exact then
+    local how = found.draws and ", by " .. text.count(found.draws, "random table") or ""
+    lines[#lines + 1] = ("Fisher's exact test%s: p = %s"):format(how, text.p_value(found.exact))
+  end
   if found.missing > 0 then
     lines[#lines + 1] = text.count(found.missing, "row") .. " with a missing value left out."
   end

@@ -1,5 +1,6 @@
 /* The distribution functions behind p-values and intervals. */
 #include "bind/bind.h"
+#include "plateau/contingency.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
@@ -24,5 +25,31 @@ static int chi2_tail(lua_State *L) {
     return 1;
 }
 
+static int f_tail(lua_State *L) {
+    double x = luaL_checknumber(L, 1), df1 = luaL_checknumber(L, 2), df2 = luaL_checknumber(L, 3);
+    luaL_argcheck(L, df1 > 0 && df1 < 1e9 && df2 > 0, 2, "the degrees of freedom are out of range");
+    bind_begin(L, NULL, 1);
+    /* Beyond this the F distribution is as good as the chi-square, which also serves an infinite df2. */
+    bool is_chi2 = df2 > 1e7;
+    lua_pushnumber(L, !(x > 0)   ? (isnan(x) ? x : 1)
+                      : x > 1e12 ? 0
+                      : is_chi2  ? gsl_cdf_chisq_Q(x * df1, df1)
+                                 : gsl_cdf_fdist_Q(x, df1, df2));
+    return 1;
+}
+
+static int simulate_fisher(lua_State *L) {
+    const bind_vector *counts = bind_check_vector(L, 1);
+    size_t rows = bind_size(L, 2), draws = bind_size(L, 3);
+    luaL_argcheck(L, rows > 0 && rows <= counts->length && counts->length % rows == 0, 2, "the table is not whole");
+    luaL_argcheck(L, draws <= 1000000, 3, "too many draws");
+    bind_call *call = bind_begin(L, "Fisher's test", 1);
+    double p;
+    bind_check(call, pl_simulate_fisher(&call->context, rows, counts->length / rows, counts->value, draws, &p));
+    lua_pushnumber(L, p);
+    return 1;
+}
+
 const luaL_Reg bind_distributions[] = {
-    {"normal_cdf", normal_cdf}, {"normal_quantile", normal_quantile}, {"chi2_tail", chi2_tail}, {NULL, NULL}};
+    {"normal_cdf", normal_cdf}, {"normal_quantile", normal_quantile}, {"chi2_tail", chi2_tail},
+    {"f_tail", f_tail},         {"simulate_fisher", simulate_fisher}, {NULL, NULL}};

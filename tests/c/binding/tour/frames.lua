@@ -1,3 +1,4 @@
+local core = require "plateau.core"
 local plateau = require "plateau"
 
 local d = plateau.simulate { n = 30, p = 4, block_size = 2, signals = 1, forced = 1 }
@@ -10,4 +11,6 @@ local small = plateau.frame(
 small:merge(small:sort("s"):keep_if "id > 1", { on = "s", keep = "all" })
 small:generate("y", "sum(x1) + median(x2) + sd(x1[_n-1]) + regexm(s, 'a')", { by = "x1", where = "id > 1" })
 small:reshape("long", "x", { i = "id" }):summarize("x", { where = "id > 1" })
-require("plateau.core").text_order { "b", "a" }
+core.text_order { "b", "a" }
+core.simulate_fisher(core.vector { 1, 2, 0, 3, 1, 2 }, 2, 20)
+core.f_tail(2, 1, 10)
