@@ -284,7 +284,6 @@ describe("a penalized fit", function()
       ["not valid after selection"] = { model = "cox", bootstrap = 50 },
       ["two ways to tune"] = { holdout = 0.3, folds = 3 },
       ["needs the spread across folds"] = { holdout = 0.3, rule = "1se" },
-      ["lognormal latency takes no candidates"] = { model = "lognormal" },
       ["cmix has no latency covariates"] = { model = "cmix" },
       ["scincrm is a cure model"] = { model = "scincrm", cure = false },
       ["one list of candidates"] = { model = "scincrm", candidates = { latency = "x*" } },

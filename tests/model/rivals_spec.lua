@@ -59,7 +59,7 @@ describe("the Cox cure model", function()
     )
     assert.equal(1, survival[1])
     assert.is_true(survival[2] > survival[3])
-    assert.equal(predicted:column("cured")[1], survival[3])
+    support.near(predicted:column("cured")[1], survival[3], 1e-15)
   end)
 
   it("has bootstrap errors near those of the profile likelihood", function()

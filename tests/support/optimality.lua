@@ -25,8 +25,9 @@ local function standardized(values)
 end
 
 -- The cumulative hazard at a time, and the hazard or jump there, at the means.
-local function baseline_at(baseline, time)
-  if baseline.family == "weibull" then
+local function baseline_at(fit, time)
+  local baseline = fit.baseline
+  if not baseline.times then
     local cumulative = (baseline.rate * time) ^ baseline.shape
     return cumulative, baseline.shape * cumulative / time
   end
@@ -34,7 +35,7 @@ local function baseline_at(baseline, time)
     return jump_time <= time
   end)
   local cumulative = baseline.hazard[k] or 0
-  return baseline.zero_tail and time > baseline.times[#baseline.times] and math.huge or cumulative,
+  return fit.cure and time > baseline.times[#baseline.times] and math.huge or cumulative,
     cumulative - (baseline.hazard[k - 1] or 0)
 end
 
@@ -44,7 +45,7 @@ function optimality.rows(fit, d)
   local predicted = fit:predict(d)
   local risk, prior = predicted:column "risk", fit.cure and predicted:column "susceptible" or {}
   return list.map(time, function(t, i)
-    local pi, cumulative, hazard = prior[i] or 1, baseline_at(fit.baseline, t)
+    local pi, cumulative, hazard = prior[i] or 1, baseline_at(fit, t)
     local H = cumulative * math.exp(risk[i])
     local survival = 1 - pi + pi * math.exp(-H)
     local q = event[i] == 1 and 1 or pi * math.exp(-H) / survival
@@ -85,7 +86,7 @@ local function unpenalized_gap(fit, rows)
     return row.incidence
   end)
   for _, time in ipairs(fit.baseline.times or { math.huge }) do
-    local _, jump = baseline_at(fit.baseline, time)
+    local _, jump = baseline_at(fit, time)
     gap = math.max(
       gap,
       mean(function(row)

@@ -14,7 +14,7 @@ local specs = require "plateau.commands.specs"
 local stepwise = require "plateau.workflow.stepwise"
 local text = require "plateau.base.text"
 
-local STATISTICS = { "cured", "susceptible", "risk", "survival" }
+local STATISTICS = { "cured", "susceptible", "risk", "survival", "hazard", "incidence" }
 
 ---The one prediction that `predict NAME` asks for.
 ---@param own table
@@ -31,8 +31,10 @@ local function wanted_column(own, model)
     errors.raise "predict: this model has no cure fraction; predict risk or survival"
   elseif own.times and (statistic == "risk" or statistic == "susceptible") then
     errors.raise("predict: %s does not depend on time; leave out times()", statistic)
-  elseif statistic == "survival" and not own.times then
-    errors.raise "predict: survival needs a time, as in times(5)"
+  elseif statistic == "incidence" and not model.competing then
+    errors.raise "predict: this model has no competing events; predict survival"
+  elseif not own.times and statistic ~= "cured" and statistic ~= "susceptible" and statistic ~= "risk" then
+    errors.raise("predict: %s needs a time, as in times(5)", statistic)
   end
   return own.times and ("%s_%.14g"):format(statistic, own.times[1]) or statistic
 end
@@ -42,6 +44,8 @@ local MEANINGS = {
   susceptible = "Predicted chance of not being cured",
   risk = "Predicted latency risk, centred",
   survival = "Predicted survival",
+  hazard = "Predicted hazard",
+  incidence = "Predicted cumulative incidence",
 }
 
 ---@param name string such as cured_5_lower
@@ -58,7 +62,7 @@ end
 ---@return plateau.Reply
 local function add_predictions(own, passed)
   local model, data = session.fit(), session.data()
-  local is_single = own.name or own.cured or own.susceptible or own.risk or own.survival
+  local is_single = own.name or own.cured or own.susceptible or own.risk or own.survival or own.incidence
   local wanted = is_single and wanted_column(own, model)
   local found = model:predict(data, options.merge({ intervals = false }, passed))
   local sources = list.filter(found.order, function(name)
@@ -95,7 +99,7 @@ return {
   title = "Models and selection",
   {
     name = "curefit",
-    summary = "Fit a mixture cure model.",
+    summary = "Fit a cure model.",
     details = "Without candidates it gives maximum likelihood with standard errors. With them it is penalized, and"
       .. " tuned by cross-validation. A positive coefficient is bad for the patient in both parts.",
     argument = { name = "variables", type = "varlist", help = "Variables to force into both parts." },
@@ -175,6 +179,7 @@ return {
       { name = "susceptible", type = "boolean", help = "The chance of not being cured." },
       { name = "risk", type = "boolean", help = "The latency predictor, which is zero at the training means." },
       { name = "survival", type = "boolean", help = "The chance of being event-free at times()." },
+      { name = "incidence", type = "boolean", help = "The chance of the event by times(), given competing events." },
       { name = "intervals", type = "boolean", help = "Add confidence limits, for an unpenalized model." },
       { name = "prefix", type = "string", help = "Put this before each new name." },
       { name = "replace", type = "boolean", help = "Overwrite variables of the same names." },

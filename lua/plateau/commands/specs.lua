@@ -3,7 +3,7 @@
 local covariance = require "plateau.model.covariance"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
-local inference = require "plateau.model.inference"
+local fitted = require "plateau.model.fitted"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local recipe = require "plateau.data.recipe"
@@ -44,7 +44,7 @@ specs.level = options.merge(covariance.level, { help = "Confidence level of the 
 ---@return string
 function specs.shown(model, own, owner)
   if own.level ~= specs.level.default then
-    inference.required(model, owner)
+    fitted.inference(model, owner)
   end
   return report(model, own.level)
 end

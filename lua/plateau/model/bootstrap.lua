@@ -1,6 +1,7 @@
 -- Standard errors of the unpenalized Cox models: by the bootstrap (Cai et al. 2012), or from the profile likelihood.
 
 local core = require "plateau.core"
+local covariance = require "plateau.model.covariance"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local penalized = require "plateau.model.engines.penalized"
@@ -15,18 +16,16 @@ local BATCH = 32
 
 -- The solver's own limit: n times the variance of a standardized coefficient that the data do not identify.
 local UNIDENTIFIED = 1e5
--- What such a variance is reported as, so that no table shows the estimate as a finding.
-local FLAT_VARIANCE = 1e8
 
----The positions, in a point's covariance, of the parameters that its rows do not identify.
 ---@param point plateau.PenalizedPoint
 ---@param n integer
----@return integer[]
-local function unidentified(point, n)
-  local size = #point.covered + (point.intercept and 1 or 0)
-  return list.filter(list.range(size), function(j)
-    return point.covariance[(j - 1) * size + j] * n > UNIDENTIFIED
-  end)
+---@return plateau.Inference
+local function from_likelihood(point, n)
+  local parameters = list.concat(point.intercept and { { part = "incidence", column = 0 } } or {}, point.covered)
+  local matrix = covariance.rows(point.covariance, #parameters, list.range(#parameters))
+  local inference = { method = "likelihood", parameters = parameters, covariance = matrix }
+  covariance.separate_flat(inference, UNIDENTIFIED / n)
+  return inference
 end
 
 ---All rows are drawn from one urn. Fixing the count of events would all but fix the cure fraction.
@@ -99,7 +98,7 @@ local function draw(design, spec, parameters)
     end)
     for k, path in ipairs(core.penalized_paths(jobs, { threads = spec.threads })) do
       local point = path.points[1]
-      if point and point.converged and #unidentified(point, design.n) == 0 then
+      if point and point.converged and #from_likelihood(point, design.n).flat == 0 then
         replicates[#replicates + 1] = replicate(point, moments_of(jobs[k]), whole, parameters)
       end
     end
@@ -108,34 +107,24 @@ local function draw(design, spec, parameters)
   return replicates, drawn - #replicates
 end
 
----@param size integer
----@param entry fun(j: integer, k: integer): number
----@return number[][]
-local function square(size, entry)
-  return list.map(list.range(size), function(j)
-    return list.map(list.range(size), function(k)
-      return entry(j, k)
-    end)
-  end)
-end
-
 ---@param replicates number[][]
 ---@return number[][]
 local function sample_covariance(replicates)
-  local count = #replicates
-  local means = list.map(replicates[1], function(_, j)
-    local sum = 0
-    for _, values in ipairs(replicates) do
-      sum = sum + values[j]
-    end
-    return sum / count
-  end)
-  return square(#means, function(j, k)
-    local sum = 0
-    for _, values in ipairs(replicates) do
-      sum = sum + (values[j] - means[j]) * (values[k] - means[k])
-    end
-    return sum / (count - 1)
+  local count, places = #replicates, list.range(#replicates[1])
+  local means = core.moments(
+    list.map(places, function(j)
+      return core.vector(list.pluck(replicates, j))
+    end),
+    count
+  )
+  return list.map(places, function(j)
+    return list.map(places, function(k)
+      local sum = 0
+      for _, values in ipairs(replicates) do
+        sum = sum + (values[j] - means[j]) * (values[k] - means[k])
+      end
+      return sum / (count - 1)
+    end)
   end)
 end
 
@@ -145,22 +134,11 @@ end
 ---@return plateau.Inference
 ---@return plateau.Warning?
 function bootstrap.inference(design, spec, point)
-  local parameters = list.concat(spec.cure and { { part = "incidence", column = 0 } } or {}, point.covered)
-  local inference = {
-    method = "likelihood",
-    parameters = parameters,
-    covariance = square(#parameters, function(j, k)
-      return point.covariance[(j - 1) * #parameters + k]
-    end),
-  }
-  local loose = unidentified(point, design.n)
-  for _, j in ipairs(loose) do
-    inference.covariance[j][j] = math.max(inference.covariance[j][j], FLAT_VARIANCE)
-  end
-  if spec.bootstrap == 0 or #loose > 0 then
+  local inference = from_likelihood(point, design.n)
+  if spec.bootstrap == 0 or inference.flat[1] then
     return inference
   end
-  local replicates, failures = draw(design, spec, parameters)
+  local replicates, failures = draw(design, spec, inference.parameters)
   local failed = { failures = failures, drawn = failures + #replicates }
   if #replicates < spec.bootstrap then
     return inference, warnings.new("fit.bootstrap_abandoned", failed)

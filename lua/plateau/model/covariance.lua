@@ -1,17 +1,21 @@
 -- The uncertainty of an unpenalized estimate, whether from the likelihood or the bootstrap.
 
 local core = require "plateau.core"
+local list = require "plateau.base.list"
 
----A coefficient, by `part` and `column` (0 is the intercept), or a baseline parameter, by `name`.
+---A coefficient, by `part` and `column` (0 is the intercept), or one of the baseline's numbers, by `name`.
 ---@class plateau.Parameter
 ---@field part? plateau.Part
 ---@field column? integer
----@field name? "log_rate"|"log_shape"|"q"
+---@field name? string
 
 ---@class plateau.Inference
 ---@field method "likelihood"|"bootstrap"
 ---@field parameters plateau.Parameter[] those that were estimated
----@field covariance number[][] on the estimate's scale: standardized, with the intercept and the rate at the means
+---@field covariance number[][] on the estimate's scale: standardized, with the intercept and the baseline at the means
+---@field flat? number[][] the directions that the data leave open; whatever moves along them is not identified
+---@field robust? boolean the covariance is a sandwich, so likelihood ratios lack their usual law
+---@field clusters? integer
 ---@field boundary? boolean the cure fraction is zero
 ---@field null? { loglik: number, parameters: integer } the same model without covariates
 ---@field replicates? integer bootstrap samples that were fitted
@@ -19,12 +23,14 @@ local core = require "plateau.core"
 
 local covariance = {}
 
----Whether the data determine a quantity with this variance, on a scale where effects are of order one.
----Where the likelihood is flat, variances are of order 1e8.
----@param variance number
----@return boolean
-function covariance.identified(variance)
-  return variance < 1e4
+---@type plateau.Option
+covariance.level =
+  { name = "level", type = "number", default = 95, min = 10, below = 100, help = "Confidence level, in percent." }
+
+---@param level? number in percent
+---@return number
+function covariance.critical_value(level)
+  return core.normal_quantile(0.5 + (level or covariance.level.default) / 200)
 end
 
 ---Whether a standardized estimate is finite but tells nothing, as under near separation or near collinearity.
@@ -34,9 +40,6 @@ end
 function covariance.unstable(value, variance)
   return variance > 9 and value ^ 2 < 9 * variance
 end
-
----The derivatives of a function of the parameters, by their positions; an absent one is zero.
----@alias plateau.Gradient table<integer, number>
 
 ---Where a parameter stands, or nil if it was not estimated.
 ---@param inference plateau.Inference
@@ -50,51 +53,89 @@ function covariance.position(inference, wanted)
   end
 end
 
----The standard error of a function of the parameters, by the delta method. It is infinite if the data do not determine
----the function: if its variance is far more than its identified parameters could give.
+---Some entries of each row of a matrix that is stored row by row.
+---@param values plateau.Vector
+---@param width integer
+---@param columns integer[]
+---@param rows? integer[] by default all
+---@return number[][]
+function covariance.rows(values, width, columns, rows)
+  return list.map(rows or list.range(width > 0 and #values // width or 0), function(j)
+    return list.map(columns, function(k)
+      return values[(j - 1) * width + k]
+    end)
+  end)
+end
+
+---Moves the variances above a limit out of the covariance and into flat directions, by steps of a pivoted Cholesky.
 ---@param inference plateau.Inference
----@param gradient plateau.Gradient
+---@param limit number
+function covariance.separate_flat(inference, limit)
+  local matrix = inference.covariance
+  inference.flat = {}
+  for _ = 1, #matrix do
+    local worst = 1
+    for j, row in ipairs(matrix) do
+      worst = row[j] > matrix[worst][worst] and j or worst
+    end
+    local variance = matrix[worst][worst]
+    if variance < limit then
+      return
+    end
+    local direction = list.map(matrix[worst], function(entry)
+      return entry / math.sqrt(variance)
+    end)
+    for j, row in ipairs(matrix) do
+      for k = 1, #row do
+        row[k] = row[k] - direction[j] * direction[k]
+      end
+    end
+    table.insert(inference.flat, direction)
+  end
+end
+
+---As the core takes it.
+---@param inference plateau.Inference
+---@param positions? (integer|false)[] of the parameters wanted, with false for one that is held; by default all
+---@return plateau.Uncertainty
+function covariance.uncertainty(inference, positions)
+  positions = positions or list.range(#inference.parameters)
+  local function flattened(rows)
+    local values = {}
+    for _, row in ipairs(rows) do
+      for _, k in ipairs(positions) do
+        values[#values + 1] = row[k] or 0
+      end
+    end
+    return core.vector(values)
+  end
+  local rows = list.map(positions, function(j)
+    return inference.covariance[j] or {}
+  end)
+  local flat = list.filter(inference.flat or {}, function(direction)
+    return list.filter(positions, function(k)
+      return (direction[k] or 0) ~= 0
+    end)[1]
+  end)
+  return { covariance = flattened(rows), flat = flattened(flat) }
+end
+
+---The standard error of a function of the parameters. It is infinite if the function is not identified.
+---@param inference plateau.Inference
+---@param gradient table<integer, number> by position; an absent derivative is zero
 ---@return number
 function covariance.se(inference, gradient)
-  local matrix, variance, explained = inference.covariance, 0, 0
-  for j, row in ipairs(matrix) do
-    local slope = gradient[j] or 0
-    if slope ~= 0 then
-      local sum = 0
-      for k = 1, #row do
-        sum = sum + row[k] * (gradient[k] or 0)
-      end
-      variance = variance + slope * sum
-      explained = explained + (covariance.identified(row[j]) and math.abs(slope) * math.sqrt(row[j]) or 0)
-    end
-  end
-  return covariance.identified(variance - explained ^ 2) and math.sqrt(math.max(variance, 0)) or math.huge
+  -- With many parameters, most gradients touch few. Flat directions cannot outnumber the parameters.
+  local positions = #(inference.flat or {}) == 0 and list.keys(gradient) or list.range(#inference.parameters)
+  local slopes = core.vector(list.map(positions, function(j)
+    return gradient[j] or 0
+  end))
+  return core.standard_errors(covariance.uncertainty(inference, positions), { slopes })[1]
 end
 
----The gradient of a part's linear predictor.
----@param inference plateau.Inference
----@param part plateau.Part
----@param standardized fun(column: integer): number the patient's value of each term
----@return plateau.Gradient
-function covariance.of_predictor(inference, part, standardized)
-  local gradient = {}
-  for j, parameter in ipairs(inference.parameters) do
-    if parameter.part == part then
-      gradient[j] = parameter.column == 0 and 1 or standardized(parameter.column)
-    end
-  end
-  return gradient
-end
-
----@type plateau.Option
-covariance.level =
-  { name = "level", type = "number", default = 95, min = 10, below = 100, help = "Confidence level, in percent." }
-
----How many standard errors an interval reaches to each side.
----@param level number in percent
----@return number
-function covariance.reach(level)
-  return core.normal_quantile(0.5 + level / 200)
+covariance.reach = covariance.critical_value -- OLD
+function covariance.identified(variance) -- OLD
+  return variance < 1e4
 end
 
 return covariance

@@ -1,12 +1,12 @@
 -- From a frame and a specification to the columns that a solver takes.
 
+local baseline = require "plateau.model.baseline"
 local checks = require "plateau.model.design_checks"
 local column = require "plateau.data.column"
 local core = require "plateau.core"
 local families = require "plateau.model.families"
 local list = require "plateau.base.list"
 local missing = require "plateau.model.missing"
-local mle = require "plateau.model.mle"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local patients = require "plateau.data.outcome.patients"
@@ -33,6 +33,7 @@ local PARTS = require "plateau.model.parts"
 ---@field omitted table<plateau.Part, integer[]> the forced-in columns that were set to zero
 ---@field imputed? plateau.Imputed if there are candidates
 ---@field patients? integer if some have several rows
+---@field recurrent boolean some rows follow an event of their patient's
 ---@field strata? string[] the levels that `problem.outcome.stratum` numbers
 ---@field recipe? table the recipe, as learned on all rows
 ---@field relearn? plateau.Relearn
@@ -190,7 +191,8 @@ function design.assemble(d, spec, owner)
   local built = {
     n = #rows,
     patients = patient_count,
-    events = math.floor(core.moments({ seen.event }, #rows)[1] * #rows + 0.5),
+    recurrent = (observed.recurrent or 0) > 0,
+    events = seen:events(),
     rows = rows,
     dropped = #observed.rows - #rows,
     excluded = d:nrow() - #observed.rows,
@@ -218,7 +220,12 @@ function design.assemble(d, spec, owner)
     return problem, own
   end
   built.relearn = (spec.recipe or has_gaps) and built.relearn or nil
-  return warnings.attach(built, checks.all(built, spec, owner))
+  warnings.attach(built, checks.all(built, spec, owner))
+  local prepare = families.of(spec).prepare
+  if prepare then
+    prepare(spec, seen, owner)
+  end
+  return built
 end
 
 ---@param d plateau.Frame
@@ -229,11 +236,18 @@ function design.build(d, spec, owner)
   owner = owner or "fit"
   local built = design.assemble(d, spec, owner)
   checks.size(#built.terms.incidence.forced + #built.terms.latency.forced, built.events, owner)
-  if spec.candidates or families.of(spec).step_baseline then
-    local records
-    records, built.omitted = mle.cautions(built, spec)
-    warnings.attach(built, built.warning_records, records)
-    blank_omitted(built.problem, built.omitted)
+  local records = {}
+  for _, part in ipairs(PARTS) do
+    built.omitted[part] = core.redundant_columns(built.problem[part].forced, built.n)
+    local names = list.map(built.omitted[part], function(j)
+      return built.terms[part].forced[j].name
+    end)
+    records[#records + 1] = names[1] and warnings.new("fit.omitted", { names = names, part = part })
+  end
+  blank_omitted(built.problem, built.omitted)
+  warnings.attach(built, built.warning_records, records)
+  if spec.candidates and owner ~= "fit" then -- OLD
+    require("plateau.model.diagnosis").examine(built, spec)
   end
   return built
 end
@@ -267,9 +281,10 @@ end
 
 ---The mean of the rows' chances of cure.
 ---@param built plateau.Design
+---@param spec plateau.Spec
 ---@param estimate plateau.Estimate with cure
 ---@return number
-function design.mean_cure(built, estimate)
+function design.mean_cure(built, spec, estimate)
   local coefficients = estimate.coefficients.incidence
   local numbers = list.keys(coefficients)
   local columns = list.map(numbers, function(number)
@@ -279,11 +294,8 @@ function design.mean_cure(built, estimate)
   local slopes = list.map(numbers, function(number, j)
     return sds[j] > 0 and coefficients[number] / sds[j] or 0
   end)
-  local sum = 0
-  for _, eta in ipairs(core.combine(columns, built.n, core.vector(slopes), means, estimate.intercept)) do
-    sum = sum + 1 / (1 + math.exp(eta))
-  end
-  return sum / built.n
+  local incidence = core.combine(columns, built.n, core.vector(slopes), means, estimate.intercept)
+  return baseline.mean_cure(spec, estimate.baseline, incidence, built.problem.outcome.weight)
 end
 
 return design

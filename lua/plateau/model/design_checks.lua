@@ -70,6 +70,11 @@ local function check_events(design, spec, owner)
     or "check stset"
   if design.events == 0 then
     errors.raise("%s: none of the %d rows has an event, so there is nothing to fit; %s", owner, design.n, advice)
+  elseif spec.cure and design.recurrent then
+    errors.raise(
+      "%s: a cure model cannot take recurrent events; keep the rows up to each first, or use cure = false",
+      owner
+    )
   elseif spec.cure and design.events == design.n and not design.problem.outcome.background then
     errors.raise("%s: every row has an event, so no one can be cured; %s, or use cure = false", owner, advice)
   end

@@ -1,15 +1,18 @@
 -- plateau.fit: one usable model from a frame and a specification.
 
-local cautions = require "plateau.model.cautions"
+local competing = require "plateau.model.competing"
 local core = require "plateau.core"
 local designs = require "plateau.model.design"
+local diagnosis = require "plateau.model.diagnosis"
 local errors = require "plateau.base.errors"
+local families = require "plateau.model.families"
 local fitted = require "plateau.model.fitted"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local methods = require "plateau.model.methods"
 local mle = require "plateau.model.mle"
 local options = require "plateau.base.options"
+local overlap = require "plateau.model.overlap"
 local recipe = require "plateau.data.recipe"
 local specs = require "plateau.model.spec"
 local tuning = require "plateau.model.tuning"
@@ -33,11 +36,7 @@ local function fitted_terms(design, part, coefficients)
     terms[j] = options.merge(term, { forced = number <= forced, coefficient = coefficients[number] or 0 })
     columns[j] = column
   end
-  local means, sds = core.moments(columns, design.n)
-  for j, term in ipairs(terms) do
-    term.mean, term.sd = means[j], sds[j]
-  end
-  return terms
+  return fitted.with_moments(terms, columns, design.n)
 end
 
 ---@param d plateau.Frame with a declared outcome
@@ -47,22 +46,25 @@ function fit.run(d, given)
   frame.check(d, "fit")
   local spec = specs.check(given, "fit")
   local design = designs.build(d, spec, "fit")
-  local method = methods.of(spec)
-  design.problem.outcome:refuse_beyond(method.honours or {}, ("fit: a %s model by %s"):format(spec.model, spec.method))
+  local method, family = methods.of(spec), families.of(spec)
+  methods.refuse_ignored(spec, design.problem.outcome, "fit")
+  if method.penalized then
+    diagnosis.examine(design, spec)
+  end
   local tuned = method.engine and tuning.run(design, spec)
   local estimate = tuned and tuned.estimate or method.estimate(design, spec)
 
   local incidence = fitted_terms(design, "incidence", estimate.coefficients.incidence or {})
   local latency = fitted_terms(design, "latency", estimate.coefficients.latency or {})
-  local cure_fraction = estimate.cure_fraction or estimate.intercept and designs.mean_cure(design, estimate)
+  local cure_fraction = estimate.cure_fraction or estimate.intercept and designs.mean_cure(design, spec, estimate)
   -- A cure fraction that has reached its boundary leaves no doubt to voice.
   local doubts = list.filter(design.warning_records, function(warning)
-    return warning.code ~= "fit.near_boundary" or cure_fraction >= cautions.LEAST_CURE
+    return warning.code ~= "fit.near_boundary" or cure_fraction >= diagnosis.LEAST_CURE
   end)
   local cutoff = tuned and tuned.cutoff or spec.cutoff
   local model = fitted.new {
     model = spec.model,
-    cure = spec.cure,
+    cure = spec.cure ~= false,
     method = spec.method,
     penalized = method.penalized,
     spec = options.merge(spec),
@@ -70,6 +72,7 @@ function fit.run(d, given)
     n = design.n,
     events = design.events,
     mean_time = core.moments({ design.problem.outcome.time }, design.n)[1],
+    sample = overlap.fingerprint(d, design),
     dropped = design.dropped,
     excluded = design.excluded,
     loglik = estimate.loglik,
@@ -87,9 +90,10 @@ function fit.run(d, given)
     chosen = tuned and tuned.chosen,
     criterion = tuned and tuned.criterion,
     inference = estimate.inference,
+    competing = design.problem.outcome.cause and not method.at_time and competing.fit(design) or nil,
     details = estimate.details,
   }
-  warnings.attach(model, doubts, (tuned or estimate).warning_records)
+  warnings.attach(model, doubts, (tuned or estimate).warning_records, { family.doubt and family.doubt(model) })
   -- The model keeps only what it takes to make its own variables; the steps as given may hold a whole probe map.
   model.spec.recipe = nil
   model.recipe = design.recipe and recipe.prune(design.recipe, model:variables())
@@ -125,7 +129,7 @@ function fit.path(model, part, given)
   end)
   local zeros, series = core.combine({}, count, core.vector {}), {}
   for row, point in ipairs(points) do
-    for number, value in pairs(engine.estimate(path, point).coefficients[part]) do
+    for number, value in pairs(engine.estimate(path, point, model.spec).coefficients[part]) do
       series[number] = series[number] or core.array(zeros)
       series[number][row] = value
     end

@@ -1,6 +1,6 @@
 -- A fitted model. Its fields are plain data and hold no patient's values, so all of them can be saved.
 
-local baselines = require "plateau.model.baselines"
+local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
@@ -25,12 +25,14 @@ local PARTS = require "plateau.model.parts"
 ---@field n integer rows used
 ---@field events integer
 ---@field mean_time? number of those rows, to tell cohorts and time units apart
+---@field sample? plateau.Sketch[] to notice its patients in another cohort
 ---@field dropped integer rows left out for a missing variable
 ---@field excluded integer rows left out by stset
 ---@field loglik number
 ---@field parameters integer
 ---@field terms table<plateau.Part, plateau.FittedTerm[]> the forced-in terms, and the candidates that are not zero
 ---@field offered table<plateau.Part, integer> how many candidates each part had
+---@field competing? plateau.Competing
 ---@field imputed? plateau.Imputed
 ---@field patients? integer if some have several rows
 ---@field withheld? string[] forced into one part, and so left out of the other's wildcard
@@ -64,6 +66,39 @@ function fitted.slope(term)
   return term.sd > 0 and term.coefficient / term.sd or 0
 end
 
+---Gives terms their training means and standard deviations.
+---@param terms table[]
+---@param columns plateau.Vector[]
+---@param n integer
+---@return plateau.FittedTerm[]
+function fitted.with_moments(terms, columns, n)
+  local means, sds = core.moments(columns, n)
+  for j, term in ipairs(terms) do
+    term.mean, term.sd = means[j], sds[j]
+  end
+  return terms
+end
+
+---@param terms plateau.FittedTerm[]
+---@param columns plateau.Vector[] their values
+---@param n integer
+---@return plateau.Vector zero at the training means
+function fitted.predictor(terms, columns, n)
+  return core.combine(columns, n, core.vector(list.map(terms, fitted.slope)), core.vector(list.pluck(terms, "mean")))
+end
+
+---@param model plateau.Fit
+---@param owner string
+---@return plateau.Inference
+function fitted.inference(model, owner)
+  if model.penalized then
+    local message =
+      "%s: a penalized model has no standard errors or p-values, since the same data chose its terms; use select"
+    errors.raise(message, owner)
+  end
+  return model.inference or errors.raise("%s: this model was fitted without standard errors", owner)
+end
+
 ---A part's centred predictor for a patient whose covariates are all zero.
 ---@param terms plateau.FittedTerm[]
 ---@return number
@@ -79,8 +114,11 @@ end
 ---@param fields table
 ---@return plateau.Fit
 function fitted.new(fields)
-  local at_zero = baselines.of(fields.baseline).report(fields.baseline, fitted.predictor_at_zero(fields.terms.latency))
-  return setmetatable(options.merge(fields, at_zero), Fit)
+  local model, baseline = setmetatable(options.merge(fields), Fit), fields.baseline
+  model.shape, model.q = baseline.shape, baseline.q
+  model.rate = baseline.rate
+    and baseline.rate * math.exp(fitted.predictor_at_zero(fields.terms.latency) / (baseline.shape or 1))
+  return model
 end
 
 ---@type plateau.Option[]

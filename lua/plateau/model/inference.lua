@@ -2,12 +2,12 @@
 
 local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
-local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local fitted = require "plateau.model.fitted"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
+local predict = require "plateau.model.predict"
 
 local PARTS = require "plateau.model.parts"
 
@@ -34,50 +34,44 @@ local INTERCEPT = { part = "incidence", column = 0 }
 ---What a part's ratios measure.
 ---@param model plateau.Fit
 ---@param part plateau.Part
----@return "odds"|"hazard"|"time"
+---@return "odds"|"hazard"|"time"|"causes" the last is the mean number of latent causes
 function inference.ratio_kind(model, part)
-  return part == "incidence" and "odds" or families.of(model).ratio
+  return part == "incidence" and (model.spec.cure == "promotion" and "causes" or "odds") or families.of(model).ratio
 end
 
----@param model plateau.Fit
----@param owner string
----@return plateau.Inference
-function inference.required(model, owner)
-  if model.penalized then
-    errors.raise(
-      "%s: a penalized model has no standard errors or p-values, since the same data chose its terms; use select",
-      owner
-    )
-  elseif not model.inference then
-    errors.raise("%s: this model was fitted without standard errors", owner)
-  end
-  return model.inference
-end
-
----The gradient of a part's predictor for a patient whose terms are zero, except perhaps one that is 1.
 ---@param model plateau.Fit
 ---@param part plateau.Part
----@param one? integer
----@return plateau.Gradient
-local function at_zero(model, part, one)
-  return covariance.of_predictor(model.inference, part, function(column)
-    local term = model.terms[part][column]
-    return term.sd > 0 and ((column == one and 1 or 0) - term.mean) / term.sd or 0
-  end)
+---@param term plateau.FittedTerm
+---@return number
+function inference.ratio_per_sd(model, part, term)
+  return math.exp(inference.ratio_kind(model, part) == "time" and -term.coefficient / model.shape or term.coefficient)
+end
+
+---The gradient of a part's predictor for a patient whose terms are zero.
+---@param model plateau.Fit
+---@param part plateau.Part
+---@return table<integer, number>
+local function at_zero(model, part)
+  local gradient = {}
+  for j, parameter in ipairs(model.inference.parameters) do
+    local term = parameter.part == part and model.terms[part][parameter.column]
+    gradient[j] = parameter.part == part and (not term and 1 or term.sd > 0 and -term.mean / term.sd or 0) or nil
+  end
+  return gradient
 end
 
 ---@param line plateau.Estimated
 ---@param value number
 ---@param se number?
----@param reach number
+---@param z number
 ---@return plateau.Estimated
-local function fill(line, value, se, reach)
+local function fill(line, value, se, z)
   line.status = se == math.huge and "not identified" or "estimated"
   if line.status == "estimated" then
     line.coefficient, line.se, line.ratio = value, se, math.exp(value)
   end
   if line.se then
-    line.lower, line.upper = value - reach * se, value + reach * se
+    line.lower, line.upper = value - z * se, value + z * se
     line.ratio_lower, line.ratio_upper = math.exp(line.lower), math.exp(line.upper)
   end
   if line.se and line.part ~= "baseline" then
@@ -90,13 +84,14 @@ end
 ---Where covariates stretch time, a coefficient multiplies every survival time by exp(-coefficient / shape).
 ---@param model plateau.Fit
 ---@param line plateau.Estimated
----@param gradient plateau.Gradient of the coefficient
----@param reach number
-local function to_time_ratio(model, line, gradient, reach)
-  gradient[covariance.position(model.inference, { name = "log_shape" })] = -line.coefficient
+---@param gradient table<integer, number> of the coefficient
+---@param z number
+local function to_time_ratio(model, line, gradient, z)
+  gradient[
+    covariance.position(model.inference, { name = "log_shape" }) --[[@as integer]]
+  ] = -line.coefficient
   local value, se = -line.coefficient / model.shape, covariance.se(model.inference, gradient) / model.shape
-  line.ratio, line.ratio_lower, line.ratio_upper =
-    math.exp(value), math.exp(value - reach * se), math.exp(value + reach * se)
+  line.ratio, line.ratio_lower, line.ratio_upper = math.exp(value), math.exp(value - z * se), math.exp(value + z * se)
 end
 
 ---@param line plateau.Estimated
@@ -110,12 +105,12 @@ local function mark_unstable(line, known, position, standardized)
 end
 
 ---@param model plateau.Fit
----@param reach number
+---@param z number
 ---@return plateau.Estimated
-local function intercept_line(model, reach)
+local function intercept_line(model, z)
   local known = model.inference
   local se = known and covariance.se(known, at_zero(model, "incidence"))
-  local line = fill({ part = "incidence", term = "_cons" }, model:coef("incidence")._cons, se, reach)
+  local line = fill({ part = "incidence", term = "_cons" }, model:coef("incidence")._cons, se, z)
   if known then
     mark_unstable(line, known, covariance.position(known, INTERCEPT) --[[@as integer]], model.intercept)
   end
@@ -125,19 +120,19 @@ end
 ---@param model plateau.Fit
 ---@param part plateau.Part
 ---@param column integer
----@param reach number
+---@param z number
 ---@return plateau.Estimated
-local function term_line(model, part, column, reach)
+local function term_line(model, part, column, z)
   local term, known = model.terms[part][column], model.inference
   local line = { part = part, term = term.name, status = "omitted" }
   if not known then
-    return term.coefficient ~= 0 and fill(line, fitted.slope(term), nil, reach) or line
+    return term.coefficient ~= 0 and fill(line, fitted.slope(term), nil, z) or line
   end
   local position = covariance.position(known, { part = part, column = column })
   if position and term.sd > 0 then
-    fill(line, fitted.slope(term), covariance.se(known, { [position] = 1 }) / term.sd, reach)
+    fill(line, fitted.slope(term), covariance.se(known, { [position] = 1 }) / term.sd, z)
     if line.se and inference.ratio_kind(model, part) == "time" then
-      to_time_ratio(model, line, { [position] = 1 / term.sd }, reach)
+      to_time_ratio(model, line, { [position] = 1 / term.sd }, z)
     end
     mark_unstable(line, known, position, term.coefficient)
   end
@@ -145,31 +140,31 @@ local function term_line(model, part, column, reach)
 end
 
 ---@param model plateau.Fit
----@param reach number
+---@param z number
 ---@return plateau.Estimated[]
-local function baseline_lines(model, reach)
+local function baseline_lines(model, z)
   local known, lines = model.inference or { parameters = {} }, {}
-  local function add(name, value, gradient)
-    lines[#lines + 1] = fill({ part = "baseline", term = name }, value, covariance.se(known, gradient), reach)
-    return lines[#lines]
-  end
-  local rate = covariance.position(known, { name = "log_rate" })
-  if not rate then
-    return lines
-  end
-  local shape, q = covariance.position(known, { name = "log_shape" }), covariance.position(known, { name = "q" })
-  local shift, gradient = fitted.predictor_at_zero(model.terms.latency) / model.shape, { [rate] = 1 }
-  for position, slope in pairs(at_zero(model, "latency")) do
-    gradient[position] = slope / model.shape
-  end
-  if shape then
-    gradient[shape] = -shift
-    add("log_shape", math.log(model.shape), { [shape] = 1 })
-  end
-  add("log_rate", math.log(model.baseline.rate) + shift, gradient)
-  if q then
-    local line = add("q", model.baseline.q, { [q] = 1 })
-    line.ratio, line.ratio_lower, line.ratio_upper = nil, nil, nil
+  local shape = covariance.position(known, { name = "log_shape" })
+  for j, parameter in ipairs(known.parameters) do
+    local name = parameter.name
+    if name then
+      local logged, gradient = name:match "^log_(.*)", { [j] = 1 }
+      local value = logged and math.log(model.baseline[logged]) or model.baseline[name]
+      -- The first number is the baseline's level, which the covariates shift.
+      if name == "log_rate" or name == "gamma0" then
+        local scale = model.baseline.shape or 1
+        local shift = fitted.predictor_at_zero(model.terms.latency) / scale
+        for position, slope in pairs(at_zero(model, "latency")) do
+          gradient[position] = slope / scale
+        end
+        value, gradient[shape or j] = value + shift, shape and -shift or 1
+      end
+      local line = fill({ part = "baseline", term = name }, value, covariance.se(known, gradient), z)
+      if not logged then
+        line.ratio, line.ratio_lower, line.ratio_upper = nil, nil, nil
+      end
+      table.insert(lines, j == shape and 1 or #lines + 1, line)
+    end
   end
   return lines
 end
@@ -179,31 +174,31 @@ end
 ---@param level? number
 ---@return plateau.Estimated[]
 function inference.lines(model, level)
-  local reach, lines = covariance.reach(level or covariance.level.default), {}
+  local z, lines = covariance.critical_value(level), {}
   for _, part in ipairs(PARTS) do
     for column, term in ipairs(model.terms[part]) do
       if term.levels and term.level == term.levels[2] then
         lines[#lines + 1] = { part = part, term = term.variable .. "=" .. term.levels[1], status = "base" }
       end
-      lines[#lines + 1] = term_line(model, part, column, reach)
+      lines[#lines + 1] = term_line(model, part, column, z)
     end
     if part == "incidence" and model.cure then
-      lines[#lines + 1] = intercept_line(model, reach)
+      lines[#lines + 1] = intercept_line(model, z)
     end
   end
-  return list.append(lines, baseline_lines(model, reach))
+  return list.append(lines, baseline_lines(model, z))
 end
 
 ---Standard errors by name, as `coef` gives the coefficients. That of a term that is not identified is infinite.
 ---@param model plateau.Fit
----@param part plateau.Part|"baseline" the baseline's are those of log_shape, log_rate and q
+---@param part plateau.Part|"baseline" the baseline's are those of its numbers, such as log_shape
 ---@param given? { standardized: boolean? }
 ---@return table<string, number>
 function inference.se(model, part, given)
   if part ~= "baseline" then
     fitted.check_part(part --[[@as plateau.Part]], "se")
   end
-  local known, values = inference.required(model, "se"), {}
+  local known, values = fitted.inference(model, "se"), {}
   if options.check(fitted.coef_options, given, "se").standardized then
     for j, parameter in ipairs(known.parameters) do
       if (parameter.part or "baseline") == part then
@@ -232,7 +227,7 @@ local COLUMNS =
 ---@param given? { level: number? }
 ---@return plateau.Frame
 function inference.table(model, given)
-  inference.required(model, "estimates")
+  fitted.inference(model, "estimates")
   local level = options.check(inference.table_options, given, "estimates").level
   return frame.from_records(COLUMNS, inference.lines(model, level))
 end
@@ -243,39 +238,29 @@ end
 ---@field lower? number
 ---@field upper? number
 
----A cure fraction and its interval from the log odds of being susceptible.
----@param log_odds number
----@param se number?
----@param level? number
----@return plateau.CureFraction
-function inference.cure_fraction(log_odds, se, level)
-  local function cured(shift)
-    return 1 / (1 + math.exp(log_odds + shift))
-  end
-  local margin = se and se < math.huge and se * covariance.reach(level or covariance.level.default) or nil
-  return { value = cured(0), lower = margin and cured(margin), upper = margin and cured(-margin) }
-end
-
 ---The cure fraction of everyone, of each level if incidence is one factor, or else of a patient at the means.
 ---@param model plateau.Fit
 ---@param confidence? number in percent
 ---@return plateau.CureFraction[]
 function inference.cure_fractions(model, confidence)
-  local some, known = model.terms.incidence, model.inference
-  local levels = some[1] and some[1].levels
-  if not levels or #some ~= #levels - 1 then
-    local se = known and covariance.se(known, { [covariance.position(known, INTERCEPT)] = 1 })
-    local fraction = inference.cure_fraction(model.intercept, se, confidence)
-    fraction.label = some[1] and "at the covariates' means"
-    return (fraction.lower or not some[1]) and { fraction } or {}
+  local some = model.terms.incidence
+  local levels = some[1] and some[1].levels and #some == #some[1].levels - 1 and some[1].levels
+  local labels, columns = levels or { some[1] and "at the covariates' means" or false }, {}
+  for _, part in ipairs(PARTS) do
+    columns[part] = list.map(model.terms[part], function(term)
+      return core.vector(list.map(labels, function(level)
+        return levels and part == "incidence" and (term.level == level and 1 or 0) or term.mean
+      end))
+    end)
   end
-  return list.map(levels, function(level, k)
-    local log_odds = model:coef("incidence")._cons + (k > 1 and fitted.slope(some[k - 1]) or 0)
-    local se = known and covariance.se(known, at_zero(model, "incidence", k - 1))
-    local fraction = inference.cure_fraction(log_odds, se, confidence)
-    fraction.label = ("with %s=%s"):format(some[1].variable, level)
-    return fraction
+  local job = predict.job(model, predict.of_columns(model, columns, #labels), model.inference and (confidence or 95))
+  local cured = core.predict(options.merge(job, { quantity = "cured" }))
+  local fractions = list.map(labels, function(label, k)
+    local known = cured.se and cured.se[k] < math.huge or nil
+    label = levels and ("with %s=%s"):format(some[1].variable, label) or label or nil
+    return { label = label, value = cured.value[k], lower = known and cured.lower[k], upper = known and cured.upper[k] }
   end)
+  return (levels or fractions[1].lower or not some[1]) and fractions or {}
 end
 
 ---@param model plateau.Fit
@@ -295,6 +280,14 @@ function inference.overall_test(model)
   end
   local chi2, df = math.max(0, 2 * (model.loglik - null.loglik)), model.parameters - null.parameters
   return { chi2 = chi2, df = df, p = core.chi2_tail(chi2, df) }
+end
+
+function inference.cure_fraction(log_odds, se, level) -- OLD
+  local function cured(shift)
+    return 1 / (1 + math.exp(log_odds + shift))
+  end
+  local margin = se and se < math.huge and se * covariance.critical_value(level) or nil
+  return { value = cured(0), lower = margin and cured(margin), upper = margin and cured(-margin) }
 end
 
 return inference

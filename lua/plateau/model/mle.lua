@@ -1,7 +1,8 @@
--- Maximum likelihood for a parametric model without candidates.
+-- Maximum likelihood for a model with a smooth baseline and no candidates.
 
+local baseline = require "plateau.model.baseline"
 local core = require "plateau.core"
-local diagnosis = require "plateau.model.diagnosis"
+local covariance = require "plateau.model.covariance"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local list = require "plateau.base.list"
@@ -11,26 +12,138 @@ local PARTS = require "plateau.model.parts"
 
 local mle = {}
 
----@param result plateau.MleResult
+---@param result plateau.Maximum
 ---@return boolean
 function mle.succeeded(result)
-  return result.outcome == "maximum" or result.outcome == "no_cure"
+  return result.outcome == "maximum"
+    or result.outcome == "no_cure" --[[ OLD ]]
+    or result.stop == "maximum"
+    or result.stop == "no_cure"
 end
 
----@param result plateau.MleResult
----@return integer
-function mle.parameter_count(result)
+---@param result plateau.Maximum
+---@return integer[] positions of the parameters that were free to move
+function mle.free(result)
+  return list.filter(list.range(#result.status), function(j)
+    return result.status[j] == "estimated" or result.status[j] == "unidentified"
+  end)
+end
+
+---What each of the core's parameters stands for.
+---@param model plateau.Model
+---@param columns table<plateau.Part, integer> how many each part has
+---@return plateau.Parameter[]
+function mle.layout(model, columns)
+  local parameters = {}
+  for _, part in ipairs(model.cure == "none" and { "latency" } or PARTS) do
+    for column = part == "incidence" and 0 or 1, columns[part] do
+      parameters[#parameters + 1] = { part = part, column = column }
+    end
+  end
+  for _, name in ipairs(core.baseline_names(model)) do
+    parameters[#parameters + 1] = { name = name }
+  end
+  return parameters
+end
+
+---@class plateau.Maximized: plateau.Maximum
+---@field null plateau.Maximum the same model without covariates
+---@field parameters plateau.Parameter[]
+
+---@param problem plateau.Problem only its forced-in columns are used
+---@param spec { model: string, cure: boolean|string, robust: boolean?, threads: integer? }
+---@return plateau.Maximized
+function mle.maximize(problem, spec)
+  local model, columns = families.model(spec), {}
+  for _, part in ipairs(PARTS) do
+    columns[part] = #(problem[part] and problem[part].forced or {})
+  end
+  local jobs = { { problem = problem, model = model, robust = spec.robust } }
+  jobs[2] = columns.incidence + columns.latency > 0 and { problem = { outcome = problem.outcome }, model = model }
+    or nil
+  local results = core.maximize(jobs, spec.threads)
+  local found = results[1] --[[@as plateau.Maximized]]
+  found.null, found.parameters = results[#results], mle.layout(model, columns)
+  return found
+end
+
+---@param found plateau.Maximized
+---@param spec plateau.Spec
+---@return plateau.Estimate
+function mle.estimate_of(found, spec)
+  local coefficients, numbers, intercept = { incidence = {}, latency = {} }, {}, nil
+  for j, parameter in ipairs(found.parameters) do
+    local value = found.estimate[j]
+    if parameter.name then
+      numbers[#numbers + 1] = value
+    elseif parameter.column == 0 then
+      intercept = value
+    else
+      coefficients[parameter.part][parameter.column] = value ~= 0 and value or nil
+    end
+  end
+  local free, size, null = mle.free(found), #found.parameters, found.null
+  local comparable = null ~= found and mle.succeeded(null) and not found.robust
+  return {
+    coefficients = coefficients,
+    intercept = intercept,
+    baseline = baseline.of_numbers(spec, numbers),
+    loglik = found.loglik,
+    parameters = #free,
+    cure_fraction = found.stop == "no_cure" and 0 or nil,
+    inference = {
+      method = "likelihood",
+      boundary = found.stop == "no_cure" or nil,
+      parameters = list.map(free, function(j)
+        return found.parameters[j]
+      end),
+      covariance = covariance.rows(found.robust or found.covariance, size, free, free),
+      flat = covariance.rows(found.flat, size, free),
+      robust = found.robust and true,
+      null = comparable and { loglik = null.loglik, parameters = #mle.free(null) } or nil,
+    },
+  }
+end
+
+---@param design { problem: plateau.Problem }
+---@param spec plateau.Spec
+---@return plateau.Estimate
+---@return plateau.Maximized
+function mle.estimate(design, spec)
+  local found, outcome = mle.maximize(design.problem, spec), design.problem.outcome
+  local size = ("%s in %d rows"):format(text.count(outcome:events(), "event"), outcome.n)
+  if found.stop == "unbounded" then
+    local message = "the %s shape grows without limit: the event times are all equal, or the latency terms predict "
+      .. "them exactly (%s); use fewer latency terms, or model = 'exponential'"
+    errors.raise(message, spec.model, size)
+  elseif found.stop == "stalled" then
+    errors.raise("the %s likelihood reached no maximum (%s); use fewer terms or a simpler model", spec.model, size)
+  end
+  return mle.estimate_of(found, spec), found
+end
+
+---The time at which the covariate-free Weibull cure fit makes an event-free patient 95% likely to be cured, kept
+---between the median and the last event time.
+---@param outcome plateau.Outcome
+---@return number
+function mle.cutoff(outcome)
+  local found = mle.maximize({ outcome = outcome }, { model = "weibull", cure = true, threads = 1 })
+  local median, last = core.event_times(outcome.time, outcome.event)
+  if found.stop ~= "maximum" then
+    return last
+  end
+  local intercept, log_rate, log_shape = table.unpack(core.array(found.estimate))
+  local hazard = math.max(0, intercept + math.log(0.95 / 0.05))
+  return math.max(median, math.min(hazard ^ math.exp(-log_shape) / math.exp(log_rate), last))
+end
+
+function mle.parameter_count(result) -- OLD
   return #list.filter(result.estimated, function(estimated)
     return estimated
   end)
 end
 
----The baseline and the incidence intercept, both at the means.
----@param job plateau.MleJob
----@param result plateau.MleResult
----@return table baseline
----@return number? intercept
-function mle.baseline(job, result)
+function mle.baseline(job, result) -- OLD
   local rate_at = 2 + #(job.problem.incidence and job.problem.incidence.forced or {})
   local values = result.estimate
   return {
@@ -40,137 +153,6 @@ function mle.baseline(job, result)
     q = (job.family == "gengamma" or job.family == "gamma") and values[#values] or nil,
   },
     job.cure and values[1] or nil
-end
-
----What each position of a result stands for.
----@param terms table
----@return plateau.Parameter[]
-local function all_parameters(terms)
-  local parameters = { { part = "incidence", column = 0 } }
-  for _, part in ipairs(PARTS) do
-    if part == "latency" then
-      list.append(parameters, { { name = "log_rate" }, { name = "log_shape" } })
-    end
-    for column in ipairs(terms[part] and terms[part].forced or {}) do
-      parameters[#parameters + 1] = { part = part, column = column }
-    end
-  end
-  return list.append(parameters, { { name = "q" } })
-end
-
----@param result plateau.MleResult
----@param parameters plateau.Parameter[]
----@return plateau.Inference
-local function inference_of(result, parameters)
-  local kept = list.filter(list.range(#parameters), function(j)
-    return result.estimated[j]
-  end)
-  return {
-    method = "likelihood",
-    boundary = result.outcome == "no_cure" or nil,
-    parameters = list.map(kept, function(j)
-      return parameters[j]
-    end),
-    covariance = list.map(kept, function(j)
-      return list.map(kept, function(k)
-        return result.covariance[(j - 1) * #parameters + k]
-      end)
-    end),
-  }
-end
-
----@param design table
----@param family string
----@param spec table
----@return plateau.Maximized
-local function maximize(design, family, spec)
-  local problem, cure, parameters = design.problem, spec.cure ~= false, all_parameters(design.terms)
-  local job = { problem = problem, family = family, cure = cure }
-  local empty = { problem = { outcome = problem.outcome }, family = family, cure = cure }
-  local results = core.mle(#parameters > #all_parameters {} and { job, empty } or { job }, spec.threads)
-  return { job = job, result = results[1], null = results[#results], parameters = parameters }
-end
-
----@param job plateau.MleJob
----@param result plateau.MleResult
-local function refuse_failure(job, result)
-  local events = 0
-  for _, event in ipairs(job.problem.outcome.event) do
-    events = events + event
-  end
-  local size = ("%s in %d rows"):format(text.count(events, "event"), job.problem.outcome.n)
-  if result.outcome == "unbounded" then
-    errors.raise(
-      "the %s shape grows without limit: the event times are all equal, or the latency terms predict them exactly "
-        .. "(%s); use fewer latency terms, or model = 'exponential'",
-      job.family,
-      size
-    )
-  end
-  errors.raise("the %s likelihood reached no maximum (%s); use fewer terms or a simpler model", job.family, size)
-end
-
----@param design table only `problem` and the names in `terms` are used
----@param spec table `model`, `cure` and `threads`
----@return table estimate
-function mle.estimate(design, spec)
-  local found = maximize(design, families.of(spec).law --[[@as string]], spec)
-  local job, result, null, parameters = found.job, found.result, found.null, found.parameters
-  if not mle.succeeded(result) then
-    refuse_failure(job, result)
-  end
-
-  local coefficients = { incidence = {}, latency = {} }
-  for j, parameter in ipairs(parameters) do
-    if parameter.part and parameter.column > 0 and result.estimated[j] then
-      coefficients[parameter.part][parameter.column] = result.estimate[j] ~= 0 and result.estimate[j] or nil
-    end
-  end
-  local baseline, intercept = mle.baseline(job, result)
-  local inference = inference_of(result, parameters)
-  if null ~= result and mle.succeeded(null) then
-    inference.null = { loglik = null.loglik, parameters = mle.parameter_count(null) }
-  end
-  return {
-    coefficients = coefficients,
-    intercept = intercept,
-    baseline = baseline,
-    loglik = result.loglik,
-    parameters = mle.parameter_count(result),
-    warning_records = diagnosis.warnings(found, design.terms, true),
-    inference = inference,
-  }
-end
-
----What the Weibull fit of the forced-in terms alone says about a model with candidates. It raises nothing.
----@param design table
----@param spec table `cure` and `threads`
----@return plateau.Warning[]
----@return table<plateau.Part, integer[]> omitted the forced-in columns that are constant or collinear
-function mle.cautions(design, spec)
-  local found, omitted = maximize(design, "weibull", spec), { incidence = {}, latency = {} }
-  for j, parameter in ipairs(found.parameters) do
-    if parameter.part and parameter.column > 0 and not found.result.estimated[j] then
-      table.insert(omitted[parameter.part], parameter.column)
-    end
-  end
-  return diagnosis.warnings(found, design.terms, false), omitted
-end
-
----The time at which the covariate-free Weibull cure fit makes an event-free patient 95% likely to be cured, kept
----between the median and the last event time.
----@param outcome plateau.Outcome
----@return number
-function mle.cutoff(outcome)
-  local job = { problem = { outcome = outcome }, family = "weibull", cure = true }
-  local result = core.mle({ job }, 1)[1]
-  local median, last = core.event_times(outcome.time, outcome.event)
-  if result.outcome ~= "maximum" then
-    return last
-  end
-  local baseline, intercept = mle.baseline(job, result)
-  local hazard = math.max(0, intercept + math.log(0.95 / 0.05))
-  return math.max(median, math.min(hazard ^ (1 / baseline.shape) / baseline.rate, last))
 end
 
 return mle

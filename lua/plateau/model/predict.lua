@@ -1,19 +1,22 @@
 -- A model's predictions for each row of a frame.
 
-local baselines = require "plateau.model.baselines"
+local baseline = require "plateau.model.baseline"
+local competing = require "plateau.model.competing"
 local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
+local errors = require "plateau.base.errors"
+local families = require "plateau.model.families"
 local fitted = require "plateau.model.fitted"
 local frame = require "plateau.data.frame"
-local inference = require "plateau.model.inference"
-local intervals = require "plateau.model.intervals"
 local list = require "plateau.base.list"
 local methods = require "plateau.model.methods"
 local mismatch = require "plateau.model.mismatch"
 local missing = require "plateau.model.missing"
+local mle = require "plateau.model.mle"
 local options = require "plateau.base.options"
 local recipe = require "plateau.data.recipe"
 local terms = require "plateau.data.terms"
+local vector = require "plateau.data.vector"
 local warnings = require "plateau.base.warnings"
 
 local PARTS = require "plateau.model.parts"
@@ -29,70 +32,108 @@ predict.options = {
     below = math.huge,
     help = "Also predict survival, and cure given survival, at these times.",
   },
+  { name = "hazard", type = "boolean", help = "Also predict the hazard at those times." },
   { name = "intervals", type = "boolean", help = "Add confidence limits; by default if the model is unpenalized." },
   covariance.level,
 }
 
----In a row that lacks any of the model's variables, both predictors are NaN.
+---In a row that lacks the model's variables, both predictors are NaN.
 ---@class plateau.Predictors
----@field log_odds number[] of being susceptible; infinite if no one is cured
----@field risk number[]
----@field columns table<plateau.Part, plateau.Vector[]> the terms' values
+---@field incidence plateau.Vector with the intercept
+---@field latency plateau.Vector
+---@field columns plateau.Columns the terms' values
 ---@field note? string if gaps were filled
 ---@field warning? string if they seem to be on other scales than in training
 
 ---@param model plateau.Fit
+---@param columns plateau.Columns
+---@param n integer
+---@return plateau.Predictors
+function predict.of_columns(model, columns, n)
+  local lacking, filled = missing.fill_new(model, columns, n)
+  local more, sums = methods.of(model.spec).predictors, {}
+  local added = more and more(model, columns, n) or {}
+  for _, part in ipairs(PARTS) do
+    sums[part] = { "add", fitted.predictor(model.terms[part], columns[part], n), added[part] or 0 }
+  end
+  local gap = vector.of({ "multiply", { "add", { "add", sums.incidence, sums.latency }, lacking or 0 }, 0 }, n)
+  local intercept = math.min(model.intercept or 0, 1e300)
+  return {
+    incidence = vector.of({ "add", { "add", sums.incidence, intercept }, gap }, n),
+    latency = vector.of({ "add", sums.latency, gap }, n),
+    columns = columns,
+    note = filled > 0 and warnings.words(warnings.new("fit.filled", { rows = filled })) or nil,
+  }
+end
+
+---@param model plateau.Fit
 ---@param d plateau.Frame
 ---@return plateau.Predictors
-local function linear_predictors(model, d)
+function predict.of_frame(model, d)
   if model.recipe then
     d = recipe.apply(model.recipe, d, model:variables())
   end
-  local found, centred = { log_odds = {}, risk = {}, columns = {} }, {}
-  for _, part in ipairs(PARTS) do
-    found.columns[part] = terms.columns(d, model.terms[part])
-  end
-  found.warning = mismatch.of_variables(
-    list.concat(model.terms.incidence, model.terms.latency),
-    list.concat(found.columns.incidence, found.columns.latency),
-    d:nrow()
-  )
-  local lacking, filled = missing.fill_new(model, found.columns, d:nrow())
-  found.note = filled > 0 and warnings.words(warnings.new("fit.filled", { rows = filled })) or nil
-  for _, part in ipairs(PARTS) do
-    local some = model.terms[part]
-    local slopes, means = core.vector(list.map(some, fitted.slope)), core.vector(list.pluck(some, "mean"))
-    centred[part] = core.combine(found.columns[part], d:nrow(), slopes, means)
-  end
-  local more = methods.of(model.spec).predictors
-  for part, values in pairs(more and more(model, found.columns, d:nrow()) or {}) do
-    centred[part] = core.combine({ centred[part], values }, d:nrow(), core.vector { 1, 1 })
-  end
-  local boundary = model.inference and model.inference.boundary
-  local intercept = model.cure and not boundary and model.intercept or math.huge
-  for row = 1, d:nrow() do
-    local gap = 0 * (centred.incidence[row] + centred.latency[row]) + (lacking and lacking[row] or 0)
-    found.log_odds[row] = gap + intercept + centred.incidence[row]
-    found.risk[row] = gap + centred.latency[row]
-  end
-  return found
+  local columns =
+    { incidence = terms.columns(d, model.terms.incidence), latency = terms.columns(d, model.terms.latency) }
+  local all = list.concat(model.terms.incidence, model.terms.latency)
+  local warning = mismatch.of_variables(all, list.concat(columns.incidence, columns.latency), d.size)
+  return options.merge(predict.of_columns(model, columns, d.size), { warning = warning })
 end
 
----@param log_odds number
----@return number
-local function logistic(log_odds)
-  return 1 / (1 + math.exp(-log_odds))
+---What `core.predict` needs, short of the quantity and the time.
+---@param model plateau.Fit
+---@param found plateau.Predictors
+---@param level? number of the intervals, if they are wanted
+---@return plateau.PredictionJob
+function predict.job(model, found, level)
+  local job =
+    options.merge(baseline.job(model.spec, model.baseline), { incidence = found.incidence, latency = found.latency })
+  job.model.cure = model.inference and model.inference.boundary and "none" or job.model.cure
+  if level then
+    local known = assert(model.inference)
+    local layout = mle.layout(job.model, { incidence = #model.terms.incidence, latency = #model.terms.latency })
+    job.z, job.standardized = covariance.critical_value(level), {}
+    job.uncertainty = covariance.uncertainty(
+      known,
+      list.map(layout, function(parameter)
+        return covariance.position(known, parameter) or false
+      end)
+    )
+    for _, part in ipairs(PARTS) do
+      job.standardized[part] = list.map(model.terms[part], function(term, j)
+        local scale = term.sd > 0 and 1 / term.sd or 0
+        return vector.of({ "multiply", { "subtract", found.columns[part][j], term.mean }, scale }, #found.latency)
+      end)
+    end
+  end
+  return job
 end
 
----Each row's chance of being susceptible and its latency risk. A row that lacks any of the model's variables has NaN.
+---Each row's chance of being susceptible and its latency risk. A row that lacks the model's variables has NaN.
 ---@param model plateau.Fit
 ---@param d plateau.Frame
 ---@return number[] susceptible
 ---@return number[] risk
 ---@return string? warning
 function predict.predictors(model, d)
-  local found = linear_predictors(model, d)
-  return list.map(found.log_odds, logistic), found.risk, found.warning
+  local found = predict.of_frame(model, d)
+  local cured = core.predict(options.merge(predict.job(model, found), { quantity = "cured" })).value
+  return core.array(vector.of({ "subtract", 1, cured }, d.size)), core.array(found.latency), found.warning
+end
+
+---The mean of the patients' survival curves, with any sampling weights.
+---@param model plateau.Fit
+---@param d plateau.Frame
+---@param times number[]
+---@return number[]
+function predict.mean_survival(model, d, times)
+  local found = predict.of_frame(model, d)
+  local job = options.merge(predict.job(model, found), { quantity = "survival", mean_only = true })
+  job.weight = d.outcome and d.outcome.weight and terms.numbers(d, d.outcome.weight)
+  return list.map(times, function(time)
+    job.time = time
+    return core.predict(job).mean
+  end)
 end
 
 ---@param model plateau.Fit
@@ -102,64 +143,64 @@ end
 function predict.run(model, d, given)
   frame.check(d, "predict")
   local settings = options.check(predict.options, given, "predict")
-  local known = (settings.intervals or given and given.level) and inference.required(model, "predict")
-    or model.inference
-  local found = linear_predictors(model, d)
-  local limits = known and settings.intervals ~= false and intervals.new(model, found, settings.level) or {}
+  local known = (settings.intervals or given and given.level) and fitted.inference(model, "predict") or model.inference
+  local smooth, found = not families.of(model).step_baseline, predict.of_frame(model, d)
+  if settings.hazard and not (smooth and settings.times and not list.positions(settings.times)[0]) then
+    errors.raise "predict: a hazard needs times above 0, and a parametric model"
+  end
+  local plain = predict.job(model, found)
+  local uncertain = known and settings.intervals ~= false and predict.job(model, found, settings.level)
 
   local names, columns = {}, {}
-  local function add(name, value_of, limits_of, time)
-    local values = list.map(found.risk, function(risk, row)
-      return risk == risk and value_of(row) or risk
-    end)
+  local function add(name, values)
     names[#names + 1], columns[#columns + 1] = name, values
-    if limits_of then
-      local lower, upper = list.concat(values), list.concat(values)
-      for row, value in ipairs(values) do
-        if value == value then
-          lower[row], upper[row] = limits_of(row, time)
-        end
-      end
-      list.append(names, { name .. "_lower", name .. "_upper" })
-      list.append(columns, { lower, upper })
+  end
+  local function add_quantity(quantity, time)
+    -- A step baseline's own error is not known, so only the chance of cure has limits.
+    local job = (smooth or not time) and uncertain or plain
+    local name = time and ("%s_%.14g"):format(quantity, time) or quantity
+    local predicted = core.predict(options.merge(job, { quantity = quantity, time = time }))
+    add(name, predicted.value)
+    if job == uncertain and quantity == "cured" and job.model.cure == "none" then
+      predicted.lower, predicted.upper = predicted.value, vector.of({ "add", predicted.value, 1 }, d.size)
     end
-    return values
+    if predicted.lower then
+      add(name .. "_lower", predicted.lower)
+      add(name .. "_upper", predicted.upper)
+    end
   end
-  local function susceptible(row)
-    return logistic(found.log_odds[row])
-  end
-  local function cured(row)
-    return logistic(-found.log_odds[row])
+  local function survival(time)
+    return core.predict(options.merge(plain, { quantity = "survival", time = time })).value
   end
 
   if model.cure then
-    add("susceptible", susceptible)
-    add("cured", cured, limits.cured)
+    add("susceptible", false)
+    add_quantity "cured"
+    columns[1] = vector.of({ "subtract", 1, columns[2] }, d.size)
   end
-  add("risk", function(row)
-    return found.risk[row]
-  end)
-  local latency = baselines.of(model.baseline).survival
+  add("risk", found.latency)
   local own = methods.of(model.spec).at_time
-  for _, time in ipairs(own and list.unique(settings.times or {}) or {}) do
-    local z = known and settings.intervals ~= false and covariance.reach(settings.level) or nil
-    local more, vectors = own(model, d, { risk = core.vector(found.risk), columns = found.columns.latency }, time, z)
-    list.append(names, more)
-    list.append(columns, vectors)
-  end
-  for _, time in ipairs(not own and list.unique(settings.times or {}) or {}) do
-    local survival = add(("survival_%.14g"):format(time), function(row)
-      return math.min(1, cured(row) + susceptible(row) * latency(model.baseline, found.risk[row], time))
-    end, limits.survival, time)
+  for _, time in ipairs(list.unique(settings.times or {})) do
+    if own then
+      local latency = { risk = found.latency, columns = found.columns.latency }
+      local more, vectors = own(model, d, latency, time, uncertain and uncertain.z or nil)
+      list.append(names, more)
+      list.append(columns, vectors)
+    else
+      add_quantity("survival", time)
+    end
     if model.cure then
-      add(("cured_%.14g"):format(time), function(row)
-        return cured(row) > 0 and cured(row) / survival[row] or 0
-      end, limits.cured_given_survival, time)
+      add_quantity("cured", time)
+    end
+    if settings.hazard then
+      add_quantity("hazard", time)
+    end
+    if model.competing then
+      add(("incidence_%.14g"):format(time), competing.incidence(model.competing, d, survival, time))
     end
   end
-  return frame
-    .new(names, columns)
-    :derive { notes = list.concat({ found.warning and "Warning: " .. found.warning }, { found.note }) }
+  local notes = list.concat({ found.warning and "Warning: " .. found.warning }, { found.note })
+  return frame.new(names, columns):derive { notes = notes }
 end
 
 return predict

@@ -13,7 +13,8 @@ local options = require "plateau.base.options"
 ---@field latency? plateau.Varlist
 ---@field candidates? { incidence: plateau.Varlist?, latency: plateau.Varlist? }
 ---@field model string
----@field cure boolean
+---@field cure boolean|"promotion"|"nonmixture"
+---@field knots? number[]
 ---@field method string
 ---@field steps? integer
 ---@field max_steps integer
@@ -64,7 +65,13 @@ spec.options = {
     default = "weibull",
     help = "The latency model.",
   },
-  { name = "cure", type = "boolean", default = true, help = "Whether some patients can be cured." },
+  {
+    name = "cure",
+    type = { "boolean", "string" },
+    choices = { "mixture", "promotion", "nonmixture" },
+    default = true,
+    help = "Whether some patients can be cured: in a mixture (true), or by promotion time, or that with a logit link.",
+  },
   {
     name = "method",
     type = "string",
@@ -73,7 +80,7 @@ spec.options = {
   },
 }
 
-list.append(spec.options, methods.options())
+list.append(spec.options, list.concat(families.options, methods.options()))
 list.append(spec.options, {
   {
     name = "cutoff",
@@ -123,8 +130,9 @@ local function refuse_senseless_model(checked, owner)
     errors.raise("%s: %s has no latency covariates; move them to incidence", owner, model)
   elseif family.same_candidates and not same_list(candidates.incidence, candidates.latency) then
     errors.raise("%s: %s needs one list of candidates for both parts", owner, model)
-  elseif checked.candidates and not family.takes_candidates then
-    errors.raise("%s: %s latency takes no candidates; force variables in, or use weibull or cox", owner, model)
+  end
+  for name in pairs(options.pick(list.without(families.options, family.options or {}), checked)) do
+    errors.raise("%s: option '%s' is not for the %s model", owner, name, family.title)
   end
   for _, name in ipairs(checked.candidates and {} or { "method", "recipe" }) do
     if checked[name] then
@@ -147,6 +155,7 @@ function spec.check(given, owner, extra, default_methods)
       checked[name] = value
     end
   end
+  checked.cure = checked.cure == "mixture" or checked.cure
   checked.candidates = candidates_by_part(checked, owner)
   refuse_senseless_model(checked, owner)
   local method = methods.choose(checked, given, owner, default_methods)

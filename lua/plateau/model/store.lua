@@ -1,6 +1,9 @@
 -- fit:save and plateau.load. A saved model is JSON: loading it runs no code, and checks all that prediction uses.
 
+local baseline = require "plateau.model.baseline"
+local competing = require "plateau.model.competing"
 local core = require "plateau.core"
+local covariance = require "plateau.model.covariance"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local files = require "plateau.io.files"
@@ -10,6 +13,7 @@ local json = require "plateau.io.json"
 local list = require "plateau.base.list"
 local methods = require "plateau.model.methods"
 local options = require "plateau.base.options"
+local overlap = require "plateau.model.overlap"
 local shape = require "plateau.io.shape"
 local version = require "plateau.base.version"
 
@@ -20,7 +24,9 @@ local store = {}
 ---@type plateau.Option[]
 store.options = { files.replace }
 
-local FORMAT, VERSION = "plateau model", 1
+local FORMAT, VERSION = "plateau model", 2
+-- Version 1 gave a parameter that was not identified a variance above this.
+local FLAT_VARIANCE = 1e4
 
 local array, optional, record = shape.array, shape.optional, shape.record
 local finite, texts = shape.finite, shape.array(shape.text)
@@ -49,27 +55,6 @@ local TERM = record({
 }, function(term)
   return term.levels and list.positions(term.levels)[term.level] or not term.levels and not term.level
 end)
-
-local PARAMETRIC = record { shape = positive, rate = positive }
-
-local BASELINE = shape.by("family", {
-  weibull = PARAMETRIC,
-  lognormal = PARAMETRIC,
-  loglogistic = PARAMETRIC,
-  gengamma = record({ shape = positive, rate = positive, q = finite }, function(gengamma)
-    return math.abs(gengamma.q) <= core.largest_q()
-  end),
-  cox = record(
-    { times = array(positive), hazard = array(shape.number), zero_tail = optional(shape.boolean) },
-    function(cox)
-      return #cox.times > 0
-        and #cox.times == #cox.hazard
-        and is_sorted(cox.times)
-        and is_sorted(cox.hazard)
-        and cox.hazard[1] >= 0
-    end
-  ),
-})
 
 ---A stage of a recipe with these fields and no other stage's. Most hold one entry for each variable.
 ---@param fields table<string, plateau.Shape>
@@ -102,7 +87,7 @@ local STAGE = shape.by("step", {
 local PARAMETER = record({
   part = optional(shape.one_of(PARTS)),
   column = optional(shape.count),
-  name = optional(shape.one_of { "log_rate", "log_shape", "q" }),
+  name = optional(shape.text),
 }, function(parameter)
   return parameter.name or parameter.part and parameter.column
 end)
@@ -110,37 +95,43 @@ end)
 local INFERENCE = record({
   parameters = array(PARAMETER),
   covariance = array(array(shape.number)),
+  flat = optional(array(array(shape.number))),
 }, function(inference)
-  local size = #inference.parameters
-  return #inference.covariance == size
-    and #list.filter(inference.covariance, function(row)
-      return #row ~= size
-    end) == 0
+  local size, flat = #inference.parameters, inference.flat or {}
+  local uneven = list.filter(list.concat(inference.covariance, flat), function(row)
+    return #row ~= size
+  end)
+  return #inference.covariance == size and #flat <= size and #uneven == 0
 end)
 
 local MODEL = record({
   model = shape.one_of(families.NAMES),
   method = shape.text,
   cure = shape.boolean,
-  spec = record {},
+  spec = record { knots = optional(array(positive)) },
   outcome = record({ scale = optional(positive) }, function(outcome)
     return type(outcome.time or outcome.right) == "string"
   end),
   n = shape.count,
   events = shape.count,
   mean_time = optional(positive),
+  sample = optional(overlap.SHAPE),
   imputed = optional(record { cells = shape.count }),
   loglik = shape.number,
   terms = record { incidence = array(TERM), latency = array(TERM) },
   intercept = optional(shape.number),
-  baseline = BASELINE,
+  baseline = record {},
+  competing = optional(record { terms = array(TERM), baseline = record {}, events = shape.count }),
   cutoff = optional(positive),
   recipe = optional(record { stages = array(STAGE) }),
   inference = optional(INFERENCE),
   warnings = texts,
   warning_records = optional(array(record { code = shape.text })),
 }, function(model)
-  return model.cure == (model.intercept ~= nil) and model.intercept == model.intercept
+  return model.cure == (model.intercept ~= nil)
+    and model.intercept == model.intercept
+    and model.spec.model == model.model
+    and not model.spec.cure == not model.cure
 end)
 
 local FIELDS = record {
@@ -148,15 +139,31 @@ local FIELDS = record {
   tuning = optional(array(record { name = shape.text, values = array(shape.number) })),
 }
 
+---@param spec table
+---@param numbers plateau.Baseline
+---@return boolean
+local function is_sound(spec, numbers)
+  local read, sound = errors.attempt(function()
+    local job = baseline.job(spec, numbers)
+    return core.baseline_is_sound(job.model, job.baseline)
+  end)
+  return read and sound and is_sorted(numbers.times or {}) and is_sorted(numbers.hazard or {})
+end
+
 ---@type plateau.Shape
 local function SAVED(saved)
   local fault = FIELDS(saved)
   if fault then
     return fault
   end
-  local known, method = errors.attempt(methods.of, saved.model.spec)
-  fault = known and method.stored and method.stored(saved.model.details)
-  return not known and ".model.spec" or fault and ".model.details" .. fault or nil
+  local model = saved.model
+  local known, method = errors.attempt(methods.of, model.spec)
+  fault = known and method.stored and method.stored(model.details)
+  return not known and ".model.spec"
+    or fault and ".model.details" .. fault
+    or not is_sound(model.spec, model.baseline) and ".model.baseline"
+    or model.competing and not is_sound(competing.SPEC, model.competing.baseline) and ".model.competing"
+    or nil
 end
 
 ---@param model plateau.Fit
@@ -188,6 +195,9 @@ local function rebuild(saved)
   saved.model.tuning = saved.tuning and frame.new(names, columns)
   saved.model.penalized = methods.of(saved.model.spec).penalized
   saved.model.warning_records = saved.model.warning_records or {}
+  if saved.version == 1 and saved.model.inference then
+    covariance.separate_flat(saved.model.inference, FLAT_VARIANCE)
+  end
   for name in pairs(fitted.Fit) do
     assert(saved.model[name] == nil, "a field hides a method")
   end

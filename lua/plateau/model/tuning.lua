@@ -1,7 +1,7 @@
 -- Fits a whole path and chooses a point on it: by cross-validation, by an information criterion, or as given.
 
-local cautions = require "plateau.model.cautions"
 local core = require "plateau.core"
+local diagnosis = require "plateau.model.diagnosis"
 local errors = require "plateau.base.errors"
 local folds = require "plateau.model.folds"
 local frame = require "plateau.data.frame"
@@ -28,7 +28,7 @@ local PARTS = require "plateau.model.parts"
 ---@field paths fun(problems: plateau.Problem[], grid: any, spec: plateau.Spec): plateau.Path[]
 ---@field extend? fun(grid: any): any a longer grid, or nil
 ---@field points fun(path: any): string[], (plateau.Vector|number[])[] the step or lambda of each point
----@field estimate fun(path: any, point: integer): plateau.Estimate
+---@field estimate fun(path: any, point: integer, spec: plateau.Spec): plateau.Estimate
 
 ---@class plateau.Tuned: plateau.Warned
 ---@field estimate plateau.Estimate
@@ -124,19 +124,20 @@ local function choose(curve, path, rule)
   return chosen, best
 end
 
----@param engine plateau.Engine
+---@param spec plateau.Spec
 ---@param path plateau.Path
 ---@param point integer
 ---@param curve plateau.Curve?
 ---@return plateau.Tuned
-local function outcome(engine, path, point, curve)
+local function tuned_at(spec, path, point, curve)
+  local engine = assert(methods.of(spec).engine)
   local names, columns = engine.points(path)
   local chosen = {}
   for j, name in ipairs(names) do
     chosen[name] = columns[j][point]
   end
   return {
-    estimate = engine.estimate(path, point),
+    estimate = engine.estimate(path, point, spec),
     engine = engine,
     path = path,
     best = point,
@@ -172,7 +173,7 @@ local function adapted(design, problems, spec)
   local chosen = has_few_candidates(design, spec) and { lambda = 0 } or tuning.run(design, lasso).chosen
   lasso.lambda = chosen.lambda or { incidence = chosen.lambda_incidence, latency = chosen.lambda_latency }
   return list.map(engine.paths(problems, engine.grid(problems[1], lasso), lasso), function(path, k)
-    return weights.adapt(problems[k] --[[@as plateau.PenalizedJob]], engine.estimate(path, #path.loglik))
+    return weights.adapt(problems[k] --[[@as plateau.PenalizedJob]], engine.estimate(path, #path.loglik, lasso))
   end)
 end
 
@@ -199,7 +200,7 @@ local function search(design, problems, spec)
       break
     end
   end
-  local tuned = outcome(engine, path, point, curve)
+  local tuned = tuned_at(spec, path, point, curve)
   tuned.criterion = spec.criterion
   return tuned,
     overfitted and warnings.new("fit.overfitted", { criterion = spec.criterion:upper() })
@@ -213,7 +214,7 @@ end
 local function as_given(problem, spec)
   local engine = assert(methods.of(spec).engine)
   local path = engine.paths({ problem }, engine.grid(problem, spec), spec)[1]
-  return outcome(engine, path, #path.loglik)
+  return tuned_at(spec, path, #path.loglik)
 end
 
 ---@param design plateau.Design
@@ -221,6 +222,14 @@ end
 ---@return plateau.Tuned
 function tuning.run(design, spec)
   local given, cutoff = spec.steps or spec.lambda, nil
+  if not given and spec.criterion ~= "loglik" then
+    local honoured = HELD_OUT[spec.criterion] and { "lower", "cause", "subject" }
+      or { "entry", "lower", "cause", "background" }
+    design.problem.outcome:refuse_beyond(
+      honoured,
+      ('tuning by %s, unlike criterion = "loglik",'):format(spec.criterion)
+    )
+  end
   if spec.weights then
     weights.check_names(design, spec)
   end
@@ -245,7 +254,7 @@ function tuning.run(design, spec)
   return warnings.attach(
     tuned,
     tuned.estimate.warning_records,
-    cautions.about(design, spec, tuned.estimate),
+    diagnosis.of_point(design, spec, tuned.estimate),
     { warning }
   )
 end

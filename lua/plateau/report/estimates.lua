@@ -3,6 +3,7 @@
 local families = require "plateau.model.families"
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
+local methods = require "plateau.model.methods"
 local text = require "plateau.base.text"
 
 local estimates = {}
@@ -31,7 +32,7 @@ function estimates.p(p)
   return p == 0 and "p < 1e-300" or "p = " .. text.p_value(p)
 end
 
----The ratio and its limits, with as many digits as tell them apart. q is no logarithm, so it stands for itself.
+---The ratio and its limits, with as many digits as tell them apart. A number that is no logarithm stands for itself.
 ---@param line plateau.Estimated
 ---@return string[]
 function estimates.ratio_cells(line)
@@ -54,13 +55,18 @@ end
 function estimates.part(fit, part)
   if part == "baseline" then
     return "Baseline, at covariates of zero", "Value"
+  elseif inference.ratio_kind(fit, part) == "causes" then
+    return "Incidence: minus the log of the chance of cure. A positive coefficient means fewer cures.", "Haz. ratio"
   elseif part == "incidence" then
     return "Incidence: odds of not being cured. A positive coefficient means fewer cures.", "Odds ratio"
   end
   local kind = inference.ratio_kind(fit, "latency")
   local title = "Latency: %s%s. A positive coefficient means earlier events."
-  return title:format(kind == "time" and "time to the event" or "hazard", fit.cure and " if not cured" or ""),
-    kind == "time" and "Time ratio" or "Haz. ratio"
+  return title:format(
+    kind == "time" and "time to the event" or "hazard",
+    fit.spec.cure == true and " if not cured" or fit.cure and " of one latent cause" or ""
+  ),
+    kind == "time" and "Time ratio" or families.of(fit).subdistribution and "Subhaz. ratio" or "Haz. ratio"
 end
 
 ---@param fit plateau.Fit
@@ -70,12 +76,19 @@ function estimates.fit_statistics(fit)
   if test then
     parts[1] = ("LR chi2(%d) = %.2f against no covariates, %s."):format(test.df, test.chi2, estimates.p(test.p))
   end
-  if families.of(fit).step_baseline then
+  local described = methods.of(fit.spec).describe
+  if families.of(fit).step_baseline and not described then
     parts[#parts + 1] = "Ties by Breslow's method."
   elseif inference.ratio_kind(fit, "latency") == "time" and fit.terms.latency[1] then
     parts[#parts + 1] = "A time ratio is exp(-coefficient / shape)."
   end
-  if known.method == "likelihood" and families.of(fit).step_baseline then
+  if described and families.of(fit).step_baseline then
+    return table.concat(parts, " ")
+  elseif known.robust then
+    parts[#parts + 1] = ("Robust standard errors%s."):format(
+      known.clusters and ", over " .. text.count(known.clusters, "cluster") or ""
+    )
+  elseif known.method == "likelihood" and families.of(fit).step_baseline then
     parts[#parts + 1] = "Standard errors from the profile likelihood."
   elseif known.method == "likelihood" then
     local aic, bic = inference.information(fit)

@@ -5,6 +5,27 @@ local methods = require "plateau.model.methods"
 local names = require "plateau.report.names"
 local text = require "plateau.base.text"
 
+local CURES = {
+  [true] = "mixture cure model",
+  [false] = "model without cure",
+  promotion = "promotion-time cure model",
+  nonmixture = "non-mixture cure model",
+}
+
+---What the outcome makes of the model's survival.
+---@param fit plateau.Fit
+---@return string
+local function meaning(fit)
+  local said =
+    { fit.outcome.background and "Survival is relative to the general population's, and hazards are in excess of it." }
+  said[#said + 1] = fit.competing
+    and (
+      "%s: the model is of the event's own hazard, and of "
+      .. "survival if nothing competed. Predictions add its cumulative incidence."
+    ):format(text.count(fit.competing.events, "competing event"))
+  return table.concat(said, " ")
+end
+
 ---@param fit plateau.Fit
 ---@return string
 local function heading(fit)
@@ -24,7 +45,7 @@ local function heading(fit)
   end
   return ("%s %s, by %s\n%s"):format(
     names.capitalized(fit.model),
-    fit.cure and "mixture cure model" or "model without cure",
+    CURES[fit.spec.cure],
     type(title) == "function" and title(fit) or title,
     text.wrap(("%s; log-likelihood %s"):format(table.concat(sample, ", "), text.fixed(fit.loglik, 3)))
   )
@@ -37,6 +58,7 @@ return function(fit, level)
   local method, sections = methods.of(fit.spec), { heading(fit) }
   local line = method.describe and method.describe(fit)
   sections[2] = line and text.wrap(line)
+  sections[#sections + 1] = meaning(fit) ~= "" and text.wrap(meaning(fit)) or nil
   local body = method.report or fit.penalized and "fit_penalized" or "fit_unpenalized"
   sections[#sections + 1] = require("plateau.report." .. body)(fit, level)
   return table.concat(list.append(sections, text.warnings(fit.warnings)), "\n\n")

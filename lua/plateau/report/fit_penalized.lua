@@ -1,6 +1,7 @@
 -- The tuning and coefficients of a penalized model. It has no p-values, which selection would invalidate.
 
 local families = require "plateau.model.families"
+local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local names = require "plateau.report.names"
 local recipe = require "plateau.data.recipe"
@@ -11,8 +12,10 @@ local MOST_SHOWN = 15
 local RULES = { ["1se"] = ", one-standard-error rule", ["1sd"] = ", one-standard-deviation rule" }
 
 local WORDING = {
-  incidence = { title = "Incidence: odds of not being cured", ratio = "Odds ratio per SD" },
-  latency = { title = "Latency: hazard if not cured", ratio = "Hazard ratio per SD" },
+  odds = { title = "odds of not being cured", ratio = "Odds ratio per SD" },
+  causes = { title = "minus the log of the chance of cure", ratio = "Hazard ratio per SD" },
+  hazard = { title = "hazard", ratio = "Hazard ratio per SD" },
+  time = { title = "time to the event", ratio = "Time ratio per SD" },
 }
 
 ---@param fit plateau.Fit
@@ -48,7 +51,7 @@ local function coefficients(fit, part)
   local rows = list.map(list.concat(forced, list.first(chosen, MOST_SHOWN)), function(term)
     local name = term.forced and term.name .. " (forced in)" or term.name
     local slope = text.number(slopes[term.name] or 0)
-    return { name, slope, text.fixed(term.coefficient, 3), text.fixed(math.exp(term.coefficient), 3) }
+    return { name, slope, text.fixed(term.coefficient, 3), text.fixed(inference.ratio_per_sd(fit, part, term), 3) }
   end)
   if #chosen > MOST_SHOWN then
     rows[#rows + 1] = ("... and %d smaller (estimates table, or fit:coef in Lua)"):format(#chosen - MOST_SHOWN)
@@ -56,9 +59,15 @@ local function coefficients(fit, part)
   if slopes._cons then
     rows[#rows + 1] = { "_cons", text.number(slopes._cons) }
   end
-  local title = fit.cure and WORDING[part].title or "Hazard"
+  local wording = WORDING[inference.ratio_kind(fit, part)]
+  local title = part == "incidence" and "Incidence: " .. wording.title
+    or fit.cure and ("Latency: %s %s"):format(
+      wording.title,
+      fit.spec.cure == true and "if not cured" or "of one latent cause"
+    )
+    or wording.title:gsub("^%l", string.upper)
   title = ("%s (%d of %s)"):format(title, #chosen, text.count(fit.offered[part], "candidate"))
-  local header = { "Term", "Coefficient", "Per SD", WORDING[part].ratio }
+  local header = { "Term", "Coefficient", "Per SD", wording.ratio }
   return #rows == 0 and title or title .. "\n" .. text.table(header, rows)
 end
 

@@ -1,7 +1,6 @@
 -- plateau.lrtest: the likelihood-ratio test of one unpenalized model within another.
 
 local core = require "plateau.core"
-local covariance = require "plateau.model.covariance"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local fitted = require "plateau.model.fitted"
@@ -67,6 +66,19 @@ end
 ---@return string[]
 local function differences(small, large)
   local tested = list.concat(extra_terms(small, large, "incidence"), extra_terms(small, large, "latency"))
+  if small.cure and large.cure and small.spec.cure ~= large.spec.cure then
+    errors.raise "lrtest: the models have different kinds of cure, so they are not nested; compare them by AIC"
+  end
+  for _, setting in ipairs(small.cure == large.cure and { "ties", "strata" } or {}) do
+    if small.spec[setting] ~= large.spec[setting] then
+      errors.raise("lrtest: the models differ in %s, so their likelihoods cannot be compared", setting)
+    end
+  end
+  local knots, more = small.spec.knots, large.spec.knots
+  if knots and more and (list.without(knots, more)[1] or knots[1] ~= more[1] or knots[#knots] ~= more[#more]) then
+    errors.raise "lrtest: the larger spline lacks the smaller's knots or boundaries; give times, or compare by AIC"
+  end
+  tested[#tested + 1] = knots and more and #more > #knots and "more knots" or nil
   if small.model ~= large.model then
     if not list.positions(families.of(small).within or {})[large.model] then
       errors.raise("lrtest: %s is no special case of %s; compare them by AIC", small.model, large.model)
@@ -92,12 +104,7 @@ end
 ---@param model plateau.Fit
 ---@return boolean
 local function is_regular(model)
-  for j, row in ipairs(model.inference and model.inference.covariance or {}) do
-    if not covariance.identified(row[j]) then
-      return false
-    end
-  end
-  return true
+  return #(model.inference.flat or {}) == 0
 end
 
 ---@param small plateau.Fit
@@ -107,7 +114,11 @@ function lrtest.run(small, large)
   if result.kind(small) ~= "fit" or result.kind(large) ~= "fit" then
     errors.raise "lrtest: give two models from plateau.fit"
   elseif small.penalized or large.penalized then
-    inference.required(small.penalized and small or large, "lrtest")
+    fitted.inference(small.penalized and small or large, "lrtest")
+  elseif small.spec.firth or large.spec.firth then
+    errors.raise "lrtest: Firth's penalty differs between the models, so their likelihoods cannot be compared"
+  elseif small.inference.robust or large.inference.robust then
+    errors.raise "lrtest: with weights or clusters a likelihood ratio has no chi-square law; use the z tests"
   end
   if small.parameters > large.parameters then
     small, large = large, small

@@ -58,12 +58,12 @@ stepwise.options = {
     name = "model",
     type = "string",
     choices = families.named(function(family)
-      return family.law and not family.preset
+      return not family.step_baseline and not family.preset
     end),
     default = "weibull",
     help = "The latency model.",
   },
-  { name = "cure", type = "boolean", default = true, help = "Whether some patients can be cured." },
+  specs.options[list.positions(list.pluck(specs.options, "name")).cure],
   options.threads,
 }
 
@@ -107,7 +107,14 @@ local function prepare(d, offered, settings)
       table.insert(by_name[term.variable].columns, design.problem[part].forced[j])
     end
   end
-  design.problem.outcome:refuse_beyond({}, "stepwise")
+  design.problem.outcome:refuse_beyond(
+    { "entry", "lower", "cause", "background", "subject" },
+    "stepwise, by likelihood ratios,"
+  )
+  if design.recurrent then
+    errors.raise "stepwise, by likelihood ratios, cannot take recurrent events into account"
+  end
+  settings.knots = spec.knots
   local forced = 0
   for _, move in ipairs(moves) do
     forced = forced + (move.locked and #move.columns or 0)
@@ -141,10 +148,10 @@ local function fitter(design, moves, settings)
         list.append(parts[moves[position].part].forced, moves[position].columns)
       end
       local problem = options.merge(parts, { outcome = design.problem.outcome })
-      return { problem = problem, family = families.of(settings).law, cure = settings.cure }
+      return { problem = problem, model = families.model(settings) }
     end)
-    for k, found in ipairs(core.mle(jobs, settings.threads)) do
-      known[new[k]] = mle.succeeded(found) and { loglik = found.loglik, parameters = mle.parameter_count(found) }
+    for k, found in ipairs(core.maximize(jobs, settings.threads)) do
+      known[new[k]] = mle.succeeded(found) and { loglik = found.loglik, parameters = #mle.free(found) }
     end
     return known
   end
@@ -265,7 +272,7 @@ end
 function stepwise.run(d, given)
   frame.check(d, "stepwise")
   local settings = options.check(stepwise.options, given, "stepwise")
-  settings.remove = settings.remove or settings.enter
+  settings.remove, settings.cure = settings.remove or settings.enter, settings.cure == "mixture" or settings.cure
   if settings.remove < settings.enter then
     errors.raise "stepwise: 'remove' must be at least 'enter', or a term could leave as soon as it entered"
   end
@@ -322,7 +329,7 @@ end
 function Stepwise:spec(given)
   local cure = self.settings.cure
   local screened = { incidence = cure and self.incidence or nil, latency = self.latency, cure = cure }
-  -- Not every latency model takes candidates, so with them the usual default stands.
+  -- With candidates the usual default stands, which every method fits.
   screened.model = not (given and given.candidates) and self.settings.model or nil
   return options.merge(screened, given or {})
 end

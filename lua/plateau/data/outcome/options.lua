@@ -53,6 +53,12 @@ return {
     type = "variable",
     help = "The general population's hazard at exit, per unit of scaled time.",
   },
+  {
+    name = "coarse",
+    type = "string",
+    choices = { "auto", "visits", "up", "nearest", "down", "exact" },
+    help = "How to read times that lie on a grid; by default the data decide.",
+  },
   { name = "subset", type = "variable", help = "Use only the rows in which this is neither 0 nor missing." },
   { name = "where", type = "string", help = "Use only the rows that now meet this condition; it makes _subset." },
 }

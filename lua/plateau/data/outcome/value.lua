@@ -54,6 +54,16 @@ function Outcome:take(rows)
   return value.new(fields)
 end
 
+---@return integer
+function Outcome:events()
+  return math.floor(core.moments({ self.event }, self.n)[1] * self.n + 0.5)
+end
+
+---@return integer? count of patients or clusters; nil if each row is its own
+function Outcome:subjects()
+  return self.subject and core.group_rows({ self.subject }, self.n).count
+end
+
 ---Stops if the outcome has a field that a method would ignore.
 ---@param honoured string[] the fields that the method takes into account, besides time and event
 ---@param method string its name, for the message

@@ -1,7 +1,9 @@
--- Forward stagewise paths of the Weibull and exponential models, with or without cure.
+-- Forward stagewise paths.
 
+local baseline = require "plateau.model.baseline"
 local core = require "plateau.core"
 local families = require "plateau.model.families"
+local list = require "plateau.base.list"
 
 local PARTS = require "plateau.model.parts"
 
@@ -27,8 +29,7 @@ function gmifs.paths(problems, steps, spec)
     steps = steps,
     epsilon = EPSILON,
     tolerance = TOLERANCE,
-    exponential = families.of(spec).fixed_shape == true,
-    cure = spec.cure,
+    model = families.model(spec),
     threads = spec.threads,
   })
 end
@@ -74,8 +75,9 @@ end
 
 ---@param path plateau.GmifsPath
 ---@param point integer
+---@param spec plateau.Spec
 ---@return plateau.Estimate
-function gmifs.estimate(path, point)
+function gmifs.estimate(path, point, spec)
   local moves, coefficients = net_moves(path, point), {}
   for _, part in ipairs(PARTS) do
     local values, forced = {}, path[part].forced
@@ -90,7 +92,7 @@ function gmifs.estimate(path, point)
   return {
     coefficients = coefficients,
     intercept = path.intercept and path.intercept[point],
-    baseline = { family = "weibull", shape = path.shape[point], rate = path.rate[point] },
+    baseline = baseline.of_numbers(spec, list.pluck(path.baseline, point)),
     loglik = path.loglik[point],
     parameters = math.floor(path.parameters[point]),
   }

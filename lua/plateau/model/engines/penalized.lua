@@ -1,5 +1,6 @@
--- Penalized likelihood along a grid of lambdas: Weibull, exponential and Cox latency, C-Mix and SCinCRM.
+-- Penalized likelihood along a grid of lambdas.
 
+local baseline = require "plateau.model.baseline"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
@@ -47,8 +48,7 @@ end
 ---@return plateau.PenalizedJob
 function penalized.job(problem, spec)
   return options.merge(problem, {
-    baseline = families.of(spec).law or "cox",
-    cure = spec.cure,
+    model = families.model(spec),
     penalty = is_concave(spec) and spec.penalty or "enet",
     alpha = spec.alpha,
     gamma = spec.gamma,
@@ -104,8 +104,7 @@ local function path_of(points, null, kept, spec)
   for k = 1, #points do
     points[k] = points[k] or points[k - 1] or null
   end
-  local family = families.of(spec)
-  local besides = (spec.cure and 1 or 0) + (family.step_baseline and 0 or family.fixed_shape and 1 or 2)
+  local besides = (spec.cure and 1 or 0) + #core.baseline_names(families.model(spec))
   local path, loglik, parameters, score = { points = {}, spec = spec }, {}, {}, {}
   for k, position in ipairs(kept) do
     local point = points[position] --[[@as plateau.PenalizedPoint]]
@@ -182,12 +181,7 @@ function penalized.estimate(path, position)
   return {
     coefficients = point.coefficients,
     intercept = point.intercept,
-    baseline = path.event_times and {
-      family = "cox",
-      times = core.array(path.event_times),
-      hazard = core.array(point.baseline),
-      zero_tail = path.spec.cure,
-    } or { family = "weibull", shape = point.baseline[1], rate = point.baseline[2] },
+    baseline = baseline.of_numbers(path.spec, point.baseline, path.event_times),
     loglik = point.loglik,
     parameters = math.floor(path.parameters[position]),
     unidentified = point.unidentified,

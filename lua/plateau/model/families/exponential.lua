@@ -1,9 +1,6 @@
 -- The Weibull of shape 1.
 return {
   title = "exponential",
-  law = "exponential",
-  ratio = "hazard",
-  fixed_shape = true,
-  within = { "weibull", "gengamma" },
-  takes_candidates = true,
+  pieces = { law = "extreme", baseline = "exponential" },
+  within = { "weibull", "gengamma", "gompertz", "spline" },
 }

@@ -1,2 +1,2 @@
 -- shape * log(rate * t) + risk is standard logistic.
-return { title = "log-logistic", law = "loglogistic", ratio = "time" }
+return { title = "log-logistic", pieces = { law = "logistic", baseline = "loglinear" }, within = { "genf" } }

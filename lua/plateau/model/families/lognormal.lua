@@ -1,2 +1,2 @@
 -- shape * log(rate * t) + risk is standard normal.
-return { title = "log-normal", law = "lognormal", ratio = "time", within = { "gengamma" } }
+return { title = "log-normal", pieces = { law = "normal", baseline = "loglinear" }, within = { "gengamma" } }

@@ -1,2 +1,2 @@
 -- Cumulative hazard (rate * t) ^ shape * exp(risk).
-return { title = "Weibull", law = "weibull", ratio = "hazard", within = { "gengamma" }, takes_candidates = true }
+return { title = "Weibull", pieces = { law = "extreme", baseline = "loglinear" }, within = { "gengamma", "spline" } }

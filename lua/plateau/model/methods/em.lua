@@ -14,8 +14,12 @@ return {
   end,
   penalized = true,
   options = list.concat(penalties.options, tuning_options),
-  fits = function(family)
-    return family.takes_candidates
+  fits = function(family, spec)
+    return not family.subdistribution and (type(spec.cure) ~= "string" or not (family.step_baseline or family.preset))
+  end,
+  any_cure = true,
+  honours = function(family)
+    return family.step_baseline and { "cause", "weight" } or require("plateau.model.methods.mle").honours
   end,
   complete = function(spec, given, owner)
     tuning_options.complete(spec, given, owner)

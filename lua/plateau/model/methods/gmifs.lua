@@ -28,8 +28,10 @@ return {
     },
   }, tuning_options),
   fits = function(family)
-    return family.law and not family.preset
+    return not family.step_baseline and not family.preset
   end,
+  any_cure = true,
+  honours = require("plateau.model.methods.mle").honours,
   complete = tuning_options.complete,
   engine = require "plateau.model.engines.gmifs",
 }

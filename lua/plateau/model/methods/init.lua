@@ -26,7 +26,8 @@ local options = require "plateau.base.options"
 ---@field options plateau.Option[] those that it takes, besides the ones that all do
 ---@field scope? string where its options belong, if not simply to it
 ---@field fits fun(family: plateau.Family, spec: plateau.Spec): any
----@field honours? string[] fields of the outcome
+---@field any_cure? boolean it fits other kinds of cure than the mixture
+---@field honours? string[]|fun(family: plateau.Family): string[] fields of the outcome
 ---@field complete? fun(spec: table, given: table, owner: string) fills in defaults, and refuses what makes no sense
 ---@field engine? plateau.Engine if it tunes along a path; otherwise it has `estimate`
 ---@field estimate? fun(design: plateau.Design, spec: plateau.Spec): plateau.Estimate
@@ -66,7 +67,8 @@ end
 ---@return plateau.Method[] those that can fit the model
 local function able(spec)
   return list.filter(methods.all(), function(method)
-    return not method.penalized == not spec.candidates and method.fits(families.of(spec), spec)
+    local fits_cure = method.any_cure or type(spec.cure) ~= "string"
+    return fits_cure and not method.penalized == not spec.candidates and method.fits(families.of(spec), spec)
   end)
 end
 
@@ -114,7 +116,8 @@ function methods.choose(spec, given, owner, defaults)
   if not chosen then
     local advice = possible[1] and ('use method = "%s"'):format(possible[1].name) or "choose another model"
     local method = spec.method and ('method = "%s"'):format(spec.method) or "this command"
-    return errors.raise("%s: %s does not fit this %s model; %s", owner, method, families.of(spec).title, advice)
+    local model = families.of(spec).title .. (type(spec.cure) == "string" and " " .. spec.cure or "")
+    return errors.raise("%s: %s does not fit this %s model; %s", owner, method, model, advice)
   end
   for _, name in ipairs(names) do
     if not takes(chosen, name) then
@@ -126,6 +129,21 @@ function methods.choose(spec, given, owner, defaults)
     end
   end
   return chosen
+end
+
+---Stops if the specification's method would ignore a part of the outcome.
+---@param spec plateau.Spec
+---@param outcome plateau.Outcome
+---@param owner string
+function methods.refuse_ignored(spec, outcome, owner)
+  local honours, family = methods.of(spec).honours or {}, families.of(spec)
+  local what = ('%s: the %s %s by method = "%s"'):format(
+    owner,
+    family.title,
+    spec.cure and "cure model" or "model",
+    spec.method
+  )
+  outcome:refuse_beyond(type(honours) == "function" and honours(family) or honours --[[@as string[] ]], what)
 end
 
 return methods

@@ -1,12 +1,42 @@
 -- Maximum likelihood for a parametric model.
 
+local diagnosis = require "plateau.model.diagnosis"
+local errors = require "plateau.base.errors"
+local mle = require "plateau.model.mle"
+local variance_options = require "plateau.model.variance_options"
+local warnings = require "plateau.base.warnings"
+
+-- The sandwich is biased downwards with fewer.
+local FEW_CLUSTERS = 30
+
 ---@type plateau.Method
 return {
   name = "mle",
   title = "maximum likelihood",
-  options = {},
+  options = { variance_options.robust, variance_options.cluster },
+  scope = "is for a parametric model without candidates, or for Cox's without cure",
   fits = function(family)
-    return family.law
+    return not family.step_baseline
   end,
-  estimate = require("plateau.model.mle").estimate,
+  any_cure = true,
+  honours = { "entry", "lower", "cause", "weight", "background", "subject" },
+  complete = function(spec, _, owner)
+    if spec.cluster and spec.robust == false then
+      errors.raise("%s: clusters count only in robust errors", owner)
+    end
+  end,
+  estimate = function(design, spec)
+    local outcome = design.problem.outcome
+    if spec.robust == nil then
+      spec.robust = (spec.cluster or outcome.weight or design.recurrent) and true or nil
+    end
+    local estimate, found = mle.estimate(design, spec)
+    local clusters, records = spec.robust and outcome:subjects() or nil, diagnosis.of_maximum(found, design, true)
+    records[#records + 1] = clusters
+        and clusters < FEW_CLUSTERS
+        and warnings.new("fit.few_clusters", { count = clusters })
+      or nil
+    estimate.inference.clusters, estimate.warning_records = clusters, records
+    return estimate
+  end,
 }

@@ -1,7 +1,7 @@
 -- Maximum likelihood with a step baseline profiled out: the penalized solver, at a lambda of zero.
 
 local bootstrap = require "plateau.model.bootstrap"
-local cautions = require "plateau.model.cautions"
+local diagnosis = require "plateau.model.diagnosis"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local penalized = require "plateau.model.engines.penalized"
@@ -27,6 +27,7 @@ return {
   fits = function(family)
     return family.step_baseline and not family.subdistribution
   end,
+  honours = { "cause" },
   complete = function(spec, _, owner)
     if spec.bootstrap and spec.bootstrap > 0 and spec.bootstrap < FEWEST_SAMPLES then
       errors.raise("%s: option 'bootstrap' must be 0, or at least %d", owner, FEWEST_SAMPLES)
@@ -34,12 +35,13 @@ return {
   end,
   estimate = function(design, spec)
     spec.bootstrap = spec.bootstrap or spec.cure and design.n <= MOST_ROWS_RESAMPLED and USUAL_SAMPLES or 0
+    diagnosis.examine(design, spec)
     local path = penalized.paths({ design.problem }, penalized.grid(design.problem, spec), spec)[1]
     local estimate = penalized.estimate(path, 1)
     local inference, warning = bootstrap.inference(design, spec, path.points[1])
     estimate.inference = inference
     estimate.warning_records =
-      list.concat(estimate.warning_records, cautions.about(design, spec, estimate), { warning })
+      list.concat(estimate.warning_records, diagnosis.of_point(design, spec, estimate), { warning })
     return estimate
   end,
 }

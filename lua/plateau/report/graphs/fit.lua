@@ -1,9 +1,9 @@
 -- A model's pictures: its effects, its coefficient paths, its tuning, and its curve against Kaplan-Meier's.
 
-local baselines = require "plateau.model.baselines"
 local column = require "plateau.data.column"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
+local inference = require "plateau.model.inference"
 local km = require "plateau.report.graphs.km"
 local learned = require "plateau.report.graphs.learned"
 local list = require "plateau.base.list"
@@ -17,8 +17,12 @@ local PARTS = require "plateau.model.parts"
 local fit = {}
 
 local TITLES = { incidence = "Incidence", latency = "Latency" }
-local RATIOS =
-  { odds = "Odds ratio of not being cured", hazard = "Hazard ratio if not cured", time = "Time ratio if not cured" }
+local RATIOS = {
+  causes = "Hazard ratio of all patients",
+  odds = "Odds ratio of not being cured",
+  hazard = "Hazard ratio if not cured",
+  time = "Time ratio if not cured",
+}
 local MOST_ROWS, MOST_NAMED_PATHS, PATH_POINTS, CURVE_POINTS = 25, 7, 200, 120
 
 ---@param model plateau.Fit
@@ -26,7 +30,7 @@ local MOST_ROWS, MOST_NAMED_PATHS, PATH_POINTS, CURVE_POINTS = 25, 7, 200, 120
 ---@return { term: string, status: string, ratio: number?, ratio_lower: number?, ratio_upper: number? }[]
 local function forest_rows(model, part)
   if not model.penalized then
-    return list.filter(require("plateau.model.inference").lines(model), function(line)
+    return list.filter(inference.lines(model), function(line)
       return line.part == part and line.term ~= "_cons"
     end)
   end
@@ -38,7 +42,7 @@ local function forest_rows(model, part)
     return first > second or first == second and a.name < b.name
   end)
   return list.map(table.move(terms, 1, MOST_ROWS, 1, {}), function(term)
-    return { term = term.name, status = "estimated", ratio = math.exp(term.coefficient) }
+    return { term = term.name, status = "estimated", ratio = inference.ratio_per_sd(model, part, term) }
   end)
 end
 
@@ -74,8 +78,8 @@ local function forest_panel(model, part, group)
     end
     ticks[k], right[k] = { -k, row.term }, { y = -k, text = shown }
   end
-  local label = RATIOS[require("plateau.model.inference").ratio_kind(model, part)]
-  label = model.cure and label or label:gsub(" if not cured", "")
+  local label = RATIOS[inference.ratio_kind(model, part)]
+  label = model.spec.cure == true and label or label:gsub(" if not cured", "")
   local omitted = model.penalized and #model.terms[part] > MOST_ROWS
   return {
     title = TITLES[part] .. (omitted and (": the %d largest of %d"):format(MOST_ROWS, #model.terms[part]) or ""),
@@ -133,20 +137,14 @@ end
 
 ---The mean of the patients' predicted survival curves.
 ---@param model plateau.Fit
----@param susceptible number[]
----@param risk number[]
----@param rows integer[]
+---@param d plateau.Frame
 ---@param longest number
 ---@return plateau.Series
-local function fitted_curve(model, susceptible, risk, rows, longest)
-  local latency, x, y = baselines.of(model.baseline).survival, { 0 }, { 1 }
-  for k = 1, CURVE_POINTS do
-    local time, sum = longest * (k / CURVE_POINTS) ^ 2, 0
-    for _, row in ipairs(rows) do
-      sum = sum + 1 - susceptible[row] + susceptible[row] * latency(model.baseline, risk[row], time)
-    end
-    x[k + 1], y[k + 1] = time, sum / #rows
-  end
+local function fitted_curve(model, d, longest)
+  local x = list.map(list.range(CURVE_POINTS + 1), function(k)
+    return longest * ((k - 1) / CURVE_POINTS) ^ 2
+  end)
+  local y = predict.mean_survival(model, d, x)
   return { style = "line", x = x, y = y, dashed = true }
 end
 
@@ -155,7 +153,7 @@ end
 ---@return plateau.Figure
 local function km_figure(model, settings)
   frame.check(settings.data, "graph")
-  local susceptible, risk = predict.predictors(model, settings.data)
+  local _, risk = predict.predictors(model, settings.data)
   local d = settings.data
   local rows = list.filter(outcome.of(d, "graph").rows, function(row)
     return risk[row] == risk[row]
@@ -175,7 +173,7 @@ local function km_figure(model, settings)
     local members = list.filter(rows, function(row)
       return not by or by.values[row] == by.values[row] and column.show(by, by.values[row]) == group.label
     end)
-    local curve = fitted_curve(model, susceptible, risk, members, group.curve.time[#group.curve.time])
+    local curve = fitted_curve(model, d:take(members), group.curve.time[#group.curve.time])
     curve.group = by and g or 2
     series[#series + 1] = curve
   end

@@ -32,6 +32,9 @@ return {
   stray_codes = "Some values of {names} look like a code for unknown, such as {value}. If so, make them missing.",
   repeated_rows = "{count} rows repeat another's outcome and every candidate. If they are the same patients, keep one "
     .. "row each: copies count as independent, so noise looks like signal.",
+  second_plateau = "The Gompertz hazard dies away, so some of the susceptible never fail either, and the cure fraction "
+    .. "understates long-term survival. Predict survival instead, or use another latency.",
+  few_clusters = "Robust standard errors from only {count} clusters tend to be too small.",
   not_converged = "The fit did not converge, so its estimates are unreliable.",
   overfitted = "{criterion} chose more candidates than half the events. With so many it rewards overfitting: use "
     .. 'cross-validation, or `criterion = "ebic"`.',
