@@ -2,6 +2,7 @@
 
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
+local families = require "plateau.model.families"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local simulate = require "plateau.workflow.simulate"
@@ -58,7 +59,7 @@ local function completed(given, trial)
   local forced = #truth.forced > 0 and truth.forced or nil
   return options.merge({
     incidence = given.cure ~= false and forced or nil,
-    latency = given.model ~= "cmix" and forced or nil,
+    latency = (not given.model or families.of(given).has_latency) and forced or nil,
     candidates = truth.candidates[1] and truth.candidates,
   }, given, { seed = trial.seed, threads = 1 })
 end
