@@ -1,4 +1,4 @@
--- Two checks behind docs/validation.md: what the non-cure Cox model selects, and how well the truth itself ranks.
+-- Two checks behind docs/paper.md: what the non-cure Cox model selects, and how well the truth itself ranks.
 --   plateau study examples/studies/paper_checks.lua --out checks
 
 local plateau = require "plateau"

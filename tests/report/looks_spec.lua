@@ -29,6 +29,14 @@ local function typed(lines)
   return placed(files.read(home .. "/g.svg")), files.read(home .. "/g.svg")
 end
 
+describe("graph export", function()
+  it("keeps one file's size and colours from the next", function()
+    local _, plain = typed "sts graph, by(arm)"
+    local _, later = typed "sts graph, by(arm)\ngraph export narrow.svg, width(3.3) scheme(s1mono)"
+    assert.equal(plain, later)
+  end)
+end)
+
 describe("a figure", function()
   local d = plateau.frame(
     { "t", "e", "g" },

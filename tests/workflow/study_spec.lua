@@ -240,6 +240,24 @@ describe("study", function()
     end)
   end
 
+  it("runs again where the build that made the results kept no record of the modules", function()
+    local home = support.folder()
+    support.write_file(
+      home .. "/study.lua",
+      "local h = require 'helper' return { simulate = { n = 20, p = 0 }, replicates = 1, "
+        .. "methods = { { name = 'A', run = function() return { value = h() } end } } }"
+    )
+    support.write_file(home .. "/helper.lua", "return function() return 1 end")
+    program.run("study study.lua --out out", home)
+    local path = support.run("ls " .. home .. "/out/tasks/*/1.json"):match "%S+"
+    local record = require("dkjson").decode(support.read_file(path))
+    record.checksum, record.modules = nil, nil
+    support.write_file(path, require("dkjson").encode(record))
+    support.write_file(home .. "/helper.lua", "return function() return 2 end")
+    program.run("study study.lua --out out", home)
+    assert.same({ 2 }, plateau.read(home .. "/out/results.csv"):column "value")
+  end)
+
   it("touches only the files that it wrote", function()
     local out = support.folder()
     files.make_folder(out .. "/tasks/2024")

@@ -125,7 +125,9 @@ pictures.commands = {
       if not picture then
         return errors.raise "graph export: draw a picture first, as with 'sts graph'"
       end
-      return pictures.draw(picture.subject, options.merge(picture.options, { replace = false }, passed))
+      local reply = pictures.draw(picture.subject, options.merge(picture.options, { replace = false }, passed))
+      reply.sets = nil -- one file's size and colours are not the next one's
+      return reply
     end,
   },
 }

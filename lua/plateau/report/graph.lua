@@ -52,14 +52,17 @@ graph.options = list.concat(
   }
 )
 
-local DRAWN = { "km", "fit", "selection", "comparison", "validation", "study", "scan", "discovery" }
 local FORMATS = { png = "png", svg = "svg", pdf = "pdf", eps = "eps", tif = "tiff", tiff = "tiff" }
 
 ---@param subject any
 ---@return plateau.Grapher?
 local function grapher_of(subject)
-  local kind = result.kind(subject)
-  return list.positions(DRAWN)[kind or ""] and require("plateau.report.graphs." .. kind) or nil
+  local name = "plateau.report.graphs." .. tostring(result.kind(subject))
+  for _, searcher in ipairs(package.searchers) do
+    if type((searcher(name))) == "function" then
+      return require(name)
+    end
+  end
 end
 
 ---The names of the pictures that a result has, the default first. It is empty if there are none.
@@ -77,8 +80,7 @@ end
 local function figure_of(subject, settings)
   local grapher, name = grapher_of(subject), result.kind(subject) or type(subject)
   if not grapher then
-    local sources = "km, fit, select, compare, validate or study"
-    errors.raise("graph: a %s has no picture; give a result of %s", name, sources)
+    errors.raise("graph: a %s has no picture; give a result such as that of km, fit, discover or validate", name)
   end
   ---@cast grapher -?
   local kinds = grapher.kinds(subject, settings)

@@ -67,6 +67,16 @@ local function stack(figure)
   return writer
 end
 
+---Puts the axes of two neighbours on one line, unless only one has a table below it.
+---@param a plateau.Layout
+---@param b plateau.Layout
+local function level(a, b)
+  if (a.panel.below == nil) == (b.panel.below == nil) then
+    a.bottom = math.max(a.bottom, b.bottom)
+    b.bottom = a.bottom
+  end
+end
+
 ---Lays out each panel. One that is narrower than its grapher meant is lower too, unless it has a line for each row.
 ---@param writer plateau.ScriptWriter
 ---@param figure plateau.Figure
@@ -82,6 +92,9 @@ local function lay_out(writer, figure, columns, width, stretch)
     local row, height = (k - 1) // columns + 1, stretch * (panel.height or scale * (figure.height or HEIGHT))
     layouts[k] = panels.lay_out(writer, panel, not figure.shared_legend, width / writer.digit, height / writer.line)
     heights[row] = math.max(heights[row] or 0, height + layouts[k].extra * writer.line)
+    for neighbour = (row - 1) * columns + 1, k - 1 do
+      level(layouts[neighbour], layouts[k])
+    end
   end
   return layouts, heights
 end

@@ -180,12 +180,25 @@ function Store:unfinished(tasks)
   end)
 end
 
+---Whether some result may be from before a change to the user's modules, which the first builds did not record.
+---@param tasks plateau.StudyTask[]
+---@return boolean
+function Store:cannot_vouch(tasks)
+  for _, task in ipairs(next(self.modules:loaded()) and tasks or {}) do
+    local record = task.cell.reaches_modules and self:read(task.id)
+    if record and not record.checksum then
+      return true
+    end
+  end
+  return false
+end
+
 ---The tasks to run now. If there are any, other builds' results first move to FOLDER/earlier/BUILD, which can be
 ---collected like any study's folder.
 ---@param tasks plateau.StudyTask[]
 ---@return plateau.StudyTask[]
 function Store:prepare(tasks)
-  if not self:unfinished(tasks)[1] then
+  if not (self:unfinished(tasks)[1] or self:cannot_vouch(tasks)) then
     return {}
   end
   self.build = records.this_build()
