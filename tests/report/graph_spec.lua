@@ -81,10 +81,15 @@ describe("graph", function()
     { "a fit with two lambdas", "forest tuning", plateau.fit, { separate_lambdas = true, lambdas = 3 } },
     { "a selection", "statistics any", plateau.select, {} },
     { "a tuned selection", "statistics any tuning", plateau.select, { statistic = "coefficient", max_steps = 200 } },
-    { "a comparison", "boxes ipcw_auc harrell_c cure_c auc brier", plateau.compare, { models = { "em" }, splits = 3 } },
+    {
+      "a comparison",
+      "boxes ipcw_auc harrell_c cure_c auc brier calibration decision",
+      plateau.compare,
+      { models = { "em" }, splits = 3 },
+    },
     {
       "a validation",
-      "groups roc calibration",
+      "groups roc calibration decision",
       function()
         return plateau.validate(tuned, d, { bootstrap = 40 })
       end,

@@ -18,6 +18,7 @@ local patients = require "plateau.workflow.analyze.patients"
 local result = require "plateau.base.result"
 local stepwise = require "plateau.workflow.stepwise"
 local table1 = require "plateau.data.table1"
+local time_unit = require "plateau.model.time_unit"
 local validation = require "plateau.workflow.validate"
 local varlist = require "plateau.data.varlist"
 local warnings = require "plateau.base.warnings"
@@ -94,7 +95,6 @@ local function describe(analysis)
     and table1.run(d:take(analysis.cohort.rows), variables, { by = settings.by, statistic = "median" })
   analysis.cure = settings.cure or settings.cure == nil and analysis.curetest.verdict ~= "no cure"
   analysis.latency = choices.latency(analysis.curetest, analysis.cure, settings.model)
-  analysis.horizon = settings.horizon or choices.horizon(list.pluck({ analysis.cohort, analysis.outside }, "data"))
 end
 
 ---@param analysis plateau.Analysis
@@ -192,6 +192,8 @@ local function validate(analysis, outside)
       end
       local pool = not outside.map and outside.genes[1] and outside.genes or nil
       given = options.merge(given, { mode = "refit", map = outside.map, cure = analysis.cure, pool = pool })
+    elseif analysis.model.penalized and analysis.clinical:variables()[1] then
+      given.clinical = analysis.clinical
     end
     return validation.run(refit and analysis.selection or analysis.model, outside.data, given)
   end)
@@ -250,11 +252,16 @@ function analyze.run(data, given)
   files.make_folder(settings.out) -- so that a folder that cannot be made costs no work
   local forced = screen(analysis)
   analysis.model = analysis.clinical
+  local outside = analysis.outside
+  if outside then
+    outside.data, outside.notes[#outside.notes + 1] = time_unit.align(analysis.clinical, outside.data)
+  end
+  analysis.horizon = settings.horizon or choices.horizon(list.pluck({ analysis.cohort, outside }, "data"))
   if analysis.cohort.variables.candidates[1] then
     model_genes(analysis, forced)
   end
-  if analysis.outside then
-    validate(analysis, analysis.outside)
+  if outside then
+    validate(analysis, outside)
   end
   gather_warnings(analysis)
   analysis.files = output.write(analysis, analyze.options)

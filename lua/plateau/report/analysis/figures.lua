@@ -39,9 +39,12 @@ local FIGURES = {
     "All p-values, and how the genes' main components go with outcome and follow-up.",
   },
   { "selection", "selection", false, "Each gene's lead W over its knockoffs." },
-  { "tuning", "model", "tuning", "Cross-validation of the prediction model along its path." },
+  { "tuning", "model", "tuning", "Cross-validation of the prediction model." },
   { "paths", "model", "path", "The prediction model's coefficients along its path, with the chosen step." },
   { "comparison", "comparison", "boxes", "Scores on the held-out patients of each split." },
+  { "held_out_calibration", "comparison", "calibration", "Predicted against observed chance of an event, held out." },
+  { "held_out_decision", "comparison", "decision", "Decision curves in the held-out patients." },
+  { "validation_decision", "validation", "decision", "Decision curves in the validation cohort." },
   {
     "validation_groups",
     "validation",

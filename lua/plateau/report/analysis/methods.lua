@@ -63,7 +63,8 @@ local function prediction(analysis)
       splits:format(text.count(compared.splits, "random split"), text.count(compared.test_size, "patient"))
   end
   if outside then
-    local how = outside.mode == "frozen" and "The model was applied without refitting to"
+    local how = outside.transfer and "The model was adjusted to the genes at hand, without the outcomes, and applied to"
+      or outside.mode == "frozen" and "The model was applied without refitting to"
       or "The selected genes were fitted anew, and cross-validated, in"
     local validation = "%s an outside cohort of %s with %s; intervals are from %s."
     said[#said + 1] = validation:format(
@@ -74,6 +75,7 @@ local function prediction(analysis)
     )
   end
   local scored = compared or outside
+  said[#said + 1] = scored and "Clinical worth was judged by calibration and by decision curves."
   said[#said + 1] = scored
     and ("The AUC and the Brier score are for an event by %s, with inverse-probability-of-censoring weights."):format(
       wording.time(analysis, scored.horizon)

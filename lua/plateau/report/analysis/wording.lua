@@ -1,9 +1,9 @@
 -- Words and numbers that all parts of a study's report share.
 
+local evaluation = require "plateau.report.evaluation"
 local families = require "plateau.model.families"
 local list = require "plateau.base.list"
 local outcome = require "plateau.data.outcome"
-local text = require "plateau.base.text"
 
 local wording = {}
 
@@ -18,8 +18,7 @@ wording.LISTS = {
 ---@param time number
 ---@return string
 function wording.time(analysis, time)
-  local unit, number = analysis.cohort.data.outcome.unit, text.number(time, 3)
-  return unit and ("%s %s"):format(number, time == 1 and unit:sub(1, -2) or unit) or "time " .. number
+  return evaluation.horizon { horizon = time, unit = analysis.cohort.data.outcome.unit }
 end
 
 ---@param analysis plateau.Analysis
@@ -57,7 +56,7 @@ end
 ---@param analysis plateau.Analysis
 ---@return boolean
 function wording.has_clinical(analysis)
-  return (analysis.clinical.terms.incidence[1] or analysis.clinical.terms.latency[1]) ~= nil
+  return analysis.clinical:variables()[1] ~= nil
 end
 
 ---Whether clinical variables stood beside the genes, even if screening kept none.

@@ -71,11 +71,13 @@ function worth.held_out(analysis)
 end
 
 ---@param found plateau.Validation
----@return "failed"|"miscalibrated"|"unclear"|"held"
+---@return "in sample"|"failed"|"miscalibrated"|"unclear"|"held"
 function worth.verdict(found)
   local auc, brier = found.metrics.ipcw_auc, found.metrics.brier
   local ranks = auc and auc.lower and auc.lower > 0.5
-  if brier and brier.value > found.brier_null or auc and auc.value <= 0.5 then
+  if found.overlap then
+    return "in sample"
+  elseif brier and brier.value > found.brier_null or auc and auc.value <= 0.5 then
     return ranks and "miscalibrated" or "failed"
   end
   local overall = found.overall
@@ -84,6 +86,10 @@ function worth.verdict(found)
 end
 
 local VERDICTS = {
+  ["in sample"] = {
+    "These figures flatter it.",
+    "The %s is not validated: the second cohort shares patients with the first.",
+  },
   failed = { "It failed.", "The %s failed in the outside cohort, and must not be used for patients." },
   miscalibrated = {
     "It ranks these patients, but its risks are wrong for them.",
