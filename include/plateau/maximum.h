@@ -13,7 +13,15 @@ typedef struct {
     pl_problem problem;
     pl_model model;
     bool robust; /* also find the sandwich covariance, with a cluster for each of the outcome's subjects or rows */
+    bool firth;  /* add Firth's penalty; see solve/firth.h */
+    double z;    /* with it: how many standard errors the profile intervals stand for, or 0 for none */
 } pl_maximum_job;
+
+/* From the penalized likelihood, maximized over the other parameters. A limit that was not found is infinite. */
+typedef struct {
+    double lower, upper;
+    double chi2; /* the likelihood ratio against a coefficient of zero, or NaN */
+} pl_profile_interval;
 
 typedef enum {
     PL_AT_MAXIMUM, /* the likelihood is at its supremum, which some estimates may reach only at infinity */
@@ -40,6 +48,9 @@ typedef struct {
     pl_parameter_status *status;
     pl_uncertainty uncertainty; /* from the observed information, and zero for what is held */
     double *robust;             /* NULL, or a covariance without any small-sample factor */
+    /* The rest are for Firth's penalty, under which the covariance is from the penalized likelihood. */
+    double penalized_loglik;
+    pl_profile_interval *profile; /* for each parameter; zeros for the baseline's and those omitted */
 } pl_maximum;
 
 /* Fits each job, on threads. Each needs at least one event. The results' arrays lie in the arena. */

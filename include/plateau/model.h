@@ -9,7 +9,15 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { PL_MOST_KNOTS = 12, PL_MOST_LAW_PARAMETERS = 2, PL_MOST_BASELINE = PL_MOST_KNOTS + PL_MOST_LAW_PARAMETERS };
+enum { PL_MOST_KNOTS = 12, PL_MOST_SHAPES = 12, PL_MOST_LAW_PARAMETERS = 2 };
+enum { PL_MOST_BASELINE = PL_MOST_KNOTS + PL_MOST_SHAPES + PL_MOST_LAW_PARAMETERS };
+
+/* Covariates on the shape: u is multiplied by exp(their effects), as a shape of that factor does in an accelerated
+ * failure time model. They should be standardized, and have a value for each row that is fitted or predicted. */
+typedef struct {
+    size_t count, rows;
+    const double *column[PL_MOST_SHAPES];
+} pl_shapes;
 
 typedef struct {
     const struct pl_law *law;
@@ -18,6 +26,7 @@ typedef struct {
     /* Ascending positive times: a spline's 2 to PL_MOST_KNOTS knots, or, to predict, the jumps of a step function. */
     size_t knots;
     const double *knot;
+    pl_shapes shapes;
 } pl_model;
 
 /* Each name is that of a file in src/likelihood/laws, baselines or cures, which defines the piece. A piece is NULL if
@@ -33,7 +42,8 @@ bool pl_model_has_cure(const pl_model *model);
 /* Whether the baseline is a step function, which is reported as the cumulative hazard at each event time. */
 bool pl_model_has_steps(const pl_model *model);
 
-/* How many numbers describe the baseline and then the law, at a risk of zero. A step function's are not counted. */
+/* How many numbers describe the baseline at a risk of zero, then the effects on its shape, and then the law.
+ * A step function's are not counted. */
 size_t pl_baseline_size(const pl_model *model);
 
 /* The name of one of them, such as "log_rate". */

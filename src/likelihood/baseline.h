@@ -1,7 +1,8 @@
 /* A baseline says how u rises with time. A file baselines/NAME.c defines `const pl_baseline pl_baseline_NAME`.
  *
  * Solvers work with parameters theta that are of order one in any unit of time: first those in which u is linear, of
- * which theta[0] is its level, then the baseline's others, then the law's. Users see reported numbers instead. */
+ * which theta[0] is its level, then the baseline's others, the effects on its shape, and the law's. Users see reported
+ * numbers instead. */
 #ifndef PLATEAU_BASELINE_H
 #define PLATEAU_BASELINE_H
 
@@ -31,6 +32,7 @@ typedef struct pl_baseline {
     void (*adopt)(const pl_clock *clock, const double *numbers, double *theta); /* the inverse */
     /* For a baseline that the fused likelihood can take. Returns NULL without memory. */
     pl_band *(*band)(pl_arena *arena, const pl_clock *clock, const pl_outcome *outcome, const double *weight);
+    bool stretches; /* whether a multiple of u is of the same form, which covariates on the shape need */
 } pl_baseline;
 
 #define PIECE(name) extern const pl_baseline pl_baseline_##name;
@@ -47,6 +49,9 @@ pl_clock pl_clock_of(const pl_model *model, const pl_outcome *outcome);
 
 void pl_clock_report(const pl_clock *clock, const double *theta, double *numbers);
 void pl_clock_adopt(const pl_clock *clock, const double *numbers, double *theta);
+
+/* The logarithm of the factor by which a row's covariates on the shape multiply u. */
+double pl_clock_log_stretch(const pl_clock *clock, const double *theta, size_t row);
 
 /* u at a risk of zero, and the logarithm of its derivative in time. */
 double pl_clock_read(const pl_clock *clock, const double *theta, double time, double *log_speed);

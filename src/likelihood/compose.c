@@ -40,13 +40,14 @@ PL_INLINE void add_point(const composed *c, size_t m, double share, size_t count
     const pl_points *p = &c->points;
     const size_t width = c->common.clock->linear + 1;
     const bool density = m < p->begin[PL_SURVIVAL];
+    const double stretch = p->stretch ? p->stretch[m] : 1;
     double by_u = p->chance.slope.part[PL_LATENCY][m], in_u = p->chance.curvature[2 * PL_LATENCY][m];
     double moves[MOST_VARIABLES], speeds[MOST_VARIABLES], pace = density && count > PL_PARTS ? 1 / p->speed[m] : 0;
     slope[PL_INCIDENCE] = p->chance.slope.part[PL_INCIDENCE][m];
     row->slope[PL_INCIDENCE] += share * slope[PL_INCIDENCE];
     row->curvature[0][0] += share * p->chance.curvature[2 * PL_INCIDENCE][m];
     for (size_t a = PL_LATENCY; a < count; a++) { /* each moves u, and the logarithm of its speed */
-        moves[a] = a == PL_LATENCY ? 1 : p->column[m * width + a - PL_PARTS];
+        moves[a] = stretch * (a == PL_LATENCY ? 1 : p->column[m * width + a - PL_PARTS]);
         speeds[a] = a == PL_LATENCY || !density ? 0 : pace * p->slope[m * width + a - PL_PARTS];
         slope[a] = by_u * moves[a] + speeds[a];
         row->slope[a] += share * slope[a];

@@ -15,6 +15,8 @@ static bool is_plain(const pl_outcome *o) {
 }
 
 static const char *fault_of(const pl_model *model, const pl_outcome *o, bool fused) {
+    if (model->shapes.count > 0 && model->shapes.rows != o->n)
+        return "covariates on the shape need a value for each row";
     if (o->stratum)
         return "a cure model cannot take strata; give the variable as a covariate";
     if (pl_model_has_steps(model) && !fused)
@@ -42,7 +44,7 @@ pl_status pl_likelihood_open(pl_context *context, pl_arena *arena, const pl_cloc
         events += weight * outcome->event[i];
     }
     bool fused = !options.composed && model->baseline->band && model->law == &pl_law_extreme &&
-                 model->cure->proportional && is_plain(outcome);
+                 model->cure->proportional && model->shapes.count == 0 && is_plain(outcome);
     const char *fault = events > 0 ? fault_of(model, outcome, fused) : "there are no events, so no model can be fitted";
     if (fault) {
         pl_fail(context, PL_BAD_INPUT, "%s", fault);

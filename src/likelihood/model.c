@@ -33,6 +33,8 @@ const char *pl_model_fault(const pl_model *model) {
     for (size_t k = 0; k < model->knots; k++)
         if (!(model->knot[k] > (k > 0 ? model->knot[k - 1] : 0)) || !isfinite(model->knot[k]))
             return "knots must be positive and ascending";
+    if (model->shapes.count > 0 && !model->baseline->stretches)
+        return "this baseline takes no covariates on its shape";
     if (pl_model_has_steps(model))
         return model->law == &pl_law_extreme && model->cure->proportional
                    ? NULL
@@ -42,7 +44,9 @@ const char *pl_model_fault(const pl_model *model) {
 }
 
 static size_t own_size(const pl_model *model) {
-    return pl_model_has_steps(model) ? 0 : model->baseline->linear + model->knots + model->baseline->curved;
+    return pl_model_has_steps(model)
+               ? 0
+               : model->baseline->linear + model->knots + model->baseline->curved + model->shapes.count;
 }
 
 size_t pl_baseline_size(const pl_model *model) {
@@ -51,7 +55,9 @@ size_t pl_baseline_size(const pl_model *model) {
 
 const char *pl_baseline_name(const pl_model *model, size_t index) {
     size_t own = own_size(model);
-    return index < own ? model->baseline->names[index] : model->law->parameter[index - own].name;
+    if (index >= own)
+        return model->law->parameter[index - own].name;
+    return index < own - model->shapes.count ? model->baseline->names[index] : "shape_effect";
 }
 
 bool pl_baseline_is_sound(const pl_model *model, const double *numbers) {
@@ -81,7 +87,7 @@ static void centre_on_events(pl_clock *clock, const pl_outcome *outcome, double 
 
 pl_clock pl_clock_of(const pl_model *model, const pl_outcome *outcome) {
     pl_clock clock = {*model, .spread = 1, .own = own_size(model), .size = pl_baseline_size(model)};
-    clock.linear = clock.own - model->baseline->curved;
+    clock.linear = clock.own - model->baseline->curved - model->shapes.count;
     double latest = 0;
     if (outcome)
         centre_on_events(&clock, outcome, &latest);
@@ -98,6 +104,15 @@ void pl_clock_report(const pl_clock *clock, const double *theta, double *numbers
 void pl_clock_adopt(const pl_clock *clock, const double *numbers, double *theta) {
     memcpy(theta, numbers, clock->size * sizeof *theta);
     clock->model.baseline->adopt(clock, numbers, theta);
+}
+
+double pl_clock_log_stretch(const pl_clock *clock, const double *theta, size_t row) {
+    const double FARTHEST = 10; /* keeps PL_BEYOND beyond */
+    const pl_shapes *shapes = &clock->model.shapes;
+    double sum = 0;
+    for (size_t k = 0; k < shapes->count; k++)
+        sum += theta[clock->own - shapes->count + k] * shapes->column[k][row];
+    return pl_clamp(sum, FARTHEST);
 }
 
 double pl_clock_read(const pl_clock *clock, const double *theta, double time, double *log_speed) {

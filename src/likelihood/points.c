@@ -66,6 +66,7 @@ bool pl_points_open(pl_points *points, pl_arena *arena, const pl_clock *clock, c
     points->column = PL_NEW(arena, double, (count * width));
     points->slope = PL_NEW(arena, double, (densities * width));
     points->speed = PL_NEW(arena, double, densities);
+    points->stretch = clock->model.shapes.count > 0 ? PL_NEW(arena, double, count) : NULL;
     points->chance = pl_derivatives_new(arena, count);
     if (arena->failed)
         return false;
@@ -94,7 +95,7 @@ PL_INLINE void combine(size_t count, size_t linear, const double *basis, const d
 
 PL_VECTORIZED void pl_points_evaluate(pl_points *points, const pl_clock *clock, const double *theta) {
     size_t densities = points->begin[PL_SURVIVAL];
-    if (clock->own > clock->linear && theta[clock->linear] != points->curved) {
+    if (clock->model.baseline->curved > 0 && theta[clock->linear] != points->curved) {
         points->curved = theta[clock->linear];
         fill_basis(points, clock, theta);
     }
@@ -105,6 +106,10 @@ PL_VECTORIZED void pl_points_evaluate(pl_points *points, const pl_clock *clock, 
 #pragma omp simd
     for (size_t m = 0; m < points->count; m++)
         u[m] = pl_clamp(u[m] + risk[m], PL_BEYOND);
+    for (size_t m = 0; points->stretch && m < points->count; m++) {
+        points->stretch[m] = exp(pl_clock_log_stretch(clock, theta, points->row[m]));
+        u[m] = pl_clamp(u[m] * points->stretch[m], PL_BEYOND);
+    }
     for (pl_chance chance = 0; chance < PL_CHANCES; chance++) {
         size_t first = points->begin[chance];
         pl_log_chances(&clock->model, theta + clock->own, chance, points->begin[chance + 1] - first,
@@ -114,4 +119,6 @@ PL_VECTORIZED void pl_points_evaluate(pl_points *points, const pl_clock *clock, 
 #pragma omp simd
     for (size_t m = 0; m < densities; m++)
         value[m] += log(speed[m] / spread) - (centre + spread * x[m]);
+    for (size_t m = 0; points->stretch && m < densities; m++)
+        value[m] += log(points->stretch[m]);
 }

@@ -27,8 +27,9 @@ typedef struct {
     double *x;              /* the time, on the clock; -infinity for 0 */
     double *column, *slope; /* the basis, point by point; slopes are for the densities alone */
     double *eta, *risk, *u;
-    double *speed; /* du / dx, for the densities */
-    double curved; /* the baseline's parameter at which the basis stands */
+    double *stretch; /* NULL, or the factor by which covariates on the shape multiply u */
+    double *speed;   /* du / dx before that, for the densities */
+    double curved;   /* the baseline's parameter at which the basis stands */
     pl_derivatives chance;
 } pl_points;
 

@@ -112,6 +112,8 @@ static pl_status check_job(pl_context *context, const pl_penalized_job *job) {
     const pl_part *part = job->problem.part;
     if (!pl_model_has_cure(&job->model) && part[PL_INCIDENCE].forced.count + part[PL_INCIDENCE].candidates.count > 0)
         return pl_fail(context, PL_BAD_INPUT, "a model without cure has no incidence covariates");
+    if (job->model.shapes.count > 0)
+        return pl_fail(context, PL_BAD_INPUT, "a penalized fit takes no covariates on the shape");
     if (job->sign_penalty > 0 && part[PL_INCIDENCE].candidates.count != part[PL_LATENCY].candidates.count)
         return pl_fail(context, PL_BAD_INPUT, "the sign penalty needs the same candidates in both parts");
     if (job->points > 0 && (job->run_length == 0 || job->points % job->run_length != 0))

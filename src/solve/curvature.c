@@ -14,6 +14,11 @@ pl_curvature pl_curvature_new(pl_arena *arena, size_t size) {
                           PL_NEW(arena, double, size), PL_NEW(arena, double, (WORK_A_PARAMETER * size))};
 }
 
+void pl_curvature_hold(pl_curvature *self, size_t parameter) {
+    for (size_t k = 0; k < self->size; k++)
+        self->information[parameter * self->size + k] = self->information[k * self->size + parameter] = k == parameter;
+}
+
 /* Copies the information into the root's upper triangle, and says whether it is finite. */
 static bool copy_information(pl_curvature *self, double ridge) {
     bool finite = true;

@@ -15,6 +15,9 @@ typedef struct {
 /* Check the arena afterwards. */
 pl_curvature pl_curvature_new(pl_arena *arena, size_t size);
 
+/* Gives a parameter a row and a column of the identity, so that without a score it stays where it is. */
+void pl_curvature_hold(pl_curvature *curvature, size_t parameter);
+
 /* Sets the root. Where the objective is not concave, each curvature's size stands in for it, which still leads uphill.
  * Returns false if the information is not finite. */
 bool pl_curvature_invert(pl_curvature *curvature);

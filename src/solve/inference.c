@@ -73,14 +73,14 @@ static bool set_sandwich(pl_arena *scratch, pl_regression *self, size_t flats, p
     return true;
 }
 
-static void mark_held(const pl_regression *self, pl_parameter_status *status) {
+static void mark_held(pl_regression *self, pl_parameter_status *status) {
     const pl_clock *clock = self->likelihood->clock;
     for (size_t k = clock->own; k < clock->size; k++)
         if (fabs(self->theta[k]) >= clock->model.law->parameter[k - clock->own].limit)
             status[self->columns + k] = PL_AT_LIMIT;
     for (size_t j = 0; j < self->size; j++)
-        for (size_t k = 0; status[j] != PL_ESTIMATED && k < self->size; k++)
-            self->curvature.information[j * self->size + k] = self->curvature.information[k * self->size + j] = j == k;
+        if (status[j] != PL_ESTIMATED)
+            pl_curvature_hold(&self->curvature, j);
 }
 
 static bool mark_unidentified(pl_arena *scratch, pl_maximum *fit) {

@@ -3,6 +3,7 @@
 
 #include "likelihood/cure.h"
 #include "likelihood/law.h"
+#include "solve/firth.h"
 #include "solve/inference.h"
 
 #include <string.h>
@@ -118,6 +119,12 @@ static peaks search_law(search *self, const pl_law *law) {
     return best;
 }
 
+static pl_status infer(search *self, pl_regression *regression, pl_maximum *fit) {
+    pl_status status = pl_infer(self->context, self->arena, regression, fit);
+    fit->stop = status == PL_NUMERICAL ? PL_STALLED : fit->stop;
+    return status == PL_NUMERICAL ? PL_OK : status;
+}
+
 static pl_status report(search *self, const peaks *best, pl_maximum *fit) {
     const pl_model *model = &self->job->model;
     bool plain_fits = best->without_cure.stop == PL_AT_MAXIMUM, cure = pl_model_has_cure(model);
@@ -127,8 +134,6 @@ static pl_status report(search *self, const peaks *best, pl_maximum *fit) {
     fit->stop = boundary ? PL_NO_CURE : top->stop;
     fit->loglik = top->loglik;
     fit->loglik_without_cure = plain_fits ? best->without_cure.loglik : NAN;
-    for (size_t j = 0; j < self->design.width[PL_INCIDENCE] + self->design.width[PL_LATENCY]; j++)
-        fit->status[j] = self->design.redundant[j] ? PL_OMITTED : PL_ESTIMATED;
     pl_regression *regression = top->stop == PL_AT_MAXIMUM
                                     ? open_regression(self, self->arena, model->law, cure && !boundary, fit->robust)
                                     : NULL;
@@ -136,11 +141,21 @@ static pl_status report(search *self, const peaks *best, pl_maximum *fit) {
         return self->status;
     place(self, regression, top);
     regression->newton.value(regression, regression->parameters);
-    pl_status status = pl_infer(self->context, self->arena, regression, fit);
     if (boundary)
         fit->estimate[0] = ALL_SUSCEPTIBLE;
-    fit->stop = status == PL_NUMERICAL ? PL_STALLED : fit->stop;
-    return status == PL_NUMERICAL ? PL_OK : status;
+    return infer(self, regression, fit);
+}
+
+static pl_status fit_with_penalty(search *self, pl_maximum *fit) {
+    const pl_model *model = &self->job->model;
+    bool cure = pl_model_has_cure(model);
+    pl_regression *regression = open_regression(self, self->arena, model->law, cure, fit->robust);
+    pl_regression *susceptible = cure ? open_regression(self, self->arena, model->law, false, false) : regression;
+    if (!regression || !susceptible)
+        return self->status;
+    fit->loglik_without_cure = NAN;
+    pl_status status = pl_firth(self->context, self->arena, regression, susceptible->likelihood, self->job->z, fit);
+    return status == PL_OK && fit->stop == PL_AT_MAXIMUM ? infer(self, regression, fit) : status;
 }
 
 typedef struct {
@@ -155,10 +170,16 @@ static pl_status fit_job(pl_context *context, void *data, size_t index) {
     search self = {context, &scratch, job, .clock = pl_clock_of(&job->model, &job->problem.outcome),
                    .size = fit->uncertainty.size};
     self.status = pl_design_open(context, &scratch, &job->problem, pl_model_has_cure(&job->model), &self.design);
-    peaks best = search_law(&self, job->model.law);
-    pl_status status = self.status == PL_OK ? report(&self, &best, fit) : self.status;
+    for (size_t j = 0; self.status == PL_OK && j < self.size - self.clock.size; j++)
+        fit->status[j] = self.design.redundant[j] ? PL_OMITTED : PL_ESTIMATED;
+    if (self.status == PL_OK && job->firth) {
+        self.status = fit_with_penalty(&self, fit);
+    } else if (self.status == PL_OK) {
+        peaks best = search_law(&self, job->model.law);
+        self.status = self.status == PL_OK ? report(&self, &best, fit) : self.status;
+    }
     pl_arena_free(&scratch);
-    return status;
+    return self.status;
 }
 
 pl_status pl_maximize(pl_context *context, pl_arena *arena, size_t count, const pl_maximum_job *jobs,
@@ -169,6 +190,9 @@ pl_status pl_maximize(pl_context *context, pl_arena *arena, size_t count, const 
                       (pl_model_has_cure(&jobs[k].model) ? 1 + part[PL_INCIDENCE].forced.count : 0);
         if (pl_model_has_steps(&jobs[k].model))
             return pl_fail(context, PL_BAD_INPUT, "a step baseline is fitted by the penalized solver");
+        const char *fault = jobs[k].firth ? pl_firth_fault(&jobs[k].model, &jobs[k].problem.outcome) : NULL;
+        if (fault)
+            return pl_fail(context, PL_BAD_INPUT, "%s", fault);
         if (size > MOST_PARAMETERS)
             return pl_fail(context, PL_BAD_INPUT,
                            "maximum likelihood takes at most %d parameters; give the variables as candidates",
@@ -177,7 +201,8 @@ pl_status pl_maximize(pl_context *context, pl_arena *arena, size_t count, const 
             .estimate = PL_NEW(arena, double, size),
             .status = PL_NEW(arena, pl_parameter_status, size),
             .uncertainty = {size, PL_NEW(arena, double, (size * size)), 0, PL_NEW(arena, double, (size * size))},
-            .robust = jobs[k].robust ? PL_NEW(arena, double, (size * size)) : NULL};
+            .robust = jobs[k].robust ? PL_NEW(arena, double, (size * size)) : NULL,
+            .profile = jobs[k].firth ? PL_NEW(arena, pl_profile_interval, size) : NULL};
     }
     return arena->failed ? pl_out_of_memory(context) : pl_parallel(context, count, fit_job, &(batch){jobs, fits});
 }

@@ -14,7 +14,7 @@ typedef struct {
     const pl_prediction_job *job;
     pl_clock clock;
     size_t first, count, columns;
-    double *eta, *u, *log_speed;
+    double *eta, *u, *log_speed, *stretch;
     pl_derivatives at, other, moved;
     double *gradients, *work, *errors;
 } predictor;
@@ -30,7 +30,7 @@ static double read_steps(const pl_model *model, const double *hazard, double tim
 
 static void place(predictor *self, const double *numbers, double *theta) {
     const pl_prediction_job *job = self->job;
-    bool steps = pl_model_has_steps(&job->model);
+    const bool steps = pl_model_has_steps(&job->model), shaped = job->model.shapes.count > 0;
     if (!steps)
         pl_clock_adopt(&self->clock, numbers, theta);
     double u = 0, log_speed = 0;
@@ -41,13 +41,15 @@ static void place(predictor *self, const double *numbers, double *theta) {
                 : steps     ? read_steps(&job->model, numbers, time)
                             : pl_clock_read(&self->clock, theta, time, &log_speed);
         double risk = job->predictor[PL_LATENCY][self->first + i];
-        self->u[i] = pl_clamp(u + risk, PL_BEYOND);
+        double log_stretch = shaped ? pl_clock_log_stretch(&self->clock, theta, self->first + i) : 0;
+        self->stretch[i] = shaped ? exp(log_stretch) : 1;
+        self->u[i] = pl_clamp((u + risk) * self->stretch[i], PL_BEYOND);
         self->u[i] = isnan(self->u[i]) ? 0 : self->u[i];
-        self->log_speed[i] = log_speed;
+        self->log_speed[i] = log_speed + log_stretch;
     }
 }
 
-/* Fills the values and slopes of `out`. */
+/* Fills the values of `out`, and its slopes in the incidence predictor and in u. */
 static void evaluate(predictor *self, const double *numbers, pl_derivatives out) {
     const pl_model *model = &self->job->model;
     const pl_quantity quantity = self->job->quantity;
@@ -90,6 +92,8 @@ static void differentiate_baseline(predictor *self, size_t k, double *gradient) 
 static void differentiate(predictor *self) {
     const pl_prediction_job *job = self->job;
     double *gradient = self->gradients;
+    for (size_t i = 0; i < self->count; i++)
+        self->at.slope.part[PL_LATENCY][i] *= self->stretch[i];
     for (int part = pl_model_has_cure(&job->model) ? PL_INCIDENCE : PL_LATENCY; part < PL_PARTS; part++) {
         const double *slope = self->at.slope.part[part];
         if (part == PL_INCIDENCE)
@@ -131,7 +135,7 @@ static double gather(const predictor *self, pl_prediction *out) {
     for (size_t i = 0, row = self->first; i < self->count; i++, row++) {
         double working = self->at.value[i], slope, value = natural(job->quantity, working, &slope);
         bool known = !isnan(job->predictor[PL_INCIDENCE][row]) && !isnan(job->predictor[PL_LATENCY][row]) &&
-                     !isnan(job->time[job->own_times ? row : 0]);
+                     !isnan(job->time[job->own_times ? row : 0]) && !isnan(self->stretch[i]);
         double weight = !known ? 0 : job->weight ? job->weight[row] : 1, error = self->errors[i];
         store(out->value, row, known, value);
         total += weight;
@@ -154,6 +158,8 @@ static const char *fault_of(const predictor *self) {
         return "a step baseline needs its times, and has no hazard";
     if (!pl_baseline_is_sound(&job->model, job->baseline))
         return "the baseline's numbers describe no distribution";
+    if (job->model.shapes.count > 0 && job->model.shapes.rows != job->n)
+        return "covariates on the shape need a value for each row";
     bool fits = size == 0 || size == self->columns || size == self->columns + self->clock.size;
     return fits && job->uncertainty.flats <= size ? NULL : "the covariance does not belong to these columns";
 }
@@ -168,6 +174,7 @@ pl_status pl_predict(pl_context *context, const pl_prediction_job *job, pl_predi
                       .eta = pl_rows_new(&arena, room),
                       .u = pl_rows_new(&arena, room),
                       .log_speed = pl_rows_new(&arena, room),
+                      .stretch = pl_rows_new(&arena, room),
                       .at = pl_derivatives_new(&arena, room),
                       .other = pl_derivatives_new(&arena, room),
                       .moved = pl_derivatives_new(&arena, room),

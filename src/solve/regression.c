@@ -29,14 +29,13 @@ PL_VECTORIZED static double value_at(void *data, double *parameters) {
     return self->likelihood->call->evaluate(self->likelihood, self->predictors, parameters + self->columns);
 }
 
-/* Each column's product with its part of the vectors. */
-PL_VECTORIZED static void project(const pl_regression *self, pl_predictors vectors, double *products) {
+PL_VECTORIZED void pl_regression_project(const pl_regression *self, pl_predictors vectors, double *products) {
     for (size_t j = 0; j < self->columns; j++)
         products[j] = pl_dot(self->design.padded, column_of(self, j), vectors.part[j >= first_of(self, PL_LATENCY)]);
 }
 
 static void find_score(pl_regression *self) {
-    project(self, self->likelihood->rows.slope, self->score);
+    pl_regression_project(self, self->likelihood->rows.slope, self->score);
     self->likelihood->call->score(self->likelihood, self->score + self->columns);
 }
 
@@ -72,6 +71,8 @@ static void find_information(pl_regression *self) {
         likelihood->call->collect(likelihood, change, information + j * size + columns);
         information[j * (size + 1)] += self->design.redundant[j];
     }
+    if (self->penalty_information)
+        cblas_daxpy((int)(size * size), 1, self->penalty_information, 1, information, 1);
 }
 
 void pl_regression_differentiate(pl_regression *self) {
@@ -111,7 +112,7 @@ PL_VECTORIZED bool pl_regression_shift(pl_regression *self, pl_predictors change
         product.part[part] = self->design.width[part] > 0 ? product.part[part] : NULL;
     }
     pl_likelihood_curve(self->likelihood, change, product);
-    project(self, product, fall);
+    pl_regression_project(self, product, fall);
     self->likelihood->call->collect(self->likelihood, change, fall + self->columns);
     for (size_t j = 0; j < self->size; j++)
         step[j] = self->score[j] - fall[j];

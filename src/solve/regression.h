@@ -16,6 +16,7 @@ typedef struct {
     double *score;
     int age, lifetime; /* of the curvature's inverse, in shifts */
     pl_curvature curvature;
+    const double *penalty_information; /* NULL, or added to the likelihood's */
     pl_newton newton;
     pl_predictors product;
     double *weighted;
@@ -30,6 +31,9 @@ pl_newton_stop pl_regression_maximize(pl_context *context, pl_regression *self);
 
 /* After convergence, adds a small change to the offsets and maximizes again. Returns false if there is no maximum. */
 bool pl_regression_shift(pl_regression *self, pl_predictors change);
+
+/* Each column's product with its part of the vectors. */
+void pl_regression_project(const pl_regression *self, pl_predictors vectors, double *products);
 
 /* Fills the score and the curvature's information where the likelihood was evaluated last. */
 void pl_regression_differentiate(pl_regression *self);

@@ -180,10 +180,13 @@ static void check_derivatives(pl_likelihood *self) {
 static void every_composition_has_the_derivatives_that_it_states(void) {
     for (size_t k = 0; k < COUNT(LAWS) * COUNT(BASELINES) * COUNT(CURES); k++) {
         pl_model model = {LAWS[k % COUNT(LAWS)], BASELINES[k / COUNT(LAWS) % COUNT(BASELINES)],
-                          CURES[k / COUNT(LAWS) / COUNT(BASELINES)], 0, KNOTS};
+                          CURES[k / COUNT(LAWS) / COUNT(BASELINES)], .knot = KNOTS};
         model.knots = model.baseline->linear == 0 ? COUNT(KNOTS) : 0;
         pl_arena arena = {0};
         if (!pl_model_has_steps(&model))
+            check_derivatives(open_likelihood(&arena, model, false, false));
+        model.shapes = (pl_shapes){2, N, {weight, event}};
+        if (model.baseline->stretches && model.law == &pl_law_logistic)
             check_derivatives(open_likelihood(&arena, model, false, false));
         pl_arena_free(&arena);
     }

@@ -9,9 +9,10 @@ local core = {}
 ---@field baseline string "loglinear", "exponential", "gompertz", "spline" or "step"
 ---@field cure string "none", "mixture", "promotion" or "nonmixture"
 ---@field knots? plateau.Vector a spline's, boundaries included, or to predict, the times of a step baseline's jumps
+---@field shape? plateau.Vector[] standardized columns, with a value for each row that is fitted or predicted
 
----The names of the numbers in a `baseline` vector, such as "log_rate". A step baseline's are cumulative hazards, one for
----each knot, and have none.
+---The names of the numbers in a `baseline` vector, such as "log_rate". A step baseline's are cumulative hazards, one
+---for each knot, and have none.
 ---@param model plateau.Model
 ---@return string[]
 function core.baseline_names(model) end

@@ -12,6 +12,8 @@ local core = {}
 ---@field problem plateau.Problem only its forced-in columns are used
 ---@field model plateau.Model with a smooth baseline
 ---@field robust? boolean
+---@field firth? boolean
+---@field z? number with it, how many standard errors the profile intervals stand for; without, there are none
 
 ---The parameters are, with cure, the intercept and the incidence's columns; then the latency's columns; then the
 ---baseline's numbers. See include/plateau/maximum.h.
@@ -21,7 +23,11 @@ local core = {}
 ---@field loglik_without_cure? number
 ---@field estimate plateau.Vector
 ---@field status ("estimated"|"omitted"|"unidentified"|"limit")[]
----@field robust? plateau.Vector the sandwich covariance, clustered by the outcome's subjects, with no small-sample factor
+---@field robust? plateau.Vector the sandwich covariance, clustered by the outcome's subjects; no small-sample factor
+---@field penalized_loglik? number under Firth's penalty, as are the next three
+---@field lower? plateau.Vector each parameter's profile limit, but for the baseline's; infinite if none was found
+---@field upper? plateau.Vector
+---@field chi2? plateau.Vector the penalized likelihood ratio against zero
 
 ---@param jobs plateau.MaximumJob[]
 ---@param threads? integer

@@ -6,6 +6,15 @@
 
 #include <math.h>
 
+static void set_profiles(lua_State *L, const pl_maximum *fit) {
+    size_t size = fit->uncertainty.size;
+    bind_set_number(L, "penalized_loglik", fit->penalized_loglik);
+    double *lower = bind_set_new_vector(L, "lower", size), *upper = bind_set_new_vector(L, "upper", size);
+    double *chi2 = bind_set_new_vector(L, "chi2", size);
+    for (size_t j = 0; j < size; j++)
+        lower[j] = fit->profile[j].lower, upper[j] = fit->profile[j].upper, chi2[j] = fit->profile[j].chi2;
+}
+
 static void push_fit(lua_State *L, const pl_maximum *fit) {
     static const char *const stops[] = {"maximum", "no_cure", "unbounded", "stalled"};
     static const char *const statuses[] = {"estimated", "omitted", "unidentified", "limit"};
@@ -20,6 +29,8 @@ static void push_fit(lua_State *L, const pl_maximum *fit) {
     bind_set_vector(L, "flat", known->flats * known->size, known->flat);
     if (fit->robust)
         bind_set_vector(L, "robust", known->size * known->size, fit->robust);
+    if (fit->profile)
+        set_profiles(L, fit);
     lua_createtable(L, (int)known->size, 0);
     for (size_t j = 0; j < known->size; j++) {
         lua_pushstring(L, statuses[fit->status[j]]);
@@ -38,6 +49,8 @@ static int maximize(lua_State *L) {
         lua_rawgeti(L, 1, (lua_Integer)k + 1);
         jobs[k].model = bind_model_field(L, -1);
         jobs[k].robust = bind_boolean_field(L, -1, "robust");
+        jobs[k].firth = bind_boolean_field(L, -1, "firth");
+        jobs[k].z = bind_number_field(L, -1, "z", 0);
         bind_field(L, -1, "problem");
         jobs[k].problem = bind_problem(call, -1);
         lua_pop(L, 2);

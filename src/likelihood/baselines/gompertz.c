@@ -28,4 +28,4 @@ static void adopt(const pl_clock *clock, const double *numbers, double *theta) {
 }
 
 static const char *const NAMES[] = {"log_rate", "gamma"};
-const pl_baseline pl_baseline_gompertz = {1, 1, NAMES, prepare, basis, report, adopt, NULL};
+const pl_baseline pl_baseline_gompertz = {1, 1, NAMES, prepare, basis, report, adopt, NULL, false};

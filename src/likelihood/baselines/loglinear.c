@@ -110,5 +110,5 @@ static void keep_unit_spread(pl_clock *clock, double log_last_event) {
 }
 
 static const char *const NAMES[] = {"log_rate", "log_shape"};
-const pl_baseline pl_baseline_loglinear = {2, 0, NAMES, NULL, basis, report, adopt, band};
-const pl_baseline pl_baseline_exponential = {1, 0, NAMES, keep_unit_spread, basis, report, adopt, band};
+const pl_baseline pl_baseline_loglinear = {2, 0, NAMES, NULL, basis, report, adopt, band, true};
+const pl_baseline pl_baseline_exponential = {1, 0, NAMES, keep_unit_spread, basis, report, adopt, band, false};

@@ -87,4 +87,4 @@ static void adopt(const pl_clock *clock, const double *numbers, double *theta) {
 
 static const char *const NAMES[PL_MOST_KNOTS] = {"gamma0", "gamma1", "gamma2", "gamma3", "gamma4",  "gamma5",
                                                  "gamma6", "gamma7", "gamma8", "gamma9", "gamma10", "gamma11"};
-const pl_baseline pl_baseline_spline = {0, 0, NAMES, prepare, basis, report, adopt, NULL};
+const pl_baseline pl_baseline_spline = {0, 0, NAMES, prepare, basis, report, adopt, NULL, true};

@@ -25,6 +25,10 @@ local job =
 job.uncertainty, job.standardized, job.z = { covariance = fit.covariance, flat = fit.flat }, { latency = { x } }, 2
 core.predict(job)
 
+local shaped = { law = "extreme", baseline = "loglinear", cure = "mixture", shape = { x } }
+problem.outcome = { time = outcome.time, event = outcome.event }
+core.maximize({ { problem = problem, model = shaped, firth = true } }, 1)
+
 local cox = { law = "extreme", baseline = "step", cure = "mixture" }
 local rows = core.likelihood({ time = outcome.time, event = outcome.event }, { model = cox, latency = x })
 local fitted = { law = "extreme", baseline = "step", cure = "mixture", knots = rows.knots }
