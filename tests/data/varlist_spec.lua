@@ -49,7 +49,7 @@ describe("variable lists", function()
     for source, message in pairs {
       ["hla-a"] = "did you mean 'HLA-A'",
       ["g1, g2"] = "separate variables with spaces",
-      ["c.g1#i.g2"] = "generate an interaction",
+      ["c.g1#i.g2"] = "only forced-in terms",
       ["z*"] = "matches no variable",
       ["hla*"] = "case matters, as in HLA-A",
       ["-g1"] = "sort has the option descending",

@@ -356,7 +356,7 @@ describe("a model's names and units", function()
   it("says when it is validated on its own patients", function()
     local model = plateau.fit(small, { latency = "z1" })
     assert.matches("was fitted to", plateau.validate(model, small:sort "z2", { bootstrap = 0 }).warnings[1], 1, true)
-    assert.same({}, plateau.validate(model, small:keep_if "_n > 1", { bootstrap = 0 }).warnings)
+    assert.matches("was fitted to", plateau.validate(model, small:keep_if "_n > 1", { bootstrap = 0 }).warnings[1])
   end)
 
   it("names what a wildcard withholds from the other part", function()

@@ -7,6 +7,7 @@ local support = require "tests.support"
 local it_shared = support.needs_shared(it, pending)
 
 local CASES = {
+  ["01_interactions"] = { incidence = "ib(Obs).rx##(sex c.age) node4", latency = "sex##c.age node4" },
   ["02_delayed_entry"] = {},
   ["03a_weights"] = {},
   ["03b_cluster"] = {},
@@ -22,6 +23,7 @@ local CASES = {
   ["07_spline_latency"] = { model = "spline" },
   ["08a_gompertz"] = { model = "gompertz" },
   ["08b_generalized_f"] = { model = "genf" },
+  ["09_spline_covariate"] = { incidence = "ib(Obs).rx rcs(age, 38 56 66 77)", latency = "node4 rcs(age, 38 56 66 77)" },
 }
 
 local function fitted(case, spec)
@@ -38,7 +40,7 @@ local function fitted(case, spec)
   declared.cluster, declared.background_hazard = nil, nil
   local d = plateau.read(support.shared("reference/survival/" .. case.data)):stset(declared)
   local terms = { incidence = spelled(case.incidence_terms), latency = spelled(case.latency_terms) }
-  return plateau.fit(d, options.merge(spec, terms, { cluster = columns.cluster, knots = case.knots_in_time }))
+  return plateau.fit(d, options.merge(terms, spec, { cluster = columns.cluster, knots = case.knots_in_time }))
 end
 
 describe("the reference case", function()

@@ -213,7 +213,7 @@ local function check_exists(d, word)
   if not (word.exact or d.columns[word.text]) then
     local before, mark = word.text:match "^([^,#+]*)([,#+])"
     if before == "" or d.columns[before] then
-      local advice = mark == "#" and "generate an interaction as a product first" or "separate variables with spaces"
+      local advice = mark == "#" and "only forced-in terms can be interactions" or "separate variables with spaces"
       errors.raise("there is no variable '%s'; %s", brief(word.text), advice)
     elseif word.text:find "^%-" and d.columns[word.text:sub(2)] then
       local advice = "drop leaves a variable out, and sort has the option descending"

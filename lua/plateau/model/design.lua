@@ -4,6 +4,7 @@ local baseline = require "plateau.model.baseline"
 local checks = require "plateau.model.design_checks"
 local column = require "plateau.data.column"
 local core = require "plateau.core"
+local effects = require "plateau.data.effects"
 local families = require "plateau.model.families"
 local list = require "plateau.base.list"
 local missing = require "plateau.model.missing"
@@ -151,7 +152,11 @@ end
 function design.assemble(d, spec, owner)
   local observed = outcome.of(d, owner)
   local forced, offered, withheld = roles.expand(d, spec, owner)
-  local required = list.concat(roles.names(forced), { spec.cluster }, { spec.strata })
+  local required = list.concat(
+    roles.names(roles.for_parts(forced, effects.variables)),
+    { spec.cluster },
+    { spec.strata }
+  )
   local rows = complete(d, observed.rows, required)
   local prepared, candidates, learned = d, offered, nil
   if spec.recipe and #rows >= checks.FEWEST_ROWS then

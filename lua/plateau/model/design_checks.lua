@@ -1,6 +1,7 @@
 -- What is refused, or doubted, in the rows and columns of a design.
 
 local core = require "plateau.core"
+local crossed = require("plateau.data.terms").crossed
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local strays = require "plateau.data.strays"
@@ -49,13 +50,14 @@ local function check_names(design, owner)
     local all = list.concat(design.terms[part].forced, design.terms[part].candidates)
     local taken = { _cons = "the intercept" }
     for j = 1, #all do
-      if all[j].level then
-        taken[all[j].name] = "a factor's level"
+      local term = all[j]
+      if term.level or term.piece or term.factors then
+        taken[term.name] = term.level and "a factor's level" or "a term of " .. term.effect
       end
     end
     for j = 1, #all do
       local term = all[j]
-      if taken[term.name] and not term.level then
+      if taken[term.name] and not (term.level or term.piece or term.factors) then
         errors.raise("%s: '%s' also names %s; rename that variable", owner, term.name, taken[term.name])
       end
     end
@@ -88,7 +90,11 @@ local function stray_codes(design, owner)
   local found, names, code = {}, {}, nil
   for _, part in ipairs(PARTS) do
     local terms, columns = design.terms[part], design.problem[part]
-    for _, stray in ipairs(strays.find(list.pluck(terms.forced, "name"), columns.forced, design.n)) do
+    local function as_given(_, j)
+      return not (terms.forced[j].piece or terms.forced[j].factors)
+    end
+    local forced = list.pluck(list.filter(terms.forced, as_given), "name")
+    for _, stray in ipairs(strays.find(forced, list.filter(columns.forced, as_given), design.n)) do
       if stray.certain then
         strays.refuse(stray, owner)
       end
@@ -125,6 +131,21 @@ local function repeated_rows(design)
 end
 
 ---@param design plateau.Design
+---@return plateau.Warning?
+local function empty_cells(design)
+  local cells = {}
+  for _, term in ipairs(list.concat(design.terms.incidence.forced, design.terms.latency.forced)) do
+    for _, cell in ipairs(term.empty or {}) do
+      local named = list.map(crossed(term), function(factor, k)
+        return factor.variable .. "=" .. cell[k]
+      end)
+      cells[#cells + 1] = table.concat(named, "#")
+    end
+  end
+  return cells[1] and warnings.new("fit.empty_cells", { cells = list.unique(cells) })
+end
+
+---@param design plateau.Design
 ---@param spec plateau.Spec
 ---@param owner string
 ---@return plateau.Warning[]
@@ -134,6 +155,7 @@ function checks.all(design, spec, owner)
   local found, dropped = stray_codes(design, owner), design.imputed and design.imputed.dropped or {}
   found[#found + 1] = dropped[1] and warnings.new("fit.mostly_missing", { names = dropped })
   found[#found + 1] = repeated_rows(design)
+  found[#found + 1] = empty_cells(design)
   return found
 end
 

@@ -5,6 +5,7 @@ local covariance = require "plateau.model.covariance"
 local designs = require "plateau.model.design"
 local list = require "plateau.base.list"
 local mle = require "plateau.model.mle"
+local splines = require("plateau.data.terms").splines
 local warnings = require "plateau.base.warnings"
 
 local PARTS = require "plateau.model.parts"
@@ -55,15 +56,17 @@ function diagnosis.of_maximum(found, design, final)
   local by_trouble, blamed = {}, false
   for j, parameter in ipairs(found.parameters) do
     local status, part = found.status[j], parameter.part
+    local term = part and design.terms[part].forced[parameter.column]
     local trouble = status == "unidentified" and "not_identified"
       or status == "estimated"
+        and not splines({ term })[1]
         and covariance.unstable(found.estimate[j], found.covariance[(j - 1) * size + j])
         and "unstable"
     if trouble and part and parameter.column > 0 and not (part == "incidence" and found.stop == "no_cure") then
       local warning = by_trouble[trouble .. part] or warnings.new("fit." .. trouble, { names = {}, part = part })
       all[#all + 1] = not warning.names[1] and warning or nil
       by_trouble[trouble .. part], blamed = warning, true
-      table.insert(warning.names, design.terms[part].forced[parameter.column].name)
+      table.insert(warning.names, term.name)
     elseif final and parameter.name and status ~= "estimated" and not (blamed and found.parameters[j - 1].part) then
       -- A term that is not identified takes the baseline's level at the means with it.
       local held_at = status == "limit" and found.estimate[j] or nil

@@ -1,5 +1,6 @@
 -- plateau.fit: one usable model from a frame and a specification.
 
+local captions = require "plateau.data.captions"
 local competing = require "plateau.model.competing"
 local core = require "plateau.core"
 local designs = require "plateau.model.design"
@@ -16,6 +17,7 @@ local overlap = require "plateau.model.overlap"
 local recipe = require "plateau.data.recipe"
 local specs = require "plateau.model.spec"
 local tuning = require "plateau.model.tuning"
+local variables_of = require("plateau.data.terms").variables
 local warnings = require "plateau.base.warnings"
 
 local fit = { options = specs.options }
@@ -37,6 +39,14 @@ local function fitted_terms(design, part, coefficients)
     columns[j] = column
   end
   return fitted.with_moments(terms, columns, design.n)
+end
+
+---To three digits, since a model keeps no patient's value.
+---@param time number
+---@return number
+local function rounded_up(time)
+  local near = assert(tonumber(("%.2e"):format(time)))
+  return near >= time and near or near + 10 ^ (math.floor(math.log(near, 10)) - 2)
 end
 
 ---@param d plateau.Frame with a declared outcome
@@ -72,6 +82,8 @@ function fit.run(d, given)
     n = design.n,
     events = design.events,
     mean_time = core.moments({ design.problem.outcome.time }, design.n)[1],
+    longest_time = rounded_up(core.aggregate(design.problem.outcome.time, nil, "max")[1]),
+    labels = captions.of(d, variables_of(list.concat(incidence, latency))),
     sample = overlap.fingerprint(d, design),
     dropped = design.dropped,
     excluded = design.excluded,

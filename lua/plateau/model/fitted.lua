@@ -6,6 +6,7 @@ local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
+local variables_of = require("plateau.data.terms").variables
 
 local PARTS = require "plateau.model.parts"
 
@@ -25,6 +26,8 @@ local PARTS = require "plateau.model.parts"
 ---@field n integer rows used
 ---@field events integer
 ---@field mean_time? number of those rows, to tell cohorts and time units apart
+---@field longest_time? number of follow-up in those rows
+---@field labels? plateau.Labels of its variables
 ---@field sample? plateau.Sketch[] to notice its patients in another cohort
 ---@field dropped integer rows left out for a missing variable
 ---@field excluded integer rows left out by stset
@@ -179,7 +182,7 @@ end
 ---The variables that prediction needs, after any recipe.
 ---@return string[]
 function Fit:variables()
-  return list.unique(list.pluck(list.concat(self.terms.incidence, self.terms.latency), "variable"))
+  return variables_of(list.concat(self.terms.incidence, self.terms.latency))
 end
 
 result.delegate(Fit, "model", {
@@ -189,6 +192,12 @@ result.delegate(Fit, "model", {
   estimates = { "inference", "table" },
   path = { "fit", "path" },
   save = { "store", "save" },
+  margins = { "effects.margins", "run" },
+  test = { "effects.wald", "test" },
+  lincom = { "effects.wald", "lincom" },
+  vce = { "effects.wald", "vce" },
+  contrast = { "effects.contrast", "run" },
 })
+result.delegate(Fit, "workflow", { subgroups = { "subgroups", "run" } })
 
 return fitted

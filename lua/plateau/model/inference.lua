@@ -8,6 +8,7 @@ local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local predict = require "plateau.model.predict"
+local terms = require "plateau.data.terms"
 
 local PARTS = require "plateau.model.parts"
 
@@ -27,6 +28,8 @@ local inference = {}
 ---@field ratio? number odds, hazard or time ratio; for log_shape and log_rate, the shape and the rate
 ---@field ratio_lower? number
 ---@field ratio_upper? number
+---@field gradient? table<integer, number> of the coefficient, by position among the parameters
+---@field of_spline? boolean
 ---@field unstable? boolean it has numbers, but they tell nothing, so it has no ratio
 
 local INTERCEPT = { part = "incidence", column = 0 }
@@ -84,12 +87,10 @@ end
 ---Where covariates stretch time, a coefficient multiplies every survival time by exp(-coefficient / shape).
 ---@param model plateau.Fit
 ---@param line plateau.Estimated
----@param gradient table<integer, number> of the coefficient
 ---@param z number
-local function to_time_ratio(model, line, gradient, z)
-  gradient[
-    covariance.position(model.inference, { name = "log_shape" }) --[[@as integer]]
-  ] = -line.coefficient
+local function to_time_ratio(model, line, z)
+  local shape = assert(covariance.position(model.inference, { name = "log_shape" }))
+  local gradient = options.merge(line.gradient, { [shape] = -line.coefficient })
   local value, se = -line.coefficient / model.shape, covariance.se(model.inference, gradient) / model.shape
   line.ratio, line.ratio_lower, line.ratio_upper = math.exp(value), math.exp(value - z * se), math.exp(value + z * se)
 end
@@ -109,8 +110,8 @@ end
 ---@return plateau.Estimated
 local function intercept_line(model, z)
   local known = model.inference
-  local se = known and covariance.se(known, at_zero(model, "incidence"))
-  local line = fill({ part = "incidence", term = "_cons" }, model:coef("incidence")._cons, se, z)
+  local line = { part = "incidence", term = "_cons", gradient = known and at_zero(model, "incidence") }
+  fill(line, model:coef("incidence")._cons, known and covariance.se(known, line.gradient), z)
   if known then
     mark_unstable(line, known, covariance.position(known, INTERCEPT) --[[@as integer]], model.intercept)
   end
@@ -130,11 +131,18 @@ local function term_line(model, part, column, z)
   end
   local position = covariance.position(known, { part = part, column = column })
   if position and term.sd > 0 then
-    fill(line, fitted.slope(term), covariance.se(known, { [position] = 1 }) / term.sd, z)
+    line.gradient = { [position] = 1 / term.sd }
+    fill(line, fitted.slope(term), covariance.se(known, line.gradient), z)
     if line.se and inference.ratio_kind(model, part) == "time" then
-      to_time_ratio(model, line, { [position] = 1 / term.sd }, z)
+      to_time_ratio(model, line, z)
     end
-    mark_unstable(line, known, position, term.coefficient)
+    line.of_spline = terms.splines({ term })[1] and true
+    -- A spline's pieces are nearly collinear by design, and none moves without the others, so they have no ratios.
+    if line.of_spline then
+      line.ratio, line.ratio_lower, line.ratio_upper = nil, nil, nil
+    else
+      mark_unstable(line, known, position, term.coefficient)
+    end
   end
   return line
 end
@@ -159,7 +167,8 @@ local function baseline_lines(model, z)
         end
         value, gradient[shape or j] = value + shift, shape and -shift or 1
       end
-      local line = fill({ part = "baseline", term = name }, value, covariance.se(known, gradient), z)
+      local line =
+        fill({ part = "baseline", term = name, gradient = gradient }, value, covariance.se(known, gradient), z)
       if not logged then
         line.ratio, line.ratio_lower, line.ratio_upper = nil, nil, nil
       end
@@ -176,14 +185,21 @@ end
 function inference.lines(model, level)
   local z, lines = covariance.critical_value(level), {}
   for _, part in ipairs(PARTS) do
+    local open = terms.open_cells(model.terms[part])
+    local function add(line)
+      local is_open = open[line.term] and line.status == "estimated"
+      lines[#lines + 1] = is_open
+          and { part = part, term = line.term, status = "not identified", gradient = line.gradient }
+        or line
+    end
     for column, term in ipairs(model.terms[part]) do
       if term.levels and term.level == term.levels[2] then
         lines[#lines + 1] = { part = part, term = term.variable .. "=" .. term.levels[1], status = "base" }
       end
-      lines[#lines + 1] = term_line(model, part, column, z)
+      add(term_line(model, part, column, z))
     end
     if part == "incidence" and model.cure then
-      lines[#lines + 1] = intercept_line(model, z)
+      add(intercept_line(model, z))
     end
   end
   return list.append(lines, baseline_lines(model, z))

@@ -1,5 +1,6 @@
 -- Which variables each part has forced in, and which it has as candidates, before and after a recipe.
 
+local effects = require "plateau.data.effects"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local outcome = require "plateau.data.outcome"
@@ -47,9 +48,10 @@ end
 ---@return string[] withheld what a wildcard leaves out of a part that it is not forced into
 function roles.expand(d, spec, owner)
   local forced = roles.for_parts(spec --[[@as table]], function(wanted)
-    return wanted and varlist.expand(d, wanted) or {}
+    return effects.expand(d, wanted)
   end)
-  local anywhere, withheld = list.positions(roles.names(forced)), {}
+  local variables_of = roles.for_parts(forced, effects.variables)
+  local anywhere, withheld = list.positions(roles.names(variables_of)), {}
   local listed = roles.for_parts(spec.candidates or {}, function(wanted)
     return wanted and varlist.expand(d, wanted, { numeric_only = true }) or {}
   end)
@@ -63,7 +65,7 @@ function roles.expand(d, spec, owner)
     end)
   end)
   for _, part in ipairs(PARTS) do
-    local own = list.positions(list.pluck(forced[part], "name"))
+    local own = list.positions(list.pluck(variables_of[part], "name"))
     local repeated = list.filter(also_forced[part], function(variable)
       return own[variable.name] and not variable.wildcard
     end)

@@ -15,6 +15,7 @@ local methods = require "plateau.model.methods"
 local options = require "plateau.base.options"
 local overlap = require "plateau.model.overlap"
 local shape = require "plateau.io.shape"
+local terms = require "plateau.data.terms"
 local version = require "plateau.base.version"
 
 local PARTS = require "plateau.model.parts"
@@ -43,18 +44,43 @@ local function is_sorted(values)
   return true
 end
 
-local TERM = record({
+local FACTOR = record({
   name = shape.text,
   variable = shape.text,
   level = optional(shape.text),
   levels = optional(texts),
+  knots = optional(array(finite)),
+  piece = optional(shape.count),
+}, function(term)
+  local knots = term.knots or {}
+  return (term.levels and list.positions(term.levels)[term.level] or not term.levels and not term.level)
+    and is_sorted(knots)
+    and (not term.piece or term.piece >= 1 and term.piece <= #list.unique(knots) - 2 and #knots == #list.unique(knots))
+end)
+
+local FITTED = record({
+  factors = optional(array(FACTOR)),
+  effect = optional(shape.text),
+  empty = optional(array(texts)),
   forced = shape.boolean,
   coefficient = finite,
   mean = finite,
   sd = shape.at_least(0),
 }, function(term)
-  return term.levels and list.positions(term.levels)[term.level] or not term.levels and not term.level
+  for _, cell in ipairs(term.factors and term.empty or {}) do
+    for k, factor in ipairs(terms.crossed(term)) do
+      if not list.positions(factor.levels)[cell[k] or false] then
+        return false
+      end
+    end
+  end
+  return not term.factors or #term.factors > 1 and #terms.simple(term.factors) == #term.factors
 end)
+
+---@type plateau.Shape
+local function TERM(term)
+  return FACTOR(term) or FITTED(term)
+end
 
 ---A stage of a recipe with these fields and no other stage's. Most hold one entry for each variable.
 ---@param fields table<string, plateau.Shape>
@@ -115,6 +141,7 @@ local MODEL = record({
   n = shape.count,
   events = shape.count,
   mean_time = optional(positive),
+  longest_time = optional(positive),
   sample = optional(overlap.SHAPE),
   imputed = optional(record { cells = shape.count }),
   loglik = shape.number,

@@ -1,9 +1,11 @@
 -- The wording of an unpenalized model's results, which the terminal and the HTML report share.
 
+local captions = require "plateau.data.captions"
 local families = require "plateau.model.families"
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local methods = require "plateau.model.methods"
+local terms = require "plateau.data.terms"
 local text = require "plateau.base.text"
 
 local estimates = {}
@@ -36,8 +38,8 @@ end
 ---@param line plateau.Estimated
 ---@return string[]
 function estimates.ratio_cells(line)
-  if line.unstable then
-    return { "(unstable)", "", "" }
+  if line.unstable or line.of_spline then
+    return { line.unstable and "(unstable)" or "", "", "" }
   end
   local values = line.ratio and { line.ratio, line.ratio_lower, line.ratio_upper }
     or { line.coefficient, line.lower, line.upper }
@@ -101,6 +103,27 @@ function estimates.fit_statistics(fit)
     parts[#parts + 1] = "No standard errors were computed."
   end
   return table.concat(parts, " ")
+end
+
+---@param fit plateau.Fit
+---@return string? nil if it has no spline
+function estimates.knots(fit)
+  local function sentence(whose, knots)
+    return ("Knots of %s: %s."):format(
+      whose,
+      table.concat(
+        list.map(knots, function(knot)
+          return text.number(knot)
+        end),
+        ", "
+      )
+    )
+  end
+  local said = list.map(terms.splines(list.concat(fit.terms.incidence, fit.terms.latency)), function(term)
+    return sentence(text.plain(captions.term(fit.labels, term.variable)), term.knots)
+  end)
+  said[#said + 1] = fit.spec.knots and sentence("time", fit.spec.knots)
+  return said[1] and table.concat(list.unique(said), " ")
 end
 
 ---@param fit plateau.Fit with cure

@@ -1,5 +1,6 @@
 -- A fitted model as text: what was fitted, its coefficients, and its warnings.
 
+local estimates = require "plateau.report.estimates"
 local list = require "plateau.base.list"
 local methods = require "plateau.model.methods"
 local names = require "plateau.report.names"
@@ -61,5 +62,7 @@ return function(fit, level)
   sections[#sections + 1] = meaning(fit) ~= "" and text.wrap(meaning(fit)) or nil
   local body = method.report or fit.penalized and "fit_penalized" or "fit_unpenalized"
   sections[#sections + 1] = require("plateau.report." .. body)(fit, level)
+  local knots = estimates.knots(fit)
+  sections[#sections + 1] = knots and text.wrap(knots)
   return table.concat(list.append(sections, text.warnings(fit.warnings)), "\n\n")
 end

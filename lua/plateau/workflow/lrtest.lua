@@ -1,12 +1,14 @@
 -- plateau.lrtest: the likelihood-ratio test of one unpenalized model within another.
 
 local core = require "plateau.core"
+local effects = require "plateau.data.effects"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local fitted = require "plateau.model.fitted"
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local result = require "plateau.base.result"
+local terms = require "plateau.data.terms"
 local warnings = require "plateau.base.warnings"
 
 ---@class plateau.Lrtest: plateau.Warned
@@ -34,31 +36,55 @@ local function check_same_rows(small, large)
   end
 end
 
----The terms that only the larger model has. A factor holds its variable in any form.
+---Whether the other term's effect holds the first's variable in that form. A factor holds it in any form.
+---@param one plateau.Term
+---@param other plateau.Term
+---@return boolean
+local function holds(one, other)
+  if one.variable ~= other.variable or other.levels then
+    return one.variable == other.variable
+  elseif one.piece then
+    return other.piece ~= nil and not list.without(one.knots, other.knots)[1]
+  end
+  return not other.piece and (not one.levels or #one.levels == 2)
+end
+
+---The effects that a model has and the other does not hold. The cells of a product hold its margins.
+---@param some plateau.Term[]
+---@param others plateau.Term[]
+---@return plateau.Term[]
+local function unheld(some, others)
+  return list.filter(some, function(term)
+    local own = terms.simple { term }
+    return not list.filter(others, function(other)
+      local factors = list.filter(terms.simple { other }, function(factor)
+        local is_base = other.factors and factor.levels and factor.level == factor.levels[1]
+        return not is_base or list.positions(list.pluck(own, "variable"))[factor.variable]
+      end)
+      return #factors == #own and effects.paired(own, factors, holds)
+    end)[1]
+  end)
+end
+
+---The effects that only the larger model has.
 ---@param small plateau.Fit
 ---@param large plateau.Fit
 ---@param part plateau.Part
 ---@return string[]
 local function extra_terms(small, large, part)
-  local extra, unmatched = {}, {}
-  for _, term in ipairs(small.terms[part]) do
-    unmatched[term.variable] = term
-  end
-  local in_small = list.positions(list.keys(unmatched))
-  for _, term in ipairs(large.terms[part]) do
-    local counterpart = unmatched[term.variable]
-    if not in_small[term.variable] or counterpart and term.levels and not counterpart.levels then
-      extra[#extra + 1] = ("%s%s in %s"):format(term.variable, counterpart and " as a factor" or "", part)
-    end
-    if counterpart and (term.levels or not counterpart.levels or #counterpart.levels == 2) then
-      unmatched[term.variable] = nil
-    end
-  end
-  local stray = list.keys(unmatched)[1]
+  local stray = unheld(small.terms[part], large.terms[part])[1]
   if stray then
-    errors.raise("lrtest: the models are not nested, as only the smaller has '%s' in %s; compare by AIC", stray, part)
+    local message = "lrtest: the models are not nested, as only the smaller has '%s' in %s; compare by AIC"
+    errors.raise(message, terms.effect(stray), part)
   end
-  return list.unique(extra)
+  local in_small = list.positions(list.map(small.terms[part], terms.effect))
+  return list.unique(list.map(unheld(large.terms[part], small.terms[part]), function(term)
+    return ("%s%s in %s"):format(
+      terms.effect(term),
+      term.levels and in_small[term.variable] and " as a factor" or "",
+      part
+    )
+  end))
 end
 
 ---@param small plateau.Fit

@@ -3,6 +3,7 @@
 local checks = require "plateau.model.design_checks"
 local core = require "plateau.core"
 local designs = require "plateau.model.design"
+local effects = require "plateau.data.effects"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local fit = require "plateau.model.fit"
@@ -13,6 +14,7 @@ local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local result = require "plateau.base.result"
 local specs = require "plateau.model.spec"
+local terms = require "plateau.data.terms"
 local varlist = require "plateau.data.varlist"
 local warnings = require "plateau.base.warnings"
 
@@ -71,13 +73,32 @@ local MOST_VARIABLES = 200
 -- Screening is repeated without the variables that it dropped, if they cost it more than this share of the rows.
 local AFFORDABLE = 0.1
 
----A variable in one part. A factor moves whole.
+---An effect in one part. A factor, a spline or an interaction moves whole.
 ---@class plateau.Move
 ---@field part plateau.Part
 ---@field name string
 ---@field spelling string with its factor prefix
 ---@field columns plateau.Vector[]
 ---@field locked boolean
+---@field effect plateau.EffectOf
+---@field waits table<"add"|"remove", integer[]> the moves that must come first, to keep the hierarchy
+
+---Says which moves wait for which, and locks the margins of what is locked.
+---@param moves plateau.Move[]
+local function rank(moves)
+  for _, move in ipairs(moves) do
+    move.waits = { add = {}, remove = {} }
+  end
+  for j, large in ipairs(moves) do
+    for k, small in ipairs(moves) do
+      if small.part == large.part and effects.is_margin(small.effect, large.effect) then
+        table.insert(large.waits.add, k)
+        table.insert(small.waits.remove, j)
+        small.locked = small.locked or large.locked
+      end
+    end
+  end
+end
 
 ---Every variable's columns on the rows that have them all, and the moves that they allow.
 ---@param d plateau.Frame
@@ -88,25 +109,23 @@ local AFFORDABLE = 0.1
 ---@return string[] everything that was offered or locked
 local function prepare(d, offered, settings)
   local lists = {}
-  local locked = { incidence = varlist.expand(d, settings.incidence), latency = varlist.expand(d, settings.latency) }
+  local locked = { incidence = effects.expand(d, settings.incidence), latency = effects.expand(d, settings.latency) }
   for _, part in ipairs(specs.PARTS) do
     local open = settings.cure or part == "latency"
-    lists[part] = (open or locked[part][1]) and list.concat(list.map(locked[part], varlist.spell), offered) or nil
+    lists[part] = (open or locked[part][1]) and list.concat(list.map(locked[part], effects.spell), offered) or nil
   end
   local spec = specs.check(options.merge(lists, { model = settings.model, cure = settings.cure }), "stepwise")
   local design, moves = designs.assemble(d, spec, "stepwise"), {}
   for _, part in ipairs(specs.PARTS) do
-    local by_name = {}
-    for k, variable in ipairs(varlist.expand(d, lists[part])) do
-      local name = variable.name
-      by_name[name] =
-        { part = part, name = name, spelling = varlist.spell(variable), columns = {}, locked = k <= #locked[part] }
-      moves[#moves + 1] = by_name[name]
-    end
-    for j, term in ipairs(design.terms[part].forced) do
-      table.insert(by_name[term.variable].columns, design.problem[part].forced[j])
+    local own, done = effects.expand(d, lists[part]), 0
+    for k, some in ipairs(terms.by_effect(d, own, design.rows)) do
+      local move = { part = part, name = effects.label(own[k]), spelling = effects.spell(own[k]), effect = own[k] }
+      move.columns, move.locked =
+        table.move(design.problem[part].forced, done + 1, done + #some, 1, {}), k <= #locked[part]
+      moves[#moves + 1], done = move, done + #some
     end
   end
+  rank(moves)
   design.problem.outcome:refuse_beyond(
     { "entry", "lower", "cause", "background", "subject" },
     "stepwise, by likelihood ratios,"
@@ -120,7 +139,7 @@ local function prepare(d, offered, settings)
     forced = forced + (move.locked and #move.columns or 0)
   end
   checks.size(forced, design.events, "stepwise")
-  return design, moves, list.unique(list.concat(lists.incidence or {}, lists.latency))
+  return design, moves, list.map(effects.variables(list.pluck(moves, "effect")), varlist.spell)
 end
 
 ---A model is a string with "1" at the position of each move that is in it.
@@ -184,8 +203,12 @@ end
 ---@return boolean moved
 local function try_step(search, action, level)
   local adding, current = action == "add", search.model
+  local function is_pending(position)
+    return current:sub(position, position) == (adding and "0" or "1")
+  end
   local positions = list.filter(list.range(#current), function(position)
-    return not search.moves[position].locked and current:sub(position, position) == (adding and "0" or "1")
+    local move = search.moves[position]
+    return not move.locked and is_pending(position) and not list.filter(move.waits[action], is_pending)[1]
   end)
   local models = list.map(positions, function(position)
     return toggled(current, position)
@@ -215,13 +238,13 @@ end
 
 ---One screening, on the rows that have all these variables.
 ---@param d plateau.Frame
----@param variables plateau.Variable[]
+---@param variables plateau.EffectOf[]
 ---@param settings table
 ---@return plateau.Search
 ---@return plateau.Design
 ---@return string[] everything that was offered or locked
 local function screen(d, variables, settings)
-  local design, moves, offered = prepare(d, list.map(variables, varlist.spell), settings)
+  local design, moves, offered = prepare(d, list.map(variables, effects.spell), settings)
   local start = table.concat(list.map(moves, function(move)
     return move.locked and "1" or "0"
   end))
@@ -240,30 +263,31 @@ end
 
 ---How many rows with an outcome have all these variables.
 ---@param d plateau.Frame
----@param variables { name: string }[]
+---@param variables plateau.EffectOf[]
 ---@return integer
 local function rows_with(d, variables)
   local time = outcome.of(d, "stepwise").time
-  return #core.complete_rows(list.append(d:vectors(list.pluck(variables, "name")), { time }), d.size)
+  return #core.complete_rows(list.append(d:vectors(list.pluck(effects.variables(variables), "name")), { time }), d.size)
 end
 
 ---The dropped variable that costs the most rows, if the dropped ones together cost too many.
 ---@param d plateau.Frame
 ---@param search plateau.Search
----@param variables plateau.Variable[]
----@return plateau.Variable?
+---@param variables plateau.EffectOf[]
+---@return plateau.EffectOf?
 local function costly(d, search, variables)
   local kept = list.filter(search.moves, function(_, position)
     return search.model:sub(position, position) == "1"
   end)
   local is_kept, worst, fewest = list.positions(list.pluck(kept, "name")), nil, math.huge
+  kept = list.pluck(kept, "effect")
   for _, variable in ipairs(variables) do
-    local rows = not is_kept[variable.name] and rows_with(d, list.concat(kept, { variable }))
+    local rows = not is_kept[effects.label(variable)] and rows_with(d, list.concat(kept, { variable }))
     if rows and rows < fewest then
       worst, fewest = variable, rows
     end
   end
-  return rows_with(d, search.moves) < (1 - AFFORDABLE) * rows_with(d, kept) and worst or nil
+  return rows_with(d, list.pluck(search.moves, "effect")) < (1 - AFFORDABLE) * rows_with(d, kept) and worst or nil
 end
 
 ---@param d plateau.Frame with a declared outcome
@@ -276,7 +300,7 @@ function stepwise.run(d, given)
   if settings.remove < settings.enter then
     errors.raise "stepwise: 'remove' must be at least 'enter', or a term could leave as soon as it entered"
   end
-  local variables = varlist.expand(d, settings.terms)
+  local variables = effects.expand(d, settings.terms)
   if #variables == 0 or #variables > MOST_VARIABLES then
     local message = "stepwise: screens 1 to %d variables, not %d; give genes to select as candidates"
     errors.raise(message, MOST_VARIABLES, #variables)
@@ -293,7 +317,10 @@ function stepwise.run(d, given)
       return costly(d, search, variables)
     end
   do
-    variables, set_aside[#set_aside + 1] = list.without(variables, { worst }), worst.name
+    set_aside[#set_aside + 1] = effects.label(worst)
+    variables = list.filter(variables, function(effect)
+      return effect ~= worst and not effects.is_margin(worst, effect)
+    end)
     search, design = screen(d, variables, settings)
   end
 
@@ -316,7 +343,7 @@ function stepwise.run(d, given)
   warnings.attach(
     screened,
     { failed[1] and warnings.new("fit.passed_over", { terms = failed }) },
-    { sparse[1] and warnings.new("fit.mostly_missing", { names = list.pluck(sparse, "name") }) }
+    { sparse[1] and warnings.new("fit.mostly_missing", { names = list.map(sparse, effects.label) }) }
   )
   screened.model = screened:fit(d, { threads = settings.threads })
   screened.loglik = screened.model.loglik

@@ -13,6 +13,8 @@ return {
   drifted = "The cure fraction has drifted to its boundary of zero, so the incidence estimates mean nothing. "
     .. COMPARE,
   omitted = "Omitted {names} from {part}: constant, or collinear with earlier terms.",
+  empty_cells = "No patient has {cells}. Such a patient gets no prediction, and a term that compares with such "
+    .. "patients has no estimate. Merge levels, or choose other base levels.",
   not_identified = function(warning)
     local cause = warning.penalized and "the terms are collinear, or they separate the outcomes"
       or warning.part == "incidence" and "some patients are fitted as certainly cured or certainly not (separation)"
