@@ -4,3 +4,9 @@
 bench-fdr: all
 	@mkdir -p $(BUILD)/fdr
 	@$(BUILD)/plateau tests/bench/fdr.lua $(BUILD)/fdr $(CELLS)
+
+# make bench-stability   how far the lists of two seeds overlap
+
+.PHONY: bench-stability
+bench-stability: all
+	@$(BUILD)/plateau tests/bench/stability.lua

@@ -66,7 +66,6 @@ typedef struct {
     const size_t *group; /* for each gene, its group's test, or else its own */
     size_t directions;
     const pl_direction *direction;
-    const double *misplaced; /* NULL, or for each test as in pl_knockoff_filter */
 } pl_scored_tests;
 
 /* The filter with the count of knockoffs above a threshold replaced by its mean over all knockoffs.

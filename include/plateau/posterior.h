@@ -17,14 +17,14 @@
 
 enum { PL_MOST_COPIES = 20 };
 
-/* Sixteen bits a value are far finer than Monte Carlo error, and reading columns is most of the work. */
+/* Reading columns is most of the work. Eight bits a value lose under 0.01% of a normal column's variance. */
 typedef struct {
-    const int16_t *value;
+    const int8_t *value;
     float scale; /* zero for a constant column */
 } pl_packed_column;
 
 /* Standardizes and packs columns of n values into the arena, with their rows in this order. The columns themselves are
- * not needed afterwards, and take four times the memory. */
+ * not needed afterwards, and take eight times the memory. */
 pl_status pl_pack_columns(pl_context *context, pl_arena *arena, size_t n, const size_t *order, pl_columns columns,
                           pl_packed_column *packed);
 
@@ -36,6 +36,14 @@ typedef struct {
     size_t held_out; /* further genes that are out for good, but count towards the inclusion rate */
 } pl_packed_candidates;
 
+/* The posterior without some genes, which is that of the sweeps in which they are all out. */
+typedef struct {
+    size_t count[PL_PARTS];
+    const size_t *gene[PL_PARTS]; /* numbered within each part */
+    double *share;                /* the caller's storage, for the share of such sweeps */
+    double *residual[PL_PARTS];   /* and for each row's mean slope of the log-likelihood in them, or zeros if none */
+} pl_absence;
+
 typedef struct {
     size_t copies;       /* adjacent candidates that stand for one gene, itself included: 1 to PL_MOST_COPIES */
     pl_model model;      /* with a smooth baseline */
@@ -43,13 +51,14 @@ typedef struct {
     const size_t *order; /* every row once: sums run in this order, so that the data's own cannot steer a chain */
     uint64_t seed;
     pl_packed_candidates candidates[PL_PARTS]; /* packed in that order; they stand in for the problem's */
+    size_t absences;
+    const pl_absence *absence;
 } pl_posterior_settings;
 
 /* The caller's storage, with one value for each of a part's candidates. */
 typedef struct {
     double *probability; /* that the gene is in as this copy */
     double *effect;      /* the posterior mean of the standardized coefficient, counting zero while it is out */
-    double *residual;    /* NULL, or for each row the posterior mean of its log-likelihood's slope in the predictor */
 } pl_posterior;
 
 /* Runs a fixed number of chains on the context's threads. Uses every row, and needs an event. */

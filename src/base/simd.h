@@ -15,6 +15,10 @@
 #define PL_VECTORIZED \
     __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), optimize("peel-loops")))
 
+/* For integer dot products, whose instructions GCC finds only in loops without the pragma. */
+#define PL_AUTOVECTORIZED \
+    __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), optimize("vect-cost-model=dynamic")))
+
 #pragma omp declare simd notinbranch
 double exp(double);
 #pragma omp declare simd notinbranch
@@ -30,6 +34,7 @@ double erfc(double);
 
 #else
 #define PL_VECTORIZED
+#define PL_AUTOVECTORIZED
 #endif
 
 /* For helpers of a vectorized function, which must be compiled for their caller's instruction set. */

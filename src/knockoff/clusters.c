@@ -42,7 +42,7 @@ static pl_status join_neighbours(pl_context *context, pl_arena *scratch, const p
     pl_keyed *pairs = PL_NEW(scratch, pl_keyed, p * PL_NEIGHBOURS);
     if (scratch->failed)
         return pl_out_of_memory(context);
-    pl_status status = pl_find_neighbours(context, &sets->sums, pl_screening_rows(layout->n, p), neighbours);
+    pl_status status = pl_find_close_neighbours(context, &sets->sums, rule.correlation, neighbours);
     for (size_t j = 0; status == PL_OK && j < p; j++)
         for (size_t k = 0; k < neighbours[j].count; k++)
             if (neighbours[j].strength[k] + PL_STRENGTH_ERROR >= rule.correlation)

@@ -32,6 +32,7 @@ struct pl_conditional {
 typedef struct {
     pl_stage stage;
     pl_arena *arena, scratch;
+    pl_arena scores; /* of a copula, which only `load_tests` reads */
     pl_conditional *model;
     pl_clusters clusters;
     size_t *group_of; /* by place: that of each column's group, or its own */
@@ -166,11 +167,10 @@ static pl_status fit_own_parts(fitting *job) {
     return PL_OK;
 }
 
-/* The layout then points to columns in the scratch space, which only `load_tests` reads. */
 static pl_status take_scores(fitting *job, pl_knockoff_data data) {
     pl_copula copula;
     pl_status status =
-        pl_copula_score(pl_stage_until(&job->stage, 0.15), &job->scratch, &job->model->layout, data.columns, &copula);
+        pl_copula_score(pl_stage_until(&job->stage, 0.15), &job->scores, &job->model->layout, data.columns, &copula);
     data.columns.column = copula.score;
     return status == PL_OK
                ? pl_layout_make(pl_stage_until(&job->stage, 0.17), job->arena, &data, 0, &job->model->layout)
@@ -192,6 +192,7 @@ pl_status pl_conditional_fit(pl_context *context, pl_arena *arena, const pl_knoc
         status = take_scores(&job, *data);
     if (status == PL_OK)
         status = load_tests(&job, data->columns.count, correlation);
+    pl_arena_free(&job.scores);
     if (status == PL_OK)
         status = fit_own_parts(&job);
     pl_arena_free(&job.scratch);

@@ -28,7 +28,7 @@ typedef struct {
     float margin;         /* how far a screened correlation may fall short of the full one; 0 if they are the same */
     pl_tile_kernel kernel;
     size_t offered;         /* the first columns, which may be neighbours */
-    const size_t *group_of; /* NULL if a column's neighbours must come before it */
+    const size_t *group_of; /* NULL, or for each of those a column whose neighbour it may not be */
     pl_neighbours *neighbours;
 } search;
 
@@ -106,9 +106,9 @@ PL_INLINE float limit_for(const search *job, size_t j) {
 PL_INLINE void examine_hits(const search *job, size_t j, size_t panel, uint64_t hits, const float *size) {
     for (; hits; hits &= hits - 1) {
         size_t k = panel + (size_t)__builtin_ctzll(hits);
-        if (k >= (job->group_of ? job->offered : j))
+        if (k >= pl_smaller(j, job->offered))
             return;
-        if (job->group_of && (k == j || job->group_of[k] == j))
+        if (job->group_of && job->group_of[k] == j)
             continue;
         const int8_t *a = job->level + j * job->stride, *b = job->level + k * job->stride;
         float full =
@@ -124,14 +124,14 @@ PL_VECTORIZED static pl_status search_range(const pl_range *range, const void *d
     float limit[QUERIES_PER_TASK];
     for (size_t j = first; j < end; j++)
         limit[j - first] = limit_for(job, j);
-    size_t searched = job->group_of ? job->offered : pl_smaller(end, job->offered);
+    size_t searched = pl_smaller(end, job->offered);
     for (size_t panel = 0; panel < searched; panel += PL_PANEL) {
         pl_tile tile = {.quads = job->quads,
                         .panel = job->panels + panel * job->quads * PL_QUAD,
                         .weight = job->screen_weight + panel,
                         .stride = job->stride};
         for (size_t j = first; j < end; j += PL_QUERIES) {
-            if (!job->group_of && j + PL_QUERIES <= panel)
+            if (j + PL_QUERIES <= panel)
                 continue;
             pl_tile_result found;
             tile.query = job->level + j * job->stride;
@@ -150,24 +150,22 @@ PL_VECTORIZED static pl_status search_range(const pl_range *range, const void *d
     return PL_OK;
 }
 
-static pl_status find(pl_context *context, const pl_floats *matrix, size_t screened, size_t offered,
-                      const size_t *group_of, pl_neighbours *neighbours) {
+/* The job has its matrix, lists and offer, and any correlation that the screen is to ask for besides. */
+static pl_status find(pl_context *context, search job, size_t screened) {
+    const pl_floats *matrix = job.matrix;
     size_t p = matrix->p, padded = p + PL_PANEL, n = pl_smaller(matrix->n, MOST_ROWS);
     screened = pl_smaller(screened, n);
     float spread = 1 / sqrtf((float)screened);
     pl_tile_kernel kernel[PL_MOST_TILE_KERNELS];
     pl_tile_kernels(kernel);
     pl_arena scratch = {0};
-    search job = {.matrix = matrix,
-                  .n = n,
-                  .stride = pl_round_up(n, 64),
-                  .quads = pl_round_up(screened, PL_QUAD) / PL_QUAD,
-                  .chance = p > CHANCE_HITS ? spread * (float)gsl_cdf_ugaussian_Qinv(CHANCE_HITS / 2. / (double)p) : 0,
-                  .margin = screened < n ? spread : 0,
-                  .kernel = kernel[0],
-                  .offered = offered,
-                  .group_of = group_of,
-                  .neighbours = neighbours};
+    job.n = n;
+    job.stride = pl_round_up(n, 64);
+    job.quads = pl_round_up(screened, PL_QUAD) / PL_QUAD;
+    if (p > CHANCE_HITS)
+        job.chance = fmaxf(job.chance, spread * (float)gsl_cdf_ugaussian_Qinv(CHANCE_HITS / 2. / (double)p));
+    job.margin = screened < n ? spread : 0;
+    job.kernel = kernel[0];
     job.level = PL_NEW(&scratch, int8_t, padded * job.stride);
     job.panels = PL_NEW(&scratch, uint8_t, padded * job.quads * PL_QUAD);
     job.sum = PL_NEW(&scratch, int32_t, padded);
@@ -185,10 +183,27 @@ static pl_status find(pl_context *context, const pl_floats *matrix, size_t scree
 }
 
 pl_status pl_find_neighbours(pl_context *context, const pl_floats *matrix, size_t screened, pl_neighbours *neighbours) {
-    return find(context, matrix, screened, matrix->p, NULL, neighbours);
+    return find(context, (search){.matrix = matrix, .offered = matrix->p, .neighbours = neighbours}, screened);
+}
+
+pl_status pl_find_close_neighbours(pl_context *context, const pl_floats *matrix, double correlation,
+                                   pl_neighbours *neighbours) {
+    enum { STANDARD_ERRORS = 4, MANY_COLUMNS = 2048 };
+    static const double CLOSE = 0.5;
+    search job = {.matrix = matrix, .offered = matrix->p, .neighbours = neighbours};
+    if (correlation < CLOSE || matrix->p < MANY_COLUMNS)
+        return find(context, job, pl_screening_rows(matrix->n, matrix->p));
+    job.chance = (float)tanh(atanh(fmin(correlation, 0.99)) - STANDARD_ERRORS / sqrt(FEWEST_SCREENED_ROWS));
+    return find(context, job, FEWEST_SCREENED_ROWS);
 }
 
 pl_status pl_find_regressors(pl_context *context, const pl_floats *matrix, size_t offered, const size_t *group_of,
                              pl_neighbours *neighbours) {
-    return find(context, matrix, pl_screening_rows(matrix->n, offered), offered, group_of, neighbours);
+    search job = {.matrix = matrix, .offered = offered, .group_of = group_of, .neighbours = neighbours};
+    pl_status status = find(context, job, pl_screening_rows(matrix->n, offered));
+    /* A column's list is still its own when its turn comes, since only later columns add to it. */
+    for (size_t j = 0; status == PL_OK && j < offered; j++)
+        for (size_t k = 0; k < neighbours[j].count; k++)
+            offer(&neighbours[neighbours[j].index[k]], (uint32_t)j, neighbours[j].strength[k]);
+    return status;
 }

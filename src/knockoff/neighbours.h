@@ -21,8 +21,12 @@ size_t pl_screening_rows(size_t n, size_t p);
  */
 pl_status pl_find_neighbours(pl_context *context, const pl_floats *matrix, size_t screened, pl_neighbours *neighbours);
 
-/* The same among all of the first `offered` columns, later ones too. Column k is no neighbour of itself, nor of the
- * column group_of[k]. */
+/* The same, but sure only of pairs with at least this correlation, for which a few rows may be enough. */
+pl_status pl_find_close_neighbours(pl_context *context, const pl_floats *matrix, double correlation,
+                                   pl_neighbours *neighbours);
+
+/* Neighbours among the first `offered` columns, which also become neighbours of their own neighbours. Column k is no
+ * neighbour of the column group_of[k]. */
 pl_status pl_find_regressors(pl_context *context, const pl_floats *matrix, size_t offered, const size_t *group_of,
                              pl_neighbours *neighbours);
 

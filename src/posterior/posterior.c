@@ -48,14 +48,19 @@ typedef struct {
     effect_totals totals;
     model_term prior;
     float *probability, *effect; /* summed over the tallied visits */
-    double *residual;            /* summed over the tallied sweeps */
 } part_state;
+
+typedef struct {
+    size_t sweeps;
+    double *residual[PL_PARTS];
+} residual_sums;
 
 typedef struct {
     walker walk;
     bool shape_held;
     size_t round; /* the next one */
     part_state part[PL_PARTS];
+    residual_sums all, *present; /* for each absence, over the sweeps in which one of its genes is in, which are few */
 } chain_state;
 
 typedef struct {
@@ -65,17 +70,24 @@ typedef struct {
     chain_state *chain[CHAINS];
 } sampler;
 
-static pl_single_rows new_rows(pl_arena *arena, size_t rows) {
-    pl_single_rows state = {.value = PL_NEW(arena, float, rows)};
+static row_state new_rows(pl_arena *arena, size_t rows) {
+    row_state state = {.exact.value = PL_NEW(arena, float, rows)};
     for (int k = 0; k < PL_PARTS; k++) {
-        state.predictor[k] = PL_NEW(arena, float, rows);
-        state.slope[k] = PL_NEW(arena, float, rows);
-        state.curvature[k] = PL_NEW(arena, float, rows);
+        state.exact.predictor[k] = PL_NEW(arena, float, rows);
+        state.exact.slope[k] = PL_NEW(arena, float, rows);
+        state.exact.curvature[k] = PL_NEW(arena, float, rows);
+        state.rounded[k].slope = PL_NEW(arena, int16_t, rows);
     }
     return state;
 }
 
-static chain_state *new_chain(pl_arena *arena, const packed_problem *data, size_t copies) {
+static residual_sums new_sums(pl_arena *arena, size_t rows) {
+    return (residual_sums){.residual = {PL_NEW(arena, double, rows), PL_NEW(arena, double, rows)}};
+}
+
+static chain_state *new_chain(pl_arena *arena, const sampler *job) {
+    const packed_problem *data = &job->data;
+    size_t copies = job->settings->copies, absences = job->settings->absences;
     chain_state *chain = PL_NEW(arena, chain_state, 1);
     if (!chain)
         return NULL;
@@ -89,11 +101,14 @@ static chain_state *new_chain(pl_arena *arena, const packed_problem *data, size_
                                       .gene = PL_NEW(arena, gene_state, genes),
                                       .average = PL_NEW(arena, float, genes),
                                       .likely = PL_NEW(arena, size_t, genes),
-                                      .residual = PL_NEW(arena, double, data->rows),
                                       .prior = {.part = k, .copies = copies},
                                       .probability = PL_NEW(arena, float, genes *copies),
                                       .effect = PL_NEW(arena, float, genes *copies)};
     }
+    chain->all = new_sums(arena, data->rows);
+    chain->present = PL_NEW(arena, residual_sums, absences);
+    for (size_t a = 0; chain->present && a < absences; a++)
+        chain->present[a] = new_sums(arena, data->rows);
     return chain;
 }
 
@@ -203,11 +218,11 @@ static size_t next_due(const sampler *job, const chain_state *chain, size_t j, s
 
 /* A sweep jumps between genes, and would otherwise spend half its time waiting for each one's columns. */
 PL_INLINE void prefetch_gene(const sampler *job, int k, size_t j) {
-    enum { MOST_BYTES = 8192, CACHED_VALUES = 1 << 21 };
+    enum { MOST_BYTES = 8192, CACHED_VALUES = 1 << 22 };
     const packed_part *part = &job->data.part[k];
     if (j >= part->genes || job->settings->candidates[k].count * job->data.rows <= CACHED_VALUES)
         return;
-    size_t copies = job->settings->copies, bytes = pl_smaller(job->data.rows * sizeof(int16_t), MOST_BYTES / copies);
+    size_t copies = job->settings->copies, bytes = pl_smaller(job->data.rows, MOST_BYTES / copies);
     for (size_t c = 0; c < copies; c++)
         pl_prefetch(part->candidates[j * copies + c].value, bytes);
 }
@@ -218,6 +233,30 @@ static void move_likely(const sampler *job, chain_state *chain, int k) {
         if (i + 1 < part->likely_count)
             prefetch_gene(job, k, part->likely[i + 1]);
         move_gene(job, chain, k, part->likely[i]);
+    }
+}
+
+PL_VECTORIZED static void add_residuals(const walker *walk, residual_sums *sums) {
+    sums->sweeps++;
+    for (int k = 0; k < PL_PARTS; k++) {
+        const float *slope = walk->current.exact.slope[k];
+        double *sum = sums->residual[k];
+#pragma omp simd
+        for (size_t i = 0; i < walk->rows; i++)
+            sum[i] += slope[i];
+    }
+}
+
+static void tally_residuals(const pl_posterior_settings *settings, chain_state *chain) {
+    add_residuals(&chain->walk, &chain->all);
+    for (size_t a = 0; a < settings->absences; a++) {
+        const pl_absence *absence = &settings->absence[a];
+        bool present = false;
+        for (int k = 0; k < PL_PARTS; k++)
+            for (size_t g = 0; g < absence->count[k]; g++)
+                present |= chain->part[k].gene[absence->gene[k][g]].value.copy != TERM_OUT;
+        if (present)
+            add_residuals(&chain->walk, &chain->present[a]);
     }
 }
 
@@ -237,9 +276,8 @@ static pl_status run_sweep(pl_context *context, const sampler *job, chain_state 
     for (int k = 0; k < PL_PARTS; k++)
         if (!job->settings->candidates[k].aside || slice % ASIDE_INTERVAL == 0)
             move_likely(job, chain, k);
-    for (int k = 0; k < PL_PARTS && !chain->walk.warming; k++)
-        for (size_t i = 0; i < job->data.rows; i++)
-            chain->part[k].residual[i] += chain->walk.current.slope[k][i];
+    if (job->settings->absences > 0 && !chain->walk.warming)
+        tally_residuals(job->settings, chain);
     return pl_progress(context, done);
 }
 
@@ -271,13 +309,22 @@ static pl_status run_chain(pl_context *context, void *data, size_t index, double
     return status;
 }
 
-static void average_chains(const sampler *job, size_t n, int k, const pl_posterior *result) {
-    for (size_t i = 0; result->residual && i < n; i++) {
-        double sum = 0;
-        for (size_t c = 0; c < CHAINS; c++)
-            sum += job->chain[c]->part[k].residual[i];
-        result->residual[job->settings->order[i]] = sum / (double)(CHAINS * job->settings->rounds * job->sweeps);
-    }
+static void average_residuals(const sampler *job, size_t a) {
+    const pl_absence *absence = &job->settings->absence[a];
+    size_t sweeps = 0;
+    for (size_t c = 0; c < CHAINS; c++)
+        sweeps += job->chain[c]->all.sweeps - job->chain[c]->present[a].sweeps;
+    *absence->share = (double)sweeps / (double)(CHAINS * job->chain[0]->all.sweeps);
+    for (int k = 0; k < PL_PARTS; k++)
+        for (size_t i = 0; i < job->data.outcome.n; i++) {
+            double sum = 0;
+            for (size_t c = 0; c < CHAINS; c++)
+                sum += job->chain[c]->all.residual[k][i] - job->chain[c]->present[a].residual[k][i];
+            absence->residual[k][job->settings->order[i]] = sweeps > 0 ? sum / (double)sweeps : 0;
+        }
+}
+
+static void average_chains(const sampler *job, int k, const pl_posterior *result) {
     size_t copies = job->settings->copies;
     for (size_t column = 0; column < job->data.part[k].genes * copies; column++) {
         size_t gene = column / copies;
@@ -301,7 +348,7 @@ static pl_status sample(pl_context *context, pl_arena *arena, const pl_problem *
     job->sweeps = sweeps < FEWEST_SWEEPS ? FEWEST_SWEEPS : sweeps > MOST_SWEEPS ? MOST_SWEEPS : sweeps;
     job->warm_up = FEWEST_WARM_ROUNDS + pl_smaller(job->settings->rounds / 3, MOST_WARM_ROUNDS);
     for (size_t c = 0; c < CHAINS; c++)
-        job->chain[c] = new_chain(arena, &job->data, job->settings->copies);
+        job->chain[c] = new_chain(arena, job);
     if (arena->failed)
         return pl_out_of_memory(context);
     for (size_t c = 0; c < CHAINS && status == PL_OK; c++) {
@@ -325,7 +372,9 @@ pl_status pl_sample_posterior(pl_context *context, const pl_problem *problem, co
     sampler job = {.settings = settings};
     pl_status status = sample(context, &arena, problem, &job);
     for (int k = 0; k < PL_PARTS && status == PL_OK; k++)
-        average_chains(&job, problem->outcome.n, k, &result[k]);
+        average_chains(&job, k, &result[k]);
+    for (size_t a = 0; a < settings->absences && status == PL_OK; a++)
+        average_residuals(&job, a);
     pl_arena_free(&arena);
     return status;
 }

@@ -4,10 +4,15 @@
 #include "design/pack.h"
 #include "design/standardize.h"
 
-PL_VECTORIZED static pl_packed_column pack(size_t n, const double *x, pl_moments moments, int16_t *storage) {
+/* Stores the rows of x in this order, if one is given. `wide` is scratch for n values. */
+PL_VECTORIZED static pl_packed_column pack(size_t n, const double *x, const size_t *order, int16_t *wide,
+                                           int8_t *storage) {
+    pl_moments moments = pl_column_moments(n, x);
     if (!(moments.sd > 0 && isfinite(moments.sd)))
         return (pl_packed_column){storage, 0};
-    double step = pl_pack(n, x, moments.mean, pl_extent(n, x, moments.mean), storage);
+    double step = pl_pack(n, x, moments.mean, pl_extent(n, x, moments.mean) * INT16_MAX / INT8_MAX, wide);
+    for (size_t i = 0; i < n; i++)
+        storage[i] = (int8_t)wide[order ? order[i] : i];
     return (pl_packed_column){storage, (float)(step / moments.sd)};
 }
 
@@ -15,26 +20,22 @@ typedef struct {
     size_t n;
     const size_t *order;
     pl_columns source;
-    int16_t *storage;
+    int8_t *storage;
     pl_packed_column *packed;
 } packing;
 
 static pl_status pack_range(const pl_range *range, const void *data) {
     const packing *job = data;
-    double *x = PL_NEW(range->scratch, double, job->n);
-    for (size_t j = range->first; x && j < range->first + range->count; j++) {
-        pl_moments moments = pl_column_moments(job->n, job->source.column[j]);
-        for (size_t i = 0; i < job->n; i++)
-            x[i] = job->source.column[j][job->order[i]];
-        job->packed[j] = pack(job->n, x, moments, job->storage + j * pl_padded(job->n));
-    }
+    int16_t *wide = PL_NEW(range->scratch, int16_t, job->n);
+    for (size_t j = range->first; wide && j < range->first + range->count; j++)
+        job->packed[j] = pack(job->n, job->source.column[j], job->order, wide, job->storage + j * pl_padded(job->n));
     return PL_OK;
 }
 
 pl_status pl_pack_columns(pl_context *context, pl_arena *arena, size_t n, const size_t *order, pl_columns columns,
                           pl_packed_column *packed) {
     enum { COLUMNS_A_TASK = 2048 };
-    packing job = {n, order, columns, pl_alloc(arena, columns.count, pl_padded(n) * sizeof(int16_t)), packed};
+    packing job = {n, order, columns, pl_alloc(arena, columns.count, pl_padded(n)), packed};
     if (!job.storage)
         return pl_out_of_memory(context);
     return pl_for_ranges(context, columns.count, COLUMNS_A_TASK, pack_range, &job);
@@ -44,7 +45,8 @@ pl_status pl_pack_columns(pl_context *context, pl_arena *arena, size_t n, const 
 static pl_status pack_forced(pl_context *context, pl_arena *arena, size_t n, const size_t *order, pl_columns source,
                              packed_part *part) {
     double *z = PL_NEW(arena, double, (source.count * n));
-    int16_t *storage = PL_NEW(arena, int16_t, source.count * pl_padded(n));
+    int8_t *storage = PL_NEW(arena, int8_t, source.count * pl_padded(n));
+    int16_t *wide = PL_NEW(arena, int16_t, n);
     bool *redundant = PL_NEW(arena, bool, source.count);
     part->forced = PL_NEW(arena, pl_packed_column, source.count);
     if (arena->failed)
@@ -54,14 +56,14 @@ static pl_status pack_forced(pl_context *context, pl_arena *arena, size_t n, con
     pl_status status = pl_orthogonalize(context, n, source.count, z, redundant);
     for (size_t j = 0; j < source.count; j++)
         if (!redundant[j])
-            part->forced[part->forced_count++] = pack(n, z + j * n, (pl_moments){0, 1}, storage + j * pl_padded(n));
+            part->forced[part->forced_count++] = pack(n, z + j * n, NULL, wide, storage + j * pl_padded(n));
     return status;
 }
 
 pl_status pl_pack_problem(pl_context *context, pl_arena *arena, const pl_problem *problem,
                           const pl_posterior_settings *settings, packed_problem *packed) {
     size_t n = problem->outcome.n;
-    int16_t *ones = PL_NEW(arena, int16_t, pl_padded(n));
+    int8_t *ones = PL_NEW(arena, int8_t, pl_padded(n));
     *packed = (packed_problem){.rows = pl_padded(n),
                                .outcome = pl_outcome_take(arena, &problem->outcome, n, settings->order),
                                .ones = {ones, 1}};

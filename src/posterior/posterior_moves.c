@@ -1,6 +1,6 @@
 /* A move expands the log-likelihood to second order around the current state, draws the term's copy and coefficient
  * from the posterior that this would give, and corrects the approximation by Metropolis-Hastings. A null gene nearly
- * always proposes to stay out, which costs one pass over its columns and no likelihood. */
+ * always proposes to stay out, which costs one pass over its columns in integers and no likelihood. */
 #include "posterior/posterior_moves.h"
 
 #include "base/floats.h"
@@ -41,22 +41,29 @@ PL_INLINE float sum_lanes(const float lane[ROW_BLOCK]) {
     return sum_eight(quarter);
 }
 
+/* Fills a state from its predictors, and returns its gain in log-likelihood over the other. */
+static double evaluate(walker *walk, row_state *state, const row_state *other) {
+    for (int k = 0; k < PL_PARTS; k++)
+        state->rounded[k].stale = true;
+    return pl_single_evaluate(walk->likelihood, &state->exact, other->exact.value);
+}
+
 /* Tries `added` in place of `removed`. */
 PL_VECTORIZED static double try_exchange(walker *walk, int part, const pl_packed_column *removed, double removed_by,
                                          const pl_packed_column *added, double added_by) {
-    const float *from = walk->current.predictor[part];
-    float *to = walk->trial.predictor[part];
+    const float *from = walk->current.exact.predictor[part];
+    float *to = walk->trial.exact.predictor[part];
     float minus = (float)removed_by * removed->scale, plus = (float)added_by * added->scale;
-    const int16_t *old = removed->value, *new = added->value;
+    const int8_t *old = removed->value, *new = added->value;
 #pragma omp simd
     for (size_t i = 0; i < walk->rows; i++)
         to[i] = from[i] + (plus * (float)new[i] - minus *(float)old[i]);
-    memcpy(walk->trial.predictor[1 - part], walk->current.predictor[1 - part], walk->rows * sizeof(float));
-    return pl_single_evaluate(walk->likelihood, &walk->trial, walk->current.value);
+    memcpy(walk->trial.exact.predictor[1 - part], walk->current.exact.predictor[1 - part], walk->rows * sizeof(float));
+    return evaluate(walk, &walk->trial, &walk->current);
 }
 
 static void accept_trial(walker *walk) {
-    pl_single_rows former = walk->current;
+    row_state former = walk->current;
     walk->current = walk->trial;
     walk->trial = former;
 }
@@ -66,12 +73,49 @@ void pl_walker_shift(walker *walk, int part, const pl_packed_column *column, dou
     accept_trial(walk);
 }
 
-/* The slope and curvature along each copy, with the term's present contribution taken out to first order. */
-PL_INLINE void expand(const walker *walk, const pl_single_rows *state, const model_term *term, term_value value,
-                      float damping, proposal *out) {
-    const float *slope = state->slope[term->part], *curvature = state->curvature[term->part];
+/* The step keeps each slope within 16 bits, and its product with any column within 32. */
+PL_INLINE void round_slopes(size_t rows, const float *slope, const float *curvature, rounded_rows *rounded) {
+    float sizes[ROW_BLOCK] = {0}, squares[ROW_BLOCK] = {0}, curvatures[ROW_BLOCK] = {0};
+    for (size_t i = 0; i < rows; i += ROW_BLOCK) {
+#pragma omp simd
+        for (size_t k = 0; k < ROW_BLOCK; k++) {
+            sizes[k] += fabsf(slope[i + k]);
+            squares[k] += slope[i + k] * slope[i + k];
+            curvatures[k] += curvature[i + k];
+        }
+    }
+    float step = sqrtf(sum_lanes(squares)) * 0x1p-14f + sum_lanes(sizes) * 0x1p-22f + 1e-20f, steps = 1 / step;
+    int16_t *out = rounded->slope;
+#pragma omp simd
+    for (size_t i = 0; i < rows; i++)
+        out[i] = (int16_t)(int32_t)(slope[i] * steps + copysignf(0.5f, slope[i]));
+    *rounded = (rounded_rows){out, step, sum_lanes(curvatures), false};
+}
+
+PL_AUTOVECTORIZED static void multiply_rounded(size_t rows, const rounded_rows *rounded, const model_term *term,
+                                               float *slope) {
+    const int16_t *by = rounded->slope;
+    for (size_t c = 0; c < term->copies; c++) {
+        const int8_t *x = term->column[c].value;
+        int32_t sum = 0;
+        for (size_t i = 0; i < rows / ROW_BLOCK * ROW_BLOCK; i++)
+            sum += (int16_t)x[i] * by[i];
+        slope[c] = (float)sum * rounded->step * term->column[c].scale;
+    }
+}
+
+/* The slope and curvature along each copy, with the term's present contribution taken out to first order. A gene that
+ * is out gets rough ones for its hopeless copies; like any proposal's, their errors are corrected. */
+PL_INLINE void expand(const walker *walk, row_state *state, const model_term *term, term_value value, float damping,
+                      proposal *out) {
+    const float *slope = state->exact.slope[term->part], *curvature = state->exact.curvature[term->part];
+    rounded_rows *rounded = &state->rounded[term->part];
     size_t rows = walk->rows;
-    if (value.copy != TERM_OUT) {
+    if (value.copy == TERM_OUT) {
+        if (rounded->stale)
+            round_slopes(rows, slope, curvature, rounded);
+        multiply_rounded(rows, rounded, term, out->slope);
+    } else {
         const pl_packed_column *own = &term->column[value.copy];
         float step = damping * value.coefficient * own->scale, *working = walk->working;
 #pragma omp simd
@@ -79,8 +123,15 @@ PL_INLINE void expand(const walker *walk, const pl_single_rows *state, const mod
             working[i] = slope[i] + step * curvature[i] * (float)own->value[i];
         slope = working;
     }
+    float rough_below = value.copy == TERM_OUT ? term->hopeless * rounded->curvature : 0;
     for (size_t c = 0; c < term->copies; c++) {
-        const int16_t *x = term->column[c].value;
+        float scale = term->column[c].scale;
+        out->weight[c] = term->odds == 0 ? 1 : scale > 0 ? term->odds : 0;
+        if (out->slope[c] * out->slope[c] < rough_below) {
+            out->curvature[c] = damping * rounded->curvature;
+            continue;
+        }
+        const int8_t *x = term->column[c].value;
         float first[ROW_BLOCK] = {0}, second[ROW_BLOCK] = {0};
         for (size_t i = 0; i < rows; i += ROW_BLOCK) {
 #pragma omp simd
@@ -90,10 +141,8 @@ PL_INLINE void expand(const walker *walk, const pl_single_rows *state, const mod
                 second[k] += z * z * curvature[i + k];
             }
         }
-        float scale = term->column[c].scale;
         out->slope[c] = scale * sum_lanes(first);
         out->curvature[c] = damping * scale * scale * sum_lanes(second);
-        out->weight[c] = term->odds == 0 ? 1 : scale > 0 ? term->odds : 0;
     }
 }
 
@@ -124,8 +173,8 @@ PL_INLINE void weigh_copies(const model_term *term, size_t lanes, proposal *out)
     out->log_scale = scale;
 }
 
-PL_VECTORIZED static void propose(const walker *walk, const pl_single_rows *state, const model_term *term,
-                                  term_value value, float damping, proposal *out) {
+PL_VECTORIZED static void propose(const walker *walk, row_state *state, const model_term *term, term_value value,
+                                  float damping, proposal *out) {
 #pragma omp simd
     for (size_t c = 0; c < COPY_ROOM; c++)
         out->slope[c] = out->curvature[c] = out->weight[c] = 0;
@@ -191,7 +240,7 @@ typedef struct {
 } baseline_proposal;
 
 static baseline_proposal propose_baseline(walker *walk, size_t k, double prior, double damping) {
-    pl_along at = pl_single_along(walk->likelihood, &walk->current, walk->theta, k);
+    pl_along at = pl_single_along(walk->likelihood, &walk->current.exact, walk->theta, k);
     double theta = walk->theta[k], precision = damping * fmax(at.curvature, 0) + prior;
     return (baseline_proposal){at.value - prior * theta * theta / 2, theta + (at.slope - prior * theta) / precision,
                                precision};
@@ -210,7 +259,7 @@ void pl_walker_move_baseline(walker *walk, size_t k, double prior_sd) {
     double log_ratio = gain + log_density(backward, now) - log_density(forward, next);
     if ((walk->warming && gain > 0) || log(pl_uniform(&walk->rng)) < log_ratio) {
         pl_single_set(walk->likelihood, walk->theta);
-        pl_single_evaluate(walk->likelihood, &walk->current, walk->trial.value);
+        evaluate(walk, &walk->current, &walk->trial);
     } else {
         walk->theta[k] = now;
     }

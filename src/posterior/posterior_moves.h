@@ -9,11 +9,24 @@
 /* Rows are padded with zeros to a multiple of this, so that no loop has a tail. */
 enum { ROW_BLOCK = 32 };
 
+/* A part's slopes as integers, which are several times as quick to multiply with a column. */
+typedef struct {
+    int16_t *slope;
+    float step;      /* what 1 stands for */
+    float curvature; /* summed over the rows, which is about that along any standardized column */
+    bool stale;
+} rounded_rows;
+
+typedef struct {
+    pl_single_rows exact;
+    rounded_rows rounded[PL_PARTS];
+} row_state;
+
 typedef struct {
     size_t rows; /* padded */
     pl_single *likelihood;
     double theta[PL_MOST_BASELINE]; /* its level stays put, since the latency's intercept moves instead */
-    pl_single_rows current, trial;
+    row_state current, trial;
     float *working; /* scratch, one a row */
     pl_rng rng;
     bool warming; /* moves then give up detailed balance to reach the bulk of the posterior from anywhere */
@@ -26,6 +39,7 @@ typedef struct {
     size_t copies;
     float odds;              /* of each copy against being out; zero for a term that is always in */
     float centre, precision; /* the coefficient's prior is normal around centre or -centre, with equal chance */
+    float hopeless;          /* a copy whose squared z is below this has next to no chance of entering */
 } model_term;
 
 enum { TERM_OUT = -1 };

@@ -11,6 +11,9 @@ static const double CENTRE_MEAN = 0.4, CENTRE_SD = 0.25, VARIANCE_SHAPE = 2, VAR
  * effects of any size around zero. */
 static const double WARM_GENES = 30, WARM_VARIANCE_SCALE = 0.2;
 
+/* A bound on a hopeless copy's odds: the prior's, times its greatest likelihood ratio. */
+static const float HOPELESS_ODDS = 0.15f;
+
 static double draw_odds(pl_rng *rng, double genes, double included) {
     double in = gsl_ran_gamma(&rng->gsl, RATE_SHAPE + included, 1);
     return in / gsl_ran_gamma(&rng->gsl, fmax(1, RATE_SHAPE * genes / EXPECTED_GENES) + genes - included, 1);
@@ -33,6 +36,7 @@ void pl_draw_prior(walker *walk, size_t genes, effect_totals totals, model_term 
     double odds = walk->warming ? WARM_GENES / ((double)genes + WARM_GENES)
                                 : draw_odds(&walk->rng, (double)genes, (double)totals.included);
     prior->odds = (float)(odds / (double)prior->copies);
+    prior->hopeless = 2 * logf(HOPELESS_ODDS / prior->odds);
     prior->precision =
         (float)draw_precision(&walk->rng, totals, prior->centre, walk->warming ? WARM_VARIANCE_SCALE : VARIANCE_SCALE);
     if (!walk->warming)

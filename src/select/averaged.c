@@ -11,6 +11,8 @@ static const double LEAST_Z = 1.959964;
 /* The expected count is smooth in the threshold, so it is interpolated between thresholds this far apart. */
 static const double STEP = 1.0 / 16;
 
+enum { CENTRES_A_UNIT = 32, CENTRES = 128 * CENTRES_A_UNIT };
+
 /* Beyond this, a normal tail is lost beside any other. */
 static const double FARTHEST = 12;
 
@@ -26,31 +28,45 @@ static double statistic(const pl_scored_tests *scored, size_t t) {
     return w;
 }
 
-/* How many tests reach the threshold, on average, when each in turn has a knockoff in its place. Several directions are
- * added up, which overcounts. */
-static double expected_count(const pl_scored_tests *scored, double threshold) {
-    double count = 0;
+/* A test's chance of passing a threshold depends on the size of its centre alone, so tests are counted by that. */
+typedef struct {
+    double tests[CENTRES + 1]; /* each is shared between the two centres beside its own */
+    double step;               /* the number of the grid's threshold at or below the last one asked for */
+    double below, above;       /* the expected counts at that and the next */
+} knockoff_counts;
+
+static void count_centres(const pl_scored_tests *scored, knockoff_counts *counts) {
+    counts->step = -INFINITY;
     for (const pl_direction *d = scored->direction; d < scored->direction + scored->directions; d++)
         for (size_t t = 0; t < scored->tests; t++)
-            if (d->spread[t] > 0)
-                count += upper_tail(fmax(threshold - d->centre[t], LEAST_Z)) +
-                         upper_tail(fmax(threshold + d->centre[t], LEAST_Z));
+            if (d->spread[t] > 0) {
+                double place = fmin(fabs(d->centre[t]) * CENTRES_A_UNIT, CENTRES - 1), share = place - floor(place);
+                counts->tests[(size_t)place] += 1 - share;
+                counts->tests[(size_t)place + 1] += share;
+            }
+}
+
+/* How many tests reach the threshold, on average, when each in turn has a knockoff in its place. Several directions are
+ * added up, which overcounts. */
+static double expected_count(const knockoff_counts *counts, double threshold) {
+    double count = 0;
+    for (size_t k = 0; k <= CENTRES; k++) {
+        double centre = (double)k / CENTRES_A_UNIT;
+        if (counts->tests[k] > 0)
+            count += counts->tests[k] *
+                     (upper_tail(fmax(threshold - centre, LEAST_Z)) + upper_tail(fmax(threshold + centre, LEAST_Z)));
+    }
     return count;
 }
 
-typedef struct {
-    double step;         /* the number of the grid's threshold at or below the last one asked for */
-    double below, above; /* the expected counts at that and the next */
-} count_grid;
-
-static double interpolated_count(const pl_scored_tests *scored, count_grid *grid, double threshold) {
+static double interpolated_count(knockoff_counts *counts, double threshold) {
     double step = floor(threshold / STEP);
-    if (step != grid->step) {
-        grid->above = step + 1 == grid->step ? grid->below : expected_count(scored, (step + 1) * STEP);
-        grid->below = expected_count(scored, step * STEP);
-        grid->step = step;
+    if (step != counts->step) {
+        counts->above = step + 1 == counts->step ? counts->below : expected_count(counts, (step + 1) * STEP);
+        counts->below = expected_count(counts, step * STEP);
+        counts->step = step;
     }
-    return grid->below + (grid->above - grid->below) * (threshold / STEP - step);
+    return counts->below + (counts->above - counts->below) * (threshold / STEP - step);
 }
 
 pl_status pl_averaged_filter(pl_context *context, const pl_scored_tests *scored, double *w, double *fdr) {
@@ -59,6 +75,7 @@ pl_status pl_averaged_filter(pl_context *context, const pl_scored_tests *scored,
     /* For each group: what stands on the list for it, which is nothing, itself, or some members. */
     enum { NOTHING, ITSELF, MEMBERS };
     char *listed = PL_NEW(&arena, char, scored->tests);
+    knockoff_counts *counts = PL_NEW(&arena, knockoff_counts, 1);
     if (arena.failed) {
         pl_arena_free(&arena);
         return pl_out_of_memory(context);
@@ -71,15 +88,13 @@ pl_status pl_averaged_filter(pl_context *context, const pl_scored_tests *scored,
             ranked[count++] = (pl_keyed){-w[t], t};
     }
     pl_sort_keyed(count, ranked);
-    count_grid grid = {.step = -INFINITY};
-    double misplaced = 0;
+    count_centres(scored, counts);
     for (size_t rank = 0; rank < count; rank++) {
         size_t t = ranked[rank].index, group = t < scored->genes ? scored->group[t] : t;
         bool adds = t == group ? listed[group] == NOTHING : listed[group] != ITSELF;
         listed[group] = t == group && listed[group] == NOTHING ? ITSELF : MEMBERS;
         length += adds;
-        misplaced += adds && scored->misplaced ? fmin(fmax(scored->misplaced[t], 0), 1) : 0;
-        fdr[t] = (interpolated_count(scored, &grid, w[t]) + misplaced) / (double)length;
+        fdr[t] = interpolated_count(counts, w[t]) / (double)length;
     }
     for (double smallest = 1; count-- > 0;)
         fdr[ranked[count].index] = smallest = fmin(smallest, fdr[ranked[count].index]);

@@ -9,7 +9,7 @@
 
 enum { N = 40, COPIES = 3, MOST_COLUMNS = 2 * COPIES };
 
-static double time_of[N], event_of[N], x[MOST_COLUMNS][N], log_time[N];
+static double time_of[N], event_of[N], x[MOST_COLUMNS][N], rounded[MOST_COLUMNS][N], log_time[N];
 static const double *columns[MOST_COLUMNS];
 static size_t order[N];
 
@@ -40,6 +40,22 @@ static void make_data(void) {
     }
     for (size_t i = 0; i < N; i++)
         log_time[i] = log(time_of[i]) - centre / events;
+}
+
+/* The sampler sees the columns as they are packed, so the enumeration must too. */
+static void round_as_packed(void) {
+    pl_context context;
+    pl_context_open(&context, 1);
+    pl_arena arena = {0};
+    pl_packed_column packed[MOST_COLUMNS];
+    CHECK(pl_pack_columns(&context, &arena, N, order, (pl_columns){MOST_COLUMNS, columns}, packed) == PL_OK);
+    for (size_t j = 0; j < MOST_COLUMNS; j++)
+        for (size_t i = 0; i < N; i++) {
+            rounded[j][order[i]] = packed[j].scale * (float)packed[j].value[i];
+            CHECK_NEAR(x[j][order[i]], rounded[j][order[i]], 0.02);
+        }
+    pl_arena_free(&arena);
+    pl_context_close(&context);
 }
 
 /* The likelihood of predictors without intercepts, integrated over the priors of the intercepts and the shape. */
@@ -101,7 +117,7 @@ static double add_gene(int state, size_t first, double *predictor, size_t *colum
     *column = first + (size_t)(state - 1) / STEPS;
     double effect = state == 0 ? 0 : STEP * ((state - 1) % STEPS - 7);
     for (size_t i = 0; state > 0 && i < N; i++)
-        predictor[i] += effect * x[*column][i];
+        predictor[i] += effect * rounded[*column][i];
     return effect;
 }
 
@@ -145,8 +161,7 @@ static pl_status sample(pl_context *context, pl_arena *arena, size_t in_incidenc
     settings.candidates[PL_INCIDENCE] = (pl_packed_candidates){in_incidence, packed, in_incidence < MOST_COLUMNS, 0};
     settings.candidates[PL_LATENCY] =
         (pl_packed_candidates){MOST_COLUMNS - in_incidence, packed + in_incidence, false, 0};
-    pl_posterior result[PL_PARTS] = {{probability, effect, NULL},
-                                     {probability + in_incidence, effect + in_incidence, NULL}};
+    pl_posterior result[PL_PARTS] = {{probability, effect}, {probability + in_incidence, effect + in_incidence}};
     return status == PL_OK ? pl_sample_posterior(context, &problem, &settings, result) : status;
 }
 
@@ -177,6 +192,39 @@ static void matches_enumeration_with_competing_genes(void) {
     compare((int[]){PL_INCIDENCE, PL_INCIDENCE}, true);
 }
 
+static pl_status sample_absences(pl_context *context, pl_arena *arena, size_t genes, const pl_absence *absence) {
+    pl_problem problem = {.outcome = {.n = N, .time = time_of, .event = event_of}};
+    pl_packed_column packed[2];
+    double found[2][2];
+    pl_status status = pl_pack_columns(context, arena, N, order, (pl_columns){2, columns}, packed);
+    pl_posterior_settings settings = {.copies = 1,
+                                      .model = pl_model_named("extreme", "exponential", "mixture"),
+                                      .rounds = SANITIZED ? 100 : 8000,
+                                      .order = order,
+                                      .candidates[PL_LATENCY] = {genes, packed, false, 2 - genes},
+                                      .absences = 1,
+                                      .absence = absence};
+    pl_posterior result[PL_PARTS] = {[PL_LATENCY] = {found[0], found[1]}};
+    return status == PL_OK ? pl_sample_posterior(context, &problem, &settings, result) : status;
+}
+
+static void sweeps_without_genes_match_chains_without_them(void) {
+    double share[2], residual[2][PL_PARTS][N];
+    pl_context context;
+    pl_context_open(&context, 1);
+    pl_arena arena = {0};
+    for (size_t k = 0; k < 2; k++) {
+        pl_absence absence = {{0, 2 * k}, {NULL, (size_t[]){0, 1}}, &share[k], {residual[k][0], residual[k][1]}};
+        CHECK(sample_absences(&context, &arena, 2 * k, &absence) == PL_OK);
+    }
+    pl_arena_free(&arena);
+    pl_context_close(&context);
+    CHECK(share[0] == 1 && share[1] < 0.5);
+    for (size_t i = 0; !SANITIZED && i < N; i++)
+        for (int k = 0; k < PL_PARTS; k++)
+            CHECK_NEAR(residual[0][k][i], residual[1][k][i], 0.03);
+}
+
 static pl_status sample_briefly(pl_context *context, pl_arena *arena, void *data) {
     double *found = data;
     return sample(context, arena, COPIES, false, 5, found, found + MOST_COLUMNS);
@@ -203,8 +251,10 @@ static void survives_failing_allocations(void) {
 
 int main(void) {
     make_data();
+    round_as_packed();
     RUN(matches_enumeration_with_a_gene_in_each_part);
     RUN(matches_enumeration_with_competing_genes);
+    RUN(sweeps_without_genes_match_chains_without_them);
     RUN(does_not_depend_on_threads);
     RUN(survives_failing_allocations);
     return 0;

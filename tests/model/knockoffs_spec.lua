@@ -231,7 +231,8 @@ describe("plateau.knockoffs", function()
 
   it("gives frames with the data's rows, and leaves out the outcome and the forced-in variables", function()
     local request = { candidates = "*", forced = "z*", copies = 2, groups = 0.5 }
-    local made = plateau.knockoffs(d:replace("x2", ".", { where = "_n == 4" }), request)
+    local made =
+      plateau.knockoffs(d:replace("z2", ".", { where = "_n == 4" }):replace("x7", ".", { where = "_n == 5" }), request)
     assert.same(select(3, cohort { n = 50, p = 12 }), made.frame:names())
     assert.same({ 2, 50, 49, 1 }, { #made.copies, made.frame:nrow(), made.n, made.dropped })
     for row, value in ipairs(made.copies[2]:column "x7") do
@@ -239,6 +240,15 @@ describe("plateau.knockoffs", function()
     end
     assert.same({ "candidate", "correlation", "group" }, made.table:names())
     assert.matches("2 copies of 12 candidates on 49 rows.*Conditional%son%sz1,%sz2.*Swap test", tostring(made))
+  end)
+
+  it("takes the copula when a good part of the candidates are skewed", function()
+    local skewed = d
+    for _, name in ipairs { "x1", "x2", "x3", "x4" } do
+      skewed = skewed:replace(name, ("exp(3 * %s)"):format(name))
+    end
+    assert.equal("gaussian", plateau.knockoffs(d, { candidates = "x*" }).construction)
+    assert.equal("copula", plateau.knockoffs(skewed, { candidates = "x*" }).construction)
   end)
 
   it("prints the deep machine's loss on the held-out rows", function()

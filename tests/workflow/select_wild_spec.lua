@@ -56,7 +56,7 @@ describe("select", function()
     local values = d:column(top)
     values[7] = -999
     local coded = d:with({ top }, { column.from(values, top) })
-    for _, spec in ipairs { { rounds = 10 }, { max_steps = 3000 } } do
+    for _, spec in ipairs { { rounds = 10 }, { max_steps = 3000 }, { stable = true, rounds = 40, draws = 1 } } do
       spec.candidates = "x*"
       local found = plateau.select(coded, spec)
       assert.is_not_nil(list.positions(found.latency)[top])

@@ -45,7 +45,7 @@ function core.knockoff_filter(w, knockoffs, misplaced) end
 function core.knockoff_evalues(w, knockoffs, level) end
 
 ---@param directions plateau.ConditionalScores[] each of every test
----@param settings { tests: integer, group_of: integer[], misplaced: plateau.Vector? }
+---@param settings { tests: integer, group_of: integer[] }
 ---@return plateau.Vector w
 ---@return plateau.Vector fdr the smallest at which each test's W reaches the threshold, or 1
 function core.averaged_filter(directions, settings) end

@@ -3,7 +3,7 @@
 ---@class plateau.core
 local core = {}
 
----Standardized columns in 16 bits a value, with their rows in this order.
+---Standardized columns in 8 bits a value, with their rows in this order.
 ---@param columns plateau.Vector[]
 ---@param settings { order: integer[], threads: integer? }
 ---@return userdata
@@ -23,11 +23,23 @@ function core.pack_columns(columns, settings) end
 ---@field rounds integer
 ---@field order integer[] every row once
 ---@field seed integer
+---@field absences? table<plateau.Part, integer[]>[] sets of genes, numbered within each part
 ---@field threads? integer
+
+---The rows' mean residuals in the sweeps from which a set of genes is absent.
+---@class plateau.Absence
+---@field share plateau.Vector one value: the share of such sweeps
+---@field incidence plateau.Vector
+---@field latency plateau.Vector
+
+---@class plateau.Posterior
+---@field incidence { probability: plateau.Vector, effect: plateau.Vector }
+---@field latency { probability: plateau.Vector, effect: plateau.Vector }
+---@field absences plateau.Absence[]
 
 ---For each candidate, the probability that its gene is in as that copy, and its mean standardized coefficient.
 ---See include/plateau/posterior.h.
 ---@param problem plateau.Problem
 ---@param settings plateau.PosteriorSettings
----@return table<plateau.Part, { probability: plateau.Vector, effect: plateau.Vector, residual: plateau.Vector }>
+---@return plateau.Posterior
 function core.posterior(problem, settings) end

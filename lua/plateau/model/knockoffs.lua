@@ -4,6 +4,7 @@ local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
+local missing = require "plateau.model.missing"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
 local terms = require "plateau.data.terms"
@@ -35,8 +36,7 @@ knockoffs.options = {
     name = "knockoffs",
     type = "string",
     choices = knockoffs.KINDS,
-    default = "gaussian",
-    help = "The construction: shrinkage is the paper's, copula keeps the margins, and deep suits heavy tails.",
+    help = "By default gaussian, or copula if many genes are skewed; shrinkage is the paper's; deep suits heavy tails.",
   },
   {
     name = "copies",
@@ -85,6 +85,29 @@ function knockoffs.winsorize(columns, n, settings)
     return settings.names[j]
   end)
   return winsorized, { cells = cells, names = names }
+end
+
+local SKEWED, SKEWED_SHARE, MOST_EXAMINED = 1, 1 / 5, 200
+
+---Gaussian knockoffs of skewed genes lack their long tails, which lets null genes win too often.
+---@param columns plateau.Vector[]
+---@param n integer
+---@return "gaussian"|"copula" construction by the skewness of evenly spaced genes
+function knockoffs.suited_to(columns, n)
+  local count = math.min(#columns, MOST_EXAMINED)
+  local examined = list.map(list.range(count), function(k)
+    return columns[k * #columns // count]
+  end)
+  local means, sds = core.moments(examined, n)
+  local skewed = list.filter(examined, function(values, k)
+    local mean, sd, cubes = means[k], sds[k], 0
+    for _, value in ipairs(core.array(values)) do
+      local z = (value - mean) / sd
+      cubes = cubes + z * z * z
+    end
+    return sd > 0 and math.abs(cubes / n) > SKEWED
+  end)
+  return #skewed > SKEWED_SHARE * count and "copula" or "gaussian"
 end
 
 ---Does the costly part of a construction, which any number of draws can then share.
@@ -145,7 +168,8 @@ end
 ---@param spec table
 ---@return plateau.Term[] candidates
 ---@return plateau.Term[] forced
----@return integer[] rows those that have every variable
+---@return integer[] rows those that have the forced-in variables and most candidates
+---@return plateau.Imputed
 local function choose(d, spec)
   local forced = spec.forced and varlist.expand(d, spec.forced) or {}
   local is_forced = list.positions(list.pluck(forced, "name"))
@@ -155,11 +179,16 @@ local function choose(d, spec)
   if #candidates == 0 then
     errors.raise "knockoffs: no candidate is left once the outcome, text and forced-in variables are set aside"
   end
-  local rows = terms.complete_rows(d, list.pluck(list.concat(forced, candidates), "name"))
+  local rows, imputed =
+    missing.triage(d, terms.complete_rows(d, list.pluck(forced, "name")), list.pluck(candidates, "name"))
   if #rows == 0 then
-    errors.raise "knockoffs: no row has every variable; drop or impute those with missing values"
+    errors.raise "knockoffs: no row has the forced-in variables and most candidates; drop those that are mostly missing"
   end
-  return terms.learn(d, candidates, rows), terms.learn(d, forced, rows), rows
+  local dropped = list.positions(imputed.dropped)
+  candidates = list.filter(candidates, function(variable)
+    return not dropped[variable.name]
+  end)
+  return terms.learn(d, candidates, rows), terms.learn(d, forced, rows), rows, imputed
 end
 
 ---Puts columns for some rows back among all of them, with the others missing.
@@ -188,7 +217,8 @@ end
 ---@field diagnostics plateau.KnockoffDiagnostics
 ---@field construction string
 ---@field n integer rows used
----@field dropped integer rows with a missing variable
+---@field dropped integer rows that lack a forced-in variable or most candidates
+---@field imputed plateau.Imputed
 ---@field forced string[]
 ---@field constant string[]
 ---@field duplicates string[]
@@ -203,10 +233,12 @@ local Knockoffs = result.class "knockoffs"
 function knockoffs.run(d, given)
   frame.check(d, "knockoffs")
   local spec = options.check(knockoffs.options, given, "knockoffs")
-  local candidates, fixed, rows = choose(d, spec)
+  local candidates, fixed, rows, imputed = choose(d, spec)
   local settings, forced =
     options.merge(spec, { names = list.pluck(candidates, "name") }), terms.columns(d, fixed, rows)
-  local columns, winsorized = knockoffs.winsorize(terms.columns(d, candidates, rows), #rows, settings)
+  local columns, winsorized =
+    knockoffs.winsorize(missing.filled(terms.columns(d, candidates, rows), #rows), #rows, settings)
+  settings.knockoffs = spec.knockoffs or knockoffs.suited_to(columns, #rows)
   local sampler, names = knockoffs.sampler(columns, forced, #rows, settings), settings.names
   local drawn = sampler:draw(spec.seed)
   local checking = { seed = spec.seed, names = names, groups = sampler.groups, threads = spec.threads }
@@ -225,7 +257,7 @@ function knockoffs.run(d, given)
     copies = copies,
     table = frame.new(headings, { names, diagnostics.correlation, sampler.groups }),
     diagnostics = diagnostics,
-    construction = spec.knockoffs,
+    construction = settings.knockoffs,
     n = #rows,
     dropped = d:nrow() - #rows,
     forced = list.pluck(fixed, "name"),
@@ -239,6 +271,7 @@ function knockoffs.run(d, given)
     },
     seed = spec.seed,
     winsorized = winsorized,
+    imputed = imputed,
   }, Knockoffs)
 end
 

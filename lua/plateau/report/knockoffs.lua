@@ -32,8 +32,12 @@ local function sentences(made)
     found[2] = ("They form %s."):format(text.count(#list.unique(made.table:column "group"), "group"))
   end
   if made.dropped > 0 then
-    found[#found + 1] = ("Left missing: %s with a missing variable."):format(text.count(made.dropped, "row"))
+    found[#found + 1] = ("Left missing: %s with missing variables."):format(text.count(made.dropped, "row"))
   end
+  if made.imputed.cells > 0 then
+    found[#found + 1] = ("Set to the mean: %s."):format(text.count(made.imputed.cells, "missing candidate value"))
+  end
+  note(made.imputed.dropped, "Left out, as missing in more than half of the rows: %s.")
   note(made.forced, "Conditional on %s.")
   note(made.constant, "Constant, or fixed by the forced-in variables, and so their own knockoffs: %s.")
   note(made.duplicates, "Copies of another candidate, up to scale: %s.")

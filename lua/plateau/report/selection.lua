@@ -41,12 +41,15 @@ end
 ---@return string
 local function statistic_of(found)
   local spec = found.spec
-  if spec.stable then
-    return ("score in the posterior of the %s cure model without that gene"):format(families.of(spec).title)
-  elseif found.statistic == "posterior" then
-    return ("posterior probability in the %s cure model"):format(families.of(spec).title)
-  end
+  local kind = spec.cure == true and "cure model" or spec.cure and spec.cure .. " cure model" or "model without cure"
   local title = methods.of(spec).title
+  if spec.stable then
+    return ("score in the posterior of the %s %s, with that gene left out"):format(families.of(spec).title, kind)
+  elseif found.statistic == "posterior" then
+    return ("posterior probability in the %s %s"):format(families.of(spec).title, kind)
+  elseif found.statistic == "gain" then
+    return ('total gain of its splits, with method = "%s"'):format(spec.method)
+  end
   local point = table.concat(
     list.map(list.keys(found.chosen), function(name)
       return name .. " " .. text.number(found.chosen[name])
@@ -222,6 +225,9 @@ function report.notes(found)
     local note = "%s counted as the nearest ordinary one, in %s."
     notes[#notes + 1] = note:format(text.count(found.winsorized.cells, "wild value"), text.some(found.winsorized.names))
   end
+  notes[#notes + 1] = found.competing
+      and "Competing events count as censoring, so effects are on the event's own hazard."
+    or nil
   local doubtful = {}
   for _, part in ipairs { "incidence", "latency" } do
     for _, finding in ipairs(found.groups and {} or found.findings[part]) do

@@ -9,6 +9,7 @@ local knockoffs = require "plateau.model.knockoffs"
 local list = require "plateau.base.list"
 local methods = require "plateau.model.methods"
 local options = require "plateau.base.options"
+local overlap = require "plateau.model.overlap"
 local penalties = require "plateau.model.penalties"
 local plans = require "plateau.workflow.select.plan"
 local result = require "plateau.base.result"
@@ -18,9 +19,12 @@ local warnings = require "plateau.base.warnings"
 
 local M = {}
 
+---@alias plateau.Statistic "posterior"|"coefficient"|"gain"
+
 ---@class plateau.SelectSpec: plateau.Spec
 ---@field fdr number
----@field statistic "posterior"|"coefficient"
+---@field statistic plateau.Statistic
+---@field fallback_criterion? string for an outcome that has no concordance
 ---@field knockoffs? string|plateau.Frame[]
 ---@field supplied_groups? plateau.Frame each candidate's group, if supplied knockoffs were made for groups
 ---@field copies? integer
@@ -45,7 +49,7 @@ local OWN_OPTIONS = {
     name = "knockoffs",
     type = { "string", "table" },
     choices = knockoffs.KINDS,
-    help = "The construction (by default gaussian, or copula if most genes are skewed), or frames of your own.",
+    help = "The construction (by default gaussian, or copula if many genes are skewed), or frames of your own.",
   },
   {
     name = "copies",
@@ -62,6 +66,11 @@ local OWN_OPTIONS = {
     min = 1,
     max = 1000,
     help = "Combine this many draws of knockoffs by e-values; with stable, fix the number of runs of the chains.",
+  },
+  {
+    name = "stable",
+    type = "boolean",
+    help = "Average over all knockoffs instead of drawing some, so that the lists hardly depend on the seed.",
   },
   {
     name = "rounds",
@@ -93,15 +102,15 @@ local ONLY_FOR_COEFFICIENTS =
 ---@param owner string
 local function choose_statistic(spec, given, owner)
   local family = families.of(spec)
-  if not methods.of(spec).engine then
+  local method = methods.of(spec)
+  if not (method.engine or method.importance) then
     errors.raise('%s: method = "%s" gives no importance of each gene; use "gmifs" or "em"', owner, spec.method)
   end
-  local obstacle = not spec.cure and "cure = false"
-    or (family.preset or family.law ~= "weibull" and not family.fixed_shape) and ('model = "%s"'):format(spec.model)
+  local obstacle = (family.preset or family.step_baseline) and ('model = "%s"'):format(spec.model)
   for _, name in ipairs(ONLY_FOR_COEFFICIENTS) do
     obstacle = obstacle or given[name] ~= nil and ("option '%s'"):format(name)
   end
-  spec.statistic = spec.statistic or obstacle and "coefficient" or "posterior"
+  spec.statistic = spec.statistic or (obstacle or not (spec.cure or spec.stable)) and "coefficient" or "posterior"
   if spec.stable and (obstacle or spec.statistic ~= "posterior") then
     errors.raise(
       "%s: option 'stable' needs the posterior, so it cannot go with %s",
@@ -113,10 +122,15 @@ local function choose_statistic(spec, given, owner)
   elseif spec.statistic == "coefficient" and spec.rounds then
     errors.raise("%s: option 'rounds' belongs to the posterior statistic", owner)
   end
+  spec.statistic = method.importance and "gain" or spec.statistic
   -- The paper tunes by concordance, which gives more power in latency than the log-likelihood does.
   -- It cannot tune a separate penalty for incidence.
-  if not (given.criterion or family.sign_penalties or spec.separate_lambdas) and spec.candidates.latency then
-    spec.criterion = spec.cure and "cure_c" or "harrell_c"
+  if
+    method.engine
+    and not (given.criterion or family.sign_penalties or spec.separate_lambdas)
+    and spec.candidates.latency
+  then
+    spec.criterion, spec.fallback_criterion = spec.cure and "cure_c" or "harrell_c", spec.criterion
   end
 end
 
@@ -166,7 +180,7 @@ function M.check(given, owner, extra)
   elseif type(spec.knockoffs) == "table" then
     accept_supplied(spec, owner)
   end
-  local paper = spec.statistic == "coefficient" or spec.knockoffs == "shrinkage" or spec.knockoffs == "deep"
+  local paper = spec.statistic ~= "posterior" or spec.knockoffs == "shrinkage" or spec.knockoffs == "deep"
   spec.copies = spec.copies or paper and 1 or nil
   return spec
 end
@@ -179,7 +193,7 @@ end
 ---@field table plateau.Frame
 ---@field fdr number
 ---@field spec plateau.SelectSpec
----@field statistic "posterior"|"coefficient"
+---@field statistic plateau.Statistic
 ---@field construction string of the knockoffs, or "supplied"
 ---@field copies table<plateau.ListName, integer> knockoffs drawn of each gene
 ---@field draws integer or the runs of a stable selection's chains
@@ -196,6 +210,8 @@ end
 ---@field diagnostics? plateau.KnockoffDiagnostics of the first knockoffs drawn; `correlation` follows `table`
 ---@field untestable { constant: string[], duplicates: string[], conditioned: string[] }
 ---@field recipe? table as learned
+---@field sample plateau.Sketch[] by which a validation can tell these patients
+---@field competing? boolean other events counted as censoring
 ---@field tuning? plateau.Frame with the coefficient statistic, as are `chosen`, `criterion` and `cutoff`
 ---@field chosen? table<string, number>
 ---@field criterion? string
@@ -259,6 +275,8 @@ function M.run(d, given)
       conditioned = plan.set_aside,
     },
     recipe = design.recipe,
+    sample = overlap.fingerprint(d, design),
+    competing = design.problem.outcome.cause and true,
   }
   for _, field in ipairs { "tuning", "chosen", "criterion", "cutoff" } do
     found[field] = tuned and tuned[field]

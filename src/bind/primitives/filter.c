@@ -107,7 +107,6 @@ static int averaged_filter(lua_State *L) {
     pl_scored_tests scored = {.tests = bind_size_field(L, 2, "tests", 0), .directions = lua_rawlen(L, 1)};
     scored.group = indices_field(call, 2, "group_of", scored.tests, &scored.genes);
     luaL_argcheck(L, scored.genes <= scored.tests, 2, "every gene is a test");
-    scored.misplaced = bind_values_field(L, 2, "misplaced", scored.tests);
     pl_direction *direction = BIND_NEW(call, pl_direction, scored.directions);
     for (size_t d = 0; d < scored.directions; d++) {
         lua_rawgeti(L, 1, (lua_Integer)d + 1);

@@ -30,7 +30,7 @@ static int pack_columns(lua_State *L) {
                             : pl_out_of_memory(&call->context));
     held->column = packed;
     held->count = columns.count;
-    bind_count_as_garbage(L, (double)n * (double)columns.count * sizeof(int16_t));
+    bind_count_as_garbage(L, (double)n * (double)columns.count);
     return 1;
 }
 
@@ -68,6 +68,32 @@ static pl_packed_candidates part_candidates(bind_call *call, int settings, int p
     return own;
 }
 
+/* Reads the field `absences`, and gives the table on top of the stack its own, with room for their results. */
+static void set_absences(bind_call *call, int table, size_t n, pl_posterior_settings *settings) {
+    lua_State *L = call->L;
+    int result = lua_gettop(L), given = result + 1;
+    settings->absences = bind_field(L, table, "absences") == LUA_TTABLE ? lua_rawlen(L, given) : 0;
+    pl_absence *absence = BIND_NEW(call, pl_absence, settings->absences);
+    lua_newtable(L);
+    for (size_t a = 0; a < settings->absences; a++) {
+        lua_rawgeti(L, given, (lua_Integer)a + 1);
+        lua_newtable(L);
+        absence[a].share = bind_set_new_vector(L, "share", 1);
+        for (int k = 0; k < PL_PARTS; k++) {
+            size_t genes = settings->copies > 0 ? settings->candidates[k].count / settings->copies : 0;
+            absence[a].residual[k] = bind_set_new_vector(L, bind_part_name[k], n);
+            bind_field(L, -2, bind_part_name[k]);
+            absence[a].gene[k] = bind_indices(call, -1, genes, &absence[a].count[k]);
+            lua_pop(L, 1);
+        }
+        lua_rawseti(L, -3, (lua_Integer)a + 1);
+        lua_pop(L, 1);
+    }
+    lua_setfield(L, result, "absences");
+    lua_settop(L, result);
+    settings->absence = absence;
+}
+
 static int posterior(lua_State *L) {
     lua_settop(L, 2);
     luaL_checktype(L, 2, LUA_TTABLE);
@@ -89,9 +115,9 @@ static int posterior(lua_State *L) {
         lua_newtable(L);
         result[k].probability = bind_set_new_vector(L, "probability", settings.candidates[k].count);
         result[k].effect = bind_set_new_vector(L, "effect", settings.candidates[k].count);
-        result[k].residual = bind_set_new_vector(L, "residual", problem.outcome.n);
         lua_setfield(L, -2, bind_part_name[k]);
     }
+    set_absences(call, 2, problem.outcome.n, &settings);
     bind_check(call, pl_sample_posterior(&call->context, &problem, &settings, result));
     return 1;
 }

@@ -2,9 +2,11 @@
 
 local core = require "plateau.core"
 local designs = require "plateau.model.design"
+local diagnosis = require "plateau.model.diagnosis"
 local errors = require "plateau.base.errors"
 local knockoffs = require "plateau.model.knockoffs"
 local list = require "plateau.base.list"
+local methods = require "plateau.model.methods"
 local missing = require "plateau.model.missing"
 local options = require "plateau.base.options"
 local stable = require "plateau.workflow.select.stable"
@@ -150,29 +152,6 @@ local function supplied_sampler(d, built, owner)
   }
 end
 
-local SKEWED, MOST_EXAMINED = 1, 200
-
----Gaussian knockoffs of skewed genes lack their long tails, which lets null genes win too often.
----@param columns plateau.Vector[]
----@param n integer
----@return "gaussian"|"copula" construction by the median skewness of evenly spaced genes
-local function choose_construction(columns, n)
-  local count = math.min(#columns, MOST_EXAMINED)
-  local examined = list.map(list.range(count), function(k)
-    return columns[k * #columns // count]
-  end)
-  local means, sds = core.moments(examined, n)
-  local skewed = list.filter(examined, function(values, k)
-    local mean, sd, cubes = means[k], sds[k], 0
-    for _, value in ipairs(core.array(values)) do
-      local z = (value - mean) / sd
-      cubes = cubes + z * z * z
-    end
-    return sd > 0 and math.abs(cubes / n) > SKEWED
-  end)
-  return #skewed > count / 2 and "copula" or "gaussian"
-end
-
 ---More copies allow shorter lists, but each is another candidate that blurs the fit. Incidence has few discoveries
 ---and gains from many. In latency every signal found makes the others clearer, and many copies spoil that.
 local COPIES = { incidence = 5, latency = 2 }
@@ -209,13 +188,30 @@ local function add_samplers(d, built, owner)
   end
 end
 
+---Refuses what the selection would ignore.
+---@param design plateau.Design
+---@param spec plateau.SelectSpec
+---@param owner string
+local function settle_outcome(design, spec, owner)
+  local seen = design.problem.outcome
+  if design.patients and design.patients < design.n then
+    errors.raise("%s cannot take several rows a patient, since each row would get its own knockoffs; keep one", owner)
+  end
+  seen.subject = nil
+  methods.refuse_ignored(spec, seen, owner)
+  if spec.fallback_criterion and (seen.entry or seen.weight or seen.background) then
+    spec.criterion = spec.fallback_criterion
+  end
+end
+
 ---@param d plateau.Frame
 ---@param spec plateau.SelectSpec
 ---@param owner string
 ---@return plateau.Plan
 function plan.build(d, spec, owner)
   local design = designs.build(d, spec, owner)
-  design.problem.outcome:refuse_beyond({}, owner)
+  settle_outcome(design, spec, owner)
+  diagnosis.examine(design, spec)
   local given, conditioned = conditioning(d, design, spec.condition_on)
   local built = gather_genes(design, conditioned)
   if #built.terms == 0 then
@@ -230,7 +226,7 @@ function plan.build(d, spec, owner)
   }
   built.columns, built.winsorized = knockoffs.winsorize(built.columns, design.n, built.settings)
   if type(spec.knockoffs) ~= "table" then
-    built.settings.knockoffs = spec.knockoffs or choose_construction(built.columns, design.n)
+    built.settings.knockoffs = spec.knockoffs or knockoffs.suited_to(built.columns, design.n)
   end
   if spec.stable then
     built.conditional = stable.model(built)

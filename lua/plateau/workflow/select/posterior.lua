@@ -18,11 +18,23 @@ local INCIDENCE_SHARE = 1 / 5
 ---Beyond this many values, a copy is worth a garbage collection of its own.
 local LARGE_COPY = 3e6
 
+---Sampling weights are scaled to add up to Kish's effective sample size, so their unit does not set the certainty.
+---@param seen plateau.Outcome
+---@return plateau.Outcome
+local function with_effective_weights(seen)
+  if not seen.weight then
+    return seen
+  end
+  local means, sds = core.moments({ seen.weight }, seen.n)
+  local factor = means[1] / (means[1] ^ 2 + sds[1] ^ 2)
+  return options.merge(seen, { weight = core.combine({ seen.weight }, seen.n, core.vector { factor }) })
+end
+
 ---A chain follows the order of the forced-in columns, which a wildcard takes from the frame.
 ---@param design plateau.Design
 ---@return plateau.Problem
 local function with_forced_by_name(design)
-  local problem = options.merge(design.problem)
+  local problem = options.merge(design.problem, { outcome = with_effective_weights(design.problem.outcome) })
   for _, part in ipairs(PARTS) do
     local by_name = {}
     for j, term in ipairs(design.terms[part].forced) do
@@ -36,11 +48,12 @@ local function with_forced_by_name(design)
   return problem
 end
 
----The length of the chains on all genes.
+---Otherwise garbage grows as large as the data before it is collected.
 ---@param plan plateau.Plan
----@return integer
-function posterior.rounds(plan)
-  return plan.spec.rounds or #plan.terms > MANY_GENES and FEWER_ROUNDS or ROUNDS
+function posterior.free_memory(plan)
+  if plan.design.n * #plan.terms > LARGE_COPY then
+    collectgarbage()
+  end
 end
 
 ---@param plan plateau.Plan
@@ -55,7 +68,7 @@ end
 ---@return plateau.Posterior
 function posterior.sample(plan, settings)
   local settled = {
-    exponential = families.of(plan.spec).fixed_shape,
+    model = families.model(plan.spec),
     order = plan.design.order,
     threads = plan.spec.threads,
   }
@@ -64,16 +77,17 @@ end
 
 ---@type plateau.Weigher
 function posterior.weigher(plan, augmented)
+  local rounds = plan.spec.rounds or #plan.terms > MANY_GENES and FEWER_ROUNDS or ROUNDS
   local settings = {
     copies = augmented.count,
-    rounds = math.ceil(posterior.rounds(plan) * (augmented.focus == "incidence" and INCIDENCE_SHARE or 1)),
+    rounds = math.ceil(rounds * (augmented.focus == "incidence" and INCIDENCE_SHARE or 1)),
     packed = {},
     seed = augmented.seed,
   }
   for c = augmented.count, 1, -1 do
     settings.packed[c], augmented.versions[c] = posterior.pack(plan, augmented.versions[c]), nil
-    if c > 1 and plan.design.n * #plan.terms > LARGE_COPY then
-      collectgarbage()
+    if c > 1 then
+      posterior.free_memory(plan)
     end
   end
   return function(candidates)

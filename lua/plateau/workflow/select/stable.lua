@@ -5,6 +5,7 @@ local core = require "plateau.core"
 local left_out = require "plateau.workflow.select.left_out"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
+local posterior = require "plateau.workflow.select.posterior"
 
 local PARTS = require "plateau.model.parts"
 
@@ -192,6 +193,7 @@ function stable.judge(plan, seed)
     for r = #runs + 1, wanted do
       bar:update(r / most)
       runs[r] = score(law, left_out.run(chains), idle)
+      posterior.free_memory(plan)
     end
     local settled = true
     for name in pairs(DIRECTIONS) do

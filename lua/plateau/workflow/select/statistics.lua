@@ -3,6 +3,7 @@
 local core = require "plateau.core"
 local designs = require "plateau.model.design"
 local list = require "plateau.base.list"
+local methods = require "plateau.model.methods"
 local options = require "plateau.base.options"
 local posterior = require "plateau.workflow.select.posterior"
 local roles = require "plateau.model.roles"
@@ -50,15 +51,25 @@ end
 
 ---@param plan plateau.Plan
 ---@param augmented plateau.Augmented
----@param numbers table<plateau.Part, integer[]>
----@return table<plateau.Part, plateau.Weights>
----@return plateau.Tuned
-local function coefficients(plan, augmented, numbers)
+---@param numbers plateau.Candidates
+---@return plateau.Design
+---@return plateau.Spec
+local function to_fit(plan, augmented, numbers)
   local incidence = look_up(plan, augmented.versions, numbers.incidence)
   local latency = numbers.latency == numbers.incidence and incidence
     or look_up(plan, augmented.versions, numbers.latency)
-  local design = designs.with_candidates(plan.design, { incidence = incidence, latency = latency })
-  local tuned, weights = tuning.run(design, options.merge(plan.spec, { seed = augmented.seed })), {}
+  return designs.with_candidates(plan.design, { incidence = incidence, latency = latency }),
+    options.merge(plan.spec, { seed = augmented.seed })
+end
+
+---@param plan plateau.Plan
+---@param augmented plateau.Augmented
+---@param numbers plateau.Candidates
+---@return table<plateau.Part, plateau.Weights>
+---@return plateau.Tuned
+local function coefficients(plan, augmented, numbers)
+  local design, spec = to_fit(plan, augmented, numbers)
+  local tuned, weights = tuning.run(design, spec), {}
   for _, part in ipairs(PARTS) do
     local forced, importance, effect = #design.terms[part].forced, {}, {}
     for number, value in pairs(tuned.estimate.coefficients[part] or {}) do
@@ -78,6 +89,18 @@ local WEIGHERS = { posterior = posterior.weigher }
 function WEIGHERS.coefficient(plan, augmented)
   return function(candidates)
     return coefficients(plan, augmented, candidates)
+  end
+end
+
+---A method's own importance, such as the gain of a tree's splits. It has no direction.
+function WEIGHERS.gain(plan, augmented)
+  return function(candidates)
+    local gains, weights = methods.of(plan.spec).importance(to_fit(plan, augmented, candidates)), {}
+    for _, part in ipairs(PARTS) do
+      local zeros = core.sparse_vector({}, #candidates[part])
+      weights[part] = { importance = gains[part] or zeros, effect = zeros }
+    end
+    return weights
   end
 end
 
