@@ -10,6 +10,7 @@
 enum { ITERATIONS_A_HESSIAN = 6, MOST_TRIALS = 60, NOTHING_HELD = -1 };
 
 static const double DIFFERENCE = 1e-4;
+static const double FARTHEST_LIMIT = 30;   /* for a standardized column */
 static const double ROOT_TOLERANCE = 1e-6; /* of the root of the likelihood ratio, at a limit */
 
 /* One part's share of the penalty. */
@@ -17,41 +18,54 @@ typedef struct {
     size_t width;
     double *x, *work; /* padded columns */
     double *factor;
-    double *weight;   /* each row's information in the predictor */
-    double *leverage; /* the determinant's logarithm rises by this much for each unit of that */
+    double *weight; /* each row's information in the predictor */
 } block;
 
 typedef struct {
     pl_regression *regression;
-    pl_likelihood *susceptible;
+    double follow_up, *u;
+    pl_log_terms survival;
     block part[PL_PARTS];
-    pl_predictors moved, slope;
-    double *point, *gradient, *above, *hessian, *best;
+    pl_predictors rise; /* of each weight with its predictor */
+    double *point, *gradient, *above, *hessian, *best, *inside;
     ptrdiff_t held; /* the parameter that a profile fixes */
     pl_newton newton;
 } penalized;
 
-const char *pl_firth_fault(const pl_model *model, const pl_outcome *outcome) {
+const char *pl_firth_fault(const pl_model *model) {
     if (!model->cure->proportional || model->law->parameters > 0)
         return "Firth's penalty needs a mixture or no cure, and a law without further shape parameters";
-    return outcome->entry || outcome->background ? "Firth's penalty cannot take late entry or background mortality"
-                                                 : NULL;
+    return NULL;
 }
 
-static bool find_weights(penalized *self, pl_predictors at, double *theta) {
-    pl_likelihood *whole = self->regression->likelihood, *susceptible = self->susceptible;
-    const bool cure = whole != susceptible;
-    bool finite = isfinite(whole->call->evaluate(whole, at, theta)) &&
-                  (!cure || isfinite(susceptible->call->evaluate(susceptible, at, theta)));
-    for (size_t i = 0; i < whole->outcome.n; i++) {
-        double w = whole->weight[i], prior = cure ? 1 / (1 + exp(-at.part[PL_INCIDENCE][i])) : 1;
-        double chance = cure && w > 0 ? fmax(prior + whole->rows.slope.part[PL_INCIDENCE][i] / w, 0) : 1;
-        /* Far in the tail, rounding in the chance would meet an enormous curvature. */
-        chance = chance < 1e-12 * prior ? 0 : chance;
-        self->part[PL_INCIDENCE].weight[i] = w * prior * (1 - prior);
-        self->part[PL_LATENCY].weight[i] = chance * fmax(susceptible->rows.curvature[2 * PL_LATENCY][i], 0);
+/* The mean time of the censored, or the last time if nobody is. */
+static double typical_follow_up(const pl_likelihood *likelihood) {
+    const pl_outcome *o = &likelihood->outcome;
+    double sum = 0, censored = 0, last = 0;
+    for (size_t i = 0; i < o->n; i++) {
+        double weight = likelihood->weight[i] * (1 - o->event[i]);
+        sum += weight * o->time[i];
+        censored += weight;
+        last = likelihood->weight[i] > 0 ? fmax(last, o->time[i]) : last;
     }
-    return finite;
+    return censored > 0 ? sum / censored : last;
+}
+
+static void find_weights(penalized *self, const double *theta) {
+    const pl_regression *r = self->regression;
+    const pl_clock *clock = r->likelihood->clock;
+    const pl_log_terms survival = self->survival;
+    double level = pl_clock_read(clock, theta, self->follow_up, NULL);
+    for (size_t i = 0; i < r->design.n; i++)
+        self->u[i] = pl_clamp(level + r->predictors.part[PL_LATENCY][i], PL_BEYOND);
+    clock->model.law->survival(r->design.n, self->u, NULL, survival);
+    for (size_t i = 0; i < r->design.n; i++) {
+        double w = r->likelihood->weight[i], eta = r->predictors.part[PL_INCIDENCE][i];
+        self->part[PL_INCIDENCE].weight[i] = w / (2 + 2 * cosh(eta));
+        self->rise.part[PL_INCIDENCE][i] = -self->part[PL_INCIDENCE].weight[i] * tanh(eta / 2);
+        self->part[PL_LATENCY].weight[i] = -w * expm1(survival.value[i]);
+        self->rise.part[PL_LATENCY][i] = -w * exp(survival.value[i]) * survival.first[i];
+    }
 }
 
 static double half_log_determinant(block *b, size_t padded) {
@@ -71,16 +85,16 @@ static double half_log_determinant(block *b, size_t padded) {
     return sum;
 }
 
-static void find_leverages(block *b, size_t padded) {
-    memset(b->leverage, 0, padded * sizeof(double));
+/* Multiplies each row's number by half its leverage, which is the penalty's derivative in the row's weight. */
+static void apply_leverages(block *b, size_t n, double *rows) {
+    const size_t padded = pl_padded(n);
     if (b->width == 0)
         return;
     memcpy(b->work, b->x, b->width * padded * sizeof(double));
     cblas_dtrsm(CblasColMajor, CblasRight, CblasUpper, CblasNoTrans, CblasNonUnit, (int)padded, (int)b->width, 1,
                 b->factor, (int)b->width, b->work, (int)padded);
-    for (size_t j = 0; j < b->width; j++)
-        for (size_t i = 0; i < padded; i++)
-            b->leverage[i] += b->work[j * padded + i] * b->work[j * padded + i];
+    for (size_t i = 0; i < n; i++)
+        rows[i] *= cblas_ddot((int)b->width, b->work + i, (int)padded, b->work + i, (int)padded) / 2;
 }
 
 static double value_at(void *data, double *point) {
@@ -88,67 +102,44 @@ static double value_at(void *data, double *point) {
     pl_regression *r = self->regression;
     double value = r->newton.value(r, point);
     memmove(self->point, point, r->size * sizeof *point);
-    if (!find_weights(self, r->predictors, point + r->columns))
-        return -INFINITY;
+    find_weights(self, point + r->columns);
     for (block *b = self->part; b < self->part + PL_PARTS; b++)
         value += half_log_determinant(b, r->design.padded);
     return value;
 }
 
-/* Adds each row's part in one side of the penalty's central difference. */
-static void add_side(penalized *self, pl_predictors at, double *theta, int side, double *rows) {
-    find_weights(self, at, theta);
-    for (const block *b = self->part; b < self->part + PL_PARTS; b++)
-        cblas_dsbmv(CblasColMajor, CblasUpper, (int)self->regression->design.n, 0, side / (4 * DIFFERENCE), b->leverage,
-                    1, b->weight, 1, 1, rows, 1);
-}
-
-/* The penalty's gradient at the point that was valued last. A row's weights depend on its own predictors alone, so one
- * shift of every row serves all of a part's columns. */
+/* The penalty's gradient, once for each point that is valued. */
 static void differentiate_penalty(penalized *self, double *gradient) {
     const pl_regression *r = self->regression;
-    const size_t padded = r->design.padded;
-    double theta[PL_MOST_BASELINE], *rows = self->slope.part[0];
-    memcpy(theta, self->point + r->columns, r->likelihood->size * sizeof *theta);
-    for (block *b = self->part; b < self->part + PL_PARTS; b++)
-        find_leverages(b, padded);
-    for (size_t k = 0; k < r->likelihood->size; k++) {
-        memset(rows, 0, padded * sizeof *rows);
-        for (int side = -1; side <= 1; side += 2) {
-            theta[k] = self->point[r->columns + k] + side * DIFFERENCE;
-            add_side(self, r->predictors, theta, side, rows);
-        }
-        theta[k] = self->point[r->columns + k];
-        gradient[r->columns + k] = pl_sum(padded, rows);
+    const pl_clock *clock = r->likelihood->clock;
+    for (int part = 0; part < PL_PARTS; part++)
+        apply_leverages(&self->part[part], r->design.n, self->rise.part[part]);
+    pl_regression_project(r, self->rise, gradient);
+    double by_level = pl_sum(r->design.padded, self->rise.part[PL_LATENCY]), theta[PL_MOST_BASELINE];
+    for (size_t k = 0; k < clock->size; k++) {
+        memcpy(theta, self->point + r->columns, clock->size * sizeof *theta);
+        theta[k] += DIFFERENCE;
+        double above = pl_clock_read(clock, theta, self->follow_up, NULL);
+        theta[k] -= 2 * DIFFERENCE;
+        double below = pl_clock_read(clock, theta, self->follow_up, NULL);
+        gradient[r->columns + k] = by_level * (above - below) / (2 * DIFFERENCE);
     }
-    for (int part = 0; part < PL_PARTS; part++) {
-        pl_predictors at = r->predictors;
-        at.part[part] = self->moved.part[part];
-        memset(self->slope.part[part], 0, padded * sizeof(double));
-        for (int side = -1; side <= 1; side += 2) {
-            for (size_t i = 0; i < r->design.n; i++)
-                at.part[part][i] = r->predictors.part[part][i] + side * DIFFERENCE;
-            add_side(self, at, theta, side, self->slope.part[part]);
-        }
-    }
-    pl_regression_project(r, self->slope, gradient);
 }
 
 /* Minus the penalty's second derivatives, around the point that was valued last. */
 static void curve_penalty(penalized *self) {
     const size_t size = self->regression->size;
-    const double step = 10 * DIFFERENCE;
     for (size_t j = 0; j < size; j++) {
         double kept = self->point[j], *column = self->hessian + j * size;
-        self->point[j] = kept + step;
+        self->point[j] = kept + DIFFERENCE;
         value_at(self, self->point);
         differentiate_penalty(self, self->above);
-        self->point[j] = kept - step;
+        self->point[j] = kept - DIFFERENCE;
         value_at(self, self->point);
         differentiate_penalty(self, column);
         self->point[j] = kept;
         for (size_t k = 0; k < size; k++)
-            column[k] = (column[k] - self->above[k]) / (2 * step);
+            column[k] = (column[k] - self->above[k]) / (2 * DIFFERENCE);
     }
     value_at(self, self->point);
 }
@@ -159,7 +150,6 @@ static double direct(void *data, int iteration, double *step) {
     if (iteration % ITERATIONS_A_HESSIAN == ITERATIONS_A_HESSIAN - 1)
         curve_penalty(self);
     differentiate_penalty(self, self->gradient);
-    r->newton.value(r, self->point);
     pl_regression_differentiate(r);
     cblas_daxpy((int)r->size, 1, r->score, 1, self->gradient, 1);
     if (self->held != NOTHING_HELD) {
@@ -169,55 +159,53 @@ static double direct(void *data, int iteration, double *step) {
     return pl_curvature_invert(&r->curvature) ? pl_curvature_step(&r->curvature, self->gradient, step) : NAN;
 }
 
-/* The root of the penalized likelihood ratio when the held parameter has this value, or NaN. The others start from
- * where they were last. */
-static double root_of_ratio(penalized *self, double top, double value) {
-    double *parameters = self->regression->parameters;
-    parameters[self->held] = value;
-    if (pl_newton_maximize(NULL, &self->newton, parameters) != PL_NEWTON_CONVERGED)
+/* The root of the penalized likelihood ratio when the held parameter has this value, or NaN. */
+static double root_of_ratio(penalized *self, double top, const double *start, double value) {
+    const pl_regression *r = self->regression;
+    memcpy(r->parameters, start, r->size * sizeof *start);
+    memset(self->hessian, 0, r->size * r->size * sizeof *self->hessian);
+    r->parameters[self->held] = value;
+    if (pl_newton_maximize(NULL, &self->newton, r->parameters) != PL_NEWTON_CONVERGED)
         return NAN;
     return sqrt(2 * fmax(top - self->newton.reached, 0));
 }
 
-/* How far the held parameter goes in a direction until that root is z, by secants that stay within what is known. */
+/* How far the held parameter goes in a direction until that root is z, by secants that stay within what is known. Each
+ * search starts from the farthest point inside, so it follows one ridge. */
 static double distance_to_limit(penalized *self, double top, double z, double direction, double guess) {
-    pl_regression *r = self->regression;
+    const pl_regression *r = self->regression;
     double inside = 0, outside = INFINITY, last = 0, last_root = 0, distance = guess;
-    memcpy(r->parameters, self->best, r->size * sizeof(double));
-    for (int trial = 0; trial < MOST_TRIALS; trial++) {
-        double root = root_of_ratio(self, top, self->best[self->held] + direction * distance);
-        if (fabs(root - z) < ROOT_TOLERANCE * z || outside - inside < ROOT_TOLERANCE * inside)
+    memcpy(self->inside, self->best, r->size * sizeof(double));
+    for (int trial = 0; trial < MOST_TRIALS && distance < FARTHEST_LIMIT; trial++) {
+        double root = root_of_ratio(self, top, self->inside, self->best[self->held] + direction * distance);
+        if (fabs(root - z) < ROOT_TOLERANCE * z)
             return distance;
-        if (isnan(root))
-            memcpy(r->parameters, self->best, r->size * sizeof(double));
+        if (root < z)
+            memcpy(self->inside, r->parameters, r->size * sizeof(double));
         *(root < z ? &inside : &outside) = distance;
+        if (outside - inside < 1e-3 * inside && !(root > 0.9 * z && root < 1.1 * z))
+            outside = INFINITY; /* that search had failed, or found a lower ridge */
         double next = distance + (z - root) * (distance - last) / (root - last_root);
-        last = distance, last_root = root;
         double farthest = fmin(outside, 2 * distance);
+        last = distance, last_root = root;
         distance = next > inside && next < farthest ? next : isinf(outside) ? farthest : (inside + outside) / 2;
     }
     return INFINITY;
 }
 
 static void profile_column(penalized *self, double top, double z, double error, pl_profile_interval *found) {
-    pl_regression *r = self->regression;
     double estimate = self->best[self->held], guess = fmin(z * error, 2);
     found->lower = estimate - distance_to_limit(self, top, z, -1, guess);
     found->upper = estimate + distance_to_limit(self, top, z, 1, guess);
-    memcpy(r->parameters, self->best, r->size * sizeof(double));
-    found->chi2 = pow(root_of_ratio(self, top, 0), 2);
+    found->chi2 = pow(root_of_ratio(self, top, self->best, 0), 2);
 }
 
 /* A part's columns that are not redundant, and for the latency its level. */
 static block open_block(pl_arena *arena, const pl_design *design, int part) {
     const size_t padded = design->padded, first = part == PL_LATENCY ? design->width[PL_INCIDENCE] : 0;
     const size_t most = design->width[part] + 1;
-    block b = {0,
-               PL_NEW(arena, double, (most * padded)),
-               PL_NEW(arena, double, (most * padded)),
-               PL_NEW(arena, double, (most * most)),
-               pl_rows_new(arena, design->n),
-               pl_rows_new(arena, design->n)};
+    block b = {0, PL_NEW(arena, double, (most * padded)), PL_NEW(arena, double, (most * padded)),
+               PL_NEW(arena, double, (most * most)), pl_rows_new(arena, design->n)};
     for (size_t j = first; !arena->failed && j < first + design->width[part]; j++)
         if (!design->redundant[j])
             memcpy(b.x + b.width++ * padded, design->x + j * padded, padded * sizeof(double));
@@ -227,20 +215,21 @@ static block open_block(pl_arena *arena, const pl_design *design, int part) {
     return b;
 }
 
-pl_status pl_firth(pl_context *context, pl_arena *scratch, pl_regression *r, pl_likelihood *susceptible, double z,
-                   pl_maximum *fit) {
-    const size_t size = r->size;
+pl_status pl_firth(pl_context *context, pl_arena *scratch, pl_regression *r, double z, pl_maximum *fit) {
+    const size_t size = r->size, n = r->design.n;
     double *error = PL_NEW(scratch, double, size);
     penalized self = {r,
-                      susceptible,
+                      typical_follow_up(r->likelihood),
+                      pl_rows_new(scratch, n),
+                      {pl_rows_new(scratch, n), pl_rows_new(scratch, n), pl_rows_new(scratch, n)},
                       {open_block(scratch, &r->design, PL_INCIDENCE), open_block(scratch, &r->design, PL_LATENCY)},
-                      pl_predictors_new(scratch, r->design.n),
-                      pl_predictors_new(scratch, r->design.n),
+                      pl_predictors_new(scratch, n),
                       .point = PL_NEW(scratch, double, size),
                       .gradient = PL_NEW(scratch, double, size),
                       .above = PL_NEW(scratch, double, size),
                       .hessian = PL_NEW(scratch, double, (size * size)),
                       .best = PL_NEW(scratch, double, size),
+                      .inside = PL_NEW(scratch, double, size),
                       .held = NOTHING_HELD};
     self.newton = pl_newton_new(scratch, (pl_newton){value_at, direct, &self, size, .tolerance = r->newton.tolerance,
                                                      .noise = r->newton.noise});

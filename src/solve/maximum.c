@@ -148,13 +148,11 @@ static pl_status report(search *self, const peaks *best, pl_maximum *fit) {
 
 static pl_status fit_with_penalty(search *self, pl_maximum *fit) {
     const pl_model *model = &self->job->model;
-    bool cure = pl_model_has_cure(model);
-    pl_regression *regression = open_regression(self, self->arena, model->law, cure, fit->robust);
-    pl_regression *susceptible = cure ? open_regression(self, self->arena, model->law, false, false) : regression;
-    if (!regression || !susceptible)
+    pl_regression *regression = open_regression(self, self->arena, model->law, pl_model_has_cure(model), fit->robust);
+    if (!regression)
         return self->status;
     fit->loglik_without_cure = NAN;
-    pl_status status = pl_firth(self->context, self->arena, regression, susceptible->likelihood, self->job->z, fit);
+    pl_status status = pl_firth(self->context, self->arena, regression, self->job->z, fit);
     return status == PL_OK && fit->stop == PL_AT_MAXIMUM ? infer(self, regression, fit) : status;
 }
 
@@ -190,7 +188,7 @@ pl_status pl_maximize(pl_context *context, pl_arena *arena, size_t count, const 
                       (pl_model_has_cure(&jobs[k].model) ? 1 + part[PL_INCIDENCE].forced.count : 0);
         if (pl_model_has_steps(&jobs[k].model))
             return pl_fail(context, PL_BAD_INPUT, "a step baseline is fitted by the penalized solver");
-        const char *fault = jobs[k].firth ? pl_firth_fault(&jobs[k].model, &jobs[k].problem.outcome) : NULL;
+        const char *fault = jobs[k].firth ? pl_firth_fault(&jobs[k].model) : NULL;
         if (fault)
             return pl_fail(context, PL_BAD_INPUT, "%s", fault);
         if (size > MOST_PARAMETERS)

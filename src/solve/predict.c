@@ -53,19 +53,20 @@ static void place(predictor *self, const double *numbers, double *theta) {
 static void evaluate(predictor *self, const double *numbers, pl_derivatives out) {
     const pl_model *model = &self->job->model;
     const pl_quantity quantity = self->job->quantity;
+    const size_t padded = pl_padded(self->count); /* the tail of a vector loop would round differently */
     double theta[PL_MOST_BASELINE];
     place(self, numbers, theta);
     const double *law = theta + self->clock.own;
-    pl_log_chances(model, law, quantity == PL_CURED ? PL_PENDING : PL_SURVIVAL, self->count, self->eta, self->u,
+    pl_log_chances(model, law, quantity == PL_CURED ? PL_PENDING : PL_SURVIVAL, padded, self->eta, self->u,
                    quantity == PL_SURVIVING ? out : self->other);
     if (quantity == PL_SURVIVING)
         return;
     if (quantity == PL_HAZARD) {
-        pl_log_chances(model, law, PL_DENSITY, self->count, self->eta, self->u, out);
+        pl_log_chances(model, law, PL_DENSITY, padded, self->eta, self->u, out);
     } else {
         for (size_t i = 0; i < self->count; i++)
             self->u[i] = -1e300; /* a log survival: the cured are those who outlive everyone else */
-        model->cure->chance[PL_SURVIVAL](self->count, self->eta, self->u, out);
+        model->cure->chance[PL_SURVIVAL](padded, self->eta, self->u, out);
         memset(out.slope.part[PL_LATENCY], 0, self->count * sizeof(double));
     }
     for (size_t i = 0; i < self->count; i++) {

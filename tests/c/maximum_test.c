@@ -58,33 +58,39 @@ static void a_shape_for_each_group_gives_their_own_fits(void) {
     pl_arena_free(&arena);
 }
 
-/* For exponential rates the penalty adds half an event to each group, and the profile is that of a binomial share. */
-static void firths_penalty_gives_a_group_without_events_half_of_one(void) {
+/* Long after the last event it is known who is cured, so the penalty adds half a patient to each cell of the table. */
+static void firths_penalty_adds_a_half_to_each_cell(void) {
     pl_arena arena = {0};
     pl_maximum_job job = drawn_job("extreme", ROWS);
-    double events[] = {0.5, 0.5}, exposure[] = {0, 0};
+    double cell[2][2] = {{0.5, 0.5}, {0.5, 0.5}};
     for (size_t i = 0; i < ROWS; i++) {
         x[i] = i % 2 == 0;
-        events[0] += event[i] *= 1 - x[i];
-        exposure[i % 2 == 0] += times[i];
+        event[i] *= 1 - x[i];
+        times[i] = event[i] != 0 ? times[i] : 1000;
+        cell[i % 2 == 0][event[i] != 0]++;
     }
-    job.model = pl_model_named("extreme", "exponential", "none");
+    job.problem.part[PL_LATENCY].forced.count = 0;
     job.firth = true, job.z = 2;
     pl_maximum fit = fitted(&arena, job);
-    double sd = pl_column_moments(ROWS, x).sd, all = events[0] + events[1];
-    CHECK_NEAR(fit.estimate[0] / sd, log(events[1] / exposure[1] * exposure[0] / events[0]), 1e-6);
-    CHECK_NEAR(fit.uncertainty.covariance[0] / (sd * sd), 1 / events[0] + 1 / events[1], 1e-4);
-    const double at[] = {fit.profile->lower, fit.profile->upper, 0}, ratio[] = {4, 4, fit.profile->chi2};
-    for (int k = 0; k < 3; k++) {
-        double share = 1 / (1 + exposure[0] / exposure[1] * exp(-at[k] / sd));
-        CHECK_NEAR(2 * (events[1] * log(events[1] / all / share) + events[0] * log(events[0] / all / (1 - share))),
-                   ratio[k], 1e-4);
+    double sd = pl_column_moments(ROWS, x).sd, variance = 0, ratio = 0;
+    double susceptible = (cell[0][1] + cell[1][1]) / (ROWS + 2), pooled[] = {1 - susceptible, susceptible};
+    for (int k = 0; k < 4; k++) {
+        double count = cell[k / 2][k % 2];
+        variance += 1 / count;
+        ratio += 2 * count * log(count / (ROWS / 2.0 + 1) / pooled[k % 2]);
     }
+    CHECK_NEAR(fit.estimate[1] / sd, log(cell[1][1] / cell[1][0] * cell[0][0] / cell[0][1]), 1e-6);
+    CHECK_NEAR(fit.uncertainty.covariance[fit.uncertainty.size + 1] / (sd * sd), variance, 1e-4);
+    CHECK_NEAR(fit.profile[1].chi2, ratio, 1e-6);
+    CHECK(isfinite(fit.profile[1].lower) && fit.profile[1].lower < fit.estimate[1]);
+    job.z = sqrt(ratio);
+    CHECK_NEAR(fitted(&arena, job).profile[1].upper, 0, 1e-4);
 
-    job.model = pl_model_named("extreme", "loglinear", "mixture");
+    job.model = pl_model_named("extreme", "exponential", "none");
+    job.problem.part[PL_LATENCY].forced.count = 1;
     fit = fitted(&arena, job);
-    for (size_t j = 0; j < 3; j++)
-        CHECK(fit.status[j] == PL_ESTIMATED && isfinite(fit.profile[j].lower) && isfinite(fit.profile[j].upper));
+    double rate = exp(fit.estimate[1] + fit.estimate[0] * 0.5 / sd);
+    CHECK_NEAR(rate * 1000 * ROWS / 2, 0.5, 0.005);
     pl_arena_free(&arena);
 }
 
@@ -113,6 +119,6 @@ static void survives_each_allocation_failing(void) {
 int main(void) {
     RUN(held_out_rows_are_not_fitted);
     RUN(a_shape_for_each_group_gives_their_own_fits);
-    RUN(firths_penalty_gives_a_group_without_events_half_of_one);
+    RUN(firths_penalty_adds_a_half_to_each_cell);
     RUN(survives_each_allocation_failing);
 }
