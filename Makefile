@@ -17,7 +17,7 @@ LANGUAGE = -std=c11 -D_GNU_SOURCE
 ARITHMETIC = -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=fast
 COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(ARITHMETIC) -fPIC -fno-semantic-interposition $(CPPFLAGS) $(CFLAGS)
 # OpenBLAS comes before GSL, so that cblas_* resolves to it and not to GSL's slow copy.
-LIBS = -pthread -lopenblas -llapacke -lgsl -lcsv -lz -lreadstat -lzip -lexpat -ljansson -lm
+LIBS = -pthread -lopenblas -llapacke -lgsl -lz -lreadstat -lzip -lexpat -ljansson -lm
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))

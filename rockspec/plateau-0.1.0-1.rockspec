@@ -22,7 +22,6 @@ external_dependencies = {
   OPENBLAS = { library = "openblas" },
   LAPACKE = { header = "lapacke.h" },
   GSL = { header = "gsl/gsl_rng.h" },
-  CSV = { header = "csv.h" },
   ZLIB = { header = "zlib.h" },
   READSTAT = { header = "readstat.h" },
   ZIP = { header = "zip.h" },

@@ -10,7 +10,7 @@ if ! command -v apt-get >/dev/null; then
     for program in cc pkg-config lua5.4 gnuplot; do
         command -v "$program" >/dev/null || missing="$missing $program"
     done
-    for header in cblas.h lapacke.h gsl/gsl_rng.h csv.h zlib.h readstat.h zip.h expat.h jansson.h histedit.h; do
+    for header in cblas.h lapacke.h gsl/gsl_rng.h zlib.h readstat.h zip.h expat.h jansson.h histedit.h; do
         echo "#include <$header>" | cc $(pkg-config --cflags openblas 2>/dev/null) -E - >/dev/null 2>&1 ||
             missing="$missing $header"
     done

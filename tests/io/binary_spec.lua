@@ -1,5 +1,6 @@
 local core = require "plateau.core"
 local date = require "plateau.data.date"
+local libraries = require "tests.support.libraries"
 local old = require "tests.support.old_workbook"
 local plateau = require "plateau"
 local support = require "tests.support"
@@ -13,20 +14,9 @@ local function input(name, given)
   return plateau.read(support.shared("inputs/" .. name), given)
 end
 
--- Tests of a reader whose library a build may lack; then it must say so.
-local function with_library(content, library)
-  local succeeded, message = pcall(read, content)
-  if succeeded or not message:find("built without " .. library, 1, true) then
-    return it
-  end
-  return function(name)
-    pending(name .. " (needs " .. library .. ")")
-  end
-end
-
 describe("an R file", function()
   local RDS, STUDY = support.read_file "tests/fixtures/patients.rds", support.read_file "tests/fixtures/study.RData"
-  local it_r, day = with_library(RDS, "librdata"), date.days(2020, 3, 14)
+  local it_r, day = libraries.needs("rdata", it, pending), date.days(2020, 3, 14)
   local PATIENTS = {
     { "id", "text", "P1", "P2", "" },
     { "n", "number", 1, 2, 3 },
@@ -64,7 +54,7 @@ end)
 
 describe("an old workbook", function()
   local FILE = old.file(old.SAMPLE)
-  local it_xls = with_library(FILE, "FreeXL")
+  local it_xls = libraries.needs("freexl", it, pending)
 
   it_xls("gives each kind of cell, and the results of formulas", function()
     local day = date.days(2020, 1, 1)

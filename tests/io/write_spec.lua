@@ -69,8 +69,8 @@ describe("write", function()
     plateau.write(d, path, REPLACE)
     assert.equal("600\n", (support.run("stat -c %a " .. path)))
     support.raises(function()
-      plateau.write(d, tables.path "a.xlsx")
-    end, ".csv, .tsv or .dta")
+      plateau.write(d, tables.path "a.sav")
+    end, ".csv, .tsv, .dta or .xlsx")
   end)
 
   -- Past its limit on file size a process is killed, or if it ignores the signal, fails to write as on a full disk.

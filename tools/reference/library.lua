@@ -2,6 +2,11 @@
 return {
   { "plateau.read(path, options)", "A frame from a file.", "io.read" },
   { "plateau.write(d, path, options)", "Writes a frame; so does `d:write`.", "io.write" },
+  {
+    "plateau.export(result, path, options)",
+    "Writes a result, a frame or an array of them as tables.",
+    "report.export",
+  },
   { "plateau.frame(names, columns)", "A frame from an array of names and an array of arrays." },
   { "plateau.recipe(steps)", "A checked recipe: one table of steps, or an array of them in order.", "data.recipe" },
   { "plateau.km(d, options)", "Kaplan-Meier curves and the log-rank test.", "model.km" },

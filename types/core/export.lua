@@ -25,3 +25,27 @@ function core.lettered_missing(letter) end
 ---@param rows integer
 ---@param delimiter? string without one, the file is Stata's
 function core.write_table(target, columns, rows, delimiter) end
+
+---See pl_sheet_cell in include/plateau/documents.h, but rows and columns count from 1.
+---@class plateau.SheetCell
+---@field row integer
+---@field column integer
+---@field span? integer
+---@field text? string
+---@field number? number
+---@field format? string
+---@field height? number
+---@field side? "left"|"center"|"right"
+---@field indent? integer
+---@field bold? boolean
+---@field rule_above? boolean
+---@field rule_below? boolean
+
+---@param path string
+---@param sheets table[] each a plateau.Sheet whose widths are a vector
+function core.write_workbook(path, sheets) end
+
+---The bytes of a zip archive.
+---@param parts { names: string[], contents: string[] }
+---@return string
+function core.zip(parts) end

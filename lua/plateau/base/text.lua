@@ -7,6 +7,21 @@ local text = {}
 ---Columns of the output. The prompt sets it to the terminal's width.
 text.width = 100
 
+---True while `text.for_journal` runs a report: figures take a journal's form, and lists should be whole.
+text.journal = false
+
+---What `text.table` was given.
+---@class plateau.Table
+---@field header string[]
+---@field rows (string[]|string)[] the string "-" is a rule, and any other a heading; leading spaces indent
+---@field align? string "l" or "r" for each column; by default the first is left and the others right
+---@field spans? [string, integer][] headings above the header, each with its count of columns; for journals only
+---@field title? string
+---@field notes? string[]
+
+---@type plateau.Table[]
+local gathered = {}
+
 ---Users' text on one line, without control characters that could drive a terminal.
 ---@param value any
 ---@return string
@@ -52,9 +67,44 @@ function text.number(value, digits)
 end
 
 ---@param p number?
+---@param however_small? boolean even in a journal, as suits one test among thousands
 ---@return string
-function text.p_value(p)
-  return p and p < 0.001 and (p > 0 and ("%.1e"):format(p) or "<1e-300") or text.fixed(p, 3)
+function text.p_value(p, however_small)
+  if not (p and p < 0.001) then
+    return text.fixed(p, 3)
+  end
+  return text.journal and not however_small and "<0.001" or p > 0 and ("%.1e"):format(p) or "<1e-300"
+end
+
+---"(0.34, 0.67)", or in a journal "(0.34 to 0.67)".
+---@param lower string
+---@param upper string
+---@return string
+function text.limits(lower, upper)
+  return (text.journal and "(%s to %s)" or "(%s, %s)"):format(lower, upper)
+end
+
+local MOST_DECIMALS = 9
+
+---Enough to give two digits to an interval's width, or to a lone value, and at least two.
+---@param size number
+---@return integer
+local function decimals_for(size)
+  local wanted = size > 0 and size < 1 and 1 - math.floor(math.log(size, 10)) or 2
+  return math.min(wanted, MOST_DECIMALS)
+end
+
+---"0.319 (0.268, 0.374)", or the value alone if it has no interval.
+---@param value number?
+---@param lower number?
+---@param upper number?
+---@param decimals? integer 3 by default, but in a journal what the interval's width calls for
+---@return string
+function text.interval(value, lower, upper, decimals)
+  local has_limits = lower and upper and lower == lower
+  decimals = decimals or text.journal and decimals_for(has_limits and upper - lower or math.abs(value or 1)) or 3
+  local limits = has_limits and " " .. text.limits(text.fixed(lower, decimals), text.fixed(upper, decimals))
+  return text.fixed(value, decimals) .. (limits or "")
 end
 
 ---"1 gene", "20,000 genes".
@@ -129,8 +179,13 @@ end
 ---@param header string[]
 ---@param rows (string[]|string)[]
 ---@param align? string "l" or "r" for each column; by default the first is left and the others right
+---@param spans? [string, integer][] see plateau.Table
 ---@return string
-function text.table(header, rows, align)
+function text.table(header, rows, align, spans)
+  if text.journal then
+    gathered[#gathered + 1] = { header = header, rows = rows, align = align, spans = spans }
+    return "\0" .. #gathered
+  end
   local all = list.concat({ header, "-" }, rows)
   local widths, left = {}, {}
   for j = 1, #header do
@@ -152,6 +207,22 @@ function text.table(header, rows, align)
     return (table.concat(cells, row == "-" and "--" or "  "):gsub(" +$", ""))
   end)
   return table.concat(lines, "\n")
+end
+
+---Runs a report for a journal. No line is wrapped, and a table is a line of its own: a zero byte and its position.
+---@param report fun(...): string
+---@param ... any its arguments
+---@return string
+---@return plateau.Table[]
+function text.for_journal(report, ...)
+  local width, tables = text.width, {}
+  local _restored <close> = setmetatable({}, {
+    __close = function()
+      text.width, text.journal, gathered = width, false, {}
+    end,
+  })
+  text.width, text.journal, gathered = math.maxinteger // 2, true, tables
+  return report(...), tables
 end
 
 return text

@@ -2,9 +2,8 @@
 
 local errors = require "plateau.base.errors"
 local example = require "plateau.commands.example"
-local fitted = require "plateau.model.fitted"
+local export = require "plateau.report.export"
 local importing = require "plateau.commands.importing"
-local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local read = require "plateau.io.read"
@@ -23,6 +22,11 @@ local function size_of(data)
 end
 
 local USING = { name = "using", type = "file", help = "The file, if a list of variables comes first." }
+local NO_LABEL = spellings.without_effect("nolabel", "Has no effect: coded variables always give their codes.")
+local FIRST_ROW = options.merge(
+  spellings.without_effect("firstrow", "Has no effect: the first row always has the names."),
+  { type = "string" }
+)
 
 ---The rows and variables that a command asks for, as in `use age sex if age > 60 using cohort`.
 ---@param data plateau.Frame
@@ -59,24 +63,15 @@ local function save(own, passed, ending)
   return { value = written, sets = { saved = data == session.data() and data or nil } }
 end
 
----The table of the last result. Data are never one: `generate` and its like give the patients' rows.
----@return plateau.Frame
----@return string kind
-local function last_table()
-  local found = session.state.last
-  if (result.kind(found) or "frame") == "frame" then
-    found = session.state.results[1]
-  end
-  local kind = result.kind(found)
-  if not kind then
-    errors.raise "export results: there is no result yet; 'export delimited' writes the data"
-  end
-  local tabled = kind == "fit" and (found.tuning and fitted.coefficients or inference.table)(found)
-    or kind == "table1" and found:frame()
-    or kind == "stepwise" and found.trace
-    or found.table
-  return tabled or errors.raise("export results: the last result (%s) has no table; see 'help export results'", kind),
-    kind
+local NO_RESULTS = list.positions { "frame", "listing", "written" }
+
+---Patients' rows are never a result, though `generate`, `list` and their like give them.
+---@return table
+local function last_result()
+  local found = list.filter(session.state.results, function(earlier)
+    return not NO_RESULTS[result.kind(earlier)]
+  end)[1]
+  return found or errors.raise "export results: there is no result yet; 'export delimited' writes the data"
 end
 
 ---@type plateau.CommandGroup
@@ -114,7 +109,7 @@ return {
   },
   {
     name = "save",
-    summary = "Write the data as Stata's .dta, or as .csv or .tsv.",
+    summary = "Write the data as Stata's .dta, or as .csv, .tsv or .xlsx.",
     argument = sources.FILE,
     passes = write.options,
     examples = { "save cohort.dta, replace" },
@@ -139,12 +134,12 @@ return {
   {
     name = "export",
     summary = "Write the data as delimited text; 'export results' writes the last result.",
-    skips = { "delimited", "excel" },
+    skips = { "delimited" },
     argument = options.merge(sources.FILE, { help = "The file; a name without an ending means .csv." }),
     takes_rows = true,
     options = { USING },
     passes = write.options,
-    spellings = { spellings.without_effect("nolabel", "Has no effect: coded variables always give their codes.") },
+    spellings = { NO_LABEL },
     examples = { "export delimited cohort.csv, replace" },
     run = function(own, passed)
       return save(own, passed, ".csv")
@@ -152,17 +147,34 @@ return {
   },
   {
     name = "export results",
-    summary = "Write the last result's table to a file, with every row and digit.",
-    details = "It suits a selection, a model (with 95% intervals), sts list, summarize, table1, compare, validate"
-      .. " and calibrate. It never writes the data.",
+    summary = "Write the last result as tables for Word, Excel, LaTeX, HTML or Markdown.",
+    details = "The name's ending chooses the format: .docx, .xlsx, .tex, .html or .md. With .csv, .tsv or .dta it"
+      .. " writes the result's numbers with every row and digit. It never writes the data.",
     argument = options.merge(sources.FILE, { help = "The file; a name without an ending means .csv." }),
-    passes = write.options,
-    examples = { "curefit age i.stage", "export results estimates.csv, replace" },
+    passes = export.options,
+    examples = {
+      "curefit age i.stage",
+      "export results estimates.csv, replace",
+      'export results tables.docx, title("Table 2. The cure model") replace',
+    },
     run = function(own, passed)
-      local tabled, kind = last_table()
-      local written = write.write(tabled, words.path(own.file, ".csv"), passed)
-      table.insert(written.notes, 1, ("This is the table of the last result (%s)."):format(kind))
+      local found = last_result()
+      local written = export.run(found, words.path(own.file, "." .. (passed.format or "csv")), passed)
+      table.insert(written.notes, 1, ("This is the last result (%s)."):format(found.kind))
       return { says = tostring(written) }
+    end,
+  },
+  {
+    name = "export excel",
+    summary = "Write the data as an Excel workbook, with their names in the first row.",
+    argument = options.merge(sources.FILE, { help = "The file; a name without an ending means .xlsx." }),
+    takes_rows = true,
+    options = { USING },
+    passes = write.options,
+    spellings = { NO_LABEL, FIRST_ROW },
+    examples = { "export excel cohort, firstrow(variables) replace" },
+    run = function(own, passed)
+      return save(own, passed, ".xlsx")
     end,
   },
   {

@@ -1,4 +1,4 @@
--- plateau.write: a frame as CSV, tab-separated text or a Stata file.
+-- plateau.write: a frame as CSV, tab-separated text, a Stata file or a workbook.
 
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
@@ -9,28 +9,31 @@ local options = require "plateau.base.options"
 local result = require "plateau.base.result"
 local stata = require "plateau.io.stata"
 local text = require "plateau.base.text"
+local workbook = require "plateau.io.workbook"
 
 ---@class plateau.Written
 ---@field path string
----@field rows integer
----@field variables integer
+---@field rows? integer of data
+---@field variables? integer
+---@field tables? integer of a document
+---@field appended? boolean
 ---@field notes string[]
 local Written = result.class "written"
 
-local write = {}
+local write = { Written = Written }
 
 ---@type plateau.Option[]
 write.options = {
   {
     name = "format",
     type = "string",
-    choices = { "csv", "tsv", "dta" },
+    choices = { "csv", "tsv", "dta", "xlsx" },
     help = "The format; by default the one that the name ends in.",
   },
   files.replace,
 }
 
-local ENDINGS = { csv = "csv", tsv = "tsv", tab = "tsv", txt = "tsv", dta = "dta" }
+local ENDINGS = { csv = "csv", tsv = "tsv", tab = "tsv", txt = "tsv", dta = "dta", xlsx = "xlsx" }
 local DELIMITERS = { csv = ",", tsv = "\t" }
 
 ---@param d plateau.Frame
@@ -59,12 +62,16 @@ function write.write(d, path, given)
   local settings, notes = options.check(write.options, given, "write"), {}
   local format = settings.format or ENDINGS[path:lower():gsub("%.gz$", ""):match "%.(%a+)$"]
   if not format then
-    errors.raise("write: end the name %s in .csv, .tsv or .dta, or give option 'format'", path)
+    errors.raise("write: end the name %s in .csv, .tsv, .dta or .xlsx, or give option 'format'", path)
   elseif #d.order == 0 then
     errors.raise "write: the data have no variables"
   end
   local columns = format == "dta" and stata.columns(d, notes) or text_columns(d, notes)
-  core.write_table(files.target(path, settings), columns, d.size, DELIMITERS[format])
+  if format == "xlsx" then
+    files.write(path, workbook.build { workbook.sheet_of("Data", d) }, settings)
+  else
+    core.write_table(files.target(path, settings), columns, d.size, DELIMITERS[format])
+  end
   return setmetatable({ path = path, rows = d.size, variables = #columns, notes = notes }, Written)
 end
 

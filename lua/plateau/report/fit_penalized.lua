@@ -7,7 +7,7 @@ local names = require "plateau.report.names"
 local recipe = require "plateau.data.recipe"
 local text = require "plateau.base.text"
 
-local MOST_SHOWN = 15
+local MOST_SHOWN, MOST_EXPORTED = 15, 200
 
 local RULES = { ["1se"] = ", one-standard-error rule", ["1sd"] = ", one-standard-deviation rule" }
 
@@ -46,15 +46,15 @@ local function coefficients(fit, part)
     local first, second = math.abs(a.coefficient), math.abs(b.coefficient)
     return first > second or first == second and a.name < b.name
   end)
-  local slopes = fit:coef(part)
+  local slopes, most = fit:coef(part), text.journal and MOST_EXPORTED or MOST_SHOWN
   ---@type (string[]|string)[]
-  local rows = list.map(list.concat(forced, list.first(chosen, MOST_SHOWN)), function(term)
+  local rows = list.map(list.concat(forced, list.first(chosen, most)), function(term)
     local name = term.forced and term.name .. " (forced in)" or term.name
     local slope = text.number(slopes[term.name] or 0)
     return { name, slope, text.fixed(term.coefficient, 3), text.fixed(inference.ratio_per_sd(fit, part, term), 3) }
   end)
-  if #chosen > MOST_SHOWN then
-    rows[#rows + 1] = ("... and %d smaller (estimates table, or fit:coef in Lua)"):format(#chosen - MOST_SHOWN)
+  if #chosen > most then
+    rows[#rows + 1] = ("... and %d smaller (estimates table, or fit:coef in Lua)"):format(#chosen - most)
   end
   if slopes._cons then
     rows[#rows + 1] = { "_cons", text.number(slopes._cons) }

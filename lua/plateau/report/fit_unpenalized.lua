@@ -3,6 +3,7 @@
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local sentences = require "plateau.report.estimates"
+local terms_table = require "plateau.report.terms_table"
 local text = require "plateau.base.text"
 
 ---@param line plateau.Estimated
@@ -69,7 +70,8 @@ end
 ---@param level? number
 ---@return string
 return function(fit, level)
-  local sections = { text.wrap(sentences.fit_statistics(fit)), fitted_to_width(fit, level or 95) }
+  local layout = text.journal and terms_table.of_fit or fitted_to_width
+  local sections = { text.wrap(sentences.fit_statistics(fit)), (layout(fit, level or 95)) }
   if fit.cure then
     sections[#sections + 1] = table.concat(list.map(sentences.cure_fractions(fit, level), text.plain), "\n")
   end

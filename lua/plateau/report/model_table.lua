@@ -3,6 +3,8 @@
 local families = require "plateau.model.families"
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
+local names = require "plateau.report.names"
+local terms_table = require "plateau.report.terms_table"
 local text = require "plateau.base.text"
 
 local HEADINGS = { incidence = "Incidence (of not being cured)", latency = "Latency", baseline = "Baseline" }
@@ -52,16 +54,24 @@ local function part_rows(view, part)
   return rows
 end
 
+---@param view table
+---@param part string
+---@return (string[]|string)[]
+local function journal_rows(view, part)
+  local rows = terms_table.side_by_side(view, part)
+  return list.concat({ rows[1] and HEADINGS[part] }, rows)
+end
+
 ---@param view table the result of `estimates table`
 ---@return string
 return function(view)
   local function row(label, cell)
     return list.concat({ label }, list.map(view.models, cell))
   end
-  local rows =
-    list.concat(part_rows(view, "incidence"), part_rows(view, "latency"), part_rows(view, "baseline"), { "-" })
+  local rows_of = text.journal and journal_rows or part_rows
+  local rows = list.concat(rows_of(view, "incidence"), rows_of(view, "latency"), rows_of(view, "baseline"), { "-" })
   rows[#rows + 1] = row("Model", function(model)
-    return model.fit.model
+    return text.journal and names.capitalized(model.fit.model) or model.fit.model
   end)
   rows[#rows + 1] = view.eform
       and row("Latency ratios", function(model)
@@ -70,6 +80,9 @@ return function(view)
     or nil
   rows[#rows + 1] = row("N", function(model)
     return tostring(model.fit.n)
+  end)
+  rows[#rows + 1] = row("Events", function(model)
+    return text.number(model.fit.events)
   end)
   for _, statistic in ipairs { { "Log-likelihood", "loglik" }, { "AIC", "aic" }, { "BIC", "bic" } } do
     rows[#rows + 1] = row(statistic[1], function(model)
@@ -80,10 +93,14 @@ return function(view)
     local fit = model.fit
     return ("%d %d %s %s"):format(fit.n, fit.events, fit.outcome.scale + 0.0, families.of(fit).step_baseline)
   end))
-  local header = row(view.eform and "Ratios" or "Coefficients", function(model)
+  local shown = view.eform and "Ratios" or "Coefficients"
+  local header = row(text.journal and "Variable" or shown, function(model)
     return model.name == "." and "(last)" or model.name
   end)
   local warning =
     "Warning: the fit of models on different rows or time scales, or of Cox and parametric models, cannot be compared."
-  return text.table(header, rows) .. (#kinds > 1 and "\n\n" .. text.wrap(warning, "  ") or "")
+  local title = text.journal and "Models side by side\n" or ""
+  return title
+    .. text.table(header, rows, "l", { { "", 1 }, { shown .. " (95% CI)", #view.models } })
+    .. (#kinds > 1 and "\n\n" .. text.wrap(warning, "  ") or "")
 end
