@@ -16,6 +16,7 @@ typedef struct {
     const double *background; /* the general population's hazard at time */
     const double *subject;    /* rows of one patient or cluster share a number, counted from 1 */
     const double *stratum;    /* counted from 1 */
+    const double *history;    /* likewise: the patient whose follow-up the row is a stretch of, if covariates change */
 } pl_outcome;
 
 /* These rows, in this order, with every field. Check the arena afterwards. */

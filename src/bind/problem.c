@@ -21,8 +21,8 @@ static void check_row(lua_State *L, const pl_outcome *o, size_t i) {
         luaL_error(L, "an entry and an interval's start must lie in that order before the time");
     if (!is_amount(o->weight, i) || !is_amount(o->background, i) || !is_amount(o->cause, i))
         luaL_error(L, "weights, background hazards and causes must be finite and not negative");
-    if (!is_numbering(o->subject, i) || !is_numbering(o->stratum, i))
-        luaL_error(L, "subjects and strata must be numbered from 1");
+    if (!is_numbering(o->subject, i) || !is_numbering(o->stratum, i) || !is_numbering(o->history, i))
+        luaL_error(L, "subjects, strata and histories must be numbered from 1");
 }
 
 pl_outcome bind_outcome(lua_State *L, int index) {
@@ -40,7 +40,8 @@ pl_outcome bind_outcome(lua_State *L, int index) {
                           .weight = bind_values_field(L, index, "weight", n),
                           .background = bind_values_field(L, index, "background", n),
                           .subject = bind_values_field(L, index, "subject", n),
-                          .stratum = bind_values_field(L, index, "stratum", n)};
+                          .stratum = bind_values_field(L, index, "stratum", n),
+                          .history = bind_values_field(L, index, "history", n)};
     lua_pop(L, 2);
     for (size_t i = 0; i < n; i++)
         check_row(L, &outcome, i);

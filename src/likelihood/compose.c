@@ -297,7 +297,7 @@ PL_VECTORIZED static void expand(pl_likelihood *self, const double *change, pl_p
 }
 
 pl_likelihood *pl_compose(pl_arena *arena, pl_likelihood common) {
-    static const pl_likelihood_calls CALLS = {evaluate, score, inform, information, solve, collect, expand, NULL};
+    static const pl_likelihood_calls CALLS = {evaluate, score, inform, information, solve, collect, expand, NULL, NULL};
     composed *c = PL_NEW(arena, composed, 1);
     if (!c || !pl_points_open(&c->points, arena, common.clock, &common.outcome))
         return NULL;

@@ -7,7 +7,7 @@
 
 /* Whether each row is one exact or right-censored time, seen from the start. */
 static bool is_plain(const pl_outcome *o) {
-    bool plain = true;
+    bool plain = !o->history;
     for (size_t i = 0; i < o->n; i++)
         plain &= !(o->entry && o->entry[i] > 0) && !(o->event[i] != 0 && o->lower && o->lower[i] < o->time[i]) &&
                  !(o->event[i] != 0 && o->background && o->background[i] > 0);
@@ -21,6 +21,8 @@ static const char *fault_of(const pl_model *model, const pl_outcome *o, bool fus
         return "a cure model cannot take strata; give the variable as a covariate";
     if (pl_model_has_steps(model) && !fused)
         return "a step baseline cannot take late entry, intervals or background mortality; use a spline";
+    if (o->history && pl_model_has_cure(model) && (!model->cure->proportional || o->background))
+        return "covariates that change need a mixture or no cure, and no background mortality";
     for (size_t i = 0; o->lower && o->background && i < o->n; i++)
         if (o->event[i] != 0 && o->lower[i] < o->time[i] && o->background[i] > 0)
             return "background mortality needs exact times, not intervals";
@@ -50,6 +52,8 @@ pl_status pl_likelihood_open(pl_context *context, pl_arena *arena, const pl_cloc
         pl_fail(context, PL_BAD_INPUT, "%s", fault);
         return PL_BAD_INPUT;
     }
+    if (outcome->history && pl_model_has_cure(model))
+        return pl_chain(context, arena, common, likelihood);
     *likelihood = fused ? pl_fuse(arena, common) : pl_compose(arena, common);
     return *likelihood ? PL_OK : pl_out_of_memory(context);
 }
@@ -113,4 +117,6 @@ PL_VECTORIZED void pl_likelihood_curve(const pl_likelihood *self, pl_predictors 
                 out[i] = by_x[i] * x[i];
         }
     }
+    if (self->call->couple)
+        self->call->couple(self, change, product);
 }

@@ -1,5 +1,6 @@
 /* The log-likelihood of a model for an outcome, as a function of the two predictors and the baseline's theta.
- * Solvers know nothing else of either. It is composed (compose.c), or fused (fused.c) where that is possible. */
+ * Solvers know nothing else of either. It is composed (compose.c), or fused (fused.c) where that is possible.
+ * Under a mixture, the rows of one patient are chained (histories.c). */
 #ifndef PLATEAU_LIKELIHOOD_H
 #define PLATEAU_LIKELIHOOD_H
 
@@ -28,6 +29,8 @@ typedef struct {
     void (*expand)(pl_likelihood *self, const double *change, pl_predictors slopes);
     /* Replaces the last theta by a better start for these predictors. Only for a baseline with steps. */
     void (*guess)(pl_likelihood *self, pl_predictors predictors, double *theta);
+    /* Adds to a product with the rows' curvatures what passes between rows. NULL if they are independent. */
+    void (*couple)(const pl_likelihood *self, pl_predictors change, pl_predictors product);
 } pl_likelihood_calls;
 
 struct pl_likelihood {
@@ -62,11 +65,14 @@ double pl_likelihood_start(const pl_likelihood *self, double *theta);
 /* The `size` numbers that describe theta to a user; see plateau/model.h. */
 void pl_likelihood_report(const pl_likelihood *self, const double *theta, double *numbers);
 
-/* product = the rows' curvature times a change in the predictors. One part of either may be NULL. */
+/* product = the curvature in the rows times a change in the predictors. One part of either may be NULL. */
 void pl_likelihood_curve(const pl_likelihood *self, pl_predictors change, pl_predictors product);
 
 /* For likelihood.c: each completes a copy of the common fields, or returns NULL without memory. */
 pl_likelihood *pl_compose(pl_arena *arena, pl_likelihood common);
 pl_likelihood *pl_fuse(pl_arena *arena, pl_likelihood common);
+
+/* The same for an outcome with histories, under a mixture. */
+pl_status pl_chain(pl_context *context, pl_arena *arena, pl_likelihood common, pl_likelihood **likelihood);
 
 #endif

@@ -59,15 +59,19 @@ static void find_information(pl_regression *self) {
     pl_likelihood *likelihood = self->likelihood;
     const size_t size = self->size, columns = self->columns, padded = self->design.padded;
     double *information = memset(self->curvature.information, 0, size * size * sizeof(double));
-    for (size_t start = 0; start < padded; start += ROWS_AT_ONCE)
+    likelihood->call->inform(likelihood, 1);
+    for (size_t start = 0; start < padded && !likelihood->call->couple; start += ROWS_AT_ONCE)
         for (int below = 0; below < PL_PARTS; below++)
             for (int beside = 0; beside <= below; beside++)
                 add_block(self, below, beside, start, pl_smaller(ROWS_AT_ONCE, padded - start));
-    likelihood->call->inform(likelihood, 1);
     likelihood->call->information(likelihood, information + columns * (size + 1), size);
     for (size_t j = 0; j < columns; j++) {
         pl_predictors change = {{NULL, NULL}};
         change.part[j >= first_of(self, PL_LATENCY)] = column_of(self, j);
+        if (likelihood->call->couple) {
+            pl_likelihood_curve(likelihood, change, self->product);
+            pl_regression_project(self, self->product, information + j * size);
+        }
         likelihood->call->collect(likelihood, change, information + j * size + columns);
         information[j * (size + 1)] += self->design.redundant[j];
     }

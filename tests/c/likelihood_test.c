@@ -192,6 +192,40 @@ static void every_composition_has_the_derivatives_that_it_states(void) {
     }
 }
 
+/* Each patient's follow-up is cut in two. */
+static pl_likelihood *open_histories(pl_arena *arena, const pl_clock *clock) {
+    static double history[N];
+    pl_outcome outcome = draw_outcome(true);
+    for (size_t i = 0; i < N / 2; i++) {
+        size_t before = i + N / 2;
+        history[i] = history[before] = (double)i + 1;
+        entry[i] = times[before] = times[i] / 3;
+        entry[before] = event[before] = 0;
+        weight[before] = weight[i];
+    }
+    outcome.entry = entry, outcome.history = history;
+    pl_likelihood *likelihood = NULL;
+    CHECK(pl_likelihood_open(&(pl_context){0}, arena, clock, &outcome, (pl_likelihood_options){0}, &likelihood) ==
+          PL_OK);
+    return likelihood;
+}
+
+static void histories_have_their_derivatives_and_join_what_was_cut(void) {
+    pl_arena arena = {0};
+    pl_model model = pl_model_named("gengamma", "loglinear", "mixture");
+    pl_outcome uncut = draw_outcome(true);
+    uncut.n = N / 2;
+    pl_clock clock = pl_clock_of(&model, &uncut);
+    pl_likelihood *chained = open_histories(&arena, &clock), *whole = NULL;
+    check_derivatives(chained);
+    for (size_t j = 0; j < ROW_VARIABLES; j++)
+        predictor[j / N][j % N] = predictor[j / N][j % (N / 2)];
+    CHECK(pl_likelihood_open(&(pl_context){0}, &arena, &clock, &uncut, (pl_likelihood_options){0}, &whole) == PL_OK);
+    double theta[] = {-0.4, 1.3, 0.5};
+    CHECK_NEAR(chained->call->evaluate(chained, AT, theta), whole->call->evaluate(whole, AT, theta), 1e-11);
+    pl_arena_free(&arena);
+}
+
 static void the_fused_likelihood_equals_the_composed_one(void) {
     for (int variant = 0; variant < 4; variant++) {
         pl_model model =
@@ -289,6 +323,7 @@ int main(void) {
     RUN(laws_are_finite_far_in_their_tails);
     RUN(wider_laws_are_seamless_and_hold_their_special_cases);
     RUN(every_composition_has_the_derivatives_that_it_states);
+    RUN(histories_have_their_derivatives_and_join_what_was_cut);
     RUN(the_fused_likelihood_equals_the_composed_one);
     RUN(single_precision_follows_double);
     RUN(profiles_have_the_derivatives_that_they_state);

@@ -25,6 +25,7 @@ static void set_baseline_terms(bind_call *call, pl_likelihood *likelihood) {
     size_t n = likelihood->outcome.n, size = likelihood->size;
     double score[PL_MOST_BASELINE], *information = BIND_NEW(call, double, (size * size));
     likelihood->call->score(likelihood, score);
+    likelihood->call->inform(likelihood, 1);
     likelihood->call->information(likelihood, information, size);
     lua_createtable(L, (int)size, 0);
     for (size_t k = 0; k < size; k++) {

@@ -29,6 +29,9 @@ local shaped = { law = "extreme", baseline = "loglinear", cure = "mixture", shap
 problem.outcome = { time = outcome.time, event = outcome.event }
 core.maximize({ { problem = problem, model = shaped, firth = true } }, 1)
 
+problem.outcome.entry, problem.outcome.history = vector { 0, 0, 0, 0, 4, 0, 0, 0 }, vector { 1, 2, 3, 4, 4, 5, 6, 7 }
+core.maximize({ { problem = problem, model = model } }, 1)
+
 local cox = { law = "extreme", baseline = "step", cure = "mixture" }
 local rows = core.likelihood({ time = outcome.time, event = outcome.event }, { model = cox, latency = x })
 local fitted = { law = "extreme", baseline = "step", cure = "mixture", knots = rows.knots }
