@@ -58,6 +58,7 @@ describe("captions", function()
       ["rx=Lev=5"] = "Arm: Lev=5",
       ["rx=Lev#sex=1"] = "Arm: Lev x sex=1",
       ["a=b#c"] = "Odd",
+      age_s2 = "Age (years), spline 2",
       ["gene#2"] = "gene#2",
     } do
       assert.equal(expected, captions.term(labels, name))

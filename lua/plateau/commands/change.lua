@@ -98,6 +98,24 @@ local function recode_variables(own, passed)
   return session.adopt(session.data():recode(own.rules:sub(1, first - 1), own.rules:sub(first), passed))
 end
 
+---@param name "mvdecode"|"mvencode"
+---@param summary string
+---@param example string
+---@return plateau.Command
+local function coding(name, summary, example)
+  return {
+    name = name,
+    summary = summary,
+    argument = VARIABLES,
+    takes_rows = true,
+    passes = recode[name .. "_options"],
+    examples = { example },
+    run = function(own, passed)
+      return session.adopt(recode[name](session.data(), own.variables, passed))
+    end,
+  }
+end
+
 ---@type plateau.CommandGroup
 return {
   title = "Changing variables",
@@ -156,17 +174,8 @@ return {
     examples = { 'recode age (min/59 = 0 "Under 60") (60/max = 1 "60 or over"), generate(old)' },
     run = recode_variables,
   },
-  {
-    name = "mvdecode",
-    summary = "Make codes such as 999 missing.",
-    argument = VARIABLES,
-    takes_rows = true,
-    passes = recode.mvdecode_options,
-    examples = { "mvdecode age wbc, mv(999 -99)" },
-    run = function(own, passed)
-      return session.adopt(session.data():mvdecode(own.variables, passed))
-    end,
-  },
+  coding("mvdecode", "Make codes such as 999 missing.", "mvdecode age wbc, mv(999 -99)"),
+  coding("mvencode", "Give missing numbers a code.", "mvencode wbc, mv(0)"),
   choosing("keep", { "keep id-gene20", "keep if age >= 40" }),
   choosing("drop", { "drop gene1??", "drop if missing(wbc)" }),
   renaming,

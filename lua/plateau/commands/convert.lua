@@ -82,8 +82,8 @@ local function label_variable(own)
   local name, description = own.label:match '^(%b"")%s*(.*)$'
   local parts = words.split(own.label)
   name, description = name or parts[1], description or words.trim(own.label:sub(#(parts[1] or "") + 1))
-  if not name then
-    errors.raise 'label: give a variable and a quoted text, as in: label variable age "Age at diagnosis"'
+  if not name or (name == "dir" or name == "copy" or name == "save") and not session.data().columns[name] then
+    errors.raise 'label has variable, define, values, list and drop, as in: label variable age "Age at diagnosis"'
   end
   name = words.unquote(name)
   return session.adopt(session.data():label(name, words.unquote(description)), ("Labelled %s."):format(name))

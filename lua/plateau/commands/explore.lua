@@ -5,6 +5,7 @@ local core = require "plateau.core"
 local declared = require "plateau.data.declared"
 local errors = require "plateau.base.errors"
 local expression = require "plateau.data.expression"
+local format = require "plateau.data.format"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local session = require "plateau.commands.session"
@@ -55,6 +56,52 @@ local function summary_returns(found, own)
 end
 
 ---@param own table
+---@return plateau.Reply
+local function tabstat(own)
+  local data = declared.including(session.data(), own.variables)
+  local wanted = list.words((table.concat(own.statistics, " "):gsub("%f[%w]q%f[%W]", "p25 p50 p75"):gsub("N", "n")))
+  local names, scope = varlist.required(data, own.variables, "tabstat"), expression.scope(data, { where = own.where })
+  local by = own.by and data:find(own.by)
+  local rows = by and vector.where({ "both", scope:spread(1), { "untrue", { "missing", by.values } } }, data.size)
+    or scope.rows
+  local sources = data:gather(names, rows or scope:vector(vector.ROW))
+  local lines = {}
+  local function add(groups, levels)
+    local found = list.map(sources, function(source, j)
+      return list.map(wanted, function(statistic)
+        local known = statistics.named(statistic) or errors.raise("tabstat: there is no statistic '%s'", statistic)
+        return statistics.column(known --[[@as any]], source, groups) or errors.raise("tabstat: '%s' is text", names[j])
+      end)
+    end)
+    for g, level in ipairs(levels) do
+      for j, name in ipairs(names) do
+        lines[#lines + 1] = list.append(
+          { level, sources[j].label or name },
+          list.map(found[j], function(each)
+            return each.type == "date" and column.show(each, each.values[g] // 1)
+              or own.format and format.apply(own.format, each.values[g]):match "%S+"
+              or text.number(each.values[g], 5)
+          end)
+        )
+      end
+    end
+  end
+  if by then
+    local groups = core.group_rows({ vector.at(column.sort_key(by), rows) }, #rows)
+    add(
+      groups,
+      list.map(vector.at(by.values, vector.at(rows, groups.first)), function(value)
+        return column.show(by, value)
+      end)
+    )
+  end
+  if own.total or not by then
+    add(nil, { "Total" })
+  end
+  return { says = text.table(list.concat({ by and (by.label or own.by) or "", "Variable" }, wanted), lines, "ll") }
+end
+
+---@param own table
 ---@param passed table
 ---@return plateau.Reply
 local function tabulate_levels(own, passed)
@@ -62,6 +109,10 @@ local function tabulate_levels(own, passed)
     return own[name]
   end)
   local data = session.data()
+  if own.summarize then
+    local statistics_of = { variables = own.summarize, statistics = { "mean", "sd", "n" }, total = true }
+    return tabstat(options.merge(statistics_of, { by = own.variables, where = own.where }))
+  end
   local found = data:tabulate(own.variables, options.merge({ percent = shares[1] and shares }, passed))
   local returns =
     { N = found.total, r = #found.levels[1], c = found.levels[2] and #found.levels[2], p_exact = found.exact }
@@ -85,38 +136,13 @@ end
 
 ---@param own table
 ---@return plateau.Reply
-local function tabstat(own)
-  local data = declared.including(session.data(), own.variables)
-  local wanted = list.words((table.concat(own.statistics, " "):gsub("%f[%w]q%f[%W]", "p25 p50 p75"):gsub("N", "n")))
-  local scope = expression.scope(data, { where = own.where })
-  local rows = vector.integers(scope.rows or scope:vector(vector.ROW))
-  local levels, members = {}, {}
-  if own.by then
-    levels, members = summary.groups(data:find(own.by), rows)
-    rows = list.concat(table.unpack(members))
-  end
-  local lines = {}
-  for g, some in ipairs(list.concat(members, { rows })) do
-    for _, name in ipairs(varlist.required(data, own.variables, "tabstat")) do
-      local source = data:gather({ name }, some)[1]
-      lines[#lines + 1] = list.concat(
-        { levels[g] or "Total", name },
-        list.map(wanted, function(statistic)
-          local known = statistics.named(statistic) or errors.raise("tabstat: there is no statistic '%s'", statistic)
-          local found = statistics.column(known --[[@as any]], source) or errors.raise("tabstat: '%s' is text", name)
-          return found.type == "date" and column.show(found, found.values[1] // 1) or text.number(found.values[1], 5)
-        end)
-      )
-    end
-  end
-  return { says = text.table(list.concat({ own.by or "", "Variable" }, wanted), lines, "ll") }
-end
-
----@param own table
----@return plateau.Reply
 local function list_data(own)
   local listed = session.data():list(own.variables, { where = own.where })
   local hidden = {}
+  local coded = list.filter(own.label and {} or listed.names, function(name)
+    return listed.frame.columns[name].value_labels
+  end)
+  listed.frame = coded[1] and listed.frame:label_values(coded) or listed.frame
   local function abridge(field, noun, most)
     if not own.all and #listed[field] > most then
       hidden[#hidden + 1] = text.count(#listed[field] - most, noun)
@@ -130,18 +156,22 @@ local function list_data(own)
 end
 
 ---@type plateau.CommandGroup
-return {
+local group = {
   title = "Looking at data",
   {
     name = "describe",
     shortest = "d",
     summary = "Show each variable's type, missing values and label.",
     argument = VARIABLES,
-    spellings = { spellings.without_effect("short", "Has no effect.") },
+    options = { { name = "short", type = "boolean", help = "Only the counts of rows and variables." } },
+    spellings = {
+      spellings.without_effect("fullnames", "Has no effect."),
+      spellings.without_effect("compact", "Has no effect."),
+    },
     examples = { "describe id-gene5" },
     run = function(own)
       local data = session.data()
-      return { value = data:describe(own.variables), returns = { N = data.size, k = #data.order } }
+      return { value = data:describe(own.short and {} or own.variables), returns = { N = data.size, k = #data.order } }
     end,
   },
   {
@@ -150,10 +180,15 @@ return {
     summary = "Show the data's cells.",
     argument = VARIABLES,
     takes_rows = true,
-    options = { { name = "all", type = "boolean", help = "Show everything, however long or wide." } },
+    options = {
+      { name = "all", type = "boolean", help = "Show everything, however long or wide." },
+      { name = "label", type = "boolean", default = true, help = "Show labels, and not codes." },
+    },
     spellings = {
       spellings.without_effect("noobs", "Has no effect."),
       spellings.without_effect("clean", "Has no effect."),
+      spellings.without_effect("table", "Has no effect."),
+      spellings.without_effect("divider", "Has no effect."),
       options.merge(spellings.without_effect("separator", "Has no effect."), { type = "integer" }),
       options.merge(spellings.without_effect("sepby", "Has no effect."), { type = "varlist" }),
       options.merge(spellings.without_effect("abbreviate", "Has no effect."), { type = "integer" }),
@@ -202,8 +237,12 @@ return {
       list.map(SHARES, function(name)
         return { name = name, type = "boolean", help = ("The same as percent(%s)."):format(name) }
       end),
-      { { name = "generate", type = "string", help = "Make a 0/1 variable for each level, named this and a number." } }
+      {
+        { name = "generate", type = "string", help = "Make a 0/1 variable for each level, named this and a number." },
+        { name = "summarize", type = "variable", help = "Show this variable's mean and SD in each level." },
+      }
     ),
+    spellings = { spellings.without_effect("nofreq", "Has no effect: the counts are always shown.") },
     examples = { "tabulate stage", "tabulate stage relapse, row col chi2" },
     run = tabulate_levels,
   },
@@ -234,6 +273,8 @@ return {
         help = "Those of collapse, and n, q, range, variance.",
       },
       { name = "by", type = "variable", help = "The groups." },
+      { name = "total", type = "boolean", default = true, help = "Show all the groups together, too." },
+      { name = "format", type = "string", help = "Such as %9.2f." },
     },
     spellings = {
       options.merge(spellings.without_effect("columns", "Has no effect."), { type = "string" }),
@@ -255,9 +296,11 @@ return {
     argument = { name = "variables", type = "varlist", required = true, help = "The characteristics." },
     takes_rows = true,
     passes = table1.options,
-    examples = { "table1 age sex stage wbc, by(arm)" },
+    examples = { "table1 age sex stage wbc, by(arm) median(wbc) tests" },
     run = function(own, passed)
       return { value = session.data():table1(own.variables, passed) }
     end,
   },
 }
+
+return list.append(group, require "plateau.commands.finding")

@@ -4,20 +4,25 @@ local instead = {}
 
 for names, advice in pairs {
   ["browse br edit"] = "use list",
-  ["codebook inspect misstable mdesc ds"] = "use describe or summarize",
+  misstable = "use describe",
+  labelbook = "use 'label list'",
+  ["ttest ranksum kwallis oneway prtest"] = "use 'table1 VARIABLES, by(GROUP) tests'",
+  streset = "repeat stset",
+  tab2 = "use tabulate",
+  syntax = "use args",
   ["table dtable"] = "use tabulate, tabstat or table1",
-  ["insheet infile infix webuse"] = "use 'use FILE', or 'sysuse cohort' for example data",
-  ["outsheet outfile saveold"] = "use save",
+  ["infile infix webuse"] = "use 'use FILE', or 'sysuse cohort' for example data",
+  ["outsheet outfile"] = "use save",
   ["joinby cross"] = "use merge",
-  ["stsum stci stdescribe ltable"] = "use 'sts list'",
+  ltable = "use 'sts list'",
   ["strsmix strsnmix cureregr stpm2"] = "use 'curefit, incidence(VARIABLES) latency(VARIABLES)'",
   ["stcurve twoway coefplot scatter line histogram hist kdensity marginsplot"] = "use graph",
   estat = "use 'estimates table' for AIC and BIC, or score for concordance",
   ["esttab eststo estout outreg2 etable putexcel putdocx"] = "use 'estimates table' and 'export results'",
-  ["program args syntax mata matrix mat tokenize gettoken postfile post file error"] = "write that part in Lua",
+  ["mata matrix mat gettoken postfile post file error"] = "write that part in Lua",
   ["ssc net which findit search update adopath sysdir cls pause timer"] = "plateau has no need of it",
   ["shell winexec copy rmdir type"] = 'in Lua, os.execute "COMMAND" runs a program',
-  ["mvencode pctile centile _pctile"] = "use recode, egen or xtile",
+  ["pctile centile"] = "use _pctile, egen or xtile",
   ["frame frames frlink frget"] = "use preserve and restore, or tempfile",
 } do
   for name in names:gmatch "%S+" do
@@ -28,12 +33,11 @@ end
 local OTHERS = [[
   anova areg assertnested bitest bootstrap bsample cc cf char ci cii clogit collect compare contrast corr correlate cs
   cumul datasignature drawnorm dyndoc estimate factor fillin glm icd10 icd9 insobs intreg ipolate ir jackknife kap
-  ksmirnov kwallis lasso lincom logistic logit lookfor lowess margins mean median melogit mestreg mi mixed mkspline
-  mlogit nbreg nlcom note notes nptrend numlabel ologit oneway pca permute poisson power probit proportion prtest
-  psmatch2 pwcompare pwcorr qreg range ranksum ratio recast reg regress roccomp roctab rolling sample sdtest separate
-  signrank sktest snapspan spearman stack statsby stbase stcrreg stfill stgen stintcox stintreg stjoin stphplot stphtest
-  stptime strate stsplit stvary svy svyset swilk tab2 tabi tabodds teffects test testparm tobit total tsfill tsset ttest
-  unicode xpose xtgee xtlogit xtreg xtset xtsum
+  ksmirnov lasso lincom logistic logit lowess margins mean median melogit mestreg mi mixed mkspline mlogit nbreg nlcom
+  nptrend numlabel ologit pca permute poisson power probit proportion psmatch2 pwcompare pwcorr qreg range ratio reg
+  regress roccomp roctab rolling sdtest separate signrank sktest snapspan spearman stack statsby stbase stcrreg stfill
+  stgen stintcox stintreg stjoin stphplot stphtest stptime strate stsplit stvary svy svyset swilk tabi tabodds teffects
+  test testparm tobit total tsfill tsset unicode xpose xtgee xtlogit xtreg xtset xtsum
 ]]
 for name in OTHERS:gmatch "%S+" do
   instead[name] = ""

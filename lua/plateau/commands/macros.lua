@@ -11,6 +11,7 @@ local words = require "plateau.commands.words"
 local macros = {}
 
 local LONGEST_LINE = 16000000
+local CLOCKS = { S_DATE = "current_date", S_TIME = "current_time" }
 
 ---@param length integer
 local function check_length(length)
@@ -28,6 +29,7 @@ end
 ---@field preserved? { data: plateau.Frame?, saved: plateau.Frame? }
 ---@field delimiter? string after `#delimit ;`
 ---@field pending? string what followed the last semicolon on its line
+---@field returns? table<string, plateau.Scalar> what a program will leave in r()
 ---@field undecided table<integer, boolean> at each depth of blocks, whether an `else` is still to run
 local Scope = {}
 
@@ -57,9 +59,13 @@ function Scope.__close(self)
 end
 
 ---Begins a scope, which ends when the value is closed.
+---@param arguments? string[] for the macros 1, 2, 3...
 ---@return plateau.MacroScope
-function macros.open()
+function macros.open(arguments)
   macros.scope = setmetatable({ locals = {}, variables = {}, undecided = {}, outer = macros.scope }, Scope)
+  for k, argument in ipairs(arguments or {}) do
+    macros.set(tostring(k), argument)
+  end
   return macros.scope
 end
 
@@ -204,10 +210,11 @@ function macros.expand(line, keeps_dollars)
   local function with_globals(part)
     return (
       part:gsub("(\\?)%$({?)([%a_][%w_]*)(}?)", function(escape, open, name, close)
-        if escape ~= "" or keeps_dollars and not macros.globals[name] then
+        local content = macros.globals[name] or CLOCKS[name] and stored.lookup("c", CLOCKS[name])
+        if escape ~= "" or keeps_dollars and not content then
           return "$" .. open .. name .. close
         end
-        return (macros.globals[name] or "") .. (open == "" and close or "")
+        return (content or "") .. (open == "" and close or "")
       end)
     )
   end

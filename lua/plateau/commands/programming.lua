@@ -157,6 +157,23 @@ local function without_effect(name, summary, example)
   }
 end
 
+---@param kind "scalar"|"local"
+---@param example string
+---@return plateau.Command
+local function returning(kind, example)
+  return {
+    name = "return " .. kind,
+    summary = ("In a program, leave a %s in r() when it ends."):format(kind == "local" and "text" or "number"),
+    argument = DEFINITION,
+    verbatim = true,
+    examples = { example },
+    run = function(own)
+      local name, content, value = macros.read_definition(own.text)
+      macros.scope.returns = options.merge(macros.scope.returns or {}, { [name] = value or content })
+    end,
+  }
+end
+
 ---@type plateau.CommandGroup
 return {
   title = "Programming",
@@ -194,6 +211,30 @@ return {
     run = function(own)
       for _, name in ipairs(own.text == "_all" and list.keys(macros.globals) or list.words(own.text)) do
         macros.globals[name] = nil
+      end
+    end,
+  },
+  {
+    name = "args",
+    summary = "Give names to the macros 1, 2 and so on.",
+    argument = argument("names", "One for each."),
+    examples = { "tokenize age wbc", "args first second", "summarize `second'" },
+    run = function(own)
+      for k, name in ipairs(list.words(own.text)) do
+        macros.set(name, macros.get(tostring(k)))
+      end
+    end,
+  },
+  {
+    name = "tokenize",
+    summary = "Put each word in a macro: 1, 2 and so on.",
+    argument = options.merge(argument("text", "Words, with spaces between them."), { required = false }),
+    examples = { "tokenize age wbc", "summarize `2'" },
+    run = function(own)
+      local found, k = macros.words(own.text or ""), 1
+      while found[k] or macros.get(tostring(k)) ~= "" do
+        macros.set(tostring(k), found[k])
+        k = k + 1
       end
     end,
   },
@@ -269,6 +310,8 @@ return {
       return listed("r(%s)", session.state.returned or {})
     end,
   },
+  returning("scalar", "return scalar half = 1 / 2"),
+  returning("local", "return local note done"),
   {
     name = "ereturn list",
     shortest = "eret li",
@@ -330,4 +373,12 @@ return {
   },
   without_effect("version", "Has no effect.", "version 17"),
   without_effect("compress", "Has no effect: every number is kept in full.", "compress"),
+  options.merge(
+    without_effect("recast", "Has no effect: every number is a double.", "recast double age"),
+    { verbatim = false }
+  ),
+  options.merge(
+    without_effect("notes", "Has no effect: a dataset has no notes.", "notes: checked"),
+    { shortest = "note" }
+  ),
 }

@@ -91,10 +91,19 @@ return {
     summary = "Fit a parametric survival model: curefit with nocure.",
     options = {
       { name = "distribution", type = "string", choices = list.keys(LAWS), required = true, help = "The law." },
+      {
+        name = "time",
+        type = "boolean",
+        help = "Time ratios, which the log-normal, log-logistic and gamma always show.",
+      },
     },
     passes = of_curefit "robust cluster",
+    spellings = { spellings.switch("tr", "The same as time.", { time = true }) },
     examples = { "streg age i.arm, distribution(weibull)" },
   }, function(own)
+    if own.time and families.of({ model = LAWS[own.distribution] }).ratio ~= "time" then
+      errors.raise("streg: the %s model has hazard ratios here, and no time ratios", own.distribution)
+    end
     return { model = LAWS[own.distribution] }
   end),
 }

@@ -189,6 +189,15 @@ return {
     passes = rows.expand_options,
     examples = { "expand 2 if relapse, generate(copy)" },
   },
+  verb {
+    name = "sample",
+    summary = "Keep a random share of the rows.",
+    argument = { name = "size", type = "number", required = true, help = "A percentage." },
+    takes_rows = true,
+    within_groups = true,
+    passes = rows.sample_options,
+    examples = { "sample 50, by(arm)" },
+  },
   {
     name = "input",
     summary = "Type data in: a line for each row, and then 'end'.",

@@ -121,7 +121,7 @@ local function log_commands(family, field, opening)
   }, {
     name = family .. " close",
     summary = "Stop recording.",
-    argument = { name = "which", type = "string", choices = { "_all" }, help = "Has no effect: there is only one." },
+    argument = { name = "which", type = "string", help = "Has no effect: there is only one." },
     unlogged = true,
     examples = { example, "summarize age", family .. " close" },
     run = close,
@@ -135,6 +135,7 @@ local open_log, close_log = log_commands("log", "log", {
     files.replace,
     { name = "append", type = "boolean", help = "Add to the end of the file." },
     { name = "text", type = "boolean", help = "Has no effect: a log is always plain text." },
+    { name = "name", type = "string", help = "Has no effect: there is only one log." },
   },
   preamble = function()
     return ""

@@ -7,6 +7,7 @@ local errors = require "plateau.base.errors"
 local expression = require "plateau.data.expression"
 local format = require "plateau.data.format"
 local frame = require "plateau.data.frame"
+local functions = require "plateau.data.expression.functions"
 local list = require "plateau.base.list"
 local result = require "plateau.base.result"
 local session = require "plateau.commands.session"
@@ -66,7 +67,7 @@ local function constants()
   local today, now = os.date "%e %b %Y", os.date "%H:%M:%S"
   local found = { pi = math.pi, N = data.size, k = #data.order, current_date = today, current_time = now, os = "Unix" }
   found.rc, found.level, found.username, found.pwd =
-    session.state.rc or 0, 95, os.getenv "USER", session.folder and session.folder()
+    session.state.rc or 0, 95, os.getenv "USER" or "", session.folder and session.folder()
   return found
 end
 
@@ -146,14 +147,15 @@ function stored.substitute(source, in_form_only)
     local past = first >= at and (masked:match("^%b()()", after) or masked:match("^%b[]()", after) or after)
     local brackets = past and source:sub(after, past - 1)
     local value = brackets and masked:sub(first, first) == source:sub(first, first) and meaning(name, brackets)
-    local count = brackets
-      and (name == "runiform" or name == "rnormal")
-      and #words.split(brackets:sub(2, -2):gsub("%s", ""))
+    local parameters = brackets and masked:sub(first, first) ~= "_" and (functions[name] or {}).parameters
+    local count = parameters and brackets:find "^%(" and #words.split(brackets:sub(2, -2):gsub("%s", ""))
     if value then
       value = in_form_only and 0 or value()
       value = type(value) == "string" and '"' .. value:gsub('"', '""') .. '"' or "(" .. stored.spelled(value) .. ")"
       pieces[#pieces + 1], at = source:sub(at, first - 1) .. value:gsub("^%(%.%)$", "."), past
-    elseif brackets ~= "" and (count == 0 or count == 2) and not in_form_only then
+    elseif name == "rnormal" and count == 1 and not in_form_only then
+      session.warn "One argument of rnormal is its seed, where Stata's is the mean; for that, write rnormal(MEAN, 1)."
+    elseif count and parameters[count] and not in_form_only then
       draws = draws + 1
       local seed = core.derive_seed(session.state.settings.seed or 1, "draw " .. draws) & (1 << 48) - 1
       local inside = stored.substitute(brackets:sub(2, -2))

@@ -42,20 +42,27 @@ return {
       { "Operators", "+ - * / ^ == != < <= > >= & | !" },
       { "Values", 'Numbers, "text", . for missing, _n and _N, x[_n-1], r(mean), e(ll), _b[age], _t and _d.' },
       { "Names", "A name with unusual characters goes in backticks: `HLA-A`." },
-      { "Numbers", "abs ceil exp floor int invlogit log log2 log10 logit max min mod round sign sqrt" },
+      {
+        "Numbers",
+        "abs ceil clip exp floor int invlogit irecode log log2 log10 logit max min mod recode reldif round sign"
+          .. " sqrt",
+      },
       { "Tests", "cond inlist inrange missing" },
       {
         "Text",
         "char itrim length lower ltrim proper real regexm regexr regexs reverse rtrim string strmatch strpos strrpos"
-          .. " subinstr subinword substr trim upper ustrlen usubstr word wordcount",
+          .. " subinstr subinword substr strtoname trim upper ustrlen ustrpos ustrregexra usubstr word wordcount",
       },
       {
         "Dates",
-        "age date datediff day dofc dow doy halfyear mdy mofd month quarter td week year; one date minus another"
-          .. " gives days.",
+        "age clock date datediff day dofc dofm dofq dow doy halfyear hh mdy mm mofd month qofd quarter ss td week year"
+          .. " ym yq; one date minus another gives days.",
       },
-      { "Columns", "mean median sd sum runiform rnormal; sum is the running sum." },
-      { "Chance", "chi2tail invnormal normal" },
+      { "Columns", "mean median sd sum; sum is the running sum." },
+      {
+        "Chance",
+        "chi2tail Ftail invnormal normal ttail rbinomial rexponential rnormal runiform runiformint rweibull",
+      },
     },
   },
   macros = {
@@ -78,6 +85,7 @@ return {
       { "while `i' < 10 {", "In these conditions, missing is larger than any number, as in Stata." },
       { "if r(N) > 0 {", "With else if and else. One command may follow without braces." },
       { "continue", "Go on to the next turn; with ', break', leave the loop." },
+      { "program define hello", "The lines up to 'end' become a command; see 'help program'." },
       { "quietly {", "Also capture and noisily." },
     },
   },

@@ -19,7 +19,7 @@ function captions.of(d, names)
 end
 
 ---@param labels plateau.Labels
----@param part string such as "age", "rx=Lev" or "rcs(age)"
+---@param part string such as "age", "rx=Lev", "rcs(age)" or its piece "age_s1"
 ---@return string
 local function factor(labels, part)
   for at in part:gmatch "()=" do
@@ -28,8 +28,9 @@ local function factor(labels, part)
       return label .. ": " .. part:sub(at + 1)
     end
   end
-  local spline, rest = part:match "^rcs%((.*)%)(.-)$"
-  return labels[part] or labels[spline] and (labels[spline] .. ", spline " .. rest):match "(.*%S)" or part
+  local name, piece = part:match "^(.*)_s(%d+)$"
+  local label = labels[name or part:match "^rcs%((.*)%)$"]
+  return labels[part] or label and label .. ", spline" .. (piece and " " .. piece or "") or part
 end
 
 ---A variable, a level or a product in words: "age" is "Age (years)", and "rx=Lev#sex=Male" is "Arm: Lev x Sex: Male".

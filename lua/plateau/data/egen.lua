@@ -31,7 +31,16 @@ egen.options = {
   { name = "at", type = "numbers", help = "cut: the limits. A value gets the lower limit of its interval." },
   { name = "group", type = "integer", min = 1, max = 1000, help = "cut: so many groups of equal size, from 0." },
   { name = "icodes", type = "boolean", help = "cut: the codes 0, 1, 2... in place of the limits." },
-  { name = "punct", type = "string", help = "concat: the text between the parts." },
+  { name = "punct", type = "string", help = "concat, ends: the text between the parts." },
+  { name = "head", type = "boolean", help = "ends: what comes before the first punct; the default." },
+  { name = "tail", type = "boolean", help = "ends: what comes after it." },
+  { name = "last", type = "boolean", help = "ends: what comes after the last." },
+  { name = "minmode", type = "boolean", help = "mode: the smallest of several, in place of a missing value." },
+  { name = "maxmode", type = "boolean", help = "mode: the largest of several." },
+  { name = "strok", type = "boolean", help = "rownonmiss: has no effect, since text is always counted." },
+  { name = "from", type = "integer", help = "seq: the first number; 1 by default." },
+  { name = "to", type = "integer", help = "seq: the last, after which it starts again." },
+  { name = "block", type = "integer", min = 1, help = "seq: how many rows have each number." },
   { name = "values", type = "numbers", help = "anymatch, anycount: the values to look for." },
 }
 
@@ -133,7 +142,7 @@ for name, statistic in pairs {
     return statistic == "missing" and numbers(call, { "subtract", count, made.values }) or made
   end
   for each in name:gmatch "%S+" do
-    FUNCTIONS[each] = { make = make, takes = ({ sum = "missing", pctile = "p" })[statistic] }
+    FUNCTIONS[each] = { make = make, takes = ({ sum = "missing", pctile = "p", count = "strok" })[statistic] }
   end
 end
 
@@ -165,8 +174,43 @@ FUNCTIONS.std = {
 }
 
 FUNCTIONS.seq = {
+  takes = "from to block",
   make = function(call)
-    return numbers(call, core.running_sum(call.scope:vector(1), call.scope:groups()))
+    local from, to = call.settings.from or 1, call.settings.to
+    local before = { "subtract", core.running_sum(call.scope:vector(1), call.scope:groups()), 1 }
+    local steps = { "floor", { "divide", before, call.settings.block or 1 } }
+    steps = to and { "mod", steps, math.abs(to - from) + 1 } or steps
+    return numbers(call, { to and to < from and "subtract" or "add", from, steps })
+  end,
+}
+
+FUNCTIONS.mode = {
+  takes = "minmode maxmode",
+  make = function(call)
+    local scope, source = call.scope, argument(call, true)
+    local by = scope:groups() or { count = 1, of = scope:vector(1) }
+    local ties = core.group_rows({ by.of, column.sort_key(source) }, scope.size)
+    local counts = core.aggregate(source.values, ties, "count")
+    local within = { count = by.count, of = vector.at(by.of, ties.first) }
+    local is_mode = { "equal", counts, vector.at(core.aggregate(counts, within, "max"), within.of) }
+    local modes = vector.of({ "choose", is_mode, vector.at(source.values, ties.first), MISSING }, ties.count)
+    local is_settled = (call.settings.minmode or call.settings.maxmode) and 1
+      or { "equal", core.aggregate(modes, within, "count"), 1 }
+    local chosen = core.aggregate(modes, within, call.settings.maxmode and "last" or "first")
+    return column.with_values(source, vector.at(vector.of({ "choose", is_settled, chosen, MISSING }, by.count), by.of))
+  end,
+}
+
+FUNCTIONS.ends = {
+  takes = "punct head tail last",
+  make = function(call)
+    local source, punct = argument(call, true), (call.settings.punct or " "):gsub("%p", "%%%0")
+    local made = column.texts(list.map(source.levels or errors.raise "egen: ends takes text", function(level)
+      return call.settings.tail and (level:match(punct .. "(.*)$") or "")
+        or level:match(call.settings.last and "^.*" .. punct .. "(.*)$" or "^(.-)" .. punct)
+        or level
+    end))
+    return column.with_values(made, vector.at(made.values, source.values))
   end,
 }
 

@@ -48,6 +48,7 @@ local function laid_out(layout, days)
     parts
   )
   local shown, at = {}, 1
+  layout = (layout:find "[CYND]" and not layout:find "(%u)%1") and layout:gsub("[CYND]", "%0%0") or layout -- as in CYND
   while at <= #layout do
     local before = at
     for k, code in ipairs(DATE_CODES) do

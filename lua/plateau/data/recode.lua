@@ -37,6 +37,10 @@ local function read_rules(written)
   bare = bare:find "%(" and bare or bare:gsub("[^=]+= ?[^%s=]+", "(%0)")
   local rest = bare:gsub("%b()", function(rule)
     local from, to, label = rule:match "^%(([^=]+)= ?([^%s#]+) ?#?(%d*) ?%)$"
+    if not from then
+      from, to, labels[#labels + 1] = rule:match "^%(([^=]+)= ?([^%s#]+) ([%a_][%w_]*) ?%)$"
+      label = #labels
+    end
     if not from or #rules == MOST_RULES then
       refuse_rules(written)
     end
@@ -179,6 +183,16 @@ function recode.xtile(d, name, source, given)
   return compute.adding(scope, name, column.numbers(scope:spread(place)), {})
 end
 
+---@param d plateau.Frame
+---@param variables string|string[]
+---@param owner string
+---@return string[]
+local function numbers_among(d, variables, owner)
+  return list.filter(varlist.required(d, variables, owner), function(name)
+    return d.columns[name].type == "number"
+  end)
+end
+
 ---@type plateau.Option[]
 recode.mvdecode_options = {
   { name = "mv", type = "numbers", required = true, help = "The codes that mean a missing value." },
@@ -192,11 +206,32 @@ recode.mvdecode_options = {
 ---@return plateau.Frame
 function recode.mvdecode(d, variables, given)
   local settings = options.check(recode.mvdecode_options, given, "mvdecode")
-  local names = list.filter(varlist.required(d, variables, "mvdecode"), function(name)
-    return d.columns[name].type == "number"
-  end)
+  local names = numbers_among(d, variables, "mvdecode")
   local rule = ("(%s = .)"):format(table.concat(list.map(settings.mv, column.digits), " "))
   return recode.run(d, names, rule, { where = settings.where })
+end
+
+---@type plateau.Option[]
+recode.mvencode_options = {
+  { name = "mv", type = "number", required = true, help = "The code." },
+  { name = "override", type = "boolean", help = "Go ahead even if a variable has that value already." },
+  expression.where,
+}
+
+---Gives missing numbers a code. Text and dates are passed over.
+---@param d plateau.Frame
+---@param variables string|string[]
+---@param given table see `recode.mvencode_options`
+---@return plateau.Frame
+function recode.mvencode(d, variables, given)
+  local settings = options.check(recode.mvencode_options, given, "mvencode")
+  local names, scope = numbers_among(d, variables, "mvencode"), expression.scope(d, settings)
+  for _, name in ipairs(settings.override and {} or names) do
+    if #vector.where({ "equal", scope:chosen(d.columns[name].values), settings.mv }, scope.size) > 0 then
+      errors.raise("mvencode: '%s' has the value %s already; add override", name, column.digits(settings.mv))
+    end
+  end
+  return recode.run(d, names, ("(. = %s)"):format(column.digits(settings.mv)), { where = settings.where })
 end
 
 return recode

@@ -141,6 +141,33 @@ function rows.expand(d, count, given)
 end
 
 ---@type plateau.Option[]
+rows.sample_options = {
+  { name = "count", type = "boolean", help = "The size is a number of rows, and not a percentage." },
+  expression.where,
+  expression.by,
+  options.seed,
+}
+
+---Keeps a random share of the rows, in their order. Those that `where` does not choose all stay.
+---@param d plateau.Frame
+---@param size number
+---@param given? table see `rows.sample_options`
+---@return plateau.Frame
+function rows.sample(d, size, given)
+  local settings = options.check(rows.sample_options, given, "sample")
+  if type(size) ~= "number" or size < 0 or size > 100 and not settings.count then
+    errors.raise "sample: give a percentage, or a number of rows and the option count"
+  end
+  local scope = expression.scope(d, settings)
+  local by = scope:groups() or { count = 1, of = scope:vector(1) }
+  local shuffled = core.order_rows({ core.uniform(scope.size, core.derive_seed(settings.seed, "sample")) }, scope.size)
+  local places = core.scatter(vector.places { count = by.count, of = vector.at(by.of, shuffled) }, shuffled, scope.size)
+  local wanted = settings.count and size
+    or { "round", { "multiply", vector.at(vector.sizes(by), by.of), size / 100 }, 1 }
+  return rows.only(d, (vector.where(scope:spread({ "at_most", places, wanted }, vector.of(1, d.size)), d.size)))
+end
+
+---@type plateau.Option[]
 rows.assert_options = { expression.where, expression.by }
 
 ---The frame itself, if a condition holds in every row. Where a missing value leaves it unknown, Stata's rule decides.

@@ -4,47 +4,15 @@ local codes = require "plateau.base.codes"
 local errors = require "plateau.base.errors"
 local files = require "plateau.io.files"
 local host = require "plateau.host"
-local interpreter = require "plateau.shell.interpreter"
 local list = require "plateau.base.list"
 local macros = require "plateau.commands.macros"
 local prefixes = require "plateau.commands.prefixes"
 local session = require "plateau.commands.session"
 local text = require "plateau.base.text"
-local words = require "plateau.commands.words"
-
-local DEEPEST_RUN = 20
-local depth = 0
-
----@param own table
-local function run(own)
-  if depth == DEEPEST_RUN then
-    errors.raise("run: files run each other %d deep; does one run itself?", depth)
-  end
-  depth = depth + 1
-  local _restore <close> = setmetatable({}, {
-    __close = function()
-      depth = depth - 1
-    end,
-  })
-  local path = words.path(own.file, ".do")
-  interpreter.run_file(path)
-  -- A .do file's lines enter the command log one by one.
-  if not interpreter.is_do_file(path) then
-    session.remember(("run %q"):format(path))
-  end
-end
 
 ---@type plateau.CommandGroup
-return {
+local group = {
   title = "Folders and scripts",
-  {
-    name = "run",
-    summary = "Run a .do file or a Lua script; 'do' means the same.",
-    argument = { name = "file", type = "file", required = true, help = "A name without an ending means .do." },
-    unlogged = true,
-    examples = { "cmdlog using work.lua", "summarize age", "cmdlog close", "do work.lua" },
-    run = run,
-  },
   {
     name = "cd",
     summary = "Change the working folder.",
@@ -121,3 +89,5 @@ return {
     end,
   },
 }
+
+return list.append(group, require "plateau.shell.programs")

@@ -73,8 +73,14 @@ local CLAIMS = {
     return not rest:find "^[({]" and not dialect.is_lua_value(rest)
       or rest:find "^%b()%s*%S" and not load("display" .. rest)
   end,
+  notes = function()
+    return not rawget(_G, "notes")
+  end,
+  program = function(rest)
+    return rest:find "^%s+[%a_]"
+  end,
   ["return list"] = function(rest)
-    return rest:find "^%s+list?%s*$"
+    return rest:find "^%s+list?%s*$" or rest:find "^%s+scalar%s+[%w_]+%s*=" or rest:find "^%s+local%s"
   end,
   ["local"] = function(rest)
     local name, after = rest:match "^%s+([%w_]+)%s*(.*)$"

@@ -34,7 +34,8 @@ end
 local function looks_like_lua(line)
   local word, rest = line:match "^%s*([%a_][%w_]*)(.*)$"
   if word == "do" then
-    return not rest:find "^%s+[^%s=(]+%s*$" and not rest:find '^%s+"'
+    local has_arguments = rest:find "^%s+[^=(\n]+$" and not dialect.is_unfinished(select(2, compile(line)))
+    return not rest:find "^%s+[^%s=(]+%s*$" and not rest:find '^%s+"' and not has_arguments
   elseif not word or not compile("local " .. word) or rest:find "^%s*[{=]" or rest:find "^[^%s,]" then
     return true
   end
@@ -152,16 +153,22 @@ function interpreter.run_expanded(line)
   end
 end
 
----@param typed string the line that begins with `input`
+---`input` and `program` take the lines up to `end`.
+---@param typed string
 ---@param next_line fun(): string
----@return plateau.Statement
-local function read_input(typed, next_line)
-  local family, variables = translate.opening(typed)
-  local rows, line = {}, next_line()
-  while not line:find "^%s*end%s*$" do
-    rows[#rows + 1], line = line:match "%S.*", next_line()
+---@return plateau.Statement? nil for any other line
+local function read_to_end(typed, next_line)
+  local family, rest = translate.opening(typed)
+  local name = family[1] and family[1].name
+  local command = (name == "input" or name == "program") and rest:find "^%s+[%a_]" and commands.choose(family, rest)
+  if not command or command.name ~= name then
+    return nil
   end
-  return { source = translate.call(family[1], words.trim(variables), { lines = rows }), command = family[1] }
+  local held, line = {}, next_line()
+  while not line:find "^%s*end%s*$" do
+    held[#held + 1], line = line:match "%S.*", next_line()
+  end
+  return { source = translate.line(typed, { lines = held }), command = command }
 end
 
 ---The next statement, or nil at the end of the input.
@@ -182,8 +189,10 @@ function interpreter.read(next_line)
     local header = blocks.header(whole)
     if header then
       return { source = blocks.translate(header, next_whole) }
-    elseif whole:find "^%s*input%s+[%a_]" then
-      return read_input(whole, next_whole)
+    end
+    local with_lines = read_to_end(whole, next_whole)
+    if with_lines then
+      return with_lines
     end
     typed = may_be_block and typed or whole
   end
@@ -199,12 +208,7 @@ end
 ---@param source fun(): string?
 ---@param name string
 ---@param echo? boolean show each line before its output
----@param arguments? string[] for the macros 1, 2, 3...
-function interpreter.run_lines(source, name, echo, arguments)
-  local _scope <close> = macros.open()
-  for k, argument in ipairs(arguments or {}) do
-    macros.set(tostring(k), argument)
-  end
+function interpreter.run_here(source, name, echo)
   local number, first = 0, 0
   local function next_line(continuing)
     local line = source()
@@ -229,6 +233,16 @@ function interpreter.run_lines(source, name, echo, arguments)
   if not succeeded and not message:find(prefixes.EXIT, 1, true) then
     error(errors.is_interrupt(message) and message or ("%s:%d: %s"):format(name, first, message), 0)
   end
+end
+
+---The same with local macros of their own.
+---@param source fun(): string?
+---@param name string
+---@param echo? boolean
+---@param arguments? string[] for the macros 1, 2, 3...
+function interpreter.run_lines(source, name, echo, arguments)
+  local _scope <close> = macros.open(arguments)
+  interpreter.run_here(source, name, echo)
 end
 
 ---@param path string

@@ -9,6 +9,7 @@ local literal = require "plateau.base.literal"
 local macros = require "plateau.commands.macros"
 local options = require "plateau.base.options"
 local session = require "plateau.commands.session"
+local synonyms = require "plateau.commands.synonyms"
 local words = require "plateau.commands.words"
 
 local translate = {}
@@ -91,7 +92,7 @@ local function callee(command)
   if rawget(_G, first) ~= nil or not load("local " .. first) then
     first = ('require("plateau.commands").global(%q)'):format(first)
   end
-  return second and first .. "." .. second or first
+  return second and (load("local " .. second) and "%s.%s" or "%s[%q]"):format(first, second) or first
 end
 
 ---An expression in which exp(x) and the like are Lua's math.exp(x).
@@ -187,7 +188,7 @@ end
 ---@return string? word
 function translate.opening(line)
   local prefixes, bare = translate.prefixes(line)
-  local word, rest = bare:match "^%s*([%a_][%w_]*)(.*)$"
+  local word, rest = synonyms.replace(bare):match "^%s*([%a_][%w_]*)(.*)$"
   if not word or rest:find '^[^%s,("]' then
     return {}, "", prefixes
   end
@@ -198,7 +199,7 @@ end
 ---@param argument any
 ---@param given table
 ---@return string
-function translate.call(command, argument, given)
+local function call(command, argument, given)
   local arguments = { argument ~= nil and literal(argument) or nil }
   if next(given) or type(argument) == "table" then
     arguments[#arguments + 1] = literal(given)
@@ -208,9 +209,10 @@ function translate.call(command, argument, given)
 end
 
 ---@param line string
+---@param more? table options that the line itself cannot hold
 ---@return string? source nil unless the line begins with a command
 ---@return plateau.Command?
-function translate.line(line)
+function translate.line(line, more)
   local family, rest, prefixes = translate.opening(translate.uncomment(line))
   if #family == 0 then
     return nil
@@ -233,7 +235,7 @@ function translate.line(line)
     given = read_options(command, body:sub(comma + 1))
     argument = read_head(command, body:sub(1, comma - 1), given)
   end
-  return translate.call(command, argument, options.merge(given, prefixes)), command
+  return call(command, argument, options.merge(given, prefixes, more or {})), command
 end
 
 return translate

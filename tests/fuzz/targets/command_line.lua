@@ -20,8 +20,9 @@ end
 -- With its strings taken out, a call of literals has at most its own brackets.
 local function check_is_one_call(source)
   local bare = source:gsub("\\.", ""):gsub('"[^"]*"', '""')
-  assert(load(source, "=translation", "t", {}), source)
-  assert(bare:find '^[%w_.]+[ (][%w_%s{}=,.+%-"%[%]]*%)?$', source)
+  if not (load(source, "=translation", "t", {}) and bare:find '^[%w_.%[%]"]+[ (][%w_%s{}=,.+%-"%[%]]*%)?$') then
+    error("not one call: " .. source)
+  end
 end
 
 return {

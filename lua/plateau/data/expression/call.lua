@@ -45,6 +45,9 @@ local function result_type(name, arguments)
     local suffix = ({ ["?"] = " if you wish", ["+"] = " or several" })[letter:sub(2)] or ""
     return ", " .. (SPOKEN[TYPES[letter:sub(1, 1)]] or "a value") .. suffix
   end)
+  if given:find "d" and not given:find "t" and not name:find "^%a" then
+    advice = "; write a date as td(31dec2020), and take one date from another to get days"
+  end
   local takes = name:find "^[%w_]+$" and ("; it takes %s"):format(usual:sub(3)) or ""
   local shown = found[1] and text.some(found) or "nothing"
   return errors.raise("%s cannot be applied to %s%s%s", name, shown, takes, advice) --[[@as any]]
@@ -140,7 +143,7 @@ return function(scope, name, arguments)
     errors.raise("a function takes at most %d arguments", MOST_ARGUMENTS)
   end
   adapt_constants(arguments, called.alike_from or #arguments + 1)
-  local result = { type = result_type(name, arguments) }
+  local result = { type = result_type(name, arguments), format = called.format }
   scope.seen.decides = scope.seen.decides or called.decides or called.searches
   if called.whole then
     result.formula, result.levels = called.whole(scope, arguments)

@@ -47,6 +47,34 @@ dates.mdy = {
     return date.days(year, month, day)
   end,
 }
+dates.clock = {
+  signatures = "ttn?>d dtn?>d",
+  format = "%tc",
+  each = function(value, mask, last_year)
+    if type(value) == "number" then
+      return value
+    end
+    local days = read_date(value, mask, last_year)
+    local hour, minute, second, half = value:lower():match "(%d%d?):(%d%d):?([%d.]*)%s*([ap]?)%.?m?%.?%s*$"
+    hour, minute, second = tonumber(hour), tonumber(minute), second == "" and 0 or tonumber(second)
+    if days and mask:find "h" and not (second and hour < (half == "" and 24 or 13) and minute < 60 and second < 60) then
+      errors.raise("'%s' does not end in a time such as 14:30:00", text.shorten(text.plain(value), 30))
+    elseif days and mask:find "h" then
+      hour = half == "" and hour or hour % 12 + (half == "p" and 12 or 0)
+      return days + (3600 * hour + 60 * minute + second) / 86400
+    end
+    return days
+  end,
+}
+for name, unit in pairs { hh = { 3600, 24 }, mm = { 60, 60 }, ss = { 1, 60 } } do
+  dates[name] = {
+    signatures = "d>n",
+    whole = function(_, arguments)
+      local seconds = { "divide", { "round", { "multiply", arguments[1].formula, 86400000 }, 1 }, 1000 }
+      return { "mod", { "floor", { "divide", seconds, unit[1] } }, unit[2] }
+    end,
+  }
+end
 dates.dofc = {
   signatures = "d>d",
   gives_day = true,
@@ -86,9 +114,26 @@ end)
 define_part("week", function(year, _, _, days)
   return math.min((days - date.days(year, 1, 1)) // 7 + 1, 52)
 end)
-define_part("mofd", function(year, month)
-  return 12 * (year - 1960) + month - 1
-end)
+dates.yofd = dates.year
+
+-- Months and quarters are counted from the start of 1960.
+for letter, months in pairs { m = 1, q = 3 } do
+  define_part(letter .. "ofd", function(year, month)
+    return (12 * (year - 1960) + month - 1) // months
+  end)
+  dates["y" .. letter] = {
+    signatures = "nn>n",
+    each = function(year, period)
+      return period >= 1 and period * months <= 12 and (year - 1960) * 12 / months + period - 1 or nil
+    end,
+  }
+  dates["dof" .. letter] = {
+    signatures = "n>d",
+    each = function(period)
+      return date.days(1960 + period * months // 12, period // 1 * months % 12 + 1, 1)
+    end,
+  }
+end
 
 ---Whole months from one date to a later one. A birthday on 29 February falls on 1 March in other years.
 ---@param from number

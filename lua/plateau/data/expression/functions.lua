@@ -12,6 +12,8 @@
 ---@field searches? boolean a search of empty text is missing, unless it chooses rows
 ---@field across_rows? boolean constant arguments do not make the result constant
 ---@field gives_day? boolean the result has no time of day
+---@field format? string that of the result
+---@field parameters? table<integer, any> how many a random function may have before its seed
 
 ---@type table<string, plateau.Function>
 local functions = {}
@@ -20,6 +22,7 @@ for _, defined in ipairs {
   require "plateau.data.expression.texts",
   require "plateau.data.expression.numbers",
   require "plateau.data.expression.logic",
+  require "plateau.data.expression.random",
   require "plateau.data.expression.patterns",
   (require "plateau.data.expression.dates"),
 } do

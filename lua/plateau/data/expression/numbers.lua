@@ -4,7 +4,6 @@ local core = require "plateau.core"
 local date = require "plateau.data.date"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
-local operands = require "plateau.data.expression.operands"
 local texts = require "plateau.data.expression.texts"
 local vector = require "plateau.data.vector"
 
@@ -93,6 +92,65 @@ for name, build in pairs {
   }
 end
 
+---@param name string
+---@param signatures string
+---@param build fun(x: plateau.Formula, others: plateau.Formula[]): plateau.Formula
+local function comparing(name, signatures, build)
+  numbers[name] = {
+    signatures = signatures,
+    whole = function(scope, arguments)
+      local formulas = list.map(arguments, function(argument)
+        return scope:settled(argument.formula)
+      end)
+      local x = table.remove(formulas, 1)
+      return { "choose", { "missing", x }, 0 / 0, build(x, formulas) }
+    end,
+  }
+end
+
+comparing("clip", "nnn>n ddd>d", function(x, limits)
+  return { "min", { "max", x, limits[1] }, limits[2] }
+end)
+comparing("irecode", "nn+>n", function(x, limits)
+  return vector.fold(
+    "add",
+    list.map(limits, function(limit)
+      return { "otherwise", { "above", x, limit }, 0 }
+    end)
+  )
+end)
+comparing("recode", "nn+>n", function(x, limits)
+  local chosen = limits[#limits]
+  for k = #limits - 1, 1, -1 do
+    chosen = { "choose", { "otherwise", { "at_most", x, limits[k] }, 1 }, limits[k], chosen }
+  end
+  return chosen
+end)
+comparing("reldif", "nn>n", function(x, others)
+  return { "divide", { "abs", { "subtract", x, others[1] } }, { "add", { "abs", others[1] }, 1 } }
+end)
+
+-- Stata stores single precision, so its users write `x == float(0.1)`. Here x is a double, and equals 0.1 itself.
+numbers.float = {
+  signatures = "n>n",
+  whole = function(_, arguments)
+    return arguments[1].formula
+  end,
+}
+
+numbers.Ftail = {
+  signatures = "nnn>n",
+  each = function(df1, df2, x)
+    return df1 > 0 and df1 < 1e6 and df2 > 0 and core.f_tail(x, df1, df2) or nil
+  end,
+}
+numbers.ttail = {
+  signatures = "nn>n",
+  each = function(df, t)
+    local half = df > 0 and core.f_tail(t ^ 2, 1, df) / 2 or nil
+    return half and t < 0 and 1 - half or half
+  end,
+}
 numbers.normal = { signatures = "n>n", each = core.normal_cdf }
 numbers.invnormal = {
   signatures = "n>n",
@@ -130,25 +188,5 @@ end)
 across_rows("sum", function(scope, values)
   return core.running_sum(values, scope:groups())
 end)
-
-for name, draw in pairs { runiform = core.uniform, rnormal = core.normal } do
-  numbers[name] = {
-    signatures = "nn?n?>n",
-    across_rows = true,
-    -- The seed comes last, after Stata's bounds, or its mean and SD.
-    whole = function(scope, arguments)
-      local seed = #arguments ~= 2 and math.tointeger(operands.fixed(arguments[#arguments]))
-      if not seed then
-        errors.raise("%s takes a whole number as its seed, after any two parameters", name)
-      end
-      local drawn = draw(scope.size, core.derive_seed(seed --[[@as integer]], name))
-      if #arguments == 1 then
-        return drawn
-      end
-      local low, second = scope:settled(arguments[1].formula), arguments[2].formula
-      return { "add", low, { "multiply", drawn, name == "rnormal" and second or { "subtract", second, low } } }
-    end,
-  }
-end
 
 return numbers

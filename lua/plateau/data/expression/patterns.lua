@@ -61,7 +61,7 @@ local function as_text(results, positions)
   return vector.at(codes, positions), levels
 end
 
-patterns["regexm,ustrregexm"] = {
+patterns["regexm,ustrregexm,regexmatch"] = {
   signatures = "tt>n",
   searches = true,
   across_rows = true,
@@ -75,7 +75,7 @@ patterns["regexm,ustrregexm"] = {
   end,
 }
 
-patterns["regexs,ustrregexs"] = {
+patterns["regexs,ustrregexs,regexcapture"] = {
   signatures = "n>t",
   across_rows = true,
   whole = function(scope, arguments)
@@ -88,18 +88,66 @@ patterns["regexs,ustrregexs"] = {
   end,
 }
 
-patterns["regexr,ustrregexrf"] = {
+---@param scope plateau.Scope
+---@param arguments plateau.Operand[]
+---@return { levels: string[], values: plateau.Vector } subject
+---@return string pattern
+---@return string new
+local function replacing(scope, arguments)
+  local new = operands.fixed(arguments[3]) --[[@as string]]
+  if not new or new:find "%$%d" then
+    errors.raise "a match is replaced with one text in quotes; for its parts, use regexs"
+  end
+  return { levels = arguments[1].levels, values = scope:vector(arguments[1].formula) }, posix(arguments[2]), new
+end
+
+patterns["regexr,ustrregexrf,regexreplace"] = {
   signatures = "ttt>t",
   across_rows = true,
   whole = function(scope, arguments)
-    local new = operands.fixed(arguments[3]) --[[@as string]]
-    if not new or new:find "%$%d" then
-      errors.raise "regexr replaces the first match with one text in quotes; for its parts, use regexs"
-    end
-    local subject = { levels = arguments[1].levels, values = scope:vector(arguments[1].formula) }
-    return as_text(searched(subject, posix(arguments[2]), 0, function(level, first, last)
+    local subject, pattern, new = replacing(scope, arguments)
+    return as_text(searched(subject, pattern, 0, function(level, first, last)
       return first > 0 and level:sub(1, first - 1) .. new .. level:sub(last + 1) or level
     end))
+  end,
+}
+
+local LONGEST_TEXT = 32767
+
+---Each round searches what the last match left of each text.
+---@param levels string[]
+---@param pattern string
+---@param new string
+---@return string[]
+local function all_replaced(levels, pattern, new)
+  local results, rests, open = {}, list.concat(levels), list.range(#levels)
+  while open[1] do
+    local first, last = core.find_pattern(rests, pattern, 0)
+    local still, left = {}, {}
+    for k, place in ipairs(open) do
+      local rest, done, from, to = rests[k], results[place] or "", math.floor(first[k]), math.floor(last[k])
+      if from > 0 and (to < from or #done > LONGEST_TEXT or new ~= "" and not utf8.len(rest:sub(from, to))) then
+        errors.raise "ustrregexra met a match that is empty or is part of a letter, or made too long a text"
+      end
+      results[place] = done .. (from > 0 and rest:sub(1, from - 1) .. new or rest)
+      if from > 0 and to < #rest then
+        still[#still + 1], left[#left + 1] = place, rest:sub(to + 1)
+      end
+    end
+    open, rests = still, left
+  end
+  return results
+end
+
+patterns["ustrregexra,regexreplaceall"] = {
+  signatures = "ttt>t",
+  across_rows = true,
+  whole = function(scope, arguments)
+    local subject, pattern, new = replacing(scope, arguments)
+    if pattern:gsub("%[%^", ""):find "%^" or pattern:find "\\b" then
+      errors.raise "ustrregexra cannot take ^ or \\b; use regexr"
+    end
+    return as_text(all_replaced(subject.levels, pattern, new), subject.values)
   end,
 }
 

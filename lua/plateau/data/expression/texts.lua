@@ -4,6 +4,7 @@ local column = require "plateau.data.column"
 local errors = require "plateau.base.errors"
 local format = require "plateau.data.format"
 local list = require "plateau.base.list"
+local text = require "plateau.base.text"
 local varlist = require "plateau.data.varlist"
 
 ---@type table<string, plateau.Function>
@@ -36,6 +37,17 @@ define("lower,strlower", "t>t", string.lower)
 define("upper,strupper", "t>t", string.upper)
 define("proper,strproper", "t>t", function(value)
   return value:lower():gsub("%f[%a]%a", string.upper)
+end)
+for name, change in pairs { ustrlower = string.lower, ustrupper = string.upper } do
+  define(name, "t>t", function(value)
+    if value:find "[\x80-\xFF]" then
+      errors.raise("%s cannot change the case of '%s'; %s changes only A to Z", name, text.plain(value), name:sub(2))
+    end
+    return change(value)
+  end)
+end
+define("strtoname", "t>t", function(value)
+  return (value:gsub("[^%w_\x80-\xFF]", "_"):gsub("^%d", "_%0")):sub(1, 32)
 end)
 define("reverse,strreverse", "t>t", string.reverse)
 define("trim,strtrim,ustrtrim", "t>t", function(value)
@@ -88,6 +100,10 @@ end, "lenient")
 
 define("strpos", "tt>n", function(value, part)
   return value:find(part, 1, true) or 0
+end, "searches")
+define("ustrpos", "tt>n", function(value, part)
+  local at = value:find(part, 1, true)
+  return at and text.length(value:sub(1, at - 1)) + 1 or 0
 end, "searches")
 define("strrpos", "tt>n", function(value, part)
   local from_end = value:reverse():find(part:reverse(), 1, true)

@@ -1,0 +1,179 @@
+-- Do-files as Stata's users type them. Each checks its own results with `assert`.
+local program = require "support.program"
+local support = require "support"
+
+local DATA = [[
+input id str8 arm age nodes str20 seen
+1 a 45.9 2 "20jan2020 10:30"
+2 b 61.5 . "01mar2021 2:05 pm"
+3 a 70.2 7 ""
+4 "" . 2 "15aug2016 00:00"
+end
+]]
+
+local function run(lines, others)
+  local folder = support.folder()
+  for name, content in pairs(others or {}) do
+    support.write_file(folder .. "/" .. name, content)
+  end
+  support.write_file(folder .. "/main.do", DATA .. lines)
+  return program.run("main.do", folder)
+end
+
+local function passes(lines, others)
+  local output, status = run(lines, others)
+  assert.equal(0, status, output)
+  return (output:gsub("%s+", " "))
+end
+
+local function stops(lines, message)
+  local output, status = run(lines)
+  assert.are_not.equal(0, status, output)
+  assert.matches(message, output, 1, true)
+end
+
+describe("a do-file", function()
+  it("stops at a false assertion, so that the others here can fail", function()
+    stops("assert id < 4", "assertion is false")
+    stops("clear\nassert 1 == 2", "assertion is false")
+  end)
+
+  it("does what Stata does with storage types, empty text and missing values", function()
+    passes [[
+      generate int whole = age
+      assert whole == 45 in 1
+      replace arm = "lo" if arm != "a"
+      assert arm == "lo" in 4
+      count if nodes < .
+      assert r(N) == 3
+      capture drop if nodes == .
+      assert _N == 3 & _rc == 0
+    ]]
+  end)
+
+  it("says where it differs, even quietly", function()
+    assert.matches("would find the condition true in 1 more row", passes "quietly count if nodes > 5")
+    assert.matches("Stata refuses to encode numbers", passes "quietly encode nodes, generate(code)")
+    assert.matches("though Stata might have done it", passes "capture generate x = tanh(age)")
+    assert.matches("where Stata's is the mean", passes "quietly generate x = rnormal(5)")
+  end)
+
+  it("names what plateau lacks", function()
+    stops("regress age nodes", "'regress' is a Stata command that plateau does not have")
+    stops("summarize age [aw=nodes]", "no weights in brackets")
+  end)
+
+  it("runs loops, macros and stored results", function()
+    passes [[
+      global measures age nodes
+      foreach v of global measures {
+        quietly summarize `v'
+        generate c_`v' = `v' - r(mean)
+      }
+      assert abs(c_age - 11) < 1e-9 in 3
+      forvalues i = 1(2)5 {
+        if `i' == 3 continue
+        local seen `seen' `i'
+      }
+      assert "`seen'" == "1 5"
+      ds, has(type string)
+      assert "`r(varlist)'" == "arm seen"
+      _pctile age, p(50)
+      assert r(r1) == 61.5
+      notes: nothing here
+      codebook age
+      capture confirm variable absent
+      assert _rc == 111
+    ]]
+  end)
+
+  it("runs programs and other files, with their own macros", function()
+    passes(
+      [[
+        capture program drop middle
+        program define middle, rclass
+          args v
+          quietly summarize `v', detail
+          return scalar value = r(p50)
+          exit
+          assert 0
+        end
+        local v outer
+        middle age
+        assert r(value) == 61.5 & "`v'" == "outer"
+        do add.do twice "2 * id"
+        assert twice == 2 * id & "`name'" == ""
+        include settings
+        assert `limit' == 7
+        local files : dir "." files "a*.do"
+        assert "`files'" == "add.do"
+      ]],
+      { ["add.do"] = "args name value\ngenerate `name' = `value'\n", ["settings.do"] = "local limit 7\n" }
+    )
+    stops("program again\nagain\nend\nagain", "does one run itself?")
+  end)
+
+  it("merges, and restores", function()
+    passes [[
+      preserve
+      keep if id > 2
+      replace id = 9 in 2
+      generate extra = 10 * id
+      tempfile other
+      save `other'
+      restore
+      merge 1:1 id using `other', keep(master match) keepusing(extra)
+      assert _N == 4 & (_merge == 3) == (id == 3) & extra[3] == 30
+    ]]
+  end)
+
+  it("has Stata's functions of times, texts and limits", function()
+    passes [[
+      generate double at = clock(seen, "DMYhm")
+      assert hh(at) == 14 & mm(at) == 5 & dofc(at) == td(01mar2021) in 2
+      assert at[2] - clock("01mar2021 14:04:30", "DMYhms") == 30000
+      assert mofd(dofc(at)) == ym(2020, 1) & qofd(dofc(at)) == yq(2020, 1) in 1
+      assert dofm(721) == td(01feb2020) & dofq(241) == td(01apr2020)
+      assert string(td(04mar2020), "%tdCYND") == "20200304"
+      assert ustrregexra(seen, "[^0-9]+", "-") == "20-2020-10-30" in 1
+      assert strtoname("1 a-b") == "_1_a_b" & ustrpos("Größe", "e") == 5
+      assert irecode(age, 50, 61.5) == id - 1 & recode(age, 50, 65, 70) == cond(id == 1, 50, 55 + 5 * id) if id < 4
+      assert clip(nodes, 3, 5) == 3 in 1
+      assert missing(clip(nodes, 3, 5)) in 2
+      assert abs(ttail(10, 2.228139) - 0.025) < 1e-7
+      egen usual = mode(nodes)
+      egen turn = seq(), to(2)
+      egen day = ends(seen)
+      assert usual == 2 & turn == 2 - mod(id, 2) & day == word(seen, 1)
+      mvencode nodes, mv(0)
+      recode nodes (0 = 0 None) (else = 1 Some), generate(any)
+      assert (any == "None") == (id == 2)
+    ]]
+  end)
+
+  it("draws from the laws that it names", function()
+    passes [[
+      clear
+      set obs 40000
+      foreach pair in "rbinomial(3,.2) .6 .69" "runiformint(1,6) 3.5 1.71" ///
+          "rexponential(2) 2 2" "rweibull(2,1) .886 .463" {
+        tokenize `pair'
+        generate x = `1'
+        summarize x
+        assert abs(r(mean) - `2') < 4 * `3' / 200 & abs(r(sd) / `3' - 1) < 0.03
+        drop x
+      }
+      generate arm = _n > 10000
+      sample 10, by(arm)
+      count if arm
+      assert _N == 4000 & r(N) == 3000
+    ]]
+  end)
+
+  it("shows statistics by group", function()
+    assert.matches(
+      "a age 2 58.05 b age 1 61.50 Total age 3 59.20",
+      (passes "tabstat age, by(arm) s(n mean) format(%9.2f)"):gsub("%.00", "")
+    )
+  end)
+end)
