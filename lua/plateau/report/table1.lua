@@ -49,7 +49,7 @@ local function variable_rows(found, variable)
     local show = formatter(variable)
     add(title .. (variable.quartiles and ", median (quartiles)" or ", mean (SD)"), function(_, g)
       local quartiles = variable.quartiles and list.map(variable.quartiles[g], show)
-      return quartiles and ("%s (%s, %s)"):format(quartiles[2], quartiles[1], quartiles[3])
+      return quartiles and ("%s %s"):format(quartiles[2], text.limits(quartiles[1], quartiles[3]))
         or ("%s (%s)"):format(show(variable.mean[g]), show(variable.sd[g]))
     end)
   end
