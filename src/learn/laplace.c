@@ -26,9 +26,16 @@ typedef struct {
     double information;
 } coordinate;
 
+/* What an outcome tells of the two predictors. */
+typedef struct {
+    pl_pair w;
+    double r[PL_PARTS];
+} told;
+
 typedef struct {
     const pl_latent *model;
-    coordinate *sorted; /* the forced-in ones, and then the others by falling information */
+    const told *by_subject; /* NULL if each row is a patient */
+    coordinate *sorted;     /* the forced-in ones, and then the others by falling information */
     size_t head;
     double *factor;
     double *slab; /* two rows for each of some patients, by the head's coordinates */
@@ -96,17 +103,38 @@ PL_INLINE void add_products(variances *v, size_t count, const double *x, double 
     }
 }
 
-/* Lowers a row's score by what its own outcome added, and returns its leverage. */
-static double leave_out(pl_pair root, pl_pair v, pl_pair tail, const double r[PL_PARTS], double score[PL_PARTS]) {
-    double waa = root.incidence * root.incidence + root.between * root.between;
-    double wab = root.between * (root.incidence + root.latency);
-    double wbb = root.between * root.between + root.latency * root.latency;
-    double aa = 1 - waa * v.incidence - wab * v.between, ab = -waa * v.between - wab * v.latency;
-    double ba = -wab * v.incidence - wbb * v.between, bb = 1 - wab * v.between - wbb * v.latency;
+static told told_by_row(const pl_latent *model, size_t row) {
+    pl_pair root = model->root[row];
+    return (told){{root.incidence * root.incidence + root.between * root.between,
+                   root.between * (root.incidence + root.latency),
+                   root.between * root.between + root.latency * root.latency},
+                  {model->rows.residual[0][row], model->rows.residual[1][row]}};
+}
+
+/* A patient's rows leave together. Returns NULL without memory. */
+static told *told_by_subjects(pl_arena *arena, const pl_latent *model, const double *subject) {
+    size_t n = model->rows.n;
+    told *sums = PL_NEW(arena, told, (size_t)subject[cblas_idamax((int)n, subject, 1)] + 1);
+    for (size_t row = 0; row < n && sums; row++) {
+        told own = told_by_row(model, row), *sum = &sums[(size_t)subject[row]];
+        *sum =
+            (told){{sum->w.incidence + own.w.incidence, sum->w.between + own.w.between, sum->w.latency + own.w.latency},
+                   {sum->r[0] + own.r[0], sum->r[1] + own.r[1]}};
+    }
+    return sums;
+}
+
+/* Lowers a row's score by what its patient's outcome added. */
+static void leave_out(told patient, pl_pair v, pl_pair tail, double score[PL_PARTS]) {
+    pl_pair w = patient.w;
+    const double *r = patient.r;
+    double aa = 1 - w.incidence * v.incidence - w.between * v.between,
+           ab = -w.incidence * v.between - w.between * v.latency;
+    double ba = -w.between * v.incidence - w.latency * v.between,
+           bb = 1 - w.between * v.between - w.latency * v.latency;
     double x = (bb * r[0] - ab * r[1]) / (aa * bb - ab * ba), y = (aa * r[1] - ba * r[0]) / (aa * bb - ab * ba);
     score[0] -= v.incidence * x + v.between * y + tail.incidence * r[0] + tail.between * r[1];
     score[1] -= v.between * x + v.latency * y + tail.between * r[0] + tail.latency * r[1];
-    return 2 - aa - bb;
 }
 
 /* The forced-in coordinates come first in the factor, so the rest of it describes the genes given them. */
@@ -123,10 +151,12 @@ PL_VECTORIZED static void leave_out_slab(const curvature *c, size_t first, size_
         add_products(&tail, count, z->column + first, sd * z->loading[0], z->column + first, sd * z->loading[1]);
     }
     for (size_t i = 0, row = first; i < count; i++, row++) {
-        double residual[] = {model->rows.residual[0][row], model->rows.residual[1][row]};
+        told own = told_by_row(model, row);
+        pl_pair v = {head.incidence[i], head.between[i], head.latency[i]};
         double score[] = {found->held_out[0][row], found->held_out[1][row]};
-        found->parameters += leave_out(model->root[row], (pl_pair){head.incidence[i], head.between[i], head.latency[i]},
-                                       (pl_pair){tail.incidence[i], tail.between[i], tail.latency[i]}, residual, score);
+        leave_out(c->by_subject ? c->by_subject[(size_t)model->rows.subject[row]] : own, v,
+                  (pl_pair){tail.incidence[i], tail.between[i], tail.latency[i]}, score);
+        found->parameters += own.w.incidence * v.incidence + 2 * own.w.between * v.between + own.w.latency * v.latency;
         found->held_out[0][row] = score[0], found->held_out[1][row] = score[1];
     }
 }
@@ -138,6 +168,7 @@ static pl_status approximate(pl_context *context, pl_arena *arena, const pl_late
     if (arena->failed)
         return pl_out_of_memory(context);
     sort_coordinates(&c, listed, ascending);
+    c.by_subject = model->rows.subject ? told_by_subjects(arena, model, model->rows.subject) : NULL;
     c.factor = PL_NEW(arena, double, c.head *c.head);
     c.slab = PL_NEW(arena, double, c.head * 2 * SLAB);
     pl_status status = arena->failed ? pl_out_of_memory(context) : factor_head(context, &c);
@@ -146,10 +177,10 @@ static pl_status approximate(pl_context *context, pl_arena *arena, const pl_late
     found->log_evidence = model->loglik;
     found->parameters = 0;
     for (size_t j = 0; j < model->size; j++) {
-        double told = c.sorted[j].information;
+        double gained = c.sorted[j].information;
         found->log_evidence -= model->coordinate[j] * model->coordinate[j] / 2;
-        found->log_evidence -= j < c.head ? log(c.factor[j * c.head + j]) : log1p(told) / 2;
-        found->parameters += j < c.head ? 0 : told / (1 + told);
+        found->log_evidence -= j < c.head ? log(c.factor[j * c.head + j]) : log1p(gained) / 2;
+        found->parameters += j < c.head ? 0 : gained / (1 + gained);
     }
     for (int k = 0; k < PL_PARTS; k++)
         memset(found->held_out[k], 0, n * sizeof *found->held_out[k]);

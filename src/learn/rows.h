@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     size_t n;
+    const double *subject;       /* as in the outcome */
     double *predictor[PL_PARTS]; /* the caller's to set */
     double *residual[PL_PARTS];  /* the derivatives at the last evaluation */
     pl_profile *profile;

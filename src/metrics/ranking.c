@@ -1,5 +1,7 @@
 #include "plateau/metrics.h"
 
+#include "plateau/rows.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,101 +11,132 @@ typedef struct {
     size_t subject;
 } ranked;
 
-/* Subject i precedes j exactly when i has an event and earlier[i] < earlier[j]. */
+/* The distinct times of events are numbered from 1. A subject's rivals are the events in (first, last]. */
+typedef struct {
+    uint32_t first, last;
+    uint32_t own; /* 0 without an event */
+} window;
+
 struct pl_ranking {
-    size_t n;
-    bool *event;
-    size_t *earlier; /* how many events precede each subject */
-    double *label;   /* 1, 0, or NaN where the prediction stands in */
-    ranked *order;   /* by the last values seen, highest first */
-    double *wins;    /* how many of the events that precede each subject have a higher risk; a tie counts half */
-    size_t *tree;    /* a Fenwick tree that counts events by their `earlier` */
-    bool strict;     /* order and wins come from risks without ties */
+    size_t n, times;
+    window *at_risk;
+    double *weight;
+    double *label;  /* 1, 0, or NaN where the prediction stands in */
+    ranked *order;  /* by the last risks seen, highest first */
+    double *wins;   /* the weight of each subject's rivals that have a higher risk; a tie counts half */
+    double *so_far; /* the weight of the events up to each time */
+    double *tree;   /* a Fenwick tree of the weights at each time */
+    bool strict;    /* order and wins come from risks without ties */
 };
 
-static int highest_first(const void *a, const void *b) {
-    double x = ((const ranked *)a)->value, y = ((const ranked *)b)->value;
-    return (x < y) - (x > y);
+/* How many of the ascending times are at most this one. */
+static uint32_t count_up_to(const double *times, size_t count, double time) {
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = (low + count) / 2;
+        if (times[middle] <= time)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return (uint32_t)low;
 }
 
-static void sort_by(pl_ranking *self, const double *values) {
+/* Events come before the censorings at their time. */
+static void find_windows(pl_ranking *self, const pl_outcome *outcome, const uint32_t *by_time, double *times) {
+    for (size_t start = 0, end; start < self->n; start = end) {
+        double now = outcome->time[by_time[start] - 1];
+        bool failed = false;
+        for (end = start; end < self->n && (end == start || outcome->time[by_time[end] - 1] == now); end++)
+            failed |= outcome->event[by_time[end] - 1] != 0;
+        if (failed)
+            times[self->times++] = now;
+        for (size_t k = start; k < end; k++) {
+            uint32_t own = outcome->event[by_time[k] - 1] != 0 ? (uint32_t)self->times : 0;
+            self->at_risk[by_time[k] - 1] = (window){0, own ? own - 1 : (uint32_t)self->times, own};
+        }
+    }
+    for (size_t i = 0; i < self->n; i++) {
+        if (outcome->entry)
+            self->at_risk[i].first = count_up_to(times, self->times, outcome->entry[i]);
+        if (outcome->lower && outcome->lower[i] < outcome->time[i])
+            self->at_risk[i].last = count_up_to(times, self->times, outcome->lower[i]);
+    }
+}
+
+static void set_weights(pl_ranking *self, const double *weight) {
+    memset(self->so_far, 0, (self->times + 1) * sizeof *self->so_far);
     for (size_t i = 0; i < self->n; i++)
-        self->order[i] = (ranked){values[i], i};
-    qsort(self->order, self->n, sizeof *self->order, highest_first);
-    self->strict = false;
+        self->so_far[self->at_risk[i].own] += self->weight[i] = weight ? weight[i] : 1;
+    self->so_far[0] = 0;
+    for (size_t k = 1; k <= self->times; k++)
+        self->so_far[k] += self->so_far[k - 1];
 }
 
-/* One past the last of the values that equal the one at start. */
-static size_t end_of_tie(const pl_ranking *self, size_t start) {
-    size_t end = start + 1;
-    while (end < self->n && self->order[end].value == self->order[start].value)
-        end++;
-    return end;
-}
-
-pl_ranking *pl_ranking_new(pl_arena *arena, size_t n, const double *time, const double *event, double cutoff) {
-    pl_ranking *self = PL_NEW(arena, pl_ranking, 1);
+pl_status pl_ranking_open(pl_context *context, pl_arena *arena, const pl_outcome *outcome, double cutoff,
+                          pl_ranking **ranking) {
+    size_t n = outcome->n;
+    pl_ranking *self = *ranking = PL_NEW(arena, pl_ranking, 1);
     if (!self)
-        return NULL;
+        return pl_out_of_memory(context);
     *self = (pl_ranking){.n = n,
-                         .event = PL_NEW(arena, bool, n),
-                         .earlier = PL_NEW(arena, size_t, n),
+                         .at_risk = PL_NEW(arena, window, n),
+                         .weight = PL_NEW(arena, double, n),
                          .label = PL_NEW(arena, double, n),
                          .order = PL_NEW(arena, ranked, n),
                          .wins = PL_NEW(arena, double, n),
-                         .tree = PL_NEW(arena, size_t, n + 1)};
+                         .so_far = PL_NEW(arena, double, n + 1),
+                         .tree = PL_NEW(arena, double, n + 1)};
+    uint32_t *by_time = PL_NEW(arena, uint32_t, n);
     if (arena->failed)
-        return NULL;
-
-    size_t events = 0;
-    for (size_t i = 0; i < n; i++) {
-        self->event[i] = event[i] != 0;
-        self->label[i] = self->event[i] ? 1 : time[i] > cutoff ? 0 : NAN;
-        events += self->event[i];
-    }
-    sort_by(self, time);
-    for (size_t start = 0, end; start < n; start = end) {
-        size_t up_to_this_time = events;
-        end = end_of_tie(self, start);
-        for (size_t k = start; k < end; k++)
-            events -= self->event[self->order[k].subject];
-        for (size_t k = start; k < end; k++)
-            self->earlier[self->order[k].subject] = self->event[self->order[k].subject] ? events : up_to_this_time;
-    }
-    return self;
+        return pl_out_of_memory(context);
+    pl_status status = pl_order_rows(context, n, (pl_columns){1, &outcome->time}, by_time, NULL);
+    if (status != PL_OK)
+        return status;
+    find_windows(self, outcome, by_time, self->tree);
+    set_weights(self, outcome->weight);
+    for (size_t i = 0; i < n; i++)
+        self->label[i] = outcome->event[i] != 0 ? 1 : outcome->time[i] > cutoff ? 0 : NAN;
+    return PL_OK;
 }
 
 static void enter_event(pl_ranking *self, size_t subject) {
-    for (size_t node = self->earlier[subject] + 1; node <= self->n; node += node & -node)
-        self->tree[node]++;
+    double weight = self->weight[subject];
+    for (size_t node = weight > 0 ? self->at_risk[subject].own : 0; node > 0 && node <= self->times;
+         node += node & -node)
+        self->tree[node] += weight;
 }
 
-static double entered_before(const pl_ranking *self, size_t subject) {
-    size_t count = 0;
-    for (size_t node = self->earlier[subject]; node > 0; node -= node & -node)
-        count += self->tree[node];
-    return (double)count;
+static double entered_up_to(const pl_ranking *self, size_t time) {
+    double sum = 0;
+    for (size_t node = time; node > 0; node -= node & -node)
+        sum += self->tree[node];
+    return sum;
 }
 
-static void count_wins(pl_ranking *self, const double *risk) {
-    sort_by(self, risk);
-    memset(self->tree, 0, (self->n + 1) * sizeof *self->tree);
+static double entered_rivals(const pl_ranking *self, size_t subject) {
+    window own = self->at_risk[subject];
+    return self->weight[subject] > 0 ? entered_up_to(self, own.last) - entered_up_to(self, own.first) : 0;
+}
+
+static void count_wins(pl_ranking *self) {
+    const ranked *order = self->order;
+    memset(self->tree, 0, (self->times + 1) * sizeof *self->tree);
     self->strict = true;
     for (size_t start = 0, end; start < self->n; start = end) {
-        end = end_of_tie(self, start);
+        for (end = start; end < self->n && (end == start || order[end].value == order[start].value); end++)
+            self->wins[order[end].subject] = entered_rivals(self, order[end].subject);
+        for (size_t k = start; k < end; k++)
+            enter_event(self, order[k].subject);
+        for (size_t k = start; k < end && end > start + 1; k++)
+            self->wins[order[k].subject] = (self->wins[order[k].subject] + entered_rivals(self, order[k].subject)) / 2;
         self->strict &= end == start + 1;
-        for (size_t k = start; k < end; k++)
-            self->wins[self->order[k].subject] = entered_before(self, self->order[k].subject) / 2;
-        for (size_t k = start; k < end; k++)
-            if (self->event[self->order[k].subject])
-                enter_event(self, self->order[k].subject);
-        for (size_t k = start; k < end; k++)
-            self->wins[self->order[k].subject] += entered_before(self, self->order[k].subject) / 2;
     }
 }
 
-static bool precedes(const pl_ranking *self, size_t i, size_t j) {
-    return self->event[i] & (self->earlier[i] < self->earlier[j]);
+static double as_rival(const pl_ranking *self, size_t i, size_t j) {
+    uint32_t own = self->at_risk[i].own;
+    return ((own > self->at_risk[j].first) & (own <= self->at_risk[j].last)) * self->weight[i];
 }
 
 /* Insertion sort from the last order; each swap changes one pair. Gives up at a tie, or when a fresh count is quicker.
@@ -116,8 +149,8 @@ static bool update_wins(pl_ranking *self, const double *risk) {
             ranked passed = self->order[place - 1];
             if (passed.value == risk[rising] || swaps_left-- == 0)
                 return false;
-            self->wins[passed.subject] += precedes(self, rising, passed.subject);
-            self->wins[rising] -= precedes(self, passed.subject, rising);
+            self->wins[passed.subject] += as_rival(self, rising, passed.subject);
+            self->wins[rising] -= as_rival(self, passed.subject, rising);
             self->order[place] = passed;
         }
         self->order[place] = (ranked){risk[rising], rising};
@@ -125,34 +158,39 @@ static bool update_wins(pl_ranking *self, const double *risk) {
     return true;
 }
 
-static double cure_label(const pl_ranking *self, size_t subject, const double *susceptible) {
-    return isnan(self->label[subject]) ? susceptible[subject] : self->label[subject];
+static int highest_first(const void *a, const void *b) {
+    double x = ((const ranked *)a)->value, y = ((const ranked *)b)->value;
+    return (x < y) - (x > y);
 }
 
-double pl_concordance(pl_ranking *ranking, const double *risk, const double *susceptible) {
-    if (!ranking->strict || !update_wins(ranking, risk))
-        count_wins(ranking, risk);
+void pl_rank(pl_ranking *ranking, const double *risk) {
+    if (ranking->strict && update_wins(ranking, risk))
+        return;
+    bool falling = true;
+    for (size_t i = 0; i < ranking->n; i++) {
+        ranking->order[i] = (ranked){risk[i], i};
+        falling &= i == 0 || risk[i] <= risk[i - 1];
+    }
+    if (!falling)
+        qsort(ranking->order, ranking->n, sizeof *ranking->order, highest_first);
+    count_wins(ranking);
+}
+
+void pl_reweigh(pl_ranking *ranking, const double *weight) {
+    set_weights(ranking, weight);
+    count_wins(ranking);
+}
+
+double pl_cure_label(const pl_ranking *ranking, size_t subject, const double *susceptible) {
+    return isnan(ranking->label[subject]) ? susceptible[subject] : ranking->label[subject];
+}
+
+double pl_concordance(const pl_ranking *ranking, const double *susceptible) {
     double wins = 0, pairs = 0;
     for (size_t j = 0; j < ranking->n; j++) {
-        double weight = susceptible ? cure_label(ranking, j, susceptible) : 1;
+        double weight = ranking->weight[j] * (susceptible ? pl_cure_label(ranking, j, susceptible) : 1);
         wins += weight * ranking->wins[j];
-        pairs += weight * (double)ranking->earlier[j];
+        pairs += weight * (ranking->so_far[ranking->at_risk[j].last] - ranking->so_far[ranking->at_risk[j].first]);
     }
     return wins / pairs;
-}
-
-double pl_imputed_auc(pl_ranking *ranking, const double *susceptible) {
-    sort_by(ranking, susceptible);
-    double cases = 0, controls = 0, wins = 0;
-    for (size_t start = 0, end; start < ranking->n; start = end) {
-        end = end_of_tie(ranking, start);
-        double tied_cases = 0;
-        for (size_t k = start; k < end; k++)
-            tied_cases += cure_label(ranking, ranking->order[k].subject, susceptible);
-        double tied_controls = (double)(end - start) - tied_cases;
-        wins += tied_controls * (cases + tied_cases / 2);
-        cases += tied_cases;
-        controls += tied_controls;
-    }
-    return wins / (cases * controls);
 }

@@ -21,7 +21,7 @@ pl_status pl_held_out_open(pl_held_out *held, pl_context *context, pl_arena *are
         held->zeros = pl_rows_new(arena, held->count);
         held->chance = pl_derivatives_new(arena, held->count);
         if (!arena->failed)
-            held->ranking = pl_ranking_new(arena, held->count, unseen.time, unseen.event, problem->cutoff);
+            return pl_ranking_open(context, arena, &unseen, problem->cutoff, &held->ranking);
     } else if (fitted->outcome.n < outcome->n) {
         pl_likelihood *all;
         pl_status status = pl_likelihood_open(context, arena, held->clock, outcome, (pl_likelihood_options){0}, &all);
@@ -40,13 +40,14 @@ static double concordance(pl_held_out *held, pl_predictors predictors) {
         held->eta[k] = predictors.part[PL_INCIDENCE][held->row[k]];
         held->risk[k] = predictors.part[ranked][held->row[k]];
     }
+    pl_rank(held->ranking, held->risk);
     if (held->problem->criterion == PL_BY_HARRELL_C || !pl_model_has_cure(model))
-        return pl_concordance(held->ranking, held->risk, NULL);
+        return pl_concordance(held->ranking, NULL);
     double *susceptible = held->chance.value;
     model->cure->chance[PL_PENDING](held->count, held->eta, held->zeros, held->chance);
     for (size_t k = 0; k < held->count; k++)
         susceptible[k] = exp(susceptible[k]);
-    return pl_concordance(held->ranking, held->risk, susceptible);
+    return pl_concordance(held->ranking, susceptible);
 }
 
 PL_VECTORIZED double pl_held_out_score(pl_held_out *held, const pl_likelihood *fitted, pl_predictors predictors,

@@ -45,7 +45,8 @@ describe("GMIFS", function()
     for name, values in pairs(reference.test_inputs) do
       cohort[name] = core.vector(values)
     end
-    support.near(reference.test, core.metrics(cohort), 1e-9)
+    local found = core.metrics(cohort)
+    support.near(reference.test, { auc = found.auc, cure_c = found.cure_c, harrell_c = found.harrell_c }, 1e-9)
 
     local fit = plateau.fit(aml "train", { candidates = "ENSG*", steps = 3000 })
     for _, name in ipairs { "train", "test" } do

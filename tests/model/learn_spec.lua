@@ -41,8 +41,8 @@ describe("the dense model", function()
     local function ridge(rows)
       local columns = genes:take(rows):vectors(genes:names())
       local part = { candidates = columns }
-      local job =
-        { outcome = outcome.in_rows(outcome.of(d, "test"), rows), incidence = part, latency = part, cure = true }
+      local job = { outcome = outcome.in_rows(outcome.of(d, "test"), rows), incidence = part, latency = part }
+      job.model = { law = "extreme", baseline = "loglinear", cure = "mixture" }
       return core.ridge(job, { { latency_share = 0.3, correlation = 0.9 } }), core.moments(columns, #rows)
     end
     local function score(row, found, means, sds)
@@ -96,14 +96,14 @@ end)
 describe("the default with candidates", function()
   local cohort, truth = plateau.simulate { n = 1200, p = 120, signals = 3, amplitude = 2, same_signs = true }
   local training, test = halves(cohort, 400)
-  local model = plateau.fit(training, { candidates = "x*", method = "blend" })
+  local model = plateau.fit(training, { candidates = "x*" })
 
   it("leans on the sparse model where a few genes act, and on the dense one where all do", function()
     assert.equal("blend", model.method)
     assert.matches("lies in a few genes", tostring(model))
     assert.is_true(auc(model, test) > auc(plateau.fit(training, { candidates = "x*", method = "ridge" }), test))
     local d = plateau.simulate { n = 300, p = 200, signals = 200, amplitude = 0.3, same_signs = true }
-    assert.matches("spread over many genes", tostring(plateau.fit(d, { candidates = "x*", method = "blend" })))
+    assert.matches("spread over many genes", tostring(plateau.fit(d, { candidates = "x*" })))
   end)
 
   it("gives way to GMIFS at any of its options", function()
@@ -117,7 +117,7 @@ describe("the default with candidates", function()
       return training.order[j]
     end)
     reversed = plateau.frame(names, reversed:vectors(names)):stset(training.outcome)
-    local again = plateau.fit(reversed, { candidates = "x*", threads = 1, method = "blend" })
+    local again = plateau.fit(reversed, { candidates = "x*", threads = 1 })
     support.near(model:coef "latency", again:coef "latency", 1e-4)
   end)
 

@@ -7,8 +7,7 @@ local core = {}
 
 ---See include/plateau/learn.h.
 ---@class plateau.Learning: plateau.Problem
----@field baseline? string
----@field cure? boolean
+---@field model plateau.Model
 ---@field threads? integer
 
 ---@class plateau.OffsetFit
@@ -38,3 +37,26 @@ function core.ridge(job, priors) end
 ---@param target { most: integer, incidence: plateau.Imitated, latency: plateau.Imitated }
 ---@return plateau.ByPart
 function core.imitate(problem, target) end
+
+---One part's trees; see include/plateau/trees.h.
+---@class plateau.Grown
+---@field gene plateau.Vector
+---@field value plateau.Vector
+---@field importance plateau.Vector
+---@field held_out plateau.Vector
+---@field count integer
+
+---Boosts if it is given folds, and otherwise grows a forest.
+---@param job plateau.Learning
+---@param settings { trees: integer, depth: integer, seed: integer, folds: integer?, fold_of: integer[]? }
+---@return table<plateau.Part, plateau.Grown>
+function core.grow_trees(job, settings) end
+
+---@param gene plateau.Vector
+---@param value plateau.Vector
+---@param columns plateau.Vector[]
+---@param n integer
+---@param means plateau.Vector
+---@param sds plateau.Vector
+---@return plateau.Vector
+function core.tree_scores(gene, value, columns, n, means, sds) end

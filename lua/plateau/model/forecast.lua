@@ -1,29 +1,31 @@
--- A model's predictions set beside what happened, and the metrics that `compare` and `validate` share.
+-- A model's predictions set beside what happened, and the metrics that `score`, `compare` and `validate` share.
 
+local cohort = require "plateau.model.cohort"
 local column = require "plateau.data.column"
 local core = require "plateau.core"
+local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
-local outcome = require "plateau.data.outcome"
 local predict = require "plateau.model.predict"
+local terms = require "plateau.data.terms"
+local vector = require "plateau.data.vector"
 
----@class plateau.Prediction
----@field time number
----@field event number
----@field predicted number the chance of an event by the horizon
----@field risk number what the C statistics rank by
----@field susceptible? number
----@field clinical? number the clinical model's chance
+---By row of a frame, and missing where the model's variables are.
+---@class plateau.Predictions
+---@field risk plateau.Vector what the C statistics rank by
+---@field susceptible? plateau.Vector
+---@field predicted? plateau.Vector the chance of an event by the horizon
+---@field clinical? plateau.Vector the clinical model's chance
 
 ---@class plateau.Scoring
----@field horizon number
+---@field horizon? number
 ---@field cutoff? number
 
----Predictions by field, in an order that does not depend on the data's.
----@class plateau.Forecast: plateau.ScoredCohort
+---Patients and their predictions, in an order that does not depend on the data's.
+---@class plateau.Forecast: plateau.Cohort
 ---@field predicted plateau.Vector
----@field clinical? plateau.Vector
+---@field risk plateau.Vector
 ---@field horizon number
 ---@field has_latency boolean
 
@@ -50,19 +52,7 @@ forecast.options = {
   },
 }
 
-local FIELDS = { "time", "event", "predicted", "risk", "susceptible", "clinical" }
-
-forecast.horizon = require("plateau.model.horizon").choose
-
----The metrics weigh every row alike, and follow it from time zero to one exact time.
----@param d plateau.Frame
----@param owner string
----@return plateau.Outcomes
-function forecast.check_outcome(d, owner)
-  local observed = outcome.of(d, owner)
-  outcome.in_rows(observed, observed.rows):refuse_beyond({}, owner)
-  return observed
-end
+forecast.FIELDS = { "risk", "susceptible", "predicted", "clinical" }
 
 ---The rows whose factor levels the model knows. A rare level may fall wholly in a test part.
 ---@param model plateau.Fit
@@ -70,7 +60,7 @@ end
 ---@param rows integer[]
 ---@return integer[]
 function forecast.known_rows(model, d, rows)
-  for _, term in ipairs(list.concat(model.terms.incidence, model.terms.latency)) do
+  for _, term in ipairs(terms.simple(list.concat(model.terms.incidence, model.terms.latency))) do
     if term.levels then
       local source, known = d:find(term.variable), list.positions(term.levels)
       rows = list.filter(rows, function(row)
@@ -83,130 +73,82 @@ end
 
 ---@param model plateau.Fit
 ---@param d plateau.Frame
+---@return plateau.Predictions predictions without a horizon
+---@return string? warning if the variables seem to be on other scales than in training
+function forecast.rank(model, d)
+  local found = predict.of_frame(model, d)
+  local cured = model.cure and core.predict(options.merge(predict.job(model, found), { quantity = "cured" })).value
+  local susceptible = cured and vector.of({ "subtract", 1, cured }, d.size) or nil
+  -- C-Mix has no latency covariates: its only ranking is the chance of being susceptible.
+  local risk = families.of(model).has_latency and found.latency or susceptible
+  return { risk = risk, susceptible = susceptible }, found.warning
+end
+
+---Each row's chance of the event by the horizon, which is its cumulative incidence if other events compete.
+---@param model plateau.Fit
+---@param d plateau.Frame
 ---@param horizon number
----@return table<integer, plateau.Prediction> predictions by row, where there is an outcome and a prediction
+---@return plateau.Vector
+function forecast.chances(model, d, horizon)
+  local found = predict.run(model, d, { times = horizon, intervals = false }).columns
+  local alive, incidence = found[("survival_%.14g"):format(horizon)], found[("incidence_%.14g"):format(horizon)]
+  if d.outcome.competing_values and not incidence then
+    errors.raise "this model cannot take competing risks into account; declare competing_values before fitting it"
+  end
+  return (d.outcome.competing_values or not alive) and incidence.values
+    or vector.of({ "subtract", 1, alive.values }, d.size)
+end
+
+---@param model plateau.Fit
+---@param d plateau.Frame
+---@param horizon number
+---@return plateau.Predictions
 function forecast.predict(model, d, horizon)
-  local observed = outcome.of(d, "predict")
-  local found, predictions = predict.run(model, d, { times = horizon, intervals = false }), {}
-  local alive, risk = found:column(("survival_%.14g"):format(horizon)), found:column "risk"
-  local susceptible = model.cure and found:column "susceptible" or {}
-  local has_latency = families.of(model).has_latency
-  for _, row in ipairs(observed.rows) do
-    if alive[row] == alive[row] then
-      predictions[row] = {
-        time = observed.time[row],
-        event = observed.event[row],
-        predicted = 1 - alive[row],
-        -- C-Mix has no latency covariates: its only ranking is the chance of being susceptible.
-        risk = has_latency and risk[row] or susceptible[row],
-        susceptible = susceptible[row],
-      }
-    end
-  end
-  return predictions
+  return options.merge(forecast.rank(model, d), { predicted = forecast.chances(model, d, horizon) })
 end
 
----The predictions of the rows that both models can predict, each with the clinical model's chance.
----@param predictions table<integer, plateau.Prediction>
----@param clinical table<integer, plateau.Prediction>
----@return table<integer, plateau.Prediction>
-function forecast.beside(predictions, clinical)
-  local paired = {}
-  for row, prediction in pairs(predictions) do
-    paired[row] = clinical[row] and options.merge(prediction, { clinical = clinical[row].predicted })
+---The patients who have every prediction.
+---@param patients plateau.Cohort
+---@param predictions plateau.Predictions
+---@return plateau.Cohort
+function forecast.attach(patients, predictions)
+  local made, present = options.merge(patients), {}
+  for _, field in ipairs(forecast.FIELDS) do
+    made[field] = predictions[field] and vector.at(predictions[field], patients.row)
+    present[#present + 1] = made[field] and { "untrue", { "missing", made[field] } }
   end
-  return paired
+  return cohort.where(made, vector.fold("both", present))
 end
 
----@param cohort plateau.Forecast
----@param rows integer[]
----@return plateau.Forecast
-local function of_rows(cohort, rows)
-  local taken = options.merge(cohort)
-  for _, field in ipairs(FIELDS) do
-    taken[field] = cohort[field] and core.take({ cohort[field] }, #cohort.time, rows)[1]
-  end
-  return taken
-end
-
----@param predictions table<integer, plateau.Prediction> at least one
+---@param patients plateau.Cohort
+---@param predictions plateau.Predictions
 ---@param model plateau.Fit the kind of model that made them
 ---@param scoring plateau.Scoring
 ---@return plateau.Forecast
-function forecast.new(predictions, model, scoring)
-  local records, keys = list.map(list.keys(predictions), function(row)
-    return predictions[row]
-  end), {}
-  local cohort = { horizon = scoring.horizon, cutoff = scoring.cutoff, has_latency = families.of(model).has_latency }
-  for _, field in ipairs(FIELDS) do
-    cohort[field] = records[1][field] and core.vector(list.pluck(records, field))
-    keys[#keys + 1] = cohort[field]
+function forecast.new(patients, predictions, model, scoring)
+  local made, family = forecast.attach(patients, predictions), families.of(model)
+  made.horizon, made.cutoff = scoring.horizon, scoring.cutoff
+  made.has_latency, made.subdistribution = family.has_latency, family.subdistribution
+  local keys = { vector.of({ "negate", made.risk }, #made.time) }
+  for _, field in ipairs(list.concat({ "time", "event", "entry", "lower", "cause", "weight" }, forecast.FIELDS)) do
+    keys[#keys + 1] = made[field]
   end
-  return of_rows(cohort, core.sort_rows(keys, #records, list.range(#records)))
+  return cohort.take(made, core.order_rows(keys, #made.time)) --[[@as plateau.Forecast]]
 end
 
----A metric that the model or the cohort cannot give is absent.
----@param cohort plateau.Forecast
----@return table<plateau.Metric, number>
----@return plateau.ForecastScores
-function forecast.metrics(cohort)
-  local scores = core.score_forecast(cohort.time, cohort.event, cohort.predicted, cohort.horizon)
-  local metrics = core.metrics(cohort) --[[@as table]]
-  metrics.ipcw_auc, metrics.brier = scores.auc, scores.brier
-  metrics.cure_c = cohort.has_latency and metrics.cure_c or nil
-  for name, value in pairs(metrics) do
-    metrics[name] = value == value and value or nil
+---@param scored plateau.Forecast
+---@param bootstrap? { samples: integer, seed: integer }
+---@return table<plateau.Metric, number> metrics without those that the model or the cohort cannot give
+---@return table<string, number> all that `core.metrics` gives
+---@return table<string, plateau.Vector> resampled
+function forecast.metrics(scored, bootstrap)
+  local all, resampled = core.metrics(scored, bootstrap)
+  all.cure_c = scored.has_latency and all.cure_c or nil
+  local metrics = {}
+  for _, name in ipairs(forecast.METRICS) do
+    metrics[name] = all[name]
   end
-  return metrics, scores
-end
-
----The metrics less the clinical model's, on the same patients.
----@param cohort plateau.Forecast
----@param metrics table<plateau.Metric, number> its own
----@return table<plateau.Metric, number> gains empty without a clinical model
-function forecast.gains(cohort, metrics)
-  if not (cohort.clinical and metrics.ipcw_auc) then
-    return {}
-  end
-  local clinical = core.score_forecast(cohort.time, cohort.event, cohort.clinical, cohort.horizon)
-  return { ipcw_auc = metrics.ipcw_auc - clinical.auc, brier = metrics.brier - clinical.brier }
-end
-
----Each metric's values over samples of the patients, drawn with replacement. Censoring weights are estimated anew.
----@param cohort plateau.Forecast
----@param samples integer
----@param seed integer
----@return table<plateau.Metric, number[]> metrics
----@return table<plateau.Metric, number[]> gains
-function forecast.bootstrap(cohort, samples, seed)
-  local n, values, gains = #cohort.time, forecast.series(), forecast.series()
-  local bar <close> = core.progress "Resampling"
-  for sample = 1, samples do
-    local rows = list.map(core.uniform(n, core.derive_seed(seed, "bootstrap", sample)), function(share)
-      return math.ceil(share * n)
-    end)
-    local drawn = of_rows(cohort, rows)
-    local metrics = forecast.metrics(drawn)
-    forecast.record(values, metrics)
-    forecast.record(gains, forecast.gains(drawn, metrics))
-    bar:update(sample / samples)
-  end
-  return values, gains
-end
-
-local PERMUTATIONS = 100
-
----The imputation AUC takes unknown labels from the predictions, so chance scores above one half. This says how far.
----@param cohort plateau.ScoredCohort
----@return number
-function forecast.permuted_auc(cohort)
-  local n, sum, shuffled = #cohort.time, 0, { time = cohort.time, event = cohort.event, cutoff = cohort.cutoff }
-  for draw = 1, PERMUTATIONS do
-    local order = core.permutation(n, core.derive_seed(1, "permuted auc", draw))
-    shuffled.susceptible = core.take({ cohort.susceptible }, n, order)[1]
-    sum = sum + core.metrics(shuffled).auc
-  end
-  return sum / PERMUTATIONS
+  return metrics, all, resampled
 end
 
 ---An empty array for each metric.

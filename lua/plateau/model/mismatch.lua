@@ -42,7 +42,12 @@ local function distances(terms, columns, n)
   local found, all = core.summarize(columns, n, list.range(n)), {}
   local present, means, sds = core.array(found.present), core.array(found.mean), core.array(found.sd)
   for j, term in ipairs(terms) do
-    if (term.coefficient ~= 0 or not term.forced) and not term.level and term.sd > 0 and present[j] > 0 then
+    if
+      (term.coefficient ~= 0 or not term.forced)
+      and not (term.level or term.factors or term.piece)
+      and term.sd > 0
+      and present[j] > 0
+    then
       all[#all + 1] = {
         term = term,
         shift = math.abs(means[j] - term.mean) / term.sd,

@@ -1,12 +1,12 @@
 -- A cohort whose time is not in the unit that a model was trained in.
 
-local baselines = require "plateau.model.baselines"
+local cohort = require "plateau.model.cohort"
 local core = require "plateau.core"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local predict = require "plateau.model.predict"
-local survival = require "plateau.model.survival"
+local vector = require "plateau.data.vector"
 local warnings = require "plateau.base.warnings"
 
 local time_unit = {}
@@ -36,27 +36,28 @@ end
 ---the event times.
 ---@param model plateau.Fit
 ---@param d plateau.Frame
----@param rows integer[]
+---@param patients plateau.Cohort
 ---@return fun(stretch: number): number
-local function misfit(model, d, rows)
-  local observed, susceptible, risk = outcome.of(d, "validate"), predict.predictors(model, d)
-  local seen, latency = outcome.in_rows(observed, rows), baselines.of(model.baseline).survival
-  local events = list.filter(rows, function(row)
-    return observed.event[row] == 1
-  end)
-  local times = core.column_quantiles({ observed.time }, d.size, events, core.vector { 0.25, 0.5, 0.75 })[1]
-  local curve = survival.curve(seen.time, seen.event)
-  local some = list.filter(core.sort_rows({ core.vector(risk) }, d.size, rows), function(_, place)
-    return place % math.ceil(#rows / MOST_PATIENTS) == 0
-  end)
+local function misfit(model, d, patients)
+  local failures = cohort.where(patients, patients.event).time
+  local times = list.pluck(core.percentiles(failures, nil, core.vector { 0.25, 0.5, 0.75 }), 1)
+  -- The model's curve is that of the event alone.
+  local curve =
+    cohort.curve { time = patients.time, event = patients.event, entry = patients.entry, weight = patients.weight }
+  local some = cohort.where(patients, { "untrue", { "mod", vector.ROW, math.ceil(#patients.time / MOST_PATIENTS) } })
+  local sample = d:take(vector.integers(some.row))
   return function(stretch)
     local gap = 0
-    for _, time in ipairs(times) do
-      local failed = 0
-      for _, row in ipairs(some) do
-        failed = failed + susceptible[row] * (1 - latency(model.baseline, risk[row], time / stretch)) / #some
-      end
-      gap = gap + math.abs(1 - failed - survival.at(curve, time).survival) / #times
+    for k, alive in
+      ipairs(predict.mean_survival(
+        model,
+        sample,
+        list.map(times, function(time)
+          return time / stretch
+        end)
+      ))
+    do
+      gap = gap + math.abs(1 - alive - curve.estimate[list.count_up_to(curve.time, times[k])]) / #times
     end
     return gap
   end
@@ -66,18 +67,18 @@ end
 ---wrong, and right again once time is stretched.
 ---@param model plateau.Fit
 ---@param d plateau.Frame
----@param rows integer[] with an outcome and a prediction, and some with an event
+---@param patients plateau.Forecast
 ---@return plateau.Warning?
-function time_unit.doubt(model, d, rows)
+function time_unit.doubt(model, d, patients)
   if not model.mean_time or model.outcome.unit and d.outcome.unit then
     return nil
   end
-  local mean = core.summarize({ outcome.of(d, "validate").time }, d.size, rows).mean[1]
+  local mean = core.aggregate(outcome.of(d, "validate").time, nil, "mean")[1]
   local ratio = mean / model.mean_time
   local size = math.max(ratio, 1 / ratio)
   local doubted = size > MOST_RATIO
   if not doubted and size > USUAL_RATIO then
-    local gap, least = misfit(model, d, rows), DAYS.months / DAYS.weeks
+    local gap, least = misfit(model, d, patients), DAYS.months / DAYS.weeks
     local stretched = ratio > 1 and math.min(gap(least), gap(7), gap(12))
       or math.min(gap(1 / least), gap(1 / 7), gap(1 / 12))
     doubted = stretched < gap(1) / 2

@@ -1,5 +1,7 @@
 -- The wording of the models that learn a gene score, which the terminal and the HTML report share.
 
+local list = require "plateau.base.list"
+
 local learned = {}
 
 -- In held-out log-likelihood. Noise gains more in about one cohort of twenty.
@@ -22,6 +24,26 @@ function learned.found(fit)
     or share < 1 - MOSTLY and "is spread over many genes"
     or "is partly in a few genes and partly spread over many"
   return ("The signal %s (dense %.0f%%, sparse %.0f%%; %s)."):format(kind, 100 * (1 - share), 100 * share, gain)
+end
+
+local MOST_SHOWN = 15
+
+---A part's most important genes, each with its share of what all the splits gained.
+---@param fit plateau.Fit by forest or boost
+---@param part plateau.Part
+---@return { name: string, percent: number }[]
+function learned.important(fit, part)
+  local importance, total = (fit.details or {}).importance[part], 0
+  local names = list.keys(importance)
+  for _, name in ipairs(names) do
+    total = total + importance[name]
+  end
+  table.sort(names, function(a, b)
+    return importance[a] > importance[b] or importance[a] == importance[b] and a < b
+  end)
+  return list.map(list.first(names, MOST_SHOWN), function(name)
+    return { name = name, percent = 100 * importance[name] / total }
+  end)
 end
 
 local RIDGE = "a ridge model whose prior scales were averaged by their Laplace evidence"

@@ -1,19 +1,23 @@
 -- plateau.compare: several models over the same repeated train/test splits.
 
+local cohort = require "plateau.model.cohort"
 local core = require "plateau.core"
 local designs = require "plateau.model.design"
 local errors = require "plateau.base.errors"
 local forecast = require "plateau.model.forecast"
 local frame = require "plateau.data.frame"
+local horizon = require "plateau.model.horizon"
 local list = require "plateau.base.list"
 local mle = require "plateau.model.mle"
 local models = require "plateau.workflow.compare.models"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
+local outcome_value = require "plateau.data.outcome.value"
 local result = require "plateau.base.result"
 local specs = require "plateau.model.spec"
 local summaries = require "plateau.workflow.compare.summaries"
 local text = require "plateau.base.text"
+local vector = require "plateau.data.vector"
 
 ---@class plateau.Compared
 ---@field name string
@@ -55,11 +59,12 @@ compare.options = list.concat({
   { name = "test", type = "number", above = 0, below = 1, default = 0.25, help = "The share held out for testing." },
 }, models.shared, forecast.options, { options.seed, options.threads })
 
----The rows that every model can use, in an order that does not depend on the frame's.
+---The patients whom every model can use, in an order that does not depend on the frame's.
 ---@param d plateau.Frame
+---@param everyone plateau.Cohort
 ---@param contenders plateau.Contender[]
----@return integer[]
-local function common_rows(d, contenders)
+---@return plateau.Cohort
+local function common_patients(d, everyone, contenders)
   local rows
   -- The last model goes first, since it has candidates that break ties in the order.
   for k = #contenders, 1, -1 do
@@ -71,10 +76,24 @@ local function common_rows(d, contenders)
       return usable[row]
     end)
   end
-  return rows
+  local places = vector.at(core.scatter(vector.of(vector.ROW, #everyone.row), everyone.row, d.size), rows)
+  return cohort.take(everyone, vector.at(places, (vector.where(places, #places))))
 end
 
----@param strata integer[][] the rows with an event, and the others
+---Every row of these patients.
+---@param d plateau.Frame
+---@param first_rows integer[]
+---@return plateau.Frame
+local function whole_patients(d, first_rows)
+  local subject = outcome.of(d, "compare").subject
+  if not subject then
+    return d:take(first_rows)
+  end
+  local chosen = vector.at(subject, first_rows)
+  return d:take(vector.integers((vector.where(vector.at(core.scatter(chosen, chosen, d.size), subject), d.size))))
+end
+
+---@param strata integer[][] the first rows of the patients with an event, and of the others
 ---@param share number
 ---@param seed integer
 ---@return integer[] training
@@ -108,7 +127,7 @@ end
 local function run_split(run, split)
   local seed = core.derive_seed(run.settings.seed, "split", split)
   local training_rows, test_rows = split_rows(run.strata, run.settings.test, seed)
-  local training, known, fits = run.d:take(training_rows), test_rows, {}
+  local training, known, fits = whole_patients(run.d, training_rows), test_rows, {}
   for k, one in ipairs(run.contenders) do
     local fitted, model = errors.attempt(models.fit, one, training, seed)
     if fitted then
@@ -118,56 +137,51 @@ local function run_split(run, split)
     end
     run.bar:update((split - 1 + k / #run.contenders) / run.settings.splits)
   end
-  local test, scored, predictions = run.d:take(known), list.range(#known), {}
+  local test, predictions = run.d:take(known), {}
+  local in_test = core.scatter(vector.of(vector.ROW, #known), core.vector(known), run.d.size)
+  local patients = options.merge(run.patients, { row = vector.at(in_test, run.patients.row) })
+  patients = cohort.where(patients, patients.row)
   for k, model in pairs(fits) do
     predictions[k] = forecast.predict(model, test, run.scoring.horizon)
-    scored = list.filter(scored, function(row)
-      return predictions[k][row]
-    end)
+    patients = forecast.attach(patients, predictions[k])
   end
-  for k, model in pairs(scored[1] and fits or {}) do
-    local shared = list.map(scored, function(row)
-      return predictions[k][row]
-    end)
-    for i, row in ipairs(scored) do
-      local chances = run.chances[k][known[row]] or {}
-      run.chances[k][known[row]], chances[#chances + 1] = chances, shared[i].predicted
-    end
-    local metrics = forecast.metrics(forecast.new(shared, model, run.scoring))
+  for k, model in pairs(patients.time[1] and fits or {}) do
+    local scored = forecast.new(patients, predictions[k], model, run.scoring)
+    local metrics = forecast.metrics(scored)
+    table.insert(run.chances[k], { place = scored.place, predicted = scored.predicted })
     forecast.record(run.compared[k].scores, metrics)
     run.compared[k].splits[split] = options.merge(metrics, { genes = gene_count(model) })
   end
-  return #test_rows - #scored
+  return #test_rows - #patients.time
 end
 
 ---@param d plateau.Frame
 ---@param settings table
 ---@return table run
 local function plan(d, settings)
-  local observed, contenders = forecast.check_outcome(d, "compare"), models.list(settings, d)
-  local rows = common_rows(d, contenders)
-  local events = list.filter(rows, function(row)
-    return observed.event[row] == 1
-  end)
+  local everyone, contenders = cohort.of(d, "compare"), models.list(settings, d)
+  local patients = common_patients(d, everyone, contenders)
+  patients.place = vector.of(vector.ROW, #patients.time)
+  local events = vector.integers(cohort.where(patients, patients.event).row)
   local tested = math.floor(settings.test * #events + 0.5)
   if tested < 2 or #events - tested < 2 then
     local message = "compare: test = %g leaves %d of the %d events for testing, and each part needs at least 2"
     errors.raise(message, settings.test, tested, #events)
   end
-  local seen = outcome.in_rows(observed, rows)
-  local time, event = seen.time, seen.event
-  local notes = outcome.exclusions(observed)
-  if #rows < #observed.rows then
-    notes[#notes + 1] = text.count(#observed.rows - #rows, "row") .. " left out of every model for a missing variable."
+  local notes, lost = cohort.notes(outcome.of(d, "compare")), #everyone.time - #patients.time
+  if lost > 0 then
+    notes[#notes + 1] = text.count(lost, d.outcome.id and "patient" or "row")
+      .. " left out of every model for a missing variable."
   end
   return {
     d = d,
     settings = settings,
     contenders = contenders,
-    strata = { events, list.without(rows, events) },
+    patients = patients,
+    strata = { events, vector.integers(cohort.where(patients, { "untrue", patients.event }).row) },
     scoring = {
-      horizon = forecast.horizon(time, event, settings.horizon, "compare"),
-      cutoff = settings.cutoff or mle.cutoff(seen),
+      horizon = horizon.choose(patients, settings.horizon, "compare"),
+      cutoff = settings.cutoff or mle.cutoff(outcome_value.new(patients)),
     },
     notes = notes,
     chances = list.map(contenders, function()
@@ -202,7 +216,7 @@ function compare.run(d, given)
         model.failures[1]
       )
     end
-    summaries.add_worth(model, outcome.of(d, "compare"), run.chances[k], run.scoring.horizon)
+    summaries.add_worth(model, run.patients, run.chances[k], run.scoring.horizon)
     local spec = run.contenders[k].spec
     reference = reference or spec and not spec.candidates and model or nil
   end

@@ -1,7 +1,8 @@
 -- plateau.validate: how a model (frozen) or its genes (refit) fare in an outside cohort.
 
 local assess = require "plateau.workflow.validate.assess"
-local cautions = require "plateau.model.cautions"
+local cohort = require "plateau.model.cohort"
+local diagnosis = require "plateau.model.diagnosis"
 local errors = require "plateau.base.errors"
 local forecast = require "plateau.model.forecast"
 local frame = require "plateau.data.frame"
@@ -92,7 +93,13 @@ validate.options = list.concat({
     choices = { "frozen", "refit" },
     help = "Score the model as it is (the default for a model), or fit its genes anew in the cohort.",
   },
-  { name = "bootstrap", type = "integer", min = 0, max = 100000, default = 1000, help = "Samples for the intervals." },
+  {
+    name = "bootstrap",
+    type = "integer",
+    min = 0,
+    max = 100000,
+    help = "Samples for the intervals: 1,000, or 100 with 1,000 events or more.",
+  },
 }, forecast.options, FROZEN_OPTIONS, REFIT_OPTIONS, { options.seed, options.threads })
 
 local FEWEST_SAMPLES = 40
@@ -101,7 +108,7 @@ local FEWEST_SAMPLES = 40
 ---@param source any
 ---@param d plateau.Frame
 local function refuse_seen(source, d)
-  local share = result.kind(source) and frozen.seen_before(source, d, outcome.of(d, "validate").rows)
+  local share = result.kind(source) and frozen.seen_before(source, d)
   if share then
     local message = "validate: about %.0f%% of these patients are among those that the genes were chosen on, so even "
       .. "noise would pass a refit; leave them out, or use compare, which chooses the genes anew in each split"
@@ -120,8 +127,8 @@ local function refitted(mapping, d, settings)
     local pool = text.count(found.random.pool, "other complete variable")
     notes[#notes + 1] = ("No random list could be fitted from the %s; see the option pool."):format(pool)
   end
-  local fields = options.merge(assess(found.held_out, settings, true), {
-    in_sample = assess(found.in_sample, settings),
+  local fields = options.merge(assess.run(found.held_out, settings, true), {
+    in_sample = assess.run(found.in_sample, settings),
     horizon = found.held_out.horizon,
     cutoff = found.held_out.cutoff,
     time_name = settings.time_name,
@@ -172,7 +179,7 @@ end
 ---A model that cures nobody ranks the chances of cure by its rounding errors, so nothing may rest on them alone.
 ---@param found plateau.Validation
 local function withhold_without_cure(found)
-  if found.model.cure and found.model.cure_fraction < cautions.LEAST_CURE then
+  if found.model.cure and found.model.cure_fraction < diagnosis.LEAST_CURE then
     for _, assessment in ipairs { found, found.in_sample } do
       assessment.groups.cure, assessment.groups.susceptible = nil, nil
       assessment.metrics.auc, assessment.auc_permuted = nil, nil
@@ -195,10 +202,16 @@ local function finished(found, name, d, settings)
   found.settings = { bootstrap = settings.bootstrap, seed = settings.seed }
   found.settings.folds, found.settings.method = is_refit and settings.folds or nil, is_refit and settings.method or nil
   withhold_without_cure(found)
-  list.append(found.notes, outcome.exclusions(observed))
-  if found.n < #observed.rows then
+  list.append(found.notes, cohort.notes(observed))
+  if found.n < settings.patients then
     local cause = is_refit and "a missing variable, or a level that only their fold has" or "a missing variable"
-    table.insert(found.notes, ("%s left out for %s."):format(text.count(#observed.rows - found.n, "row"), cause))
+    table.insert(
+      found.notes,
+      ("%s left out for %s."):format(
+        text.count(settings.patients - found.n, d.outcome.id and "patient" or "row"),
+        cause
+      )
+    )
   end
   found.table = frame.from_records(
     list.concat(is_refit and REFIT_COLUMNS or COLUMNS, found.gain and GAIN_COLUMNS or {}),
@@ -244,10 +257,11 @@ local function settle(sources, d, given)
       errors.raise "validate: log_cpm would take library sizes from the listed genes alone; filter the cohort first"
     end
   end
+  local patients = cohort.of(d, "validate")
+  settings.patients, settings.bootstrap = #patients.time, settings.bootstrap or assess.samples(cohort.events(patients))
   if settings.bootstrap > 0 and settings.bootstrap < FEWEST_SAMPLES then
     errors.raise("validate: option 'bootstrap' must be 0, or at least %d for a 95%% interval", FEWEST_SAMPLES)
   end
-  forecast.check_outcome(d, "validate")
   settings.time_name = outcome.time_name(d.outcome)
   settings.map = settings.map and probemap.from(settings.map, "validate")
   settings.source_map = settings.source_map and probemap.from(settings.source_map, "validate")

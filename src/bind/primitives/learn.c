@@ -1,5 +1,6 @@
 #include "plateau/learn.h"
 #include "bind/bind.h"
+#include "plateau/trees.h"
 
 static pl_learning read_job(bind_call *call, int table) {
     pl_learning job = {.problem = bind_problem(call, table), .model = bind_model_field(call->L, table)};
@@ -30,12 +31,6 @@ static int fit_around(lua_State *L) {
     if (pl_model_has_cure(&job.model))
         bind_set_number(L, "intercept", fit.intercept);
     bind_set_vector(L, "baseline", fit.baseline_size, fit.baseline);
-    if (!fit.event_time && bind_field(L, 1, "model") == LUA_TNIL) /* OLD */
-        lua_pop(L, 1), bind_set_vector(L, "baseline", 2,
-                                       (double[]){fit.baseline_size > 1 ? __builtin_exp(fit.baseline[1]) : 1,
-                                                  __builtin_exp(fit.baseline[0])});
-    else if (!fit.event_time) /* OLD */
-        lua_pop(L, 1);
     if (fit.event_time)
         bind_set_vector(L, "event_times", fit.baseline_size, fit.event_time);
     for (int k = 0; k < PL_PARTS; k++) {
@@ -97,4 +92,46 @@ static int imitate(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg bind_learn[] = {{"imitate", imitate}, {"fit_around", fit_around}, {"ridge", ridge}, {NULL, NULL}};
+static int grow_trees(lua_State *L) {
+    lua_settop(L, 2);
+    luaL_checktype(L, 2, LUA_TTABLE);
+    pl_tree_settings settings = {.trees = bind_size_field(L, 2, "trees", 0),
+                                 .depth = bind_size_field(L, 2, "depth", 0),
+                                 .seed = bind_seed_field(L, 2),
+                                 .folds = bind_size_field(L, 2, "folds", 0)};
+    bind_call *call = bind_begin(L, "Growing trees", bind_threads_field(L, 1));
+    pl_learning job = read_job(call, 1);
+    size_t n = job.problem.outcome.n, dealt = n;
+    if (bind_field(L, 2, "fold_of") != LUA_TNIL)
+        settings.fold = bind_indices(call, -1, settings.folds, &dealt);
+    luaL_argcheck(L, dealt == n && settings.folds <= n, 2, "every row needs a fold");
+    pl_grown grown[PL_PARTS];
+    bind_check(call, pl_grow_trees(&call->context, &call->arena, &job, &settings, grown));
+    lua_newtable(L);
+    for (int k = 0; k < PL_PARTS; k++) {
+        lua_newtable(L);
+        bind_set_vector(L, "gene", grown[k].trees.nodes, grown[k].trees.gene);
+        bind_set_vector(L, "value", grown[k].trees.nodes, grown[k].trees.value);
+        bind_set_vector(L, "importance", job.problem.part[k].candidates.count, grown[k].importance);
+        bind_set_vector(L, "held_out", n, grown[k].held_out);
+        bind_set_integer(L, "count", grown[k].count);
+        lua_setfield(L, -2, bind_part_name[k]);
+    }
+    return 1;
+}
+
+static int tree_scores(lua_State *L) {
+    lua_settop(L, 6);
+    const bind_vector *gene = bind_check_vector(L, 1);
+    pl_trees trees = {gene->length, gene->value, (double *)bind_values(L, 2, gene->length)};
+    size_t n = bind_size(L, 4);
+    bind_call *call = bind_begin(L, NULL, 1);
+    pl_columns columns = bind_columns(call, 3, n);
+    const double *mean = bind_values(L, 5, columns.count), *sd = bind_values(L, 6, columns.count);
+    bind_check(call, pl_add_tree_scores(&call->context, trees, n, columns, mean, sd, bind_push_vector(L, n)));
+    return 1;
+}
+
+const luaL_Reg bind_learn[] = {{"grow_trees", grow_trees}, {"tree_scores", tree_scores},
+                               {"imitate", imitate},       {"fit_around", fit_around},
+                               {"ridge", ridge},           {NULL, NULL}};

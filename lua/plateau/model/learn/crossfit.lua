@@ -1,6 +1,7 @@
 -- Held-out scores by folds. No recipe looks at the outcome, so the folds share the one learned on all rows.
 
 local core = require "plateau.core"
+local errors = require "plateau.base.errors"
 local folds = require "plateau.model.folds"
 local list = require "plateau.base.list"
 local scores = require "plateau.model.learn.scores"
@@ -13,7 +14,7 @@ local scores = require "plateau.model.learn.scores"
 
 local crossfit = {}
 
-local FOLDS = 5
+local FOLDS, FEWEST_EVENTS = 5, 3
 
 ---Calls `make` once if both parts have the same candidates.
 ---@generic T
@@ -37,10 +38,21 @@ end
 
 ---@param design plateau.Design
 ---@param spec plateau.Spec
+---@return integer[] fold_of each row
+---@return integer count
+function crossfit.deal(design, spec)
+  if design.events < FEWEST_EVENTS then
+    errors.raise('fit: %d events are too few to hold some out; use method = "ridge", without max_genes', design.events)
+  end
+  local count = math.min(FOLDS, design.events)
+  return folds.assign(design, count, spec.seed), count
+end
+
+---@param design plateau.Design
+---@param spec plateau.Spec
 ---@return plateau.Crossfit
 function crossfit.new(design, spec)
-  local count = math.max(2, math.min(FOLDS, design.events))
-  local fold_of = folds.assign(design, count, spec.seed)
+  local fold_of, count = crossfit.deal(design, spec)
   local training = list.map(list.range(count), function(fold)
     return list.filter(design.order, function(row)
       return fold_of[row] ~= fold

@@ -76,7 +76,9 @@ local function blend(design, spec, plan)
   end)
   local effect = table.remove(few)
   local held_out = crossfit.held_out(plan, few)
-  local share, logliks = scores.share(scores.job(design.problem, spec), many.held_out, held_out)
+  local share, logliks = scores.weigh(scores.job(design.problem, spec), function(value)
+    return scores.mix({ many.held_out, held_out }, { 1 - value, value })
+  end)
   local weights = { 1 - share, share }
   return {
     effect = scores.mix({ many.effect, effect }, weights),

@@ -1,13 +1,13 @@
 -- Gene scores, one vector a part, and the model that is fitted around them.
 
-local baselines = require "plateau.model.baselines"
+local baseline = require "plateau.model.baseline"
 local core = require "plateau.core"
+local families = require "plateau.model.families"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
-local penalized = require "plateau.model.engines.penalized"
+local outcome_value = require "plateau.data.outcome.value"
 local shape = require "plateau.io.shape"
-
-local PARTS = require "plateau.model.parts"
+local vector = require "plateau.data.vector"
 
 local scores = {}
 
@@ -18,11 +18,18 @@ function scores.by_part(make)
   return { incidence = make "incidence", latency = make "latency" }
 end
 
+---Evidence must not grow with the unit of the sampling weights, so they are scaled to Kish's effective sample size.
 ---@param problem plateau.Problem
 ---@param spec plateau.Spec
 ---@return plateau.Learning
 function scores.job(problem, spec)
-  return options.merge(penalized.job(problem, spec), { threads = spec.threads })
+  local outcome = problem.outcome
+  if outcome.weight then
+    local squares = core.aggregate(vector.of({ "power", outcome.weight, 2 }, outcome.n), nil, "sum")[1]
+    local weight = { "multiply", outcome.weight, core.aggregate(outcome.weight, nil, "sum")[1] / squares }
+    outcome = outcome_value.new(options.merge(outcome, { weight = vector.of(weight, outcome.n) }))
+  end
+  return options.merge(problem, { outcome = outcome, model = families.model(spec), threads = spec.threads })
 end
 
 ---A weighted sum of scores, or of effects.
@@ -49,33 +56,23 @@ function scores.linear(columns, n, effect, moments)
   return core.combine(columns, n, core.vector(slopes), moments.mean)
 end
 
-local SHARES = 10
+local STEPS = 10
 
----The posterior mean of the second's share in a mixture of two held-out scores, under a uniform prior. A few hundred
----patients seldom settle which is better, and then this stays near a half, where taking the best would be noisy.
+---The posterior mean of a number from 0 to 1, under a uniform prior. A few hundred patients seldom settle it, and then
+---this stays near a half, where taking the best would be noisy.
 ---@param job plateau.Learning
----@param first plateau.ByPart
----@param second plateau.ByPart
----@return number share
----@return number[] logliks at even steps from 0 to 1
-function scores.share(job, first, second)
-  local logliks = list.map(list.range(SHARES + 1), function(k)
-    local share = (k - 1) / SHARES
-    return core.fit_around(job, scores.mix({ first, second }, { 1 - share, share })).loglik
+---@param held_out_at fun(value: number): plateau.ByPart the held-out scores that each value gives
+---@return number mean
+---@return number[] logliks at even steps
+function scores.weigh(job, held_out_at)
+  local logliks = list.map(list.range(STEPS + 1), function(k)
+    return core.fit_around(job, held_out_at((k - 1) / STEPS)).loglik
   end)
   local best, total, sum = math.max(table.unpack(logliks)), 0, 0
   for k, loglik in ipairs(logliks) do
-    total, sum = total + math.exp(loglik - best), sum + math.exp(loglik - best) * (k - 1) / SHARES
+    total, sum = total + math.exp(loglik - best), sum + math.exp(loglik - best) * (k - 1) / STEPS
   end
   return sum / total, logliks
-end
-
----How much of a held-out score to believe, from 0 to 1.
----@param job plateau.Learning
----@param held_out plateau.ByPart
----@return number
-function scores.trust(job, held_out)
-  return (scores.share(job, scores.mix({ held_out }, { 0 }), held_out))
 end
 
 ---@param job plateau.Learning
@@ -90,14 +87,12 @@ local function estimate_around(job, spec, genes)
   return {
     coefficients = coefficients,
     intercept = around.intercept,
-    baseline = around.event_times and {
-      family = "cox",
-      times = core.array(around.event_times),
-      hazard = core.array(around.baseline),
-      zero_tail = spec.cure,
-    } or { family = "weibull", shape = around.baseline[1], rate = around.baseline[2] },
+    baseline = baseline.of_numbers(spec, around.baseline, around.event_times),
     loglik = around.loglik,
-    parameters = #coefficients.incidence + #coefficients.latency + (spec.cure and 1 or 0),
+    parameters = #coefficients.incidence
+      + #coefficients.latency
+      + (spec.cure and 1 or 0)
+      + (around.event_times and 0 or #around.baseline),
   }
 end
 
@@ -136,25 +131,24 @@ function scores.estimate(job, spec, held_out)
   return estimate
 end
 
----Each row's chance of an event by the horizon.
+---What the model predicts for each training row, given its gene scores.
 ---@param job plateau.Learning
+---@param spec plateau.Spec
 ---@param estimate plateau.Estimate from `scores.estimate`
 ---@param genes plateau.ByPart
----@param horizon number
----@return plateau.Vector
-function scores.chances(job, estimate, genes, horizon)
-  local n, predictors = job.outcome.n, {}
-  for _, part in ipairs(PARTS) do
+---@param asked { quantity: string, time: number? }
+---@return { value: plateau.Vector, mean: number }
+function scores.predict(job, spec, estimate, genes, asked)
+  local n = job.outcome.n
+  local predictors = scores.by_part(function(part)
     local forced = job[part].forced
     local effect = core.vector(list.first(estimate.coefficients[part], #forced))
-    local clinical = scores.linear(forced, n, effect, core.summarize(forced, n, list.range(n)))
-    predictors[part] = core.combine({ clinical, genes[part] }, n, core.vector { 1, 1 })
-  end
-  local survival = baselines.of(estimate.baseline).survival
-  return core.vector(list.map(predictors.latency, function(risk, row)
-    local odds_of_cure = estimate.intercept and math.exp(-estimate.intercept - predictors.incidence[row]) or 0
-    return (1 - survival(estimate.baseline, risk, horizon)) / (1 + odds_of_cure)
-  end))
+    local clinical = scores.linear(forced, n, effect, core.summarize(forced, n))
+    return vector.of({ "add", { "add", clinical, genes[part] }, part == "incidence" and estimate.intercept or 0 }, n)
+  end)
+  return core.predict(
+    options.merge(baseline.job(spec, estimate.baseline), predictors, asked, { weight = job.outcome.weight })
+  )
 end
 
 return scores

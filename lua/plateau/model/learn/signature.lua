@@ -1,10 +1,14 @@
 -- A short signature: the few genes that best imitate a full model, and what that costs in held-out patients.
 
+local cohort = require "plateau.model.cohort"
 local core = require "plateau.core"
 local crossfit = require "plateau.model.learn.crossfit"
+local errors = require "plateau.base.errors"
 local horizon = require "plateau.model.horizon"
 local list = require "plateau.base.list"
+local options = require "plateau.base.options"
 local scores = require "plateau.model.learn.scores"
+local vector = require "plateau.data.vector"
 
 ---Both models are scored on the same folds, in each of which the genes are chosen anew.
 ---@class plateau.SignaturePrice
@@ -31,14 +35,21 @@ end
 ---@param job plateau.Learning
 ---@param spec plateau.Spec
 ---@param held_out table<"short"|"full", plateau.ByPart>
----@return plateau.SignaturePrice
+---@return plateau.SignaturePrice? price nil if the outcome cannot be scored
 local function price(job, spec, held_out)
-  local time, event = job.outcome.time, job.outcome.event
-  local found = { horizon = horizon.choose(time, event, nil, "fit") }
-  for name, genes in pairs(held_out) do
-    local chances = scores.chances(job, scores.estimate(job, spec, genes), genes, found.horizon)
-    local scored = core.score_forecast(time, event, chances, found.horizon)
-    found[name] = { auc = scored.auc, brier = scored.brier }
+  local function scored_on()
+    local patients = cohort.of_outcome(job.outcome, "fit")
+    patients.cause = nil -- the price is that of the event's own hazard
+    return options.merge(patients, { horizon = horizon.choose(patients, nil, "fit") })
+  end
+  local sound, patients = errors.attempt(scored_on)
+  local found = sound and { horizon = patients.horizon } or nil
+  for name, genes in pairs(found and held_out or {}) do
+    local asked = { quantity = "survival", time = patients.horizon }
+    local alive = scores.predict(job, spec, scores.estimate(job, spec, genes), genes, asked).value
+    patients.predicted = vector.of({ "subtract", 1, vector.at(alive, patients.row) }, #patients.row)
+    local scored = core.metrics(patients)
+    found[name] = { auc = scored.ipcw_auc or 0 / 0, brier = scored.brier or 0 / 0 }
   end
   return found
 end
@@ -47,7 +58,7 @@ end
 ---@param spec plateau.Spec
 ---@param plan plateau.Crossfit
 ---@param full plateau.Learned
----@return { effect: plateau.ByPart, held_out: plateau.ByPart, price: plateau.SignaturePrice }
+---@return { effect: plateau.ByPart, held_out: plateau.ByPart, price: plateau.SignaturePrice? }
 function signature.shorten(design, spec, plan, full)
   local job, genes = scores.job(design.problem, spec), gene_numbers(design)
   local around = core.fit_around(job, full.held_out)
@@ -68,7 +79,9 @@ function signature.shorten(design, spec, plan, full)
   end
   -- The genes were picked from many, so their effects are somewhat too large.
   local held_out = crossfit.held_out(plan, short)
-  local trust = { scores.trust(job, held_out) }
+  local trust = { (scores.weigh(job, function(value)
+    return scores.mix({ held_out }, { value })
+  end)) }
   held_out = scores.mix({ held_out }, trust)
   return {
     effect = scores.mix(

@@ -26,7 +26,10 @@ end
 ---@param spec plateau.Spec
 ---@return fun(rows: integer[], seed: integer): plateau.ByPart
 function sparse.learner(design, spec)
-  local problem, columns, place_of, sorted, offered, forced = design.problem, {}, {}, {}, {}, {}
+  local problem, columns, place_of, sorted, offered, forced = scores.job(design.problem, spec), {}, {}, {}, {}, {}
+  -- The sampler needs a smooth baseline. Weibull's gives effects on the same scale as Cox's.
+  local model = families.of(spec).step_baseline and families.model { model = "weibull", cure = spec.cure }
+    or problem.model
   for _, part in ipairs(PARTS) do
     sorted[part] = by_name(design.terms[part].candidates)
     offered[part] = list.map(sorted[part], function(j)
@@ -45,7 +48,7 @@ function sparse.learner(design, spec)
   return function(rows, seed)
     local own = { outcome = problem.outcome:take(rows) }
     local settings = { rounds = ROUNDS, order = list.range(#rows), packed = {}, seed = seed, threads = spec.threads }
-    settings.exponential = families.of(spec).fixed_shape
+    settings.model = model
     for first = 1, #columns, GENES_AT_ONCE do
       local some = table.move(columns, first, math.min(#columns, first + GENES_AT_ONCE - 1), 1, {})
       table.insert(settings.packed, core.pack_columns(core.take(some, design.n, rows), settings))

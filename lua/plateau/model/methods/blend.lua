@@ -3,10 +3,7 @@
 local options = require "plateau.base.options"
 
 ---@type plateau.Method
-return options.merge(require "plateau.model.methods.ridge", {
-  name = "blend",
-  title = "a blend of dense and sparse models",
-  fits = function(family, spec)
-    return spec.cure and (family.law == "weibull" or family.law == "exponential") and not family.preset
-  end,
-})
+return options.merge(
+  require "plateau.model.methods.ridge",
+  { name = "blend", title = "a blend of dense and sparse models" }
+)

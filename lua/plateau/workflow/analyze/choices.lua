@@ -1,10 +1,10 @@
 -- What `analyze` decides for the user: the clinical model's latency, and the horizon of the predictions.
 
+local cohort = require "plateau.model.cohort"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
-local forecast = require "plateau.model.forecast"
+local horizon = require "plateau.model.horizon"
 local list = require "plateau.base.list"
-local outcome = require "plateau.data.outcome"
 
 local choices = {}
 
@@ -60,14 +60,17 @@ end
 function choices.horizon(frames)
   local seen, latest = {}, math.huge
   for k, d in ipairs(frames) do
-    local found = outcome.of(d, "analyze")
-    seen[k] = outcome.in_rows(found, found.rows)
-    local known, own = errors.attempt(forecast.horizon, seen[k].time, seen[k].event, nil, "analyze")
+    local sound, patients = errors.attempt(cohort.of, d, "analyze")
+    if not sound then
+      return nil
+    end
+    seen[k] = patients
+    local known, own = errors.attempt(horizon.choose, patients, nil, "analyze")
     latest = known and math.min(latest, own) or latest
   end
   local round = latest < math.huge and round_below(latest, frames[1].outcome.unit) or nil
   for _, one in ipairs(round and seen or {}) do
-    if not errors.attempt(forecast.horizon, one.time, one.event, round, "analyze") then
+    if not errors.attempt(horizon.choose, one, round, "analyze") then
       return #frames > 1 and choices.horizon { frames[1] } or nil
     end
   end

@@ -1,5 +1,6 @@
 -- The models that `compare` sets side by side, each as a way to fit a training part.
 
+local effects = require "plateau.data.effects"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local fit = require "plateau.model.fit"
@@ -8,7 +9,6 @@ local options = require "plateau.base.options"
 local result = require "plateau.base.result"
 local specs = require "plateau.model.spec"
 local stepwise = require "plateau.workflow.stepwise"
-local varlist = require "plateau.data.varlist"
 
 ---@class plateau.Contender
 ---@field name string
@@ -27,11 +27,11 @@ models.PRESETS = {
   boost = { name = "Boosting", method = "boost" },
   gmifs = { name = "GMIFS", method = "gmifs" },
   em = { name = "EM lasso", method = "em" },
-  cox = { name = "Cox cure", model = "cox" },
+  cox = { name = "Cox cure", model = "cox", method = "em" },
   cmix = { name = "C-Mix", model = "cmix" },
   scincrm = { name = "SCinCRM", model = "scincrm" },
-  noncure_weibull = { name = "Non-cure Weibull", cure = false },
-  noncure_cox = { name = "Non-cure Cox", model = "cox", cure = false },
+  noncure_weibull = { name = "Non-cure Weibull", cure = false, method = "gmifs" },
+  noncure_cox = { name = "Non-cure Cox", model = "cox", cure = false, method = "em" },
 }
 
 ---The options that every model inherits unless it gives its own, or `false`.
@@ -49,7 +49,7 @@ models.shared = list.concat(
 local function joined(d, ...)
   local names = {}
   for k = 1, select("#", ...) do
-    list.append(names, list.map(varlist.expand(d, (select(k, ...))), varlist.spell))
+    list.append(names, list.map(effects.expand(d, (select(k, ...))), effects.spell))
   end
   return names[1] and list.unique(names)
 end

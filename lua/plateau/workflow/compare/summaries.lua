@@ -1,10 +1,12 @@
 -- What the splits of a comparison add up to.
 
+local cohort = require "plateau.model.cohort"
 local core = require "plateau.core"
 local forecast = require "plateau.model.forecast"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
+local vector = require "plateau.data.vector"
 local worth = require "plateau.model.worth"
 
 local summaries = {}
@@ -59,25 +61,23 @@ end
 
 ---Gives a model its calibration and its decision curve. Each patient counts once, with their mean prediction.
 ---@param model plateau.Compared
----@param observed plateau.Outcomes
----@param chances table<integer, number[]> by row, from the splits that tested it
+---@param patients plateau.Cohort
+---@param chances { place: plateau.Vector, predicted: plateau.Vector }[] from each split, by place among the patients
 ---@param horizon number
-function summaries.add_worth(model, observed, chances, horizon)
-  local rows = list.keys(chances)
-  if not rows[1] then
-    return
+function summaries.add_worth(model, patients, chances, horizon)
+  local n = #patients.time
+  local sum, count = vector.of(0, n), vector.of(0, n)
+  for _, split in ipairs(chances) do
+    local predicted = core.scatter(split.predicted, split.place, n)
+    sum = vector.of({ "add", sum, { "otherwise", predicted, 0 } }, n)
+    count = vector.of({ "add", count, { "untrue", { "missing", predicted } } }, n)
   end
-  local means = list.map(rows, function(row)
-    local sum = 0
-    for _, chance in ipairs(chances[row]) do
-      sum = sum + chance
-    end
-    return sum / #chances[row]
-  end)
-  local seen = core.take({ observed.time, observed.event }, #observed.time, rows)
-  local cohort = { time = seen[1], event = seen[2], predicted = core.vector(means), horizon = horizon }
-  model.calibration, model.overall = worth.calibration(cohort), worth.chances(cohort, list.range(#rows))
-  model.decision = worth.decision(cohort)
+  local means = { predicted = vector.of({ "divide", sum, count }, n), horizon = horizon }
+  local tested = cohort.where(options.merge(patients, means), count)
+  if tested.time[1] then
+    model.calibration, model.overall = worth.calibration(tested), worth.chances(tested)
+    model.decision = worth.decision(tested, core.roc(tested))
+  end
 end
 
 return summaries

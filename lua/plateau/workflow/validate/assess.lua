@@ -1,21 +1,13 @@
 -- Everything that one set of predictions shows: metrics with intervals, the ROC curve, calibration and groups.
 
+local cohort = require "plateau.model.cohort"
 local core = require "plateau.core"
+local errors = require "plateau.base.errors"
 local forecast = require "plateau.model.forecast"
-local frame = require "plateau.data.frame"
-local km = require "plateau.model.km"
 local list = require "plateau.base.list"
-local options = require "plateau.base.options"
-local survival = require "plateau.model.survival"
+local risk_groups = require "plateau.workflow.validate.groups"
+local vector = require "plateau.data.vector"
 local worth = require "plateau.model.worth"
-
----Each is absent if the predictions do not split the patients. `cure`, `susceptible` and `latency` are the panels of
----Figure 6 in Fu et al. (2022).
----@class plateau.RiskGroups
----@field cure? plateau.Km predicted cured or not
----@field susceptible? plateau.Km low or high risk, among those predicted not to be cured
----@field risk? plateau.Km low or high risk, among all
----@field latency? plateau.Km those curves, each rescaled to end at zero
 
 ---@alias plateau.Estimates table<plateau.Metric, { value: number, lower: number?, upper: number? }>
 
@@ -36,137 +28,81 @@ local worth = require "plateau.model.worth"
 -- second's the first's. That at most doubles the variance that fixed predictions would have, and does so for noise.
 local CROSS_VALIDATED_VARIANCE = 2
 
----@param cohort plateau.Forecast
----@param labels string[] for the two groups
----@param group_of fun(value: number, row: integer): integer? takes the risk
----@param time_name string
----@return plateau.Km?
-local function two_groups(cohort, labels, group_of, time_name)
-  local seen = {}
-  local codes = list.map(cohort.risk, function(risk, row)
-    local group = group_of(risk, row)
-    seen[group or 0] = true
-    return group or (0 / 0)
-  end)
-  if not (seen[1] and seen[2]) then
+-- With this many events the metrics are normal, and a few samples' standard deviation gives the interval.
+local MANY_EVENTS, FEW_SAMPLES, USUAL_SAMPLES = 1000, 100, 1000
+
+local assess = {}
+
+---@param events integer
+---@return integer
+function assess.samples(events)
+  return events >= MANY_EVENTS and FEW_SAMPLES or USUAL_SAMPLES
+end
+
+---@param value number
+---@param resampled plateau.Vector
+---@param normal boolean
+---@return number? below how far the 95% interval reaches
+---@return number? above
+local function reach(value, resampled, normal)
+  local known = core.array(vector.at(resampled, (vector.where({ "untrue", { "missing", resampled } }, #resampled))))
+  local spread = forecast.spread(known)
+  if not spread.sd then
     return nil
+  elseif normal then
+    local margin = core.t_quantile(0.975, #known - 1) * spread.sd
+    return margin, margin
   end
-  local group = { type = "number", values = core.vector(codes), value_labels = labels }
-  local d = frame.new({ "time", "event", "Group" }, { cohort.time, cohort.event, group })
-  local curves = km.run(d:stset { time = "time", event = "event" }, { by = "Group" })
-  curves.time_name, curves.notes = time_name, {}
-  return curves
+  return value - spread.lower, spread.upper - value
 end
 
----(KM - c) / (1 - c), with c each curve's plateau: the survival of the susceptible, whoever they are.
----@param curves plateau.Km?
----@return plateau.Km?
-local function rescaled(curves)
-  if not curves or curves.groups[1].curve.plateau == 1 or curves.groups[2].curve.plateau == 1 then
-    return nil
-  end
-  local groups = list.map(curves.groups, function(group)
-    local plateau, curve = group.curve.plateau, options.merge(group.curve)
-    curve.survival = list.map(curve.survival, function(height)
-      return (height - plateau) / (1 - plateau)
-    end)
-    curve.lower, curve.upper, curve.plateau = curve.survival, curve.survival, 0
-    curve.median, curve.median_lower, curve.median_upper = nil, nil, nil
-    for k = #curve.time, 1, -1 do
-      curve.median = curve.survival[k] <= 0.5 and curve.time[k] or curve.median
-    end
-    return options.merge(group, { curve = curve })
-  end)
-  local latency = options.merge(curves, { groups = groups })
-  latency.logrank, latency.table = nil, nil
-  return setmetatable(latency, getmetatable(curves))
-end
-
----As many patients are predicted cured as the cohort's plateau holds: those least likely to be susceptible. One late
----event can take a small cohort's curve to zero, and then the mean predicted chance of cure sets their share.
----@param cohort plateau.Forecast
----@return fun(row: integer): boolean
-local function predicted_cured(cohort)
-  local susceptible, limit = cohort.susceptible or {}, -1
-  if cohort.susceptible then
-    local share, sorted = survival.curve(cohort.time, cohort.event).plateau, core.array(cohort.susceptible)
-    share = share > 0 and share or 1 - core.moments({ cohort.susceptible }, #sorted)[1]
-    table.sort(sorted)
-    limit = share * #sorted >= 1 and sorted[math.floor((#sorted - 1) * share + 1e-9) + 1] or limit
-  end
-  return function(row)
-    return (susceptible[row] or 1) <= limit
-  end
-end
-
----High risk is a latency predictor above its training mean.
----@param cohort plateau.Forecast
----@param time_name string
----@return plateau.RiskGroups
-local function risk_groups(cohort, time_name)
-  local groups, is_cured = {}, predicted_cured(cohort)
-  groups.cure = two_groups(cohort, { "Most likely cured", "Less likely cured" }, function(_, row)
-    return is_cured(row) and 1 or 2
-  end, time_name)
-  if cohort.has_latency then
-    local labels = { "Low risk", "High risk" }
-    groups.risk = two_groups(cohort, labels, function(risk)
-      return risk > 0 and 2 or 1
-    end, time_name)
-    groups.susceptible = groups.cure
-      and two_groups(cohort, labels, function(risk, row)
-        return not is_cured(row) and (risk > 0 and 2 or 1) or nil
-      end, time_name)
-    groups.latency = cohort.susceptible and rescaled(groups.risk)
-  end
-  return groups
-end
-
----@param values table<plateau.Metric, number>
----@param resampled table<plateau.Metric, number[]>
----@param widening number
----@param least number that any of them can be
----@return plateau.Estimates
-local function with_intervals(values, resampled, widening, least)
-  local found = {}
-  for name, value in pairs(values) do
-    local spread = forecast.spread(resampled[name])
-    found[name] = {
-      value = value,
-      lower = spread.lower and math.max(least, value + widening * (spread.lower - value)),
-      upper = spread.upper and math.min(1, value + widening * (spread.upper - value)),
-    }
-  end
-  return found
-end
-
----@param cohort plateau.Forecast
+---@param scored plateau.Forecast
 ---@param settings { bootstrap: integer, seed: integer, time_name: string }
 ---@param cross_validated? boolean whether the predictions were fitted to other folds of these patients
 ---@return plateau.Assessment
-return function(cohort, settings, cross_validated)
-  local n, variance = #cohort.time, cross_validated and CROSS_VALIDATED_VARIANCE or 1
-  local values, scores = forecast.metrics(cohort)
-  local resampled, resampled_gains = forecast.bootstrap(cohort, settings.bootstrap, settings.seed)
-  local groups = risk_groups(cohort, settings.time_name)
+function assess.run(scored, settings, cross_validated)
+  local events, variance = cohort.events(scored), cross_validated and CROSS_VALIDATED_VARIANCE or 1
+  local seed = core.derive_seed(settings.seed, "bootstrap")
+  local values, all, resampled = forecast.metrics(scored, { samples = settings.bootstrap, seed = seed })
+  if not all.observed then
+    errors.raise("validate: the horizon, %.4g, needs an event before it and a patient at risk after it", scored.horizon)
+  end
+  local function estimate(value, samples, least)
+    local below, above = reach(value, samples, events >= MANY_EVENTS)
+    return {
+      value = value,
+      lower = below and math.max(least, value - math.sqrt(variance) * below),
+      upper = above and math.min(1, value + math.sqrt(variance) * above),
+    }
+  end
+  local metrics, gain = {}, scored.clinical and {}
+  for name, value in pairs(values) do
+    metrics[name] = estimate(value, resampled[name], 0)
+  end
+  for name, theirs in pairs(gain and { ipcw_auc = "clinical_auc", brier = "clinical_brier" } or {}) do
+    local differences = vector.of({ "subtract", resampled[name], resampled[theirs] }, settings.bootstrap)
+    gain[name] = estimate(all[name] - all[theirs], differences, -1)
+  end
+  local groups, roc = risk_groups(scored, settings.time_name), core.roc(scored)
   for _, curves in pairs(groups) do
-    local test = curves.logrank
-    if test then
+    for _, test in ipairs(list.concat({ curves.logrank }, curves.gray or {})) do
       test.chi2 = test.chi2 / variance
       test.p = core.chi2_tail(test.chi2, test.df)
     end
   end
   return {
-    n = n,
-    events = math.floor(core.moments({ cohort.event }, n)[1] * n + 0.5),
-    metrics = with_intervals(values, resampled, math.sqrt(variance), 0),
-    gain = cohort.clinical and with_intervals(forecast.gains(cohort, values), resampled_gains, math.sqrt(variance), -1),
-    auc_permuted = values.auc and forecast.permuted_auc(cohort),
-    brier_null = scores.observed * (1 - scores.observed),
-    roc = { false_positive = core.array(scores.false_positive), true_positive = core.array(scores.true_positive) },
-    calibration = worth.calibration(cohort),
-    overall = worth.chances(cohort, list.range(n)),
-    decision = worth.decision(cohort),
+    n = #scored.time,
+    events = events,
+    metrics = metrics,
+    gain = gain,
+    auc_permuted = all.auc and all.auc_permuted,
+    brier_null = all.observed * (1 - all.observed),
+    roc = { false_positive = core.array(roc.false_positive), true_positive = core.array(roc.true_positive) },
+    calibration = worth.calibration(scored),
+    overall = worth.chances(scored),
+    decision = worth.decision(scored, roc),
     groups = groups,
   }
 end
+
+return assess

@@ -1,16 +1,17 @@
 -- Scores a fitted model in an outside cohort, without fitting anything to that cohort's outcomes.
 
 local assess = require "plateau.workflow.validate.assess"
+local cohort = require "plateau.model.cohort"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local fitted = require "plateau.model.fitted"
 local forecast = require "plateau.model.forecast"
+local horizon = require "plateau.model.horizon"
 local list = require "plateau.base.list"
 local mismatch = require "plateau.model.mismatch"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local overlap = require "plateau.model.overlap"
-local predict = require "plateau.model.predict"
 local recipe = require "plateau.data.recipe"
 local scores = require "plateau.model.learn.scores"
 local text = require "plateau.base.text"
@@ -33,16 +34,15 @@ local function check_variables(model, d)
   end
 end
 
----The share of these rows that a model or a selection has already seen.
+---The share of a cohort that a model or a selection has already seen. A model without sketches knows only itself.
 ---@param trained table
 ---@param d plateau.Frame
----@param rows integer[]
 ---@return number?
-function frozen.seen_before(trained, d, rows)
-  local seen = outcome.in_rows(outcome.of(d, "validate"), rows)
-  local means = core.moments({ seen.time, seen.event }, seen.n)
-  local sample = { n = seen.n, events = math.floor(means[2] * seen.n + 0.5), mean_time = means[1] }
-  return trained.mean_time and fitted.same_sample(trained, sample) and 1 or overlap.share(trained, d, rows)
+function frozen.seen_before(trained, d)
+  local observed = outcome.of(d, "validate")
+  local sample =
+    { n = #observed.rows, events = observed.events, mean_time = core.aggregate(observed.time, nil, "mean")[1] }
+  return trained.mean_time and fitted.same_sample(trained, sample) and 1 or overlap.share(trained, d, observed.rows)
 end
 
 ---The model of the forced-in terms alone, which a model with a gene score keeps from its training.
@@ -75,24 +75,21 @@ function frozen.run(model, d, settings)
     model, carried = transfer.run(model, d, observed.rows, settings.adjust == true)
   end
   check_variables(model, d)
-  local _, risk, shifted = predict.predictors(model, d)
-  local rows = list.filter(observed.rows, function(row)
-    return risk[row] == risk[row]
-  end)
-  if #rows == 0 then
+  local predictions, shifted = forecast.rank(model, d)
+  local patients = forecast.attach(cohort.of(d, "validate"), predictions)
+  if #patients.time == 0 then
     errors.raise "validate: no row has an outcome and all of the model's variables"
   end
-  local seen = outcome.in_rows(observed, rows)
-  local scoring = { horizon = forecast.horizon(seen.time, seen.event, settings.horizon, "validate") }
+  local scoring = { horizon = horizon.choose(patients, settings.horizon, "validate") }
   scoring.cutoff = model.cure and (settings.cutoff or model.cutoff) or nil
-  local predictions = forecast.predict(model, d, scoring.horizon)
+  predictions.predicted = forecast.chances(model, d, scoring.horizon)
   if clinical then
     check_variables(clinical, d)
-    predictions = forecast.beside(predictions, forecast.predict(clinical, d, scoring.horizon))
+    predictions.clinical = forecast.chances(clinical, d, scoring.horizon)
   end
-  local time_name = outcome.time_name(d.outcome)
-  local found = assess(forecast.new(predictions, model, scoring), options.merge(settings, { time_name = time_name }))
-  local share = frozen.seen_before(model, d, rows)
+  local scored, time_name = forecast.new(patients, predictions, model, scoring), outcome.time_name(d.outcome)
+  local found = assess.run(scored, options.merge(settings, { time_name = time_name }))
+  local share = frozen.seen_before(model, d)
   return warnings.attach(
     options.merge(found, scoring, {
       model = model,
@@ -104,7 +101,7 @@ function frozen.run(model, d, settings)
     }),
     { share and warnings.new("validate.in_sample", { percent = 100 * share }) },
     { shifted and warnings.new("validate.variables", { words = shifted }) },
-    { time_unit.doubt(model, d, rows) },
+    { time_unit.doubt(model, d, scored) },
     { mismatch.of_chances(found.overall) }
   )
 end

@@ -1,19 +1,23 @@
 -- Fits a gene list anew in the outside cohort, and scores it three ways: in-sample, cross-validated, and against lists
 -- drawn at random.
 
+local cohort = require "plateau.model.cohort"
 local core = require "plateau.core"
 local designs = require "plateau.model.design"
+local effects = require "plateau.data.effects"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local fit = require "plateau.model.fit"
 local folds = require "plateau.model.folds"
 local forecast = require "plateau.model.forecast"
 local genes = require "plateau.workflow.validate.genes"
+local horizon = require "plateau.model.horizon"
 local list = require "plateau.base.list"
 local mle = require "plateau.model.mle"
 local outcome = require "plateau.data.outcome"
 local specs = require "plateau.model.spec"
 local varlist = require "plateau.data.varlist"
+local vector = require "plateau.data.vector"
 
 ---@class plateau.Refitting
 ---@field d plateau.Frame
@@ -21,7 +25,8 @@ local varlist = require "plateau.data.varlist"
 ---@field forced table<plateau.Part, string[]> with their factor prefixes
 ---@field fixed string[] the outcome and the forced-in variables
 ---@field rows integer[]
----@field fold_of integer[] for each of those rows
+---@field fold_of plateau.Vector for each of those rows
+---@field patients plateau.Cohort whose rows count among those
 ---@field scoring plateau.Scoring
 
 ---@class plateau.RandomGenes
@@ -63,17 +68,16 @@ end
 ---@param job plateau.Refitting
 ---@param d plateau.Frame the job's rows
 ---@param spec_of fun(rows: integer): table
----@return table<integer, plateau.Prediction>
+---@return plateau.Predictions
 local function cross_validate(job, d, spec_of)
   local held_out = {}
   for fold = 1, job.settings.folds do
-    local training = list.filter(list.range(d.size), function(row)
-      return job.fold_of[row] ~= fold
-    end)
+    local training = vector.integers((vector.where({ "unequal", job.fold_of, fold }, d.size)))
     local partial = fit.run(d:take(training), spec_of(#training))
-    local test = forecast.known_rows(partial, d, list.without(list.range(d.size), training))
-    for i, prediction in pairs(forecast.predict(partial, d:take(test), job.scoring.horizon)) do
-      held_out[test[i]] = prediction
+    local test =
+      forecast.known_rows(partial, d, vector.integers((vector.where({ "equal", job.fold_of, fold }, d.size))))
+    for field, values in pairs(forecast.predict(partial, d:take(test), job.scoring.horizon)) do
+      held_out[field] = core.scatter(values, core.vector(test), d.size, held_out[field])
     end
   end
   return held_out
@@ -81,7 +85,7 @@ end
 
 ---The forced-in variables alone, through the same folds.
 ---@param job plateau.Refitting
----@return table<integer, plateau.Prediction>?
+---@return plateau.Vector? chances
 local function clinical_predictions(job)
   local forced, settings = job.forced, job.settings
   local spec = { model = settings.model, cure = settings.cure, threads = settings.threads }
@@ -90,12 +94,12 @@ local function clinical_predictions(job)
   return (spec.incidence or spec.latency)
     and cross_validate(job, job.d:keep(job.fixed):take(job.rows), function()
       return spec
-    end)
+    end).predicted
 end
 
 ---@param job plateau.Refitting
 ---@param probes plateau.GeneList
----@param clinical? table<integer, plateau.Prediction>
+---@param clinical? plateau.Vector
 ---@return plateau.Forecast in_sample
 ---@return plateau.Forecast held_out
 ---@return plateau.Fit
@@ -105,10 +109,9 @@ local function fit_and_cross_validate(job, probes, clinical)
   local held_out = cross_validate(job, d, function(rows)
     return spec_for(job, probes, rows)
   end)
-  local in_sample = forecast.new(forecast.predict(model, d, job.scoring.horizon), model, job.scoring)
-  return in_sample,
-    forecast.new(clinical and forecast.beside(held_out, clinical) or held_out, model, job.scoring),
-    model
+  held_out.clinical = clinical
+  local in_sample = forecast.new(job.patients, forecast.predict(model, d, job.scoring.horizon), model, job.scoring)
+  return in_sample, forecast.new(job.patients, held_out, model, job.scoring), model
 end
 
 ---The variables that random lists come from, sorted so that the order of the columns does not matter.
@@ -165,18 +168,17 @@ end
 local function plan(d, probes, settings)
   local job = { d = d, settings = settings, forced = {}, fixed = outcome.names(d.outcome), scoring = {} }
   for _, part in ipairs(specs.PARTS) do
-    job.forced[part] = list.map(varlist.expand(d, settings[part]), function(variable)
-      table.insert(job.fixed, variable.name)
-      return varlist.spell(variable)
-    end)
+    local forced = effects.expand(d, settings[part])
+    job.forced[part] = list.map(forced, effects.spell)
+    list.append(job.fixed, list.pluck(effects.variables(forced), "name"))
   end
   local design = designs.build(d, specs.check(spec_for(job, probes, d.size), "validate"), "validate")
   if design.events < settings.folds then
     errors.raise("validate: %d folds need an event each, and there are %d; use fewer", settings.folds, design.events)
   end
-  local time, event = design.problem.outcome.time, design.problem.outcome.event
-  job.rows, job.fold_of = design.rows, folds.assign(design, settings.folds, settings.seed)
-  job.scoring.horizon = forecast.horizon(time, event, settings.horizon, "validate")
+  job.rows, job.fold_of = design.rows, core.vector(folds.assign(design, settings.folds, settings.seed))
+  job.patients = cohort.of_outcome(outcome.in_rows(outcome.of(d, "validate"), job.rows), "validate")
+  job.scoring.horizon = horizon.choose(job.patients, settings.horizon, "validate")
   job.scoring.cutoff = settings.cure and (settings.cutoff or mle.cutoff(design.problem.outcome)) or nil
   return job
 end
