@@ -33,6 +33,22 @@ describe("import", function()
   end)
 end)
 
+describe("export", function()
+  it("takes Stata's options", function()
+    local folder, output, status = run {
+      "sysuse cohort",
+      "export delimited age days using a.csv in 1, delimiter(tab) quote",
+      'export delimited age days using b.csv in 1, delimiter(";")',
+      "insheet using a.csv, names tab clear",
+      "saveold c, version(12)",
+    }
+    assert.equal(0, status, output)
+    assert.matches("^age\tdays\n", support.read_file(folder .. "/a.csv"))
+    assert.matches("^age;days\n", support.read_file(folder .. "/b.csv"))
+    assert.matches("needs Stata 14", output)
+  end)
+end)
+
 describe("export results", function()
   it("writes the estimates, not the patients, after the data have changed", function()
     local folder, output, status = run { "sysuse cohort", "curefit age", "generate old = age > 60", "export results r" }

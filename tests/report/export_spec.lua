@@ -148,7 +148,7 @@ end)
 describe("data written to Excel", function()
   it_excel("read back the same", function()
     local d = tables.read "id,seen,x\n007,2020-02-29,0.1\n=A1,,\n1.10,1999-12-31 23:30:00,-1e-300\n"
-    tables.same(d, plateau.read(plateau.write(d, tables.path "data.xlsx").path))
+    tables.same(d, plateau.read(plateau.write(d, tables.path "data.xlsx", { sheet = "A&B" }).path, { sheet = "A&B" }))
   end)
 
   it_excel("are refused if Excel cannot hold them", function()

@@ -21,6 +21,8 @@ local function size_of(data)
   return text.count(data.size, "row") .. " and " .. text.count(#data.order, "variable")
 end
 
+local STATA_VERSION = 14
+
 local USING = { name = "using", type = "file", help = "The file, if a list of variables comes first." }
 local NO_LABEL = spellings.without_effect("nolabel", "Has no effect: coded variables always give their codes.")
 local FIRST_ROW = options.merge(
@@ -60,7 +62,8 @@ local function save(own, passed, ending)
   local data = part_of(session.data(), own)
   local written = write.write(data, words.path(own.using or own.file, ending or ".dta"), passed)
   written.notes[#written.notes + 1] = data.outcome and "The file does not keep stset; repeat it after use."
-  return { value = written, sets = { saved = data == session.data() and data or nil } }
+  local differs = (own.version or STATA_VERSION) < STATA_VERSION and "The file needs Stata 14 or later." or nil
+  return { value = written, sets = { saved = data == session.data() and data or nil }, differs = differs }
 end
 
 local NO_RESULTS = list.positions { "frame", "listing", "written" }
@@ -111,6 +114,9 @@ return {
     name = "save",
     summary = "Write the data as Stata's .dta, or as .csv, .tsv or .xlsx.",
     argument = sources.FILE,
+    options = {
+      { name = "version", type = "integer", help = "As in saveold; but every file is for Stata 14 or later." },
+    },
     passes = write.options,
     examples = { "save cohort.dta, replace" },
     run = save,
@@ -139,7 +145,7 @@ return {
     takes_rows = true,
     options = { USING },
     passes = write.options,
-    spellings = { NO_LABEL },
+    spellings = { NO_LABEL, spellings.without_effect("quote", "Has no effect: text is quoted wherever it must be.") },
     examples = { "export delimited cohort.csv, replace" },
     run = function(own, passed)
       return save(own, passed, ".csv")

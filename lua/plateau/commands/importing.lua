@@ -35,6 +35,9 @@ end
 ---@type plateau.Spelling[]
 importing.spellings = {
   spellings.without_effect("firstrow", "Has no effect: the row of names is found."),
+  spellings.without_effect("names", "Has no effect: the row of names is found."),
+  spellings.switch("comma", "The same as delimiter(comma).", { delimiter = "comma" }),
+  spellings.switch("tab", "The same as delimiter(tab).", { delimiter = "tab" }),
   spellings.without_effect("asdouble", "Has no effect: every number is a double."),
   spelling("bindquotes", "Has no effect: quotes always bind, as with strict.", function()
     return {}

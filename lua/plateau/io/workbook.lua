@@ -16,7 +16,7 @@ local text = require "plateau.base.text"
 
 local workbook = {}
 
-local MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT = 1048575, 16384, 32767
+local MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT, LONGEST_NAME = 1048575, 16384, 32767, 31
 local NARROWEST, WIDEST = 11, 40
 
 ---Excel reads _x0041_ as a character's code, and libxlsxwriter passes <r>...</r> on as markup.
@@ -42,6 +42,18 @@ function workbook.sheet_of(name, d)
   if not workbook.holds(d) then
     local limits = text.count(MOST_ROWS, "row") .. " and " .. text.count(MOST_COLUMNS, "variable")
     errors.raise("Excel holds %s, and the data have more; write .csv or .dta", limits)
+  elseif
+    name == ""
+    or text.length(name) > LONGEST_NAME
+    or name:find "[%[%]:*?/\\%c]"
+    or name:find "^'"
+    or name:find "'$"
+  then
+    errors.raise(
+      "Excel takes no sheet named '%s': use 1 to %d characters, and none of []:*?/\\",
+      text.plain(name),
+      LONGEST_NAME
+    )
   end
   local sheet = { name = name, widths = {}, cells = {}, columns = {}, rows = d.size }
   for j, variable in ipairs(d.order) do

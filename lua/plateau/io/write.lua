@@ -30,11 +30,18 @@ write.options = {
     choices = { "csv", "tsv", "dta", "xlsx" },
     help = "The format; by default the one that the name ends in.",
   },
+  {
+    name = "delimiter",
+    type = "string",
+    choices = { "comma", "tab", "semicolon", ",", ";", "|" },
+    help = "What parts the cells of text; by default the format's own.",
+  },
+  { name = "sheet", type = "string", default = "Data", help = "The name of a workbook's sheet." },
   files.replace,
 }
 
 local ENDINGS = { csv = "csv", tsv = "tsv", tab = "tsv", txt = "tsv", dta = "dta", xlsx = "xlsx" }
-local DELIMITERS = { csv = ",", tsv = "\t" }
+local DELIMITERS = { csv = ",", tsv = "\t", comma = ",", tab = "\t", semicolon = ";" }
 
 ---@param d plateau.Frame
 ---@param notes string[]
@@ -65,12 +72,15 @@ function write.write(d, path, given)
     errors.raise("write: end the name %s in .csv, .tsv, .dta or .xlsx, or give option 'format'", path)
   elseif #d.order == 0 then
     errors.raise "write: the data have no variables"
+  elseif settings.delimiter and not DELIMITERS[format] then
+    errors.raise("write: a .%s file has no delimiter", format)
   end
   local columns = format == "dta" and stata.columns(d, notes) or text_columns(d, notes)
   if format == "xlsx" then
-    files.write(path, workbook.build { workbook.sheet_of("Data", d) }, settings)
+    files.write(path, workbook.build { workbook.sheet_of(settings.sheet, d) }, settings)
   else
-    core.write_table(files.target(path, settings), columns, d.size, DELIMITERS[format])
+    local delimiter = DELIMITERS[settings.delimiter or format] or settings.delimiter
+    core.write_table(files.target(path, settings), columns, d.size, delimiter)
   end
   return setmetatable({ path = path, rows = d.size, variables = #columns, notes = notes }, Written)
 end
