@@ -80,11 +80,7 @@ describe("a model with interactions and splines", function()
     local loaded = plateau.load(tables.path "effects.json")
     local batch = fit:predict(d, { times = 1 })
     tables.same(batch, loaded:predict(d, { times = 1 }))
-    support.near(
-      batch:column("survival_1")[7],
-      loaded:predict(d:take { 7 }, { times = 1 }):column("survival_1")[1],
-      1e-14
-    )
+    assert.equal(batch:column("survival_1")[7], loaded:predict(d:take { 7 }, { times = 1 }):column("survival_1")[1])
     assert.same({ "arm", "sex", "age" }, loaded:variables())
   end)
 

@@ -187,6 +187,11 @@ describe("maximum likelihood", function()
         local size = math.abs(model:coef("incidence", { standardized = true }).x or 0)
         assert.is_true(size < 10 or #model.warnings > 0)
       else
+        local times = list.filter(columns.t, function(_, row)
+          return columns.d[row] == 1
+        end)
+        -- Three events can lie exactly on a plane through the latency's terms, and with no censoring none is cured.
+        assert.is_true(#list.unique(times) <= 3 or #times == #columns.t)
         assert.matches("event", tostring(model))
       end
     end

@@ -77,13 +77,46 @@ end)
 describe("splitting a patient's time", function()
   it("changes nothing while the covariates stay the same", function()
     local spec = { incidence = "z2", latency = "z1" }
-    local split = d:replace("time", "time / 2"):replace("event", "0"):append(d:replace("z2", "9 * u"))
+    local later = d:replace("z2", "9 * u", { where = "u < 0.5" })
+    local split = d:keep_if("u < 0.5"):replace("time", "time / 2"):replace("event", "0"):append(later)
     local whole, fit = plateau.fit(d, spec), plateau.fit(split:stset(OUTCOMES[6][3]), spec)
     support.near(
-      { whole.loglik, whole:coef "incidence", whole:se "latency" },
-      { fit.loglik, fit:coef "incidence", fit:se "latency" },
+      { whole.loglik, whole:coef "incidence", whole:se "latency", whole.cure_fraction },
+      { fit.loglik, fit:coef "incidence", fit:se "latency", fit.cure_fraction },
       1e-6
     )
+  end)
+end)
+
+describe("a latency covariate that changes within a patient", function()
+  local changing = spells:stset(OUTCOMES[6][3])
+
+  it("adds up the hazard over the patient's history", function()
+    local fit = plateau.fit(changing, { latency = "z1" })
+    local time, event, z, u = d:column "time", d:column "event", d:column "z1", d:column "u"
+    local beta, susceptible, loglik = fit:coef("latency").z1, 1 - fit.cure_fraction, 0
+    for i = 1, N do
+      local half, whole = (fit.rate * time[i] / 2) ^ fit.shape, (fit.rate * time[i]) ^ fit.shape
+      local later = math.exp(beta * (z[i] + u[i]))
+      local survival = math.exp(-half * math.exp(beta * z[i]) - (whole - half) * later)
+      local density = fit.shape * whole / time[i] * later * survival
+      loglik = loglik + math.log(event[i] == 1 and susceptible * density or 1 - susceptible + susceptible * survival)
+    end
+    support.near(loglik, fit.loglik, 1e-8)
+  end)
+
+  it("is refused where the history is unknown or cannot be used", function()
+    local late = spells
+      :replace("start", "time / 2", { where = "_n > " .. N })
+      :stset(options.merge(OUTCOMES[6][3], { entry = "start" }))
+    for message, run in pairs {
+      ["late entry or a gap"] = fit_with {},
+      ["this kind of cure"] = fit_with { cure = "promotion" },
+    } do
+      support.raises(function()
+        run(late)
+      end, message)
+    end
   end)
 end)
 

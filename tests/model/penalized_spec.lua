@@ -287,7 +287,7 @@ describe("a penalized fit", function()
       ["cmix has no latency covariates"] = { model = "cmix" },
       ["scincrm is a cure model"] = { model = "scincrm", cure = false },
       ["one list of candidates"] = { model = "scincrm", candidates = { latency = "x*" } },
-      ['does not fit this Cox model; use method = "em"'] = { model = "cox", method = "gmifs" },
+      ['does not fit this Cox model; use method = "blend"'] = { model = "cox", method = "gmifs" },
     } do
       support.raises(function()
         fit_wide(spec)

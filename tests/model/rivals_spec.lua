@@ -258,9 +258,9 @@ end)
 
 for _, model in ipairs {
   { model = "weibull", penalty = "mcp" },
-  { model = "cox" },
+  { model = "cox", method = "em" },
   { model = "cox", penalty = "adaptive" },
-  { model = "cox", cure = false },
+  { model = "cox", method = "em", cure = false },
   { model = "cmix" },
   { model = "scincrm", lambdas = 8 },
 } do
@@ -326,7 +326,7 @@ describe("on the AML cohort, the mean predicted cure", function()
     local d = aml()
     for _, spec in ipairs {
       { method = "em" },
-      { model = "cox" },
+      { model = "cox", method = "em" },
       { model = "cox", penalty = "mcp" },
       { model = "cmix" },
       { model = "scincrm" },

@@ -2,6 +2,7 @@
 
 local calibrate = require "plateau.workflow.calibrate"
 local errors = require "plateau.base.errors"
+local families = require "plateau.workflow.families"
 local fit = require "plateau.model.fit"
 local knockoffs = require "plateau.model.knockoffs"
 local list = require "plateau.base.list"
@@ -14,7 +15,8 @@ local specs = require "plateau.commands.specs"
 local stepwise = require "plateau.workflow.stepwise"
 local text = require "plateau.base.text"
 
-local STATISTICS = { "cured", "susceptible", "risk", "survival", "hazard", "incidence" }
+local STATISTICS = { "cured", "susceptible", "risk", "survival", "hazard", "incidence", "time_to_cure" }
+local TIMELESS = { susceptible = true, risk = true, time_to_cure = true }
 
 ---The one prediction that `predict NAME` asks for.
 ---@param own table
@@ -29,11 +31,11 @@ local function wanted_column(own, model)
     errors.raise "predict: one variable holds one prediction; leave out its name to get them all"
   elseif not model.cure and (statistic == "cured" or statistic == "susceptible") then
     errors.raise "predict: this model has no cure fraction; predict risk or survival"
-  elseif own.times and (statistic == "risk" or statistic == "susceptible") then
+  elseif own.times and TIMELESS[statistic] then
     errors.raise("predict: %s does not depend on time; leave out times()", statistic)
-  elseif statistic == "incidence" and not model.competing then
+  elseif statistic == "incidence" and not model.outcome.competing_values then
     errors.raise "predict: this model has no competing events; predict survival"
-  elseif not own.times and statistic ~= "cured" and statistic ~= "susceptible" and statistic ~= "risk" then
+  elseif not own.times and statistic ~= "cured" and not TIMELESS[statistic] then
     errors.raise("predict: %s needs a time, as in times(5)", statistic)
   end
   return own.times and ("%s_%.14g"):format(statistic, own.times[1]) or statistic
@@ -45,6 +47,7 @@ local MEANINGS = {
   risk = "Predicted latency risk, centred",
   survival = "Predicted survival",
   hazard = "Predicted hazard",
+  time_to_cure = "Predicted time to cure",
   incidence = "Predicted cumulative incidence",
 }
 
@@ -52,9 +55,9 @@ local MEANINGS = {
 ---@return string
 local function meaning(name)
   local limit = name:match "_(lower)$" or name:match "_(upper)$"
-  local statistic, time = name:match "^(%l+)_?(%d?[^_]-)%f[_\0]"
+  local statistic, time = name:gsub("_lower$", ""):gsub("_upper$", ""):match "^(%D-)_?(%f[%d\0].*)$"
   local when = time ~= "" and (statistic == "cured" and " if event-free at " or " at ") .. time or ""
-  return MEANINGS[statistic] .. when .. (limit and ", " .. limit .. " limit" or "")
+  return (MEANINGS[statistic] or statistic) .. when .. (limit and ", " .. limit .. " limit" or "")
 end
 
 ---@param own table
@@ -65,6 +68,9 @@ local function add_predictions(own, passed)
   local is_single = own.name or own.cured or own.susceptible or own.risk or own.survival or own.incidence
   local wanted = is_single and wanted_column(own, model)
   local found = model:predict(data, options.merge({ intervals = false }, passed))
+  if wanted and not found.columns[wanted] then
+    errors.raise("predict: this model does not predict %s", wanted)
+  end
   local sources = list.filter(found.order, function(name)
     return not wanted or name == wanted or name == wanted .. "_lower" or name == wanted .. "_upper"
   end)
@@ -115,6 +121,23 @@ return {
     run = function(own, passed)
       local model = fit.run(session.data(own.where), specs.complete(own, passed, "curefit"))
       return { value = model, says = specs.shown(model, own, "curefit"), sets = { fit = model } }
+    end,
+  },
+  {
+    name = "families",
+    summary = "Fit every latency law and kind of cure, and show what rests on the choice.",
+    details = "It compares AIC, the cure fraction, and survival beyond follow-up. The model with the lowest AIC becomes"
+      .. " the last estimates, and graph draws the curves.",
+    argument = { name = "variables", type = "varlist", help = "Variables to force into both parts." },
+    takes_rows = true,
+    passes = families.options,
+    examples = { "families, times(5 20)", "families age i.arm, models(weibull lognormal spline)" },
+    run = function(own, passed)
+      local found = families.run(
+        session.data(own.where),
+        specs.complete(options.merge(own, { model = "weibull" }), passed, "families")
+      )
+      return { value = found, sets = { fit = found.best } }
     end,
   },
   {

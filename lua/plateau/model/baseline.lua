@@ -1,6 +1,7 @@
 -- A baseline as a model keeps it, and as the core takes it.
 
 local core = require "plateau.core"
+local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local list = require "plateau.base.list"
 
@@ -12,6 +13,9 @@ local list = require "plateau.base.list"
 ---@field [string] any
 
 local baseline = {}
+
+---For `baseline.job`, where the shape does not matter.
+baseline.AT_MEANS = { effects = {}, columns = {} }
 
 ---@param spec plateau.Spec
 ---@param numbers plateau.Vector|number[] in the core's order
@@ -32,12 +36,19 @@ end
 
 ---@param spec plateau.Spec
 ---@param record plateau.Baseline
+---@param shape? { effects: number[], columns: plateau.Vector[] } needed if the shape has covariates; both standardized
 ---@return { model: plateau.Model, baseline: plateau.Vector } job for `core.predict`, short of the predictors
-function baseline.job(spec, record)
-  local model = families.model(spec)
+function baseline.job(spec, record, shape)
+  if spec.shape and not shape then
+    errors.raise "this command cannot take covariates on the shape into account"
+  end
+  local model, effects = families.model(spec), list.concat(shape and shape.effects or {})
+  model.shape = shape and shape.columns
   local numbers = record.hazard
     or list.map(core.baseline_names(model), function(name)
-      return record[name] or math.log(record[name:sub(#"log_" + 1)])
+      return name == "shape_effect" and table.remove(effects, 1)
+        or record[name]
+        or math.log(record[name:sub(#"log_" + 1)])
     end)
   model.knots = record.times and core.vector(record.times) or model.knots
   return { model = model, baseline = core.vector(numbers) }
@@ -50,7 +61,7 @@ end
 ---@param weight? plateau.Vector
 ---@return number
 function baseline.mean_cure(spec, record, incidence, weight)
-  local job = baseline.job(spec, record) --[[@as plateau.PredictionJob]]
+  local job = baseline.job(spec, record, baseline.AT_MEANS) --[[@as plateau.PredictionJob]]
   job.incidence, job.latency, job.weight, job.quantity, job.mean_only = incidence, incidence, weight, "cured", true
   return core.predict(job).mean
 end

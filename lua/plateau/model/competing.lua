@@ -27,7 +27,7 @@ local STEPS = 100
 function competing.fit(design)
   local seen, problem = design.problem.outcome, design.problem
   local outcome = outcome_value.new(options.merge(seen, { event = vector.of({ "above", seen.cause, 1 }, seen.n) }))
-  outcome.lower, outcome.background = nil, nil
+  outcome.lower, outcome.background, outcome.history = nil, nil, nil
   local all = list.concat(design.terms.latency.forced, design.terms.incidence.forced)
   local columns, first =
     list.concat(problem.latency.forced, problem.incidence.forced), list.positions(list.pluck(all, "name"))

@@ -5,7 +5,7 @@ local list = require "plateau.base.list"
 
 ---A coefficient, by `part` and `column` (0 is the intercept), or one of the baseline's numbers, by `name`.
 ---@class plateau.Parameter
----@field part? plateau.Part
+---@field part? plateau.Part|"shape"
 ---@field column? integer
 ---@field name? string
 
@@ -15,6 +15,7 @@ local list = require "plateau.base.list"
 ---@field covariance number[][] on the estimate's scale: standardized, with the intercept and the baseline at the means
 ---@field flat? number[][] the directions that the data leave open; whatever moves along them is not identified
 ---@field robust? boolean the covariance is a sandwich, so likelihood ratios lack their usual law
+---@field profile? { lower: number, upper: number, chi2: number }[] under Firth's penalty, at the usual level
 ---@field clusters? integer
 ---@field boundary? boolean the cure fraction is zero
 ---@field null? { loglik: number, parameters: integer } the same model without covariates

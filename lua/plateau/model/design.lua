@@ -12,6 +12,7 @@ local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local patients = require "plateau.data.outcome.patients"
 local roles = require "plateau.model.roles"
+local spells = require "plateau.model.spells"
 local terms = require "plateau.data.terms"
 local warnings = require "plateau.base.warnings"
 
@@ -34,6 +35,8 @@ local PARTS = require "plateau.model.parts"
 ---@field omitted table<plateau.Part, integer[]> the forced-in columns that were set to zero
 ---@field imputed? plateau.Imputed if there are candidates
 ---@field patients? integer if some have several rows
+---@field first? integer[] with them, the place of each row's patient's first
+---@field shape? { terms: plateau.Term[], columns: plateau.Vector[] } covariates on the shape
 ---@field recurrent boolean some rows follow an event of their patient's
 ---@field strata? string[] the levels that `problem.outcome.stratum` numbers
 ---@field recipe? table the recipe, as learned on all rows
@@ -53,24 +56,6 @@ local function complete(d, rows, names)
   return list.filter(rows, function(row)
     return whole[row]
   end)
-end
-
----Whether a patient is cured is settled at the start, so the incidence takes each patient's first row.
----@param seen plateau.Outcome
----@return integer[]? places nil if every patient has one row
----@return integer? patients
-local function first_places(seen)
-  if not seen.subject then
-    return nil
-  end
-  local first, count = {}, 0
-  for place, subject in ipairs(seen.subject) do
-    count = count + (first[subject] and 0 or 1)
-    first[subject] = first[subject] and seen.time[first[subject]] < seen.time[place] and first[subject] or place
-  end
-  return list.map(seen.subject, function(subject)
-    return first[subject]
-  end), count
 end
 
 ---The outcome in these rows, with the specification's clusters and strata.
@@ -144,6 +129,18 @@ local function without_dropped(candidates, imputed)
     end)
 end
 
+---@param d plateau.Frame
+---@param wanted plateau.EffectOf[]
+---@param rows integer[]
+---@param owner string
+---@return table
+local function shape_of(d, wanted, rows, owner)
+  local learned = terms.learn(d, wanted, rows)
+  local shape = { terms = learned, columns = terms.finite_columns(d, learned, rows) }
+  checks.shape(shape, #rows, owner)
+  return shape
+end
+
 ---The rows and columns alone, for a caller that will not fit all the forced-in terms at once.
 ---@param d plateau.Frame
 ---@param spec plateau.Spec
@@ -152,11 +149,9 @@ end
 function design.assemble(d, spec, owner)
   local observed = outcome.of(d, owner)
   local forced, offered, withheld = roles.expand(d, spec, owner)
-  local required = list.concat(
-    roles.names(roles.for_parts(forced, effects.variables)),
-    { spec.cluster },
-    { spec.strata }
-  )
+  local shape = effects.expand(d, spec.shape)
+  local required = list.pluck(effects.variables(list.concat(forced.incidence, forced.latency, shape)), "name")
+  list.append(required, list.concat({ spec.cluster }, { spec.strata }))
   local rows = complete(d, observed.rows, required)
   local prepared, candidates, learned = d, offered, nil
   if spec.recipe and #rows >= checks.FEWEST_ROWS then
@@ -170,7 +165,7 @@ function design.assemble(d, spec, owner)
     checks.refuse_too_few(prepared, observed.rows, list.concat(required, names), owner)
   end
   local seen = outcome.in_rows(observed, rows)
-  local first, patient_count = first_places(seen)
+  local first, patient_count = spells.first_places(seen)
   local has_gaps = imputed and imputed.cells > 0
 
   ---The terms of these variables, and their columns.
@@ -182,6 +177,7 @@ function design.assemble(d, spec, owner)
       local vectors = terms.finite_columns(from, some, rows)
       return fill and missing.filled(vectors, #rows, training) or vectors
     end)
+    -- Whether a patient is cured is settled at the start.
     columns.incidence = first and core.take(columns.incidence, #rows, first) or columns.incidence
     return learned_terms, columns
   end
@@ -193,9 +189,12 @@ function design.assemble(d, spec, owner)
   end
   local fixed, fixed_columns = learn(prepared, forced)
   local penalized, columns = learn(prepared, without_dropped(candidates, imputed), has_gaps)
+  local patient = seen.subject
   local built = {
     n = #rows,
     patients = patient_count,
+    first = first,
+    shape = shape[1] and shape_of(prepared, shape, rows, owner),
     recurrent = (observed.recurrent or 0) > 0,
     events = seen:events(),
     rows = rows,
@@ -209,6 +208,7 @@ function design.assemble(d, spec, owner)
     imputed = imputed,
     omitted = { incidence = {}, latency = {} },
   }
+  seen.history = first and spec.cure and spells.history(built, patient, spec, owner) or nil
   built.order = canonical_order(built.problem, built.terms)
 
   function built.relearn(training)
@@ -251,9 +251,6 @@ function design.build(d, spec, owner)
   end
   blank_omitted(built.problem, built.omitted)
   warnings.attach(built, built.warning_records, records)
-  if spec.candidates and owner ~= "fit" then -- OLD
-    require("plateau.model.diagnosis").examine(built, spec)
-  end
   return built
 end
 
@@ -300,7 +297,7 @@ function design.mean_cure(built, spec, estimate)
     return sds[j] > 0 and coefficients[number] / sds[j] or 0
   end)
   local incidence = core.combine(columns, built.n, core.vector(slopes), means, estimate.intercept)
-  return baseline.mean_cure(spec, estimate.baseline, incidence, built.problem.outcome.weight)
+  return baseline.mean_cure(spec, estimate.baseline, incidence, spells.weights(built.problem.outcome, built.first))
 end
 
 return design

@@ -13,7 +13,7 @@ local checks = {}
 
 checks.FEWEST_ROWS = 3
 
-local MOST_FORCED_ANYWAY = 50
+local MOST_FORCED_ANYWAY, MOST_ON_SHAPE = 50, 12
 -- Rows that agree on this many candidates do not do so by chance.
 local ENOUGH_TO_MATCH = 20
 
@@ -24,6 +24,19 @@ local ENOUGH_TO_MATCH = 20
 function checks.size(forced, events, owner)
   if forced > math.max(events, MOST_FORCED_ANYWAY) then
     errors.raise("%s: %d forced-in terms are too many for %d events; give them as candidates", owner, forced, events)
+  end
+end
+
+---@param shape { terms: plateau.Term[], columns: plateau.Vector[] }
+---@param n integer
+---@param owner string
+function checks.shape(shape, n, owner)
+  if #shape.terms > MOST_ON_SHAPE then
+    errors.raise("%s: the shape takes up to %d terms, not %d", owner, MOST_ON_SHAPE, #shape.terms)
+  end
+  local redundant = shape.terms[core.redundant_columns(shape.columns, n)[1]]
+  if redundant then
+    errors.raise("%s: '%s' on the shape is constant, or collinear with earlier terms", owner, redundant.name)
   end
 end
 

@@ -56,14 +56,15 @@ function diagnosis.of_maximum(found, design, final)
   local by_trouble, blamed = {}, false
   for j, parameter in ipairs(found.parameters) do
     local status, part = found.status[j], parameter.part
-    local term = part and design.terms[part].forced[parameter.column]
+    local term = part and (part == "shape" and design.shape.terms or design.terms[part].forced)[parameter.column]
     local trouble = status == "unidentified" and "not_identified"
       or status == "estimated"
         and not splines({ term })[1]
         and covariance.unstable(found.estimate[j], found.covariance[(j - 1) * size + j])
         and "unstable"
     if trouble and part and parameter.column > 0 and not (part == "incidence" and found.stop == "no_cure") then
-      local warning = by_trouble[trouble .. part] or warnings.new("fit." .. trouble, { names = {}, part = part })
+      local warning = by_trouble[trouble .. part]
+        or warnings.new("fit." .. trouble, { names = {}, part = part, firth = final or nil })
       all[#all + 1] = not warning.names[1] and warning or nil
       by_trouble[trouble .. part], blamed = warning, true
       table.insert(warning.names, term.name)

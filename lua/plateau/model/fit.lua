@@ -66,6 +66,10 @@ function fit.run(d, given)
 
   local incidence = fitted_terms(design, "incidence", estimate.coefficients.incidence or {})
   local latency = fitted_terms(design, "latency", estimate.coefficients.latency or {})
+  local shape = design.shape
+    and list.map(design.shape.terms, function(term, j)
+      return options.merge(term, { forced = true, coefficient = estimate.coefficients.shape[j] or 0 })
+    end)
   local cure_fraction = estimate.cure_fraction or estimate.intercept and designs.mean_cure(design, spec, estimate)
   -- A cure fraction that has reached its boundary leaves no doubt to voice.
   local doubts = list.filter(design.warning_records, function(warning)
@@ -83,13 +87,13 @@ function fit.run(d, given)
     events = design.events,
     mean_time = core.moments({ design.problem.outcome.time }, design.n)[1],
     longest_time = rounded_up(core.aggregate(design.problem.outcome.time, nil, "max")[1]),
-    labels = captions.of(d, variables_of(list.concat(incidence, latency))),
+    labels = captions.of(d, variables_of(list.concat(incidence, latency, shape or {}))),
     sample = overlap.fingerprint(d, design),
     dropped = design.dropped,
     excluded = design.excluded,
     loglik = estimate.loglik,
     parameters = estimate.parameters,
-    terms = { incidence = incidence, latency = latency },
+    terms = { incidence = incidence, latency = latency, shape = shape },
     offered = { incidence = #design.terms.incidence.candidates, latency = #design.terms.latency.candidates },
     imputed = design.imputed,
     patients = design.patients,
@@ -105,7 +109,13 @@ function fit.run(d, given)
     competing = design.problem.outcome.cause and not method.at_time and competing.fit(design) or nil,
     details = estimate.details,
   }
-  warnings.attach(model, doubts, (tuned or estimate).warning_records, { family.doubt and family.doubt(model) })
+  local levels_off = model.cure and family.levels_off and family.levels_off(model.baseline)
+  warnings.attach(
+    model,
+    doubts,
+    (tuned or estimate).warning_records,
+    { levels_off and warnings.new "fit.second_plateau" or nil }
+  )
   -- The model keeps only what it takes to make its own variables; the steps as given may hold a whole probe map.
   model.spec.recipe = nil
   model.recipe = design.recipe and recipe.prune(design.recipe, model:variables())

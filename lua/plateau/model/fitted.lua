@@ -7,6 +7,7 @@ local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
 local variables_of = require("plateau.data.terms").variables
+local vector = require "plateau.data.vector"
 
 local PARTS = require "plateau.model.parts"
 
@@ -33,7 +34,7 @@ local PARTS = require "plateau.model.parts"
 ---@field excluded integer rows left out by stset
 ---@field loglik number
 ---@field parameters integer
----@field terms table<plateau.Part, plateau.FittedTerm[]> the forced-in terms, and the candidates that are not zero
+---@field terms table<plateau.Part|"shape", plateau.FittedTerm[]> those forced in, and candidates that are not zero
 ---@field offered table<plateau.Part, integer> how many candidates each part had
 ---@field competing? plateau.Competing
 ---@field imputed? plateau.Imputed
@@ -80,6 +81,25 @@ function fitted.with_moments(terms, columns, n)
     term.mean, term.sd = means[j], sds[j]
   end
   return terms
+end
+
+---@param terms plateau.FittedTerm[]
+---@param columns plateau.Vector[] their values
+---@return plateau.Vector[] in training SDs from the training means
+function fitted.standardized(terms, columns)
+  return list.map(terms, function(term, j)
+    return vector.of(
+      { "multiply", { "subtract", columns[j], term.mean }, term.sd > 0 and 1 / term.sd or 0 },
+      #columns[j]
+    )
+  end)
+end
+
+---The parts that have terms: the two, and the shape if it has covariates.
+---@param model plateau.Fit
+---@return string[]
+function fitted.parts(model)
+  return list.concat(PARTS, { model.terms.shape and "shape" })
 end
 
 ---@param terms plateau.FittedTerm[]
@@ -135,14 +155,16 @@ fitted.coef_options = {
 }
 
 ---The non-zero coefficients by name. A positive one is bad for the patient in both parts.
----@param part plateau.Part
+---@param part plateau.Part|"shape"
 ---@param given? { standardized: boolean? }
 ---@return table<string, number>
 function Fit:coef(part, given)
-  fitted.check_part(part, "coef")
+  if part ~= "shape" then
+    fitted.check_part(part --[[@as plateau.Part]], "coef")
+  end
   local standardized = options.check(fitted.coef_options, given, "coef").standardized
   local values = {}
-  for _, term in ipairs(self.terms[part]) do
+  for _, term in ipairs(self.terms[part] or {}) do
     if term.coefficient ~= 0 then
       values[term.name] = standardized and term.coefficient or fitted.slope(term)
     end
@@ -167,7 +189,7 @@ end
 ---@return plateau.Frame
 function fitted.coefficients(model)
   local records = {}
-  for _, part in ipairs(PARTS) do
+  for _, part in ipairs(fitted.parts(model)) do
     for _, term in ipairs(model.terms[part]) do
       local record = { part = part, term = term.name, forced = term.forced }
       record.coefficient, record.per_sd = fitted.slope(term), term.coefficient
@@ -182,7 +204,7 @@ end
 ---The variables that prediction needs, after any recipe.
 ---@return string[]
 function Fit:variables()
-  return variables_of(list.concat(self.terms.incidence, self.terms.latency))
+  return variables_of(list.concat(self.terms.incidence, self.terms.latency, self.terms.shape or {}))
 end
 
 result.delegate(Fit, "model", {

@@ -2,6 +2,7 @@
 
 local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
+local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local fitted = require "plateau.model.fitted"
 local frame = require "plateau.data.frame"
@@ -10,13 +11,11 @@ local options = require "plateau.base.options"
 local predict = require "plateau.model.predict"
 local terms = require "plateau.data.terms"
 
-local PARTS = require "plateau.model.parts"
-
 local inference = {}
 
 ---One line of the table of estimates. Only a line whose status is "estimated" has numbers.
 ---@class plateau.Estimated
----@field part "incidence"|"latency"|"baseline"
+---@field part "incidence"|"latency"|"shape"|"baseline"
 ---@field term string
 ---@field status? "estimated"|"base"|"omitted"|"not identified"
 ---@field coefficient? number
@@ -36,10 +35,14 @@ local INTERCEPT = { part = "incidence", column = 0 }
 
 ---What a part's ratios measure.
 ---@param model plateau.Fit
----@param part plateau.Part
----@return "odds"|"hazard"|"time"|"causes" the last is the mean number of latent causes
+---@param part plateau.Part|"shape"
+---@return "odds"|"hazard"|"time"|"shape"|"causes" the last is the mean number of latent causes
 function inference.ratio_kind(model, part)
-  return part == "incidence" and (model.spec.cure == "promotion" and "causes" or "odds") or families.of(model).ratio
+  -- Hazards of different shapes are not proportional, but times still are, for patients of one shape.
+  return part == "incidence" and (model.spec.cure == "promotion" and "causes" or "odds")
+    or part == "shape" and "shape"
+    or model.terms.shape and "time"
+    or families.of(model).ratio
 end
 
 ---@param model plateau.Fit
@@ -95,6 +98,23 @@ local function to_time_ratio(model, line, z)
   line.ratio, line.ratio_lower, line.ratio_upper = math.exp(value), math.exp(value - z * se), math.exp(value + z * se)
 end
 
+---Firth's estimates are far from normal, so their limits and tests come from the penalized likelihood. A time ratio's
+---limits take the shape as known.
+---@param model plateau.Fit
+---@param line plateau.Estimated
+---@param profile { lower: number, upper: number, chi2: number }
+---@param sd number
+local function from_profile(model, line, profile, sd)
+  local scale = inference.ratio_kind(model, line.part --[[@as plateau.Part]]) == "time" and -1 / model.shape or 1
+  line.lower, line.upper = profile.lower / sd, profile.upper / sd
+  local a, b = math.exp(scale * line.lower), math.exp(scale * line.upper)
+  line.ratio, line.ratio_lower, line.ratio_upper = math.exp(scale * line.coefficient), math.min(a, b), math.max(a, b)
+  if profile.chi2 == profile.chi2 then
+    local chi2 = math.max(0, profile.chi2)
+    line.z, line.p = math.sqrt(chi2) * (line.coefficient < 0 and -1 or 1), core.chi2_tail(chi2, 1)
+  end
+end
+
 ---@param line plateau.Estimated
 ---@param known plateau.Inference
 ---@param position integer
@@ -133,7 +153,9 @@ local function term_line(model, part, column, z)
   if position and term.sd > 0 then
     line.gradient = { [position] = 1 / term.sd }
     fill(line, fitted.slope(term), covariance.se(known, line.gradient), z)
-    if line.se and inference.ratio_kind(model, part) == "time" then
+    if line.se and known.profile then
+      from_profile(model, line, known.profile[position], term.sd)
+    elseif line.se and inference.ratio_kind(model, part) == "time" then
       to_time_ratio(model, line, z)
     end
     line.of_spline = terms.splines({ term })[1] and true
@@ -184,7 +206,10 @@ end
 ---@return plateau.Estimated[]
 function inference.lines(model, level)
   local z, lines = covariance.critical_value(level), {}
-  for _, part in ipairs(PARTS) do
+  if model.inference and model.inference.profile and z ~= covariance.critical_value() then
+    errors.raise("the profile intervals of Firth's penalty are at %g%% only", covariance.level.default)
+  end
+  for _, part in ipairs(fitted.parts(model)) do
     local open = terms.open_cells(model.terms[part])
     local function add(line)
       local is_open = open[line.term] and line.status == "estimated"
@@ -211,7 +236,7 @@ end
 ---@param given? { standardized: boolean? }
 ---@return table<string, number>
 function inference.se(model, part, given)
-  if part ~= "baseline" then
+  if part ~= "baseline" and part ~= "shape" then
     fitted.check_part(part --[[@as plateau.Part]], "se")
   end
   local known, values = fitted.inference(model, "se"), {}
@@ -262,7 +287,7 @@ function inference.cure_fractions(model, confidence)
   local some = model.terms.incidence
   local levels = some[1] and some[1].levels and #some == #some[1].levels - 1 and some[1].levels
   local labels, columns = levels or { some[1] and "at the covariates' means" or false }, {}
-  for _, part in ipairs(PARTS) do
+  for _, part in ipairs(fitted.parts(model)) do
     columns[part] = list.map(model.terms[part], function(term)
       return core.vector(list.map(labels, function(level)
         return levels and part == "incidence" and (term.level == level and 1 or 0) or term.mean
@@ -283,7 +308,8 @@ end
 ---@return number aic
 ---@return number bic
 function inference.information(model)
-  return 2 * (model.parameters - model.loglik), math.log(model.n) * model.parameters - 2 * model.loglik
+  return 2 * (model.parameters - model.loglik),
+    math.log(model.patients or model.n) * model.parameters - 2 * model.loglik
 end
 
 ---The likelihood-ratio test of all covariates at once.

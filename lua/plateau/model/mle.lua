@@ -5,7 +5,9 @@ local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
+local fitted = require "plateau.model.fitted"
 local list = require "plateau.base.list"
+local options = require "plateau.base.options"
 local text = require "plateau.base.text"
 
 local PARTS = require "plateau.model.parts"
@@ -40,8 +42,10 @@ function mle.layout(model, columns)
       parameters[#parameters + 1] = { part = part, column = column }
     end
   end
+  local on_shape = 0
   for _, name in ipairs(core.baseline_names(model)) do
-    parameters[#parameters + 1] = { name = name }
+    on_shape = on_shape + (name == "shape_effect" and 1 or 0)
+    parameters[#parameters + 1] = name == "shape_effect" and { part = "shape", column = on_shape } or { name = name }
   end
   return parameters
 end
@@ -51,16 +55,20 @@ end
 ---@field parameters plateau.Parameter[]
 
 ---@param problem plateau.Problem only its forced-in columns are used
----@param spec { model: string, cure: boolean|string, robust: boolean?, threads: integer? }
+---@param spec { model: string, cure: boolean|string, robust: boolean?, firth: boolean?, threads: integer? }
+---@param shape? plateau.Vector[] standardized covariates on the shape
 ---@return plateau.Maximized
-function mle.maximize(problem, spec)
-  local model, columns = families.model(spec), {}
+function mle.maximize(problem, spec, shape)
+  local plain, columns = families.model(spec), {}
   for _, part in ipairs(PARTS) do
     columns[part] = #(problem[part] and problem[part].forced or {})
   end
-  local jobs = { { problem = problem, model = model, robust = spec.robust } }
-  jobs[2] = columns.incidence + columns.latency > 0 and { problem = { outcome = problem.outcome }, model = model }
-    or nil
+  local model = options.merge(plain, { shape = shape })
+  local z = spec.firth and not spec.robust and covariance.critical_value() or nil
+  local jobs = { { problem = problem, model = model, robust = spec.robust, firth = spec.firth, z = z } }
+  if shape or columns.incidence + columns.latency > 0 then
+    jobs[2] = { problem = { outcome = problem.outcome }, model = plain }
+  end
   local results = core.maximize(jobs, spec.threads)
   local found = results[1] --[[@as plateau.Maximized]]
   found.null, found.parameters = results[#results], mle.layout(model, columns)
@@ -71,7 +79,7 @@ end
 ---@param spec plateau.Spec
 ---@return plateau.Estimate
 function mle.estimate_of(found, spec)
-  local coefficients, numbers, intercept = { incidence = {}, latency = {} }, {}, nil
+  local coefficients, numbers, intercept = { incidence = {}, latency = {}, shape = {} }, {}, nil
   for j, parameter in ipairs(found.parameters) do
     local value = found.estimate[j]
     if parameter.name then
@@ -83,7 +91,7 @@ function mle.estimate_of(found, spec)
     end
   end
   local free, size, null = mle.free(found), #found.parameters, found.null
-  local comparable = null ~= found and mle.succeeded(null) and not found.robust
+  local comparable = null ~= found and mle.succeeded(null) and not found.robust and not spec.firth
   return {
     coefficients = coefficients,
     intercept = intercept,
@@ -100,17 +108,23 @@ function mle.estimate_of(found, spec)
       covariance = covariance.rows(found.robust or found.covariance, size, free, free),
       flat = covariance.rows(found.flat, size, free),
       robust = found.robust and true,
+      profile = spec.firth and not found.robust and list.map(free, function(j)
+        return { lower = found.lower[j], upper = found.upper[j], chi2 = found.chi2[j] }
+      end) or nil,
       null = comparable and { loglik = null.loglik, parameters = #mle.free(null) } or nil,
     },
   }
 end
 
----@param design { problem: plateau.Problem }
+---@param design { problem: plateau.Problem, shape: table? }
 ---@param spec plateau.Spec
 ---@return plateau.Estimate
 ---@return plateau.Maximized
 function mle.estimate(design, spec)
-  local found, outcome = mle.maximize(design.problem, spec), design.problem.outcome
+  local outcome, shape = design.problem.outcome, design.shape
+  local columns = shape
+    and fitted.standardized(fitted.with_moments(shape.terms, shape.columns, outcome.n), shape.columns)
+  local found = mle.maximize(design.problem, spec, columns)
   local size = ("%s in %d rows"):format(text.count(outcome:events(), "event"), outcome.n)
   if found.stop == "unbounded" then
     local message = "the %s shape grows without limit: the event times are all equal, or the latency terms predict "

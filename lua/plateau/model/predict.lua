@@ -16,12 +16,15 @@ local mle = require "plateau.model.mle"
 local options = require "plateau.base.options"
 local recipe = require "plateau.data.recipe"
 local terms = require "plateau.data.terms"
+local time_to_cure = require "plateau.model.time_to_cure"
 local vector = require "plateau.data.vector"
 local warnings = require "plateau.base.warnings"
 
 local PARTS = require "plateau.model.parts"
 
 local predict = {}
+
+local USUAL_GOAL = 0.95
 
 ---@type plateau.Option[]
 predict.options = {
@@ -33,6 +36,13 @@ predict.options = {
     help = "Also predict survival, and cure given survival, at these times.",
   },
   { name = "hazard", type = "boolean", help = "Also predict the hazard at those times." },
+  {
+    name = "time_to_cure",
+    type = { "boolean", "number" },
+    above = 0,
+    below = 1,
+    help = "Also predict when those still event-free have this chance of being cured; 0.95 if none is given.",
+  },
   { name = "intervals", type = "boolean", help = "Add confidence limits; by default if the model is unpenalized." },
   covariance.level,
 }
@@ -56,7 +66,8 @@ function predict.of_columns(model, columns, n)
   for _, part in ipairs(PARTS) do
     sums[part] = { "add", fitted.predictor(model.terms[part], columns[part], n), added[part] or 0 }
   end
-  local gap = vector.of({ "multiply", { "add", { "add", sums.incidence, sums.latency }, lacking or 0 }, 0 }, n)
+  local all = vector.fold("add", list.concat({ sums.incidence, sums.latency, lacking or 0 }, columns.shape or {}))
+  local gap = vector.of({ "multiply", all, 0 }, n)
   local intercept = math.min(model.intercept or 0, 1e300)
   return {
     incidence = vector.of({ "add", { "add", sums.incidence, intercept }, gap }, n),
@@ -73,8 +84,10 @@ function predict.of_frame(model, d)
   if model.recipe then
     d = recipe.apply(model.recipe, d, model:variables())
   end
-  local columns =
-    { incidence = terms.columns(d, model.terms.incidence), latency = terms.columns(d, model.terms.latency) }
+  local columns = {}
+  for _, part in ipairs(fitted.parts(model)) do
+    columns[part] = terms.columns(d, model.terms[part])
+  end
   local all = list.concat(model.terms.incidence, model.terms.latency)
   local warning = mismatch.of_variables(all, list.concat(columns.incidence, columns.latency), d.size)
   return options.merge(predict.of_columns(model, columns, d.size), { warning = warning })
@@ -86,8 +99,11 @@ end
 ---@param level? number of the intervals, if they are wanted
 ---@return plateau.PredictionJob
 function predict.job(model, found, level)
-  local job =
-    options.merge(baseline.job(model.spec, model.baseline), { incidence = found.incidence, latency = found.latency })
+  local own = model.terms.shape
+  local shape = own
+    and { effects = list.pluck(own, "coefficient"), columns = fitted.standardized(own, found.columns.shape) }
+  local job = baseline.job(model.spec, model.baseline, shape) --[[@as plateau.PredictionJob]]
+  job.incidence, job.latency = found.incidence, found.latency
   job.model.cure = model.inference and model.inference.boundary and "none" or job.model.cure
   if level then
     local known = assert(model.inference)
@@ -100,10 +116,7 @@ function predict.job(model, found, level)
       end)
     )
     for _, part in ipairs(PARTS) do
-      job.standardized[part] = list.map(model.terms[part], function(term, j)
-        local scale = term.sd > 0 and 1 / term.sd or 0
-        return vector.of({ "multiply", { "subtract", found.columns[part][j], term.mean }, scale }, #found.latency)
-      end)
+      job.standardized[part] = fitted.standardized(model.terms[part], found.columns[part])
     end
   end
   return job
@@ -147,6 +160,8 @@ function predict.run(model, d, given)
   local smooth, found = not families.of(model).step_baseline, predict.of_frame(model, d)
   if settings.hazard and not (smooth and settings.times and not list.positions(settings.times)[0]) then
     errors.raise "predict: a hazard needs times above 0, and a parametric model"
+  elseif settings.time_to_cure and not model.cure then
+    errors.raise "predict: this model has no cure fraction, and so no time to cure"
   end
   local plain = predict.job(model, found)
   local uncertain = known and settings.intervals ~= false and predict.job(model, found, settings.level)
@@ -200,6 +215,22 @@ function predict.run(model, d, given)
     end
   end
   local notes = list.concat({ found.warning and "Warning: " .. found.warning }, { found.note })
+  if settings.time_to_cure then
+    local goal = settings.time_to_cure == true and USUAL_GOAL or settings.time_to_cure
+    local times = time_to_cure.find(plain, goal, model.mean_time or 1)
+    add("time_to_cure", times)
+    if smooth and uncertain then
+      local lower, upper = time_to_cure.limits(uncertain, times)
+      add("time_to_cure_lower", lower)
+      add("time_to_cure_upper", upper)
+    end
+    local rows = #vector.where({ "above", times, model.longest_time or 0 / 0 }, d.size)
+    notes[#notes + 1] = rows > 0 and warnings.words(warnings.new("fit.cure_beyond", { rows = rows })) or nil
+  end
+  local latest = math.max(0, table.unpack(settings.times or {}))
+  if latest > (model.longest_time or math.huge) then
+    notes[#notes + 1] = warnings.words(warnings.new("fit.time_beyond", { time = latest, last = model.longest_time }))
+  end
   return frame.new(names, columns):derive { notes = notes }
 end
 

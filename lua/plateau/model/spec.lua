@@ -33,6 +33,8 @@ local options = require "plateau.base.options"
 ---@field folds integer
 ---@field holdout? number
 ---@field bootstrap? integer
+---@field shape? plateau.Varlist
+---@field firth? boolean
 ---@field cluster? string
 ---@field strata? string
 ---@field robust? boolean

@@ -111,7 +111,7 @@ local STAGE = shape.by("step", {
 })
 
 local PARAMETER = record({
-  part = optional(shape.one_of(PARTS)),
+  part = optional(shape.one_of(list.concat(PARTS, { "shape" }))),
   column = optional(shape.count),
   name = optional(shape.text),
 }, function(parameter)
@@ -122,12 +122,16 @@ local INFERENCE = record({
   parameters = array(PARAMETER),
   covariance = array(array(shape.number)),
   flat = optional(array(array(shape.number))),
+  profile = optional(array(record { lower = shape.number, upper = shape.number, chi2 = shape.number })),
 }, function(inference)
   local size, flat = #inference.parameters, inference.flat or {}
   local uneven = list.filter(list.concat(inference.covariance, flat), function(row)
     return #row ~= size
   end)
-  return #inference.covariance == size and #flat <= size and #uneven == 0
+  return #inference.covariance == size
+    and #flat <= size
+    and #uneven == 0
+    and #(inference.profile or inference.parameters) == size
 end)
 
 local MODEL = record({
@@ -145,7 +149,7 @@ local MODEL = record({
   sample = optional(overlap.SHAPE),
   imputed = optional(record { cells = shape.count }),
   loglik = shape.number,
-  terms = record { incidence = array(TERM), latency = array(TERM) },
+  terms = record { incidence = array(TERM), latency = array(TERM), shape = optional(array(TERM)) },
   intercept = optional(shape.number),
   baseline = record {},
   competing = optional(record { terms = array(TERM), baseline = record {}, events = shape.count }),
@@ -158,6 +162,7 @@ local MODEL = record({
   return model.cure == (model.intercept ~= nil)
     and model.intercept == model.intercept
     and model.spec.model == model.model
+    and not model.spec.shape == not model.terms.shape
     and not model.spec.cure == not model.cure
 end)
 
@@ -171,7 +176,7 @@ local FIELDS = record {
 ---@return boolean
 local function is_sound(spec, numbers)
   local read, sound = errors.attempt(function()
-    local job = baseline.job(spec, numbers)
+    local job = baseline.job(spec, numbers, baseline.AT_MEANS)
     return core.baseline_is_sound(job.model, job.baseline)
   end)
   return read and sound and is_sorted(numbers.times or {}) and is_sorted(numbers.hazard or {})

@@ -10,15 +10,7 @@ local text = require "plateau.base.text"
 
 local estimates = {}
 
----"0.319 (0.268, 0.374)", or the value alone if it has no interval.
----@param value number?
----@param lower number?
----@param upper number?
----@return string
-function estimates.interval(value, lower, upper)
-  local limits = lower and lower == lower and (" (%s, %s)"):format(text.fixed(lower, 3), text.fixed(upper, 3))
-  return text.fixed(value, 3) .. (limits or "")
-end
+estimates.interval = text.interval
 
 ---A curve falls to zero whenever the patient followed longest has an event, and then estimates no cure fraction.
 ---@param curve plateau.SurvivalCurve
@@ -51,12 +43,14 @@ function estimates.ratio_cells(line)
 end
 
 ---@param fit plateau.Fit
----@param part plateau.Part|"baseline"
+---@param part plateau.Part|"shape"|"baseline"
 ---@return string title
 ---@return string ratio the heading of its ratios
 function estimates.part(fit, part)
   if part == "baseline" then
-    return "Baseline, at covariates of zero", "Value"
+    return "Baseline, at covariates of zero" .. (fit.terms.shape and ", with the shape's at their means" or ""), "Value"
+  elseif part == "shape" then
+    return "Shape: a positive coefficient means events that lie closer together in time.", "Shape ratio"
   elseif inference.ratio_kind(fit, part) == "causes" then
     return "Incidence: minus the log of the chance of cure. A positive coefficient means fewer cures.", "Haz. ratio"
   elseif part == "incidence" then
@@ -84,7 +78,10 @@ function estimates.fit_statistics(fit)
   elseif inference.ratio_kind(fit, "latency") == "time" and fit.terms.latency[1] then
     parts[#parts + 1] = "A time ratio is exp(-coefficient / shape)."
   end
-  if described and families.of(fit).step_baseline then
+  if known.profile then
+    parts[#parts + 1] = "Firth's penalty: the terms' intervals and p-values are from the penalized profile likelihood."
+    return table.concat(parts, " ")
+  elseif described and families.of(fit).step_baseline then
     return table.concat(parts, " ")
   elseif known.robust then
     parts[#parts + 1] = ("Robust standard errors%s."):format(

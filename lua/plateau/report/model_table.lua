@@ -7,7 +7,8 @@ local names = require "plateau.report.names"
 local terms_table = require "plateau.report.terms_table"
 local text = require "plateau.base.text"
 
-local HEADINGS = { incidence = "Incidence (of not being cured)", latency = "Latency", baseline = "Baseline" }
+local HEADINGS =
+  { incidence = "Incidence (of not being cured)", latency = "Latency", shape = "Shape", baseline = "Baseline" }
 
 ---@param view table
 ---@param part string
@@ -38,6 +39,7 @@ local function part_rows(view, part)
       local as_ratio = view.eform and part ~= "baseline"
       return line.status ~= "estimated" and line.status
         or line.unstable and "unstable"
+        or as_ratio and line.of_spline and "spline"
         or text.number(line[as_ratio and "ratio" or "coefficient"])
     end)
     if view.se then
@@ -69,7 +71,13 @@ return function(view)
     return list.concat({ label }, list.map(view.models, cell))
   end
   local rows_of = text.journal and journal_rows or part_rows
-  local rows = list.concat(rows_of(view, "incidence"), rows_of(view, "latency"), rows_of(view, "baseline"), { "-" })
+  local rows = list.concat(
+    rows_of(view, "incidence"),
+    rows_of(view, "latency"),
+    rows_of(view, "shape"),
+    rows_of(view, "baseline"),
+    { "-" }
+  )
   rows[#rows + 1] = row("Model", function(model)
     return text.journal and names.capitalized(model.fit.model) or model.fit.model
   end)

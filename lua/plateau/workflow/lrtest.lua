@@ -69,16 +69,17 @@ end
 ---The effects that only the larger model has.
 ---@param small plateau.Fit
 ---@param large plateau.Fit
----@param part plateau.Part
+---@param part plateau.Part|"shape"
 ---@return string[]
 local function extra_terms(small, large, part)
-  local stray = unheld(small.terms[part], large.terms[part])[1]
+  local few, many = small.terms[part] or {}, large.terms[part] or {}
+  local stray = unheld(few, many)[1]
   if stray then
     local message = "lrtest: the models are not nested, as only the smaller has '%s' in %s; compare by AIC"
     errors.raise(message, terms.effect(stray), part)
   end
-  local in_small = list.positions(list.map(small.terms[part], terms.effect))
-  return list.unique(list.map(unheld(large.terms[part], small.terms[part]), function(term)
+  local in_small = list.positions(list.map(few, terms.effect))
+  return list.unique(list.map(unheld(many, few), function(term)
     return ("%s%s in %s"):format(
       terms.effect(term),
       term.levels and in_small[term.variable] and " as a factor" or "",
@@ -92,6 +93,7 @@ end
 ---@return string[]
 local function differences(small, large)
   local tested = list.concat(extra_terms(small, large, "incidence"), extra_terms(small, large, "latency"))
+  list.append(tested, extra_terms(small, large, "shape"))
   if small.cure and large.cure and small.spec.cure ~= large.spec.cure then
     errors.raise "lrtest: the models have different kinds of cure, so they are not nested; compare them by AIC"
   end

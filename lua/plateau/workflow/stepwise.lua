@@ -127,7 +127,7 @@ local function prepare(d, offered, settings)
   end
   rank(moves)
   design.problem.outcome:refuse_beyond(
-    { "entry", "lower", "cause", "background", "subject" },
+    { "entry", "lower", "cause", "background", "subject", "history" },
     "stepwise, by likelihood ratios,"
   )
   if design.recurrent then

@@ -15,6 +15,7 @@ local list = require "plateau.base.list"
 ---@field weight? plateau.Vector
 ---@field background? plateau.Vector
 ---@field subject? plateau.Vector
+---@field history? plateau.Vector
 ---@field stratum? plateau.Vector
 ---@field zero? number the time that stands for 0, which is below every other
 local Outcome = {}
@@ -29,6 +30,7 @@ local OPTIONAL = {
   weight = "sampling weights",
   background = "background mortality",
   subject = "several rows a patient",
+  history = "covariates that change within a patient",
   stratum = "strata",
 }
 local FIELDS = list.concat({ "time", "event" }, list.keys(OPTIONAL))

@@ -11,7 +11,7 @@ local options = require "plateau.base.options"
 ---@field within? string[] the models of which it is a special case, away from any boundary
 ---@field options? plateau.Option[] its own
 ---@field prepare? fun(spec: plateau.Spec, outcome: plateau.Outcome, owner: string) settles them on the training rows
----@field doubt? fun(fit: plateau.Fit): plateau.Warning?
+---@field levels_off? fun(baseline: plateau.Baseline): boolean whether some of the susceptible never fail
 ---@field ratio "hazard"|"time" what a latency coefficient multiplies; this and the next two follow from the pieces
 ---@field step_baseline boolean the baseline has a jump at each event time, and no parameters
 ---@field fixed_shape boolean
@@ -50,7 +50,6 @@ for _, name in ipairs(families.NAMES) do
   local family = options.merge({ has_latency = true }, known[own.preset] or {}, own, { name = name })
   family.pieces = family.pieces or known.cox.pieces -- OLD
   family.law = family.pieces.baseline ~= "step" and (family.preset or name) or nil -- OLD
-  family.takes_candidates = not family.subdistribution -- OLD
   family.ratio = family.pieces.law == "extreme" and "hazard" or "time"
   family.step_baseline, family.fixed_shape = family.pieces.baseline == "step", family.pieces.baseline == "exponential"
   known[name] = family

@@ -19,7 +19,10 @@ return {
     local cause = warning.penalized and "the terms are collinear, or they separate the outcomes"
       or warning.part == "incidence" and "some patients are fitted as certainly cured or certainly not (separation)"
       or "too few events show when some group fails"
-    return UNIDENTIFIED .. cause .. ". Drop terms or merge levels."
+    return UNIDENTIFIED
+      .. cause
+      .. ". Drop terms or merge levels"
+      .. (warning.firth and ", or use `firth = true`." or ".")
   end,
   unstable = "The data barely identify {names} in {part} (near separation or near collinearity). "
     .. "Drop or combine terms.",
@@ -29,6 +32,8 @@ return {
   end,
   mostly_missing = "Left out {names}, missing in more than half of the rows.",
   filled = "Gaps in the candidates of {rows} of these patients took the training means.",
+  cure_beyond = "For {rows} of these patients the time to cure lies beyond follow-up, and rests on the model's tail.",
+  time_beyond = "Follow-up ended by {last}, so predictions at {time} rest on the model's tail alone.",
   stray_code = "'{name}' is {value} in {count} of its rows and otherwise from {low} to {high}. If that is a code for "
     .. "unknown, make it missing.",
   stray_codes = "Some values of {names} look like a code for unknown, such as {value}. If so, make them missing.",
@@ -43,6 +48,7 @@ return {
   last_step = "Tuning chose the last step, so a longer path may fit better: raise max_steps.",
   bootstrap_abandoned = FAILED .. ", so the standard errors come from the likelihood instead.",
   bootstrap_redrawn = FAILED .. " and were drawn again, so the standard errors may be too small.",
+  unfitted = "Could not fit {names}. Of the first: {reason}",
   passed_over = "Some models with {terms} had no maximum and were passed over.",
   irregular_test = "A model has terms that are not identified, so the p-value is only a guide.",
 }

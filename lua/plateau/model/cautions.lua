@@ -1,1 +1,0 @@
-return { LEAST_CURE = require("plateau.model.diagnosis").LEAST_CURE } -- OLD
