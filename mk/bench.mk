@@ -14,3 +14,9 @@ bench: all $(BUILD)/bench/kernels
 $(BUILD)/bench/kernels: $(call objects,tests/bench/kernels.c) $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+# make bench-commands [SECTIONS="small tall taller wide wider examples"] [ONLY=pattern]   docs/benchmarks/commands.md
+.PHONY: bench-commands
+bench-commands: all
+	@mkdir -p $(BUILD)/bench
+	@ONLY='$(ONLY)' $(BUILD)/plateau tests/bench/commands.lua $(BUILD)/bench $(SECTIONS)

@@ -26,8 +26,8 @@ local JOBS = {
   select_gmifs = on_candidates("select", { statistic = "coefficient", knockoffs = "gaussian" }),
   select_default = on_candidates("select", {}),
   weibull = on_candidates("fit", { method = "em" }),
-  cox = on_candidates("fit", { model = "cox" }),
-  lasso_cox = on_candidates("fit", { model = "cox", cure = false, criterion = "harrell_c" }),
+  cox = on_candidates("fit", { model = "cox", method = "em" }),
+  lasso_cox = on_candidates("fit", { model = "cox", cure = false, method = "em", criterion = "harrell_c" }),
   scincrm = on_candidates("fit", { model = "scincrm" }),
   colon = function(d)
     return plateau.fit(d, { incidence = "i.rx node4 age", latency = "node4 obstruct", threads = threads })

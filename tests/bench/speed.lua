@@ -1,32 +1,15 @@
 -- plateau beside its peers, one job at a time, as Markdown tables:
 --   plateau speed.lua FOLDER [cure] [glmnet] [threads] [scaling]
 -- FOLDER keeps the simulated inputs. RSCRIPT names the R to use, and HDCURE_RSCRIPT another for the cure packages.
+local cohorts = require "tests.bench.commands.cohorts"
 local list = require "plateau.base.list"
-local plateau = require "plateau"
 local support = require "tests.support.shell"
 
 local folder = arg[1]
 local AML, COLON = support.shared "data/aml/train.csv", support.shared "data/trials/colon.csv"
 
--- Ten factors and correlated blocks, rounded as expression tables are.
 local function simulated(n, p)
-  local path = ("%s/%dx%d.csv"):format(folder, n, p)
-  local existing <close> = io.open(path)
-  if not existing then
-    local d = plateau.simulate { n = n, p = p, factors = 10, correlation = 0.5, amplitude = 1.4, forced = 0 }
-    local file <close> = assert(io.open(path .. ".part", "w"))
-    local names = d:names()
-    local vectors, cells = d:vectors(names), {}
-    assert(file:write(table.concat(names, ","), "\n"))
-    for row = 1, n do
-      for j, values in ipairs(vectors) do
-        cells[j] = (j <= 2 and "%.10g" or "%.4f"):format(values[row])
-      end
-      assert(file:write(table.concat(cells, ","), "\n"))
-    end
-    assert(file:flush() and os.rename(path .. ".part", path))
-  end
-  return path
+  return cohorts.genes(folder, n, p)
 end
 
 local function run(...)

@@ -6,13 +6,15 @@ local interpreter = require "plateau.shell.interpreter"
 local list = require "plateau.base.list"
 local session = require "plateau.commands.session"
 
-local home, fresh, call = host.folder(), session.state, commands.call
+local home, fresh, call = arg[1] or host.folder(), session.state, commands.call
 local called
 
 session.say = function() end
 commands.call = function(command, ...)
-  called[command] = true
-  return call(command, ...)
+  local started = os.clock()
+  local value = call(command, ...)
+  called[command] = math.max(called[command] or 0, os.clock() - started)
+  return value
 end
 
 for number, command in ipairs(commands.all()) do
@@ -23,6 +25,8 @@ for number, command in ipairs(commands.all()) do
   local succeeded, message = pcall(interpreter.run_lines, lines:gmatch "[^\n]+", command.name)
   if not succeeded or not called[command] and command.name ~= "exit" then
     io.write(message or "no example calls " .. command.name, "\n")
+  elseif arg[2] == "times" then
+    io.write(command.name, "\t", called[command] or 0, "\n")
   end
   require("plateau.commands.help").about(command.name)
 end

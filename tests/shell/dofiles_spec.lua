@@ -140,7 +140,7 @@ describe("a do-file", function()
       assert irecode(age, 50, 61.5) == id - 1 & recode(age, 50, 65, 70) == cond(id == 1, 50, 55 + 5 * id) if id < 4
       assert clip(nodes, 3, 5) == 3 in 1
       assert missing(clip(nodes, 3, 5)) in 2
-      assert abs(ttail(10, 2.228139) - 0.025) < 1e-7
+      assert abs(ttail(10, 2.228139) - 0.025) < 1e-7 & abs(invttail(10, 0.025) - 2.228139) < 1e-6
       egen usual = mode(nodes)
       egen turn = seq(), to(2)
       egen day = ends(seen)
@@ -148,6 +148,20 @@ describe("a do-file", function()
       mvencode nodes, mv(0)
       recode nodes (0 = 0 None) (else = 1 Some), generate(any)
       assert (any == "None") == (id == 2)
+    ]]
+  end)
+
+  it("declares an outcome with times that are expressions", function()
+    passes [[
+      generate start = td(01jan2020) + id
+      generate last = start + 100 * id
+      generate died = 1
+      stset last if id > 1, failure(died) origin(time start) exit(time min(start + 250, mdy(8, 1, 2020))) id(id)
+      assert _t == cond(id == 2, 200, 213 - id) & _d == (id == 2) if id > 1
+      assert _st == (id > 1)
+      stset, clear
+      capture confirm variable _t
+      assert _rc
     ]]
   end)
 

@@ -137,8 +137,8 @@ describe("the executable", function()
   it("analyzes with an expression file and a validation cohort, from its flags alone", function()
     local folder = support.folder()
     program.lines(
-      "sysuse cohort\nkeep in 1/150\nkeep id days relapse gene1-gene5\ndataset():write 'outside.csv'\n"
-        .. "dataset():keep('id gene*'):write 'genes.csv'\ndrop gene*\nsave patients.csv\n",
+      "sysuse cohort\nkeep id days relapse gene1-gene5\ndataset():keep_if('id > 350'):write 'outside.csv'\n"
+        .. "keep in 1/150\ndataset():keep('id gene*'):write 'genes.csv'\ndrop gene*\nsave patients.csv\n",
       folder
     )
     local flags = "--time days --event relapse --key id --expression genes.csv --validation outside.csv --splits 0"

@@ -25,6 +25,11 @@ function core.chi2_tail(x, df) end
 ---@return number
 function core.f_tail(x, df1, df2) end
 
+---@param p number
+---@param df number may be infinite
+---@return number
+function core.t_quantile(p, df) end
+
 ---Fisher's test of a table of any shape, by random tables with its margins. They are the same in every run.
 ---@param counts plateau.Vector row by row
 ---@param rows integer

@@ -86,7 +86,7 @@ end
 ---Stata's 2.stage is our stage=2, or stage=II if that is the code's label.
 ---@param term string
 ---@return string
-local function our_name(term)
+function stored.term_name(term)
   return (
     term:gsub("%f[^#\0]c%.", ""):gsub("%f[^#\0](%d+)%.([^#]+)", function(code, name)
       local source = session.state.data and session.state.data.columns[name]
@@ -103,7 +103,7 @@ local function coefficient(which, term)
   local found = {}
   for _, each in ipairs { "incidence", "latency" } do
     found[#found + 1] = (part or each) == each
-        and fit[which == "_b" and "coef" or "se"](fit, each)[our_name(name or term)]
+        and fit[which == "_b" and "coef" or "se"](fit, each)[stored.term_name(name or term)]
       or nil
   end
   if #found > 1 then

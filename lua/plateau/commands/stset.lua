@@ -5,6 +5,7 @@ local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local session = require "plateau.commands.session"
+local stored = require "plateau.commands.stored"
 local words = require "plateau.commands.words"
 
 ---@type plateau.Spelling
@@ -34,7 +35,7 @@ local function at_time(name, option)
   return {
     name = name,
     type = "variable",
-    shown = "[time] var|#",
+    shown = "[time] expression",
     help = outcome.options[list.positions(list.pluck(outcome.options, "name"))[option]].help,
     read = function(content)
       local value = words.unquote(words.trim(((content or ""):gsub("^%s*time%s+", ""))))
@@ -43,13 +44,31 @@ local function at_time(name, option)
   }
 end
 
+---The data with a variable for each time that was given as an expression, such as exit(time td(31dec2020)).
+---@param data plateau.Frame
+---@param passed table the variables' names are put in
+---@return plateau.Frame
+local function with_times(data, passed)
+  for _, field in ipairs { "origin", "entry", "exit" } do
+    local source, name = passed[field], "_" .. field
+    if type(source) == "string" and not data.columns[source] and source:find "[-+*/(]" then
+      data = (data.columns[name] and data:drop { name } or data):generate(name, stored.substitute(source))
+      passed[field] = name
+    end
+  end
+  return data
+end
+
 ---@type plateau.Command
 return {
   name = "stset",
   summary = "Declare the time and the event.",
   details = "Alone, it shows the declaration. Without failure(), every row ends in the event, as in Stata.",
   argument = options.merge(outcome.options[1], { required = false }),
-  options = { options.merge(outcome.options[2], { required = false }) },
+  options = {
+    options.merge(outcome.options[2], { required = false }),
+    { name = "clear", type = "boolean", help = "Forget the declaration." },
+  },
   takes_rows = true,
   passes = outcome.options,
   spellings = {
@@ -62,12 +81,16 @@ return {
   examples = { "stset days, failure(relapse==1) scale(365.25)" },
   run = function(own, passed)
     local data = session.data()
-    if not next(passed) and data.outcome then
+    if own.clear then
+      local undeclared = data:derive {}
+      undeclared.outcome = nil
+      return session.adopt(undeclared)
+    elseif not next(passed) and data.outcome then
       return session.adopt(data:stset(data.outcome))
     elseif not (own.time or own.left or own.right) then
       errors.raise "stset: name the time and the event, as in: stset days, failure(died)"
     end
     passed.uncensored = own.time and not own.event or passed.uncensored
-    return session.adopt(data:stset(passed))
+    return session.adopt(with_times(data, passed):stset(passed))
   end,
 }

@@ -61,7 +61,8 @@ return {
       { "Columns", "mean median sd sum; sum is the running sum." },
       {
         "Chance",
-        "chi2tail Ftail invnormal normal ttail rbinomial rexponential rnormal runiform runiformint rweibull",
+        "chi2tail Ftail invnormal invttail normal ttail rbinomial rexponential rnormal"
+          .. " runiform runiformint rweibull",
       },
     },
   },

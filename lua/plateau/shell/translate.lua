@@ -219,7 +219,15 @@ function translate.line(line, more)
   end
   local command, body = commands.choose(family, rest)
   body = words.trim(body)
-  if command.takes_lua then
+  local colon = command.name == "mi estimate" and words.mask(body):find ":"
+  if colon then
+    -- As a prefix it fits the model, which it then fits again with imputation.
+    local fitted = translate.line(body:sub(colon + 1), { quietly = true })
+      or errors.raise "mi estimate: a model's command must follow the colon"
+    local before, after = translate.wrapping(prefixes)
+    return ("%s%s; %s%s"):format(before, fitted, translate.line("mi estimate " .. body:sub(1, colon - 1)), after),
+      command
+  elseif command.takes_lua then
     local before, after = translate.wrapping(prefixes)
     local values = dialect.is_lua_value(body) and with_math(body) or "stata.shown " .. literal(body)
     return ("%s%s(%s)%s"):format(before, callee(command), values, after), command

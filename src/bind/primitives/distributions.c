@@ -38,6 +38,15 @@ static int f_tail(lua_State *L) {
     return 1;
 }
 
+static int t_quantile(lua_State *L) {
+    double p = luaL_checknumber(L, 1), df = luaL_checknumber(L, 2);
+    luaL_argcheck(L, p > 0 && p < 1, 1, "a probability must lie between 0 and 1");
+    luaL_argcheck(L, df > 0, 2, "the degrees of freedom are out of range");
+    bind_begin(L, NULL, 1);
+    lua_pushnumber(L, df > 1e7 ? gsl_cdf_ugaussian_Pinv(p) : gsl_cdf_tdist_Pinv(p, df));
+    return 1;
+}
+
 static int simulate_fisher(lua_State *L) {
     const bind_vector *counts = bind_check_vector(L, 1);
     size_t rows = bind_size(L, 2), draws = bind_size(L, 3);
@@ -50,6 +59,10 @@ static int simulate_fisher(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg bind_distributions[] = {
-    {"normal_cdf", normal_cdf}, {"normal_quantile", normal_quantile}, {"chi2_tail", chi2_tail},
-    {"f_tail", f_tail},         {"simulate_fisher", simulate_fisher}, {NULL, NULL}};
+const luaL_Reg bind_distributions[] = {{"normal_cdf", normal_cdf},
+                                       {"normal_quantile", normal_quantile},
+                                       {"chi2_tail", chi2_tail},
+                                       {"f_tail", f_tail},
+                                       {"t_quantile", t_quantile},
+                                       {"simulate_fisher", simulate_fisher},
+                                       {NULL, NULL}};

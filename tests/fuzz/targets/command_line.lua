@@ -31,7 +31,7 @@ return {
     words.split(input)
     local lines = (input .. "\n"):gmatch "([^\n]*)\n"
     for statement in interpreter.read, lines do
-      if statement.command and not statement.command.takes_lua then
+      if statement.command and not statement.command.takes_lua and statement.command.name ~= "mi estimate" then
         check_is_one_call(statement.source)
       end
     end

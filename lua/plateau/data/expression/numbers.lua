@@ -151,6 +151,12 @@ numbers.ttail = {
     return half and t < 0 and 1 - half or half
   end,
 }
+numbers.invttail = {
+  signatures = "nn>n",
+  each = function(df, p)
+    return df > 0 and p > 0 and p < 1 and -core.t_quantile(p, df) or nil
+  end,
+}
 numbers.normal = { signatures = "n>n", each = core.normal_cdf }
 numbers.invnormal = {
   signatures = "n>n",

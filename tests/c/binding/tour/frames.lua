@@ -13,4 +13,4 @@ small:generate("y", "sum(x1) + median(x2) + sd(x1[_n-1]) + regexm(s, 'a')", { by
 small:reshape("long", "x", { i = "id" }):summarize("x", { where = "id > 1" })
 core.text_order { "b", "a" }
 core.simulate_fisher(core.vector { 1, 2, 0, 3, 1, 2 }, 2, 20)
-core.f_tail(2, 1, 10)
+core.f_tail(core.t_quantile(0.9, 10), 1, 10)

@@ -1,0 +1,30 @@
+# Times the peers' jobs on one cohort: Rscript peers.R JOBS FILE OTHER OUT. Each line of JOBS has a number, the code that
+# comes first and the code to time. Prints each number and its CPU seconds, measured as worker.lua does.
+suppressMessages({
+  library(data.table)
+  library(survival)
+})
+setDTthreads(1)
+words <- commandArgs(TRUE)
+FILE <- words[2]
+OUT <- words[4]
+patients <- fread(FILE)
+xs <- paste0("x", 1:10)
+cpu_seconds <- function() sum(proc.time()[c(1, 2, 4, 5)])
+
+for (job in strsplit(readLines(words[1]), "\t")) {
+  d <- patients
+  other <- fread(words[3])
+  eval(parse(text = job[2]))
+  timed <- parse(text = job[3])
+  spent <- c()
+  repeat {
+    # data.table changes a table in place.
+    if (grepl("setorder\\(d|:=", job[3])) d <- copy(patients)
+    started <- cpu_seconds()
+    suppressWarnings(eval(timed))
+    spent <- c(spent, cpu_seconds() - started)
+    if (spent[1] > 0.9 || sum(spent[-1]) > 0.3 || length(spent) > 100) break
+  }
+  cat("job", job[1], if (length(spent) > 1) mean(spent[-1]) else spent, "\n")
+}

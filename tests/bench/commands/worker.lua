@@ -1,0 +1,83 @@
+-- Times one job on one cohort: plateau worker.lua JOB FILE OTHER OUT [prompt]. On one thread, it prints the CPU seconds
+-- through Lua, the peak memory over the size of the data, and the seconds through the prompt.
+local interpreter = require "plateau.shell.interpreter"
+local plateau = require "plateau"
+local session = require "plateau.commands.session"
+local shell = require "tests.support.shell"
+
+local job, paths = require("tests.bench.commands.jobs")[tonumber(arg[1])], { FILE = arg[2], OUT = arg[4] }
+local SECONDS = 0.3
+
+local function read(path)
+  local file <close> = assert(io.open(path))
+  return file:read "a"
+end
+
+-- With that of finished children, which is where figures are drawn.
+local function cpu_seconds()
+  local user, system = read("/proc/self/stat"):match("%) " .. ("%S+ "):rep(13) .. "(%d+) (%d+)")
+  return os.clock() + (user + system) / 100
+end
+
+local function type_in(line)
+  interpreter.run(interpreter.understand((line:gsub("%$(%u+)", paths))))
+end
+
+-- A frame remembers the order of its texts and its outcome, so each run gets a copy that does not.
+local function forgetful(d)
+  local copy = d:derive {}
+  copy.columns = {}
+  for _, name in ipairs(d.order) do
+    copy.columns[name] = d.columns[name]
+  end
+  local code = d.columns.code
+  copy.columns.code = code
+    and { type = "text", values = code.values, levels = table.move(code.levels, 1, #code.levels, 1, {}) }
+  return copy
+end
+
+-- The mean of the runs that fit in the time. The first loads modules, so it counts only if it is the only one.
+local function seconds(state, action, after_first)
+  local total, runs, first = 0, 0, nil
+  repeat
+    session.state = state
+    session.change { data = forgetful(state.data) }
+    _G.d = session.state.data
+    local started = cpu_seconds()
+    action()
+    local spent = cpu_seconds() - started
+    if first then
+      total, runs = total + spent, runs + 1
+    else
+      first = spent
+      after_first()
+    end
+  until first > 3 * SECONDS or total > SECONDS or runs == 100
+  return runs > 0 and total / runs or first
+end
+
+local unloaded = read("/proc/self/status"):match "VmRSS:%s*(%d+)" * 1024 / 1e6
+_G.plateau, _G.FILE, _G.OUT, _G.other = plateau, paths.FILE, paths.OUT, job[3]:find "other" and plateau.read(arg[3])
+session.say = function() end
+for _, line in ipairs { "set threads 1", "use $FILE", "stset time, failure(event)", table.unpack(job.before or {}) } do
+  type_in(line)
+end
+assert(load(job.before_lua or ""))()
+local state, through_lua, made, peak = session.state, assert(load("return " .. job[3])), nil, nil
+session.change { results = {}, saved = false }
+_G.fit, state = state.fit, session.state
+collectgarbage()
+assert(io.open("/proc/self/clear_refs", "w")):write("5"):close()
+
+local in_lua = seconds(state, function()
+  local value = through_lua()
+  made = type(value) == "table" and value.order and value.size * #value.order or 0
+end, function()
+  peak = shell.peak_megabytes() - unloaded
+end)
+local at_prompt = arg[5] and seconds(state, function()
+  type_in(job[2])
+end, function() end)
+io.write(
+  ("%g %g %g\n"):format(in_lua, peak / (8e-6 * math.max(made, state.data.size * #state.data.order)), at_prompt or 0)
+)
