@@ -12,9 +12,10 @@
 typedef struct {
     pl_problem problem;
     pl_model model;
-    bool robust; /* also find the sandwich covariance, with a cluster for each of the outcome's subjects or rows */
-    bool firth;  /* add Firth's penalty; see solve/firth.h */
-    double z;    /* with it: how many standard errors the profile intervals stand for, or 0 for none */
+    bool robust;    /* also find the sandwich covariance, with a cluster for each of the outcome's subjects or rows */
+    bool influence; /* with it: also keep how far each cluster moves each estimate */
+    bool firth;     /* add Firth's penalty; see solve/firth.h */
+    double z;       /* with it: how many standard errors the profile intervals stand for, or 0 for none */
 } pl_maximum_job;
 
 /* From the penalized likelihood, maximized over the other parameters. A limit that was not found is infinite. */
@@ -48,6 +49,8 @@ typedef struct {
     pl_parameter_status *status;
     pl_uncertainty uncertainty; /* from the observed information, and zero for what is held */
     double *robust;             /* NULL, or a covariance without any small-sample factor */
+    size_t clusters;
+    double *influence; /* NULL, or for one cluster after another, its share of each estimate's error */
     /* The rest are for Firth's penalty, under which the covariance is from the penalized likelihood. */
     double penalized_loglik;
     pl_profile_interval *profile; /* for each parameter; zeros for the baseline's and those omitted */

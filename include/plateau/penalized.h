@@ -25,25 +25,6 @@ typedef struct {
 enum { PL_MOST_NONZERO = 5000 };
 
 typedef struct {
-    pl_problem problem;
-    const double
-        *weight[PL_PARTS]; /* NULL, or one for each candidate: 0 leaves it unpenalized, infinity keeps it out */
-
-    pl_model model; /* without cure, the incidence part must be empty */
-    pl_penalty penalty;
-    double sign_penalty; /* if positive, both parts must have the same candidates */
-
-    /* The points fall into runs of run_length. Each is fitted from the one before it, and the first of a run from the
-     * first of the run before. A run ends where the fit saturates. */
-    size_t points, run_length;
-    const double *lambda[PL_PARTS];
-    size_t most_candidates; /* a fit with more non-zero candidates is saturated */
-    size_t most_iterations; /* at each point; a fit that needs more is kept, and ends its run */
-    double tolerance;       /* of the optimality conditions, on the scale of score / n */
-    bool covariance;        /* whether the points are to have one */
-} pl_penalized_job;
-
-typedef struct {
     int part;
     size_t column;
     double value;
@@ -58,12 +39,31 @@ typedef struct {
     size_t count;
     pl_coefficient *coefficient; /* the unpenalized ones, and the others that are not zero */
     pl_coefficient intercept;
-    double
-        *baseline; /* its numbers at the means, or a step function's cumulative hazard at each event time of the path */
+    double *baseline; /* its numbers at the means, or a step function's cumulative hazard at each event time */
     /* If asked for, the inverse of n times the objective's Hessian, row by row: the intercept if there is one, then the
      * coefficients. Without a penalty, this is the inverse of the observed information. */
     double *covariance;
 } pl_penalized_point;
+
+typedef struct {
+    pl_problem problem;
+    /* NULL, or one for each candidate: 0 leaves it unpenalized, infinity keeps it out. */
+    const double *weight[PL_PARTS];
+
+    pl_model model; /* without cure, the incidence part must be empty */
+    pl_penalty penalty;
+    double sign_penalty; /* if positive, both parts must have the same candidates */
+
+    /* The points fall into runs of run_length. Each is fitted from the one before it, and the first of a run from the
+     * first of the run before. A run ends where the fit saturates. */
+    size_t points, run_length;
+    const double *lambda[PL_PARTS];
+    const pl_penalized_point *start; /* NULL, or where an earlier grid of this job ended, to go on from there */
+    size_t most_candidates;          /* a fit with more non-zero candidates is saturated */
+    size_t most_iterations;          /* at each point; a fit that needs more is kept, and ends its run */
+    double tolerance;                /* of the optimality conditions, on the scale of score / n */
+    bool covariance;                 /* whether the points are to have one */
+} pl_penalized_job;
 
 typedef struct {
     pl_penalized_point null; /* the fit without candidates, from which the path starts */

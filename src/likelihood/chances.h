@@ -5,9 +5,10 @@
 #include "likelihood/cure.h"
 #include "plateau/model.h"
 
-/* The logarithm of a chance at n points, with its derivatives in eta and u. A density is per unit of u. */
+/* The logarithm of a chance at n points, with its derivatives in eta and u. A density is per unit of u.
+ * If the points are `pooled`, their last digits may depend on each other, which lets a costly law be tabulated. */
 void pl_log_chances(const pl_model *model, const double *law_parameter, pl_chance chance, size_t n, const double *eta,
-                    const double *u, pl_derivatives out);
+                    const double *u, bool pooled, pl_derivatives out);
 
 /* The same arrays from a later place. */
 static inline pl_derivatives pl_derivatives_from(pl_derivatives all, size_t first) {

@@ -27,6 +27,8 @@ typedef struct pl_law {
         const struct pl_law *law;
         double parameter[PL_MOST_LAW_PARAMETERS];
     } simpler[2];
+    /* Only if the survival is costly, to have it tabulated: how many times its shape changes in a unit of u. */
+    double (*steepness)(const double *parameter);
 } pl_law;
 
 #define PIECE(name) extern const pl_law pl_law_##name;
@@ -40,7 +42,7 @@ typedef struct pl_law {
 PL_INLINE void pl_survival_from_density(pl_log_terms terms, size_t i, double log_survival) {
     /* Far in the tail the two logarithms cancel, and the hazard is the density's own rate of decay. */
     bool far = log_survival < -1e6;
-    double log_hazard = terms.value[i] - log_survival, near = exp(far | (log_hazard < -700) ? -700 : log_hazard);
+    double log_hazard = terms.value[i] - log_survival, near = exp(far || log_hazard < -700 ? -700 : log_hazard);
     double hazard = far ? -terms.first[i] : near;
     terms.second[i] = far ? terms.second[i] : -hazard * (terms.first[i] + hazard);
     terms.first[i] = -hazard;

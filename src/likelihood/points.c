@@ -113,7 +113,7 @@ PL_VECTORIZED void pl_points_evaluate(pl_points *points, const pl_clock *clock, 
     for (pl_chance chance = 0; chance < PL_CHANCES; chance++) {
         size_t first = points->begin[chance];
         pl_log_chances(&clock->model, theta + clock->own, chance, points->begin[chance + 1] - first,
-                       points->eta + first, u + first, pl_derivatives_from(points->chance, first));
+                       points->eta + first, u + first, true, pl_derivatives_from(points->chance, first));
     }
     const double spread = clock->spread, centre = clock->centre;
 #pragma omp simd

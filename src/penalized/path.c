@@ -94,8 +94,8 @@ static pl_status solve_next(path_walk *walk) {
     const pl_penalized_job *job = walk->job;
     size_t k = walk->next, end = (k / job->run_length + 1) * job->run_length, after = k + 1 < end ? k + 1 : k;
     bool starts_run = k % job->run_length == 0;
-    pl_status status =
-        starts_run && k > 0 ? pl_descent_return(&walk->descent, &walk->path->point[k - job->run_length]) : PL_OK;
+    const pl_penalized_point *from = !starts_run ? NULL : k > 0 ? &walk->path->point[k - job->run_length] : job->start;
+    pl_status status = from ? pl_descent_return(&walk->descent, from) : PL_OK;
     const double lambda[] = {job->lambda[PL_INCIDENCE][k], job->lambda[PL_LATENCY][k]};
     const double next[] = {job->lambda[PL_INCIDENCE][after], job->lambda[PL_LATENCY][after]};
     pl_ending ending = PL_CONVERGED;

@@ -35,15 +35,19 @@ static void set_outer_products(size_t size, size_t count, const double *columns,
                 columns, (int)size, 0, covariance + (whole - size) * (whole + 1), (int)whole);
 }
 
+size_t pl_count_clusters(const pl_outcome *outcome) {
+    size_t count = outcome->subject ? 0 : outcome->n;
+    for (size_t i = 0; outcome->subject && i < outcome->n; i++)
+        count = outcome->subject[i] > (double)count ? (size_t)outcome->subject[i] : count;
+    return count;
+}
+
 /* The score of each cluster, one after another. */
-static double *cluster_scores(pl_arena *arena, const pl_regression *self, size_t *clusters) {
+static double *cluster_scores(pl_arena *arena, const pl_regression *self, size_t clusters) {
     const pl_likelihood *likelihood = self->likelihood;
     const double *subject = likelihood->outcome.subject;
     const size_t n = self->design.n;
-    *clusters = subject ? 0 : n;
-    for (size_t i = 0; subject && i < n; i++)
-        *clusters = subject[i] > (double)*clusters ? (size_t)subject[i] : *clusters;
-    double *scores = pl_alloc(arena, *clusters, self->size * sizeof(double));
+    double *scores = pl_alloc(arena, clusters, self->size * sizeof(double));
     for (size_t i = 0; scores && i < n; i++) {
         double *sum = scores + (subject ? (size_t)subject[i] - 1 : i) * self->size;
         for (size_t j = 0; j < self->columns; j++)
@@ -57,8 +61,8 @@ static double *cluster_scores(pl_arena *arena, const pl_regression *self, size_t
 
 /* The sum of squares of how far each cluster moves the estimates. The flat directions are left out. */
 static bool set_sandwich(pl_arena *scratch, pl_regression *self, size_t flats, pl_maximum *fit) {
-    size_t clusters, size = self->size;
-    double *scores = cluster_scores(scratch, self, &clusters), *along = self->curvature.work;
+    const size_t clusters = fit->clusters, size = self->size, whole = fit->uncertainty.size;
+    double *scores = cluster_scores(scratch, self, clusters), *along = self->curvature.work;
     const double *root = self->curvature.root + flats * size;
     if (!scores)
         return false;
@@ -69,7 +73,9 @@ static bool set_sandwich(pl_arena *scratch, pl_regression *self, size_t flats, p
                     1);
     }
     report_changes(self, clusters, scores);
-    set_outer_products(size, flats < size ? clusters : 0, scores, fit->uncertainty.size, fit->robust);
+    set_outer_products(size, flats < size ? clusters : 0, scores, whole, fit->robust);
+    for (size_t k = 0; fit->influence && flats < size && k < clusters; k++)
+        memcpy(fit->influence + (k + 1) * whole - size, scores + k * size, size * sizeof *scores);
     return true;
 }
 

@@ -5,6 +5,9 @@
 #include "plateau/maximum.h"
 #include "solve/regression.h"
 
+/* The outcome's subjects, or else its rows. */
+size_t pl_count_clusters(const pl_outcome *outcome);
+
 /* Fills the fit's estimates, statuses and covariances, of which the regression has the last ones; any before those are
  * not identified. The regression must have been evaluated last at its parameters, and be composed if the fit is to be
  * robust. Returns PL_NUMERICAL if the information is not finite. */

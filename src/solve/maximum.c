@@ -195,11 +195,14 @@ pl_status pl_maximize(pl_context *context, pl_arena *arena, size_t count, const 
             return pl_fail(context, PL_BAD_INPUT,
                            "maximum likelihood takes at most %d parameters; give the variables as candidates",
                            MOST_PARAMETERS);
+        size_t clusters = pl_count_clusters(&jobs[k].problem.outcome);
         fits[k] = (pl_maximum){
             .estimate = PL_NEW(arena, double, size),
             .status = PL_NEW(arena, pl_parameter_status, size),
             .uncertainty = {size, PL_NEW(arena, double, (size * size)), 0, PL_NEW(arena, double, (size * size))},
             .robust = jobs[k].robust ? PL_NEW(arena, double, (size * size)) : NULL,
+            .clusters = clusters,
+            .influence = jobs[k].robust && jobs[k].influence ? PL_NEW(arena, double, (clusters * size)) : NULL,
             .profile = jobs[k].firth ? PL_NEW(arena, pl_profile_interval, size) : NULL};
     }
     return arena->failed ? pl_out_of_memory(context) : pl_parallel(context, count, fit_job, &(batch){jobs, fits});

@@ -3,6 +3,7 @@
 #include "likelihood/cure.h"
 #include "likelihood/law.h"
 #include "likelihood/single.h"
+#include "likelihood/table.h"
 #include "plateau/random.h"
 #include "solve/profile.h"
 
@@ -81,6 +82,25 @@ static void wider_laws_are_seamless_and_hold_their_special_cases(void) {
             CHECK_NEAR(law_at(gengamma, u, (double[]){sign * (0.02 - 1e-13)}).value,
                        law_at(gengamma, u, (double[]){sign * 0.02}).value, 1e-9);
     }
+}
+
+static void tables_follow_their_laws(void) {
+    enum { PLACES = 2000 };
+    static double u[PLACES], read[3][PLACES];
+    static pl_law_table table;
+    const double parameters[][2] = {{0, 0}, {0.03, -8}, {-0.5, 2}, {1, -2}, {3, 0}, {-6, -1}};
+    for (size_t i = 0; i < PLACES; i++)
+        u[i] = i == 0 ? -100 : 5 * sin((double)i);
+    for (const pl_law *const *law = LAWS; law < LAWS + COUNT(LAWS); law++)
+        for (size_t k = 0; (*law)->steepness && k < COUNT(parameters); k++) {
+            CHECK(pl_tabulate_law(*law, parameters[k], PLACES, u, &table));
+            pl_read_law_table(&table, *law, PLACES, u, parameters[k], (pl_log_terms){read[0], read[1], read[2]});
+            for (size_t i = 0; i < PLACES; i += 7) {
+                point exact = law_at((*law)->survival, u[i], parameters[k]);
+                CHECK_NEAR(exact.value, read[0][i], 1e-10 * (1 + fabs(exact.value)));
+                CHECK_NEAR(exact.first, read[1][i], 1e-7 * (1 + fabs(exact.first)));
+            }
+        }
 }
 
 enum { N = 24, PADDED = 32 };
@@ -322,6 +342,7 @@ int main(void) {
     RUN(laws_have_the_derivatives_that_they_state);
     RUN(laws_are_finite_far_in_their_tails);
     RUN(wider_laws_are_seamless_and_hold_their_special_cases);
+    RUN(tables_follow_their_laws);
     RUN(every_composition_has_the_derivatives_that_it_states);
     RUN(histories_have_their_derivatives_and_join_what_was_cut);
     RUN(the_fused_likelihood_equals_the_composed_one);

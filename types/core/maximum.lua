@@ -12,6 +12,7 @@ local core = {}
 ---@field problem plateau.Problem only its forced-in columns are used
 ---@field model plateau.Model with a smooth baseline
 ---@field robust? boolean
+---@field influence? boolean needs `robust`
 ---@field firth? boolean
 ---@field z? number with it, how many standard errors the profile intervals stand for; without, there are none
 
@@ -24,6 +25,7 @@ local core = {}
 ---@field estimate plateau.Vector
 ---@field status ("estimated"|"omitted"|"unidentified"|"limit")[]
 ---@field robust? plateau.Vector the sandwich covariance, clustered by the outcome's subjects; no small-sample factor
+---@field influence? plateau.Vector[] for each parameter, how far each subject or row moves it, to first order
 ---@field penalized_loglik? number under Firth's penalty, as are the next three
 ---@field lower? plateau.Vector each parameter's profile limit, but for the baseline's; infinite if none was found
 ---@field upper? plateau.Vector

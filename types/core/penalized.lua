@@ -13,11 +13,12 @@ local core = {}
 ---@field weights? table<plateau.Part, plateau.Vector>
 ---@field lambda? table<plateau.Part, plateau.Vector> without it, the path gives only `largest_lambda` and `noise`
 ---@field run_length? integer
+---@field start? plateau.PenalizedPoint where an earlier grid of this job ended
 ---@field most_candidates? integer
 ---@field most_iterations? integer
 ---@field tolerance? number
 ---@field covariance? boolean
----@field scores_only? boolean leaves the estimates out of the points
+---@field scores_only? boolean leaves the estimates out of all points but the last
 
 ---@class plateau.PenalizedPoint
 ---@field converged boolean

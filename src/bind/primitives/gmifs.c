@@ -26,11 +26,6 @@ static void push_path(lua_State *L, const pl_gmifs_path *path, const pl_problem 
         lua_rawseti(L, -2, (lua_Integer)k + 1);
     }
     lua_setfield(L, -2, "baseline");
-    double *shape = bind_set_new_vector(L, "shape", path->points),
-           *rate = bind_set_new_vector(L, "rate", path->points); /* OLD */
-    for (size_t k = 0; k < path->points; k++)                    /* OLD */
-        rate[k] = __builtin_exp(path->baseline[0][k]),
-        shape[k] = path->baseline[1] ? __builtin_exp(path->baseline[1][k]) : 1; /* OLD */
     bind_set_vector(L, "loglik", path->points, path->loglik);
     bind_set_vector(L, "parameters", path->points, path->parameters);
     if (path->score)

@@ -15,6 +15,18 @@ static void set_profiles(lua_State *L, const pl_maximum *fit) {
         lower[j] = fit->profile[j].lower, upper[j] = fit->profile[j].upper, chi2[j] = fit->profile[j].chi2;
 }
 
+static void set_influence(lua_State *L, const pl_maximum *fit) {
+    size_t size = fit->uncertainty.size;
+    lua_createtable(L, (int)size, 0);
+    for (size_t j = 0; j < size; j++) {
+        double *own = bind_push_vector(L, fit->clusters);
+        for (size_t k = 0; k < fit->clusters; k++)
+            own[k] = fit->influence[k * size + j];
+        lua_rawseti(L, -2, (lua_Integer)j + 1);
+    }
+    lua_setfield(L, -2, "influence");
+}
+
 static void push_fit(lua_State *L, const pl_maximum *fit) {
     static const char *const stops[] = {"maximum", "no_cure", "unbounded", "stalled"};
     static const char *const statuses[] = {"estimated", "omitted", "unidentified", "limit"};
@@ -29,6 +41,8 @@ static void push_fit(lua_State *L, const pl_maximum *fit) {
     bind_set_vector(L, "flat", known->flats * known->size, known->flat);
     if (fit->robust)
         bind_set_vector(L, "robust", known->size * known->size, fit->robust);
+    if (fit->influence)
+        set_influence(L, fit);
     if (fit->profile)
         set_profiles(L, fit);
     lua_createtable(L, (int)known->size, 0);
@@ -49,6 +63,7 @@ static int maximize(lua_State *L) {
         lua_rawgeti(L, 1, (lua_Integer)k + 1);
         jobs[k].model = bind_model_field(L, -1);
         jobs[k].robust = bind_boolean_field(L, -1, "robust");
+        jobs[k].influence = bind_boolean_field(L, -1, "influence");
         jobs[k].firth = bind_boolean_field(L, -1, "firth");
         jobs[k].z = bind_number_field(L, -1, "z", 0);
         bind_field(L, -1, "problem");

@@ -11,12 +11,34 @@ static const bind_vector *part_vector(lua_State *L, int table, const char *name,
     return vector;
 }
 
-static bool old_form; /* OLD */
+static const pl_penalized_point *read_start(bind_call *call, const pl_problem *problem) {
+    lua_State *L = call->L;
+    const int table = lua_gettop(L);
+    const pl_part *parts = problem->part;
+    pl_penalized_point *point = BIND_NEW(call, pl_penalized_point, 1);
+    size_t width[PL_PARTS];
+    for (int part = 0; part < PL_PARTS; part++)
+        width[part] = parts[part].forced.count + parts[part].candidates.count;
+    point->coefficient = BIND_NEW(call, pl_coefficient, width[PL_INCIDENCE] + width[PL_LATENCY]);
+    point->intercept.value = bind_number_field(L, table, "intercept", 0);
+    bind_field(L, table, "coefficients");
+    for (int part = 0; part < PL_PARTS; part++) {
+        bool listed = bind_field(L, table + 1, bind_part_name[part]) == LUA_TTABLE;
+        for (size_t j = 0; listed && j < width[part]; j++) {
+            lua_rawgeti(L, -1, (lua_Integer)j + 1);
+            if (lua_tonumber(L, -1) != 0)
+                point->coefficient[point->count++] = (pl_coefficient){part, j, lua_tonumber(L, -1), false};
+            lua_pop(L, 1);
+        }
+        lua_pop(L, 1);
+    }
+    lua_pop(L, 1);
+    return point;
+}
+
 static void read_job(bind_call *call, int table, pl_penalized_job *job) {
     static const char *const penalties[] = {"enet", "mcp", "scad", NULL};
     lua_State *L = call->L;
-    old_form = bind_field(L, table, "model") == LUA_TNIL;
-    lua_pop(L, 1); /* OLD */
     *job = (pl_penalized_job){.problem = bind_problem(call, table),
                               .model = bind_model_field(L, table),
                               .penalty = {(pl_penalty_kind)bind_choice_field(L, table, "penalty", penalties),
@@ -40,6 +62,9 @@ static void read_job(bind_call *call, int table, pl_penalized_job *job) {
         job->points = points;
     }
     job->run_length = bind_size_field(L, table, "run_length", job->points);
+    if (bind_field(L, table, "start") != LUA_TNIL)
+        job->start = read_start(call, &job->problem);
+    lua_pop(L, 1);
 }
 
 /* Sets a field to {incidence = {[column] = value}, latency = ...}. */
@@ -77,10 +102,6 @@ static void set_estimates(lua_State *L, const pl_penalized_job *job, const pl_pe
     set_by_part(L, "coefficients", point, false);
     set_by_part(L, "unidentified", point, true);
     bind_set_vector(L, "baseline", path->baseline_size, point->baseline);
-    if (old_form && !path->event_time) /* OLD */
-        bind_set_vector(L, "baseline", 2,
-                        (double[]){path->baseline_size > 1 ? __builtin_exp(point->baseline[1]) : 1,
-                                   __builtin_exp(point->baseline[0])}); /* OLD */
     if (point->covariance)
         set_covariance(L, job, point);
 }
@@ -116,7 +137,7 @@ static void push_path(lua_State *L, const pl_penalized_job *job, const pl_penali
     lua_createtable(L, (int)job->points, 0);
     for (size_t k = 0; k < job->points; k++) {
         if (path->point[k].reached)
-            push_point(L, job, path, &path->point[k], details);
+            push_point(L, job, path, &path->point[k], details || k + 1 == job->points);
         else
             lua_pushboolean(L, false);
         lua_rawseti(L, -2, (lua_Integer)k + 1);

@@ -5,18 +5,19 @@
 #include <gsl/gsl_sf_gamma.h>
 
 typedef struct {
-    double delta, s1, s2;
+    double delta, s1, s2, log_ratio;
 } degrees;
 
 static degrees degrees_of(const double *parameter) {
     double q = parameter[0], p = exp(parameter[1]), delta = sqrt(q * q + 2 * p);
     double fewer = 2 / (delta * (delta + fabs(q))), more = (delta + fabs(q)) / (delta * p);
-    return (degrees){delta, q > 0 ? fewer : more, q > 0 ? more : fewer};
+    double s1 = q > 0 ? fewer : more, s2 = q > 0 ? more : fewer;
+    return (degrees){delta, s1, s2, log(s1 / s2)};
 }
 
 /* The log odds of the beta variable that corresponds to u. */
 static double log_odds(degrees d, double u) {
-    return d.delta * u + log(d.s1 / d.s2);
+    return d.delta * u + d.log_ratio;
 }
 
 static void density(size_t n, const double *u, const double *parameter, pl_log_terms terms) {
@@ -47,9 +48,14 @@ static void survival(size_t n, const double *u, const double *parameter, pl_log_
     }
 }
 
+static double steepness(const double *parameter) {
+    return degrees_of(parameter).delta;
+}
+
 const pl_law pl_law_genf = {density,
                             survival,
                             .sd = 1.2825,
                             .parameters = 2,
                             .parameter = {{"q", 12}, {"log_p", 8}},
-                            .simpler = {{&pl_law_normal, {0, 0}}, {&pl_law_gengamma, {0, -8}}}};
+                            .simpler = {{&pl_law_normal, {0, 0}}, {&pl_law_gengamma, {0, -8}}},
+                            .steepness = steepness};

@@ -67,9 +67,14 @@ static void survival(size_t n, const double *u, const double *parameter, pl_log_
             terms, i, nearly_normal ? nearly_normal_log_survival(u[i], q) : log_gamma_tail(u[i], q, a, log_gamma));
 }
 
+static double steepness(const double *parameter) {
+    return fabs(*parameter);
+}
+
 const pl_law pl_law_gengamma = {density,
                                 survival,
                                 .sd = 1.2825,
                                 .parameters = 1,
                                 .parameter = {{"q", 12}},
-                                .simpler = {{&pl_law_extreme, {1}}, {&pl_law_normal, {0}}}};
+                                .simpler = {{&pl_law_extreme, {1}}, {&pl_law_normal, {0}}},
+                                .steepness = steepness};

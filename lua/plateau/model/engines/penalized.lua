@@ -9,6 +9,8 @@ local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local warnings = require "plateau.base.warnings"
 
+local PARTS = require "plateau.model.parts"
+
 ---@class plateau.LambdaPath: plateau.Path
 ---@field points plateau.PenalizedPoint[]
 ---@field labels table<string, number[]> each point's lambdas and sign penalty
@@ -19,7 +21,7 @@ local penalized = { extend = lambdas.extend }
 
 -- Of the optimality conditions. A fold only has to place one point of a curve.
 local TOLERANCE = 1e-8
-local FOLD_TOLERANCE = 1e-6
+local FOLD_TOLERANCE = 1e-5
 
 ---@param spec plateau.Spec
 ---@return boolean
@@ -124,6 +126,34 @@ local function refuse_unreached(grid, last)
   errors.raise("the fit saturates %s: its coefficients grow too many or too large; use a larger lambda", where)
 end
 
+---Runs the jobs along the grid. On an extended one, each goes on from where it stopped, if it got that far.
+---@param jobs plateau.PenalizedJob[]
+---@param grid plateau.Lambdas
+---@param threads integer?
+---@return plateau.PenalizedPath[]
+local function follow(jobs, grid, threads)
+  local earlier = grid.found or {}
+  local done = earlier[1] and #earlier[1].points or 0
+  local lambda = {}
+  for _, part in ipairs(PARTS) do
+    lambda[part] = core.vector(table.move(grid[part], done + 1, #grid[part], 1, {}))
+  end
+  for k, job in ipairs(jobs) do
+    local last = earlier[k] and earlier[k].points[done]
+    if done == 0 or last and last.converged then
+      job.lambda, job.run_length, job.start = lambda, grid.run_length - done, last or nil
+    end
+  end
+  local found = core.penalized_paths(jobs, { threads = threads })
+  for k, path in ipairs(earlier) do
+    for point = 1, #lambda.latency do
+      path.points[done + point] = found[k].points[point] or false
+    end
+  end
+  grid.found = grid.found or found
+  return grid.found
+end
+
 ---Every path has the points that the first problem's fit reached.
 ---@param problems plateau.Problem[]
 ---@param grid plateau.Lambdas
@@ -131,15 +161,14 @@ end
 ---@return plateau.LambdaPath[]
 function penalized.paths(problems, grid, spec)
   local signs = not spec.sign_penalty and families.of(spec).sign_penalties or { spec.sign_penalty or 0 }
-  local lambda = { incidence = core.vector(grid.incidence), latency = core.vector(grid.latency) }
   local jobs = {}
   for _, problem in ipairs(problems) do
     local job = penalized.job(problem, spec)
     for _, sign in ipairs(signs) do
-      jobs[#jobs + 1] = options.merge(job, { lambda = lambda, run_length = grid.run_length, sign_penalty = sign })
+      jobs[#jobs + 1] = options.merge(job, { sign_penalty = sign })
     end
   end
-  local found = core.penalized_paths(jobs, { threads = spec.threads })
+  local found = follow(jobs, grid, spec.threads)
   local points = list.map(problems, function(_, k)
     return joined(table.move(found, (k - 1) * #signs + 1, k * #signs, 1, {}))
   end)

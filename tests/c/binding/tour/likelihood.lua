@@ -12,7 +12,7 @@ local outcome = {
 local x = vector { 1, 0, -1, 1, 0, 0.5, -1, 0 }
 local model = { law = "logistic", baseline = "spline", cure = "mixture", knots = vector { 1, 5 } }
 local problem = { outcome = outcome, latency = { forced = { x } } }
-local fit = core.maximize({ { problem = problem, model = model, robust = true } }, 1)[1]
+local fit = core.maximize({ { problem = problem, model = model, robust = true, influence = true } }, 1)[1]
 local baseline = vector { -1, 1 }
 
 core.baseline_names(model)
