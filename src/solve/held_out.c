@@ -32,7 +32,7 @@ pl_status pl_held_out_open(pl_held_out *held, pl_context *context, pl_arena *are
     return arena->failed ? pl_out_of_memory(context) : PL_OK;
 }
 
-static double concordance(pl_held_out *held, pl_predictors predictors) {
+PL_VECTORIZED static double concordance(pl_held_out *held, pl_predictors predictors) {
     const pl_part *latency = &held->problem->part[PL_LATENCY];
     const pl_model *model = &held->clock->model;
     int ranked = latency->forced.count + latency->candidates.count > 0 ? PL_LATENCY : PL_INCIDENCE;
@@ -44,8 +44,9 @@ static double concordance(pl_held_out *held, pl_predictors predictors) {
     if (held->problem->criterion == PL_BY_HARRELL_C || !pl_model_has_cure(model))
         return pl_concordance(held->ranking, NULL);
     double *susceptible = held->chance.value;
-    model->cure->chance[PL_PENDING](held->count, held->eta, held->zeros, held->chance);
-    for (size_t k = 0; k < held->count; k++)
+    model->cure->chance[PL_PENDING](pl_padded(held->count), held->eta, held->zeros, held->chance);
+#pragma omp simd
+    for (size_t k = 0; k < pl_padded(held->count); k++) /* a tail would round differently, and break ties */
         susceptible[k] = exp(susceptible[k]);
     return pl_concordance(held->ranking, susceptible);
 }
