@@ -47,7 +47,7 @@ describe("the sample files", function()
   local function after(...)
     local folder = support.folder()
     local inputs = support.run(("cd %s && pwd"):format(support.quote(support.shared "inputs"))):match "[^\n]+"
-    local lines = table.concat({ ... }, "\n"):gsub("@(%S+)", '"' .. inputs .. '/%1"')
+    local lines = table.concat({ ... }, "\n"):gsub("@([%w_.]+)", '"' .. inputs .. '/%1"')
     return program.lines(lines .. "\nsave last\n", folder), plateau.read(folder .. "/last.dta")
   end
 

@@ -100,6 +100,12 @@ describe("read counts", function()
     assert.equal(2, read("call|n\nambiguous|1\nclear|2\n"):nrow())
   end)
 
+  it("name no gene by a sample's count", function()
+    local file = "S1|S2|gene\n5|6|TP53\n7|8|MYC\n"
+    refuses(file, GENES_IN_ROWS, "give option 'names'")
+    assert.same({ "S1", "S2" }, read(file, { transpose = true, names = "gene" }):column "id")
+  end)
+
   it("come from STAR, alone or through the GDC", function()
     local d = read "N_unmapped|9|9|9\nN_multimapping|8|8|8\nN_noFeature|7|7|7\nN_ambiguous|6|6|6\ng1|3|1|2\n"
     assert.same({ "gene", "unstranded", "stranded_first", "stranded_second" }, d:names())
@@ -156,6 +162,12 @@ describe("a table from cBioPortal", function()
   it("names a gene without a symbol by its Entrez number", function()
     local file = "Hugo_Symbol|Entrez_Gene_Id|S1|S2\n|100130426|1.5|2\nTP53|7157|3|4\nNA|10431|5|6\n"
     assert.same({ "id", "100130426", "TP53", "10431" }, read(file, GENES_IN_ROWS):names())
+  end)
+
+  it("has no sample in its Entrez numbers, however their column is spelled", function()
+    for _, name in ipairs { "Entrez Gene Id", "Entrez.Gene.Id", "ENTREZID" } do
+      assert.same({ "S1" }, read("Symbol|" .. name .. "|S1\nTP53|7157|3\n", GENES_IN_ROWS):column "id")
+    end
   end)
 end)
 

@@ -12,19 +12,27 @@ local text = require "plateau.base.text"
 
 local transposed = {}
 
----Numeric columns that describe genes in the files of cBioPortal, featureCounts and their like.
--- stylua: ignore
-local GENE_ANNOTATIONS = list.positions {
-  "entrez_gene_id", "entrezid", "entrez_id", "entrez", "gene_id", "gene id", "geneid", "locus id",
-  "chr", "chrom", "chromosome", "start", "end", "strand", "length", "gene_length", "gweight", "description",
-  "hugo_symbol", "gene_name", "gene_type", "cytoband", "effective_length",
-}
+local is_value = spellings.is_value
 
 ---Where a gene without a symbol finds another name.
-local OTHER_NAMES =
-  list.positions { "entrez_gene_id", "entrezid", "entrez_id", "entrez", "gene_id", "gene id", "geneid" }
+local ENTREZ = list.words "entrezgeneid entrezgene entrezid entrez geneid ncbigeneid"
+local OTHER_NAMES = list.positions(ENTREZ)
 
----The first column that is not blank, unless it holds measurements.
+---Numeric columns that describe genes in the files of cBioPortal, featureCounts and their like.
+-- stylua: ignore
+local GENE_ANNOTATIONS = list.positions(list.concat(ENTREZ, {
+  "locusid", "chr", "chrom", "chromosome", "start", "end", "strand", "length", "genelength", "gweight", "description",
+  "hugosymbol", "genename", "genetype", "cytoband", "effectivelength",
+}))
+
+---A column's name without its case, and without the spaces, points or underscores between its words.
+---@param name string
+---@return string
+local function bare(name)
+  return (name:lower():gsub("[%s._-]", ""))
+end
+
+---The first column that is not blank, unless it holds measurements: fractions, or counts whose names stand last.
 ---@param cells string[]
 ---@param rows plateau.Record[]
 ---@return integer?
@@ -36,7 +44,15 @@ local function find_names(cells, rows)
   local measured = list.filter(rows, function(row)
     return spellings.mark_of(row.cells[named] or "")
   end)
-  return 2 * #measured <= #rows and named or nil
+  local counted = list.filter(rows, function(row)
+    local last = row.cells[#cells] or ""
+    return is_value(row.cells[named] or "")
+      and is_value(row.cells[named + 1] or "")
+      and last:find "^%a"
+      and not spellings.is_empty(last)
+  end)
+  local is_counts = 2 * #counted > #rows and not OTHER_NAMES[bare(cells[named])]
+  return 2 * #measured <= #rows and not is_counts and named or nil
 end
 
 ---The columns that hold no sample: blank ones, and those that describe the genes.
@@ -59,7 +75,7 @@ local function find_annotations(cells, rows, named)
   local wordy = list.filter(list.range(#cells), is_words)
   local is_wordy = 2 * #wordy <= math.min(#cells, rows[1] and #rows[1].cells or 0) + 1 and list.positions(wordy) or {}
   return list.filter(list.range(#cells), function(j)
-    return j ~= named and (cells[j] == "" or is_wordy[j] or GENE_ANNOTATIONS[cells[j]:lower()])
+    return j ~= named and (cells[j] == "" or is_wordy[j] or GENE_ANNOTATIONS[bare(cells[j])])
   end)
 end
 
@@ -116,7 +132,7 @@ function transposed.read(source, plan, cells, sample, settings, context)
   local ignored = list.positions(settings.describing or find_annotations(cells, sample, named))
   local other = named ~= first and first or nil
   for j, cell in ipairs(cells) do
-    other = other or ignored[j] and j ~= named and OTHER_NAMES[cell:lower()] and j or nil
+    other = other or ignored[j] and j ~= named and OTHER_NAMES[bare(cell)] and j or nil
   end
   ignored[other or named] = 1
   ignored[named] = nil
