@@ -64,23 +64,17 @@ pl_status pl_gray_test(pl_context *context, pl_arena *arena, const pl_outcome *o
 pl_status pl_interval_test(pl_context *context, pl_arena *arena, const pl_outcome *outcome, pl_groups groups,
                            pl_group_test *test);
 
-/* The p-value of Maller and Zhou's test: the share of simulated cohorts without cure whose curve ends at least as high
- * as this one, which has a positive count. They fail by a Weibull law, and are censored as the curve's cohort was. */
-pl_status pl_plateau_test(pl_context *context, const pl_curve *curve, double shape, double rate, size_t replicates,
-                          uint64_t seed, double *p);
+typedef struct {
+    const double *survival; /* of a law without cure, at each of the curve's times */
+    double late_events;     /* the cohort's count of events as close before its last as follow-up runs after it */
+    size_t replicates;
+    uint64_t seed;
+} pl_plateau_null;
 
-/* The same for an outcome of times and events alone. */
-typedef pl_group_test pl_logrank;
-
-static inline pl_status pl_kaplan_meier(pl_context *context, pl_arena *arena, size_t n, const double *time,
-                                        const double *event, pl_curve *curve) {
-    return pl_survival_curve(context, arena, &(pl_outcome){.n = n, .time = time, .event = event}, curve);
-}
-
-static inline pl_status pl_logrank_test(pl_context *context, pl_arena *arena, size_t n, const double *time,
-                                        const double *event, const size_t *group, size_t groups, pl_logrank *test) {
-    pl_outcome outcome = {.n = n, .time = time, .event = event};
-    return pl_hazard_test(context, arena, &outcome, (pl_groups){groups, group}, test);
-}
+/* The p-values of Maller and Zhou's tests: the shares of simulated cohorts whose curve ends at least as high as this
+ * one, and that have as many late events. They are censored as the curve's cohort was, which has no weights or entry.
+ */
+pl_status pl_plateau_tests(pl_context *context, const pl_curve *curve, const pl_plateau_null *null, double *p_plateau,
+                           double *p_late);
 
 #endif

@@ -2,7 +2,6 @@
 #include "survival/curves.h"
 
 #include "base/simd.h"
-#include "survival/timeline.h"
 
 enum { ANY_CAUSE = 0 };
 
@@ -44,7 +43,7 @@ static double per_survivor(const pl_curve *curve, size_t k) {
     return left > 1e-12 * curve->at_risk[k] ? 1 / left : 0;
 }
 
-static bool product_limit(pl_arena *arena, const pl_outcome *outcome, pl_timeline *line, pl_curve *curve) {
+bool pl_product_limit(pl_arena *arena, const pl_outcome *outcome, pl_timeline *line, pl_curve *curve) {
     if (!pl_timeline_open(arena, outcome, line))
         return false;
     *curve = pl_new_curve(arena, line->slots);
@@ -115,7 +114,7 @@ static bool add_incidence(pl_arena *arena, const pl_timeline *line, const pl_cur
 
 pl_status pl_survival_curve(pl_context *context, pl_arena *arena, const pl_outcome *outcome, pl_curve *curve) {
     pl_timeline line;
-    if (!product_limit(arena, outcome, &line, curve))
+    if (!pl_product_limit(arena, outcome, &line, curve))
         return pl_out_of_memory(context);
     if (!line.sampled)
         return PL_OK;
@@ -129,7 +128,7 @@ pl_status pl_incidence_curve(pl_context *context, pl_arena *arena, const pl_outc
                              pl_curve *curve) {
     pl_timeline line;
     pl_curve any;
-    if (!product_limit(arena, outcome, &line, &any))
+    if (!pl_product_limit(arena, outcome, &line, &any))
         return pl_out_of_memory(context);
     *curve = pl_new_curve(arena, line.slots);
     if (arena->failed)
@@ -171,7 +170,7 @@ pl_status pl_restricted_mean(pl_context *context, pl_arena *arena, const pl_outc
                              double *mean, double *se) {
     pl_timeline line;
     pl_curve curve;
-    if (!product_limit(arena, outcome, &line, &curve))
+    if (!pl_product_limit(arena, outcome, &line, &curve))
         return pl_out_of_memory(context);
     double *slope = PL_NEW(arena, double, line.slots), *by_slot = PL_NEW(arena, double, line.slots);
     double *by_row = PL_NEW(arena, double, outcome->n), *by_unit = PL_NEW(arena, double, line.units);

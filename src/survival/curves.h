@@ -3,9 +3,13 @@
 #define PLATEAU_CURVES_H
 
 #include "plateau/survival.h"
+#include "survival/timeline.h"
 
 /* A curve of zeros. Check the arena afterwards. */
 pl_curve pl_new_curve(pl_arena *arena, size_t count);
+
+/* The outcome's timeline, and its Kaplan-Meier curve with Greenwood's error. Returns false if there is no memory. */
+bool pl_product_limit(pl_arena *arena, const pl_outcome *outcome, pl_timeline *line, pl_curve *curve);
 
 /* A test of zeros. Check the arena afterwards. */
 pl_group_test pl_new_group_test(pl_arena *arena, size_t groups);

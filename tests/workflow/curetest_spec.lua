@@ -13,7 +13,11 @@ describe("curetest", function()
   it_shared("matches the references on the AML data", function()
     local reference, test = support.reference "describe", plateau.curetest(cohorts.aml())
     local expected = reference.boundary_lr
-    near({ value = expected.cure_fraction, lower = expected.lower, upper = expected.upper }, test.cure_fraction, 1e-5)
+    near(
+      { value = expected.cure_fraction, lower = expected.lower, upper = expected.upper },
+      test.boundary.cure_fraction,
+      1e-5
+    )
     near(expected.loglik_cure, test.boundary.loglik_cure, 1e-6)
     near(expected.loglik_noncure, test.boundary.loglik_noncure, 1e-6)
     assert.equal(reference.sufficient_followup.N, test.follow_up.N)
@@ -53,10 +57,10 @@ describe("curetest", function()
 
   it("simulates the plateau's null law", function()
     -- Both fail at rate 1 and are followed to time 1, so the curve ends at 1/2 or above unless both fail.
-    local null = { shape = 1, rate = 1, replicates = 20000, seed = 1 }
+    local null = { survival = core.vector { math.exp(-0.5), math.exp(-1) }, replicates = 20000, seed = 1 }
     near(
       1 - (1 - math.exp(-1)) ^ 2,
-      core.plateau_test({ time = core.vector { 0.5, 1 }, event = core.vector { 1, 0 } }, null),
+      core.plateau_tests({ time = core.vector { 0.5, 1 }, event = core.vector { 1, 0 } }, null),
       0.012
     )
   end)

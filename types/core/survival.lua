@@ -32,6 +32,29 @@ function core.event_times(time, event) end
 function core.group_test(outcome, group, groups, cause) end
 
 ---@param outcome plateau.Outcome
----@param null { shape: number, rate: number, replicates: integer, seed: integer }
----@return number p
-function core.plateau_test(outcome, null) end
+---@param null { survival: plateau.Vector, late_events: number, replicates: integer, seed: integer }
+---@return number p_plateau
+---@return number p_late
+function core.plateau_tests(outcome, null) end
+
+---See include/plateau/population.h.
+---@class plateau.Population
+---@field ages plateau.Vector of the table, as are `years` and `hazards`
+---@field years plateau.Vector
+---@field hazards plateau.Vector
+---@field sex plateau.Vector of each row, as are `age` and `year`
+---@field age plateau.Vector
+---@field year plateau.Vector
+---@field years_a_unit number
+
+---@param time plateau.Vector one for each row
+---@param population plateau.Population
+---@return plateau.Vector hazard
+---@return plateau.Vector survival
+function core.expected(time, population) end
+
+---@param outcome plateau.Outcome
+---@param population plateau.Population
+---@param z number
+---@return table<string, plateau.Vector> as from `core.survival_curve`
+function core.net_curve(outcome, population, z) end

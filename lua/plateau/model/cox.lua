@@ -7,6 +7,7 @@ local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
+local predictions = require "plateau.model.cox_predict"
 local warnings = require "plateau.base.warnings"
 
 local cox = {}
@@ -65,13 +66,15 @@ local function inference_of(found, kept)
     end),
     covariance = list.map(kept, function(j)
       return list.map(kept, function(k)
-        local entry = matrix[j][k]
-        for _, direction in ipairs(found.flat) do
-          entry = entry + 1e8 * direction[j] * direction[k]
-        end
-        return entry
+        return matrix[j][k]
       end)
     end),
+    flat = found.flat[1] and list.map(found.flat, function(direction)
+      return list.map(kept, function(j)
+        return 1e4 * direction[j]
+      end)
+    end),
+    robust = found.robust and true,
   }
 end
 
@@ -149,6 +152,13 @@ function cox.estimate(design, spec)
       and warnings.new("cox.few_clusters", { count = clusters })
     or nil
   local baseline = seen.stratum and pooled_baseline(design, spec, found) or found.baseline --[[@as plateau.CoxBaseline]]
+  local details = {
+    robust = robust,
+    clusters = robust and clusters,
+    cause_specific = seen.cause and not subdistribution or nil,
+    strata = seen.stratum and by_stratum(found.baseline, design.strata),
+  }
+  predictions.uncertain_baselines[details] = found.baseline
   return {
     coefficients = { incidence = {}, latency = coefficients },
     baseline = { family = "cox", times = core.array(baseline.time), hazard = core.array(baseline.hazard) },
@@ -156,12 +166,7 @@ function cox.estimate(design, spec)
     parameters = #kept,
     inference = inference,
     warning_records = records,
-    details = {
-      robust = robust,
-      clusters = robust and clusters,
-      cause_specific = seen.cause and not subdistribution or nil,
-      strata = seen.stratum and by_stratum(found.baseline, design.strata),
-    },
+    details = details,
   }
 end
 

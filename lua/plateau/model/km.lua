@@ -1,7 +1,7 @@
 -- plateau.km: survival curves by group without a model, and the tests that compare them. The outcome chooses the
 -- estimator.
 
-local column = require "plateau.data.column"
+local captions = require "plateau.data.captions"
 local contrasts = require "plateau.model.km_contrasts"
 local covariance = require "plateau.model.covariance"
 local errors = require "plateau.base.errors"
@@ -10,8 +10,10 @@ local grouping = require "plateau.model.km_groups"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
+local population = require "plateau.model.population"
 local result = require "plateau.base.result"
 local survival = require "plateau.model.survival"
+local vector = require "plateau.data.vector"
 local warnings = require "plateau.base.warnings"
 
 ---@class plateau.KmGroup
@@ -27,6 +29,8 @@ local warnings = require "plateau.base.warnings"
 ---@field weighted? boolean
 ---@field level number
 ---@field time_name string
+---@field time_caption string
+---@field labels? table<string, string>
 ---@field groups plateau.KmGroup[]
 ---@field logrank? plateau.Logrank
 ---@field hazard_ratio? { value: number, lower: number, upper: number } of the second of two groups
@@ -107,14 +111,16 @@ local function estimator_for(seen, settings)
   local estimator, honoured, name = "kaplan_meier", { "entry", "weight", "subject" }, "the Kaplan-Meier curve"
   if seen.lower then
     estimator, honoured, name = "turnbull", { "lower", "weight" }, "Turnbull's curve"
+  elseif seen.background then
+    estimator, honoured, name = "pohar_perme", list.concat(honoured, { "background" }), "net survival"
   elseif seen.cause then
     estimator, honoured, name = "aalen_johansen", list.concat(honoured, { "cause" }), "Aalen and Johansen's curve"
   end
   seen:refuse_beyond(honoured, "km: " .. name)
   if settings.rmst and estimator ~= "kaplan_meier" and estimator ~= "aalen_johansen" then
     errors.raise("km: there is no restricted mean for %s; fit a model and use margins", name)
-  elseif settings.strata and seen.lower then
-    errors.raise "km: the test for events in intervals takes no strata; fit a model instead"
+  elseif settings.strata and seen.lower or (settings.strata or settings.trend) and seen.background then
+    errors.raise("km: %s has no %s test; fit a model instead", name, settings.strata and "stratified" or "trend")
   elseif (settings.strata or settings.trend) and not settings.by then
     errors.raise("km: option '%s' is for comparing groups; name them with `by`", settings.trend and "trend" or "strata")
   end
@@ -141,7 +147,9 @@ end
 ---@return plateau.Warning?
 local function add_tests(made, sample, scores)
   local seen, settings = sample.all, { groups = #made.groups, scores = scores }
-  if seen.lower and seen.weight then
+  if seen.background then
+    return warnings.new("km.no_net_test", {})
+  elseif seen.lower and seen.weight then
     return warnings.new("km.no_interval_test", {})
   end
   made.logrank = survival.compare(seen, sample.group, settings)
@@ -161,8 +169,7 @@ end
 ---@param sample plateau.KmSample
 ---@return number[]
 local function trend_scores(d, by, sample)
-  local source = d:find(by)
-  return source.type == "text" and list.range(#sample.labels) or column.distinct(source, sample.rows)
+  return d:find(by).type == "text" and list.range(#sample.labels) or sample.values
 end
 
 ---@param observed plateau.Outcomes
@@ -186,14 +193,17 @@ function km.run(d, given)
     weighted = observed.weight and true,
     level = settings.level,
     time_name = outcome.time_name(d.outcome),
+    time_caption = captions.time(d),
+    labels = captions.of(d, { settings.by }),
     causes = observed.cause and cause_names(observed),
     groups = {},
     notes = list.concat(outcome.exclusions(observed), sample.notes),
   }, Km)
   local longest, doubts = 0, {}
   for g, seen in ipairs(sample.parts) do
-    local group = { label = sample.labels[g], curve = survival.of(seen, settings.level) }
-    group.follow_up = survival.median_follow_up(seen)
+    local group = { label = sample.labels[g], follow_up = survival.median_follow_up(seen) }
+    group.curve = seen.background and population.net_curve(d, vector.integers(sample.members[g]), settings.level, "km")
+      or survival.of(seen, settings.level)
     group.incidence = made.causes
       and list.map(made.causes, function(_, cause)
         return survival.of(seen, settings.level, cause)

@@ -1,6 +1,7 @@
 -- How much the groups of `km` differ: in restricted mean survival, and in hazard.
 
 local core = require "plateau.core"
+local covariance = require "plateau.model.covariance"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
@@ -13,7 +14,7 @@ local contrasts = {}
 ---@param level number
 ---@return table
 local function with_limits(estimate, se, level)
-  local margin = se * core.normal_quantile(0.5 + level / 200)
+  local margin = se * covariance.critical_value(level)
   return { estimate = estimate, se = se, lower = estimate - margin, upper = estimate + margin }
 end
 
@@ -62,7 +63,7 @@ end
 ---@param level number
 ---@return { value: number, lower: number, upper: number }?
 function contrasts.hazard_ratio(sample, level)
-  local seen, columns = sample.all, { core.vector(sample.group) }
+  local seen, columns = sample.all, { sample.group }
   local fit = #sample.labels == 2 and core.cox(seen, columns, { robust = (seen.weight or seen.subject) ~= nil })
   if not fit or not fit.converged or fit.flat[1] or fit.omitted[1] then
     return nil

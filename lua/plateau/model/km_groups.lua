@@ -1,20 +1,21 @@
 -- Splits the rows that have an outcome into the groups and strata of `km`.
 
+local column = require "plateau.data.column"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local outcome = require "plateau.data.outcome"
-local summary = require "plateau.data.summary"
 local text = require "plateau.base.text"
 local varlist = require "plateau.data.varlist"
+local vector = require "plateau.data.vector"
 
 ---@class plateau.KmSample
 ---@field labels string[]
----@field members integer[][] each group's rows in the frame
+---@field values number[] each group's, of the variable that makes them
+---@field members plateau.Vector[] each group's rows in the frame
 ---@field parts plateau.Outcome[] each group's
----@field rows integer[] those of all groups, one after another
----@field all plateau.Outcome of those rows, with their strata
----@field group integer[] each one's
+---@field all plateau.Outcome of all their rows, with their strata
+---@field group plateau.Vector each of those rows'
 ---@field strata? string[]
 ---@field notes string[]
 
@@ -23,24 +24,20 @@ local grouping = {}
 local MOST_GROUPS = 100
 
 ---@param d plateau.Frame
+---@param rows plateau.Vector
 ---@param names string[]
----@param rows integer[]
----@return plateau.Vector codes from 1, one for each combination of values
-local function stratum_codes(d, names, rows)
-  local codes = list.map(rows, function()
-    return 1
-  end)
-  for _, values in ipairs(core.take(d:vectors(names), d.size, rows)) do
-    local known, count = {}, 0
-    for i, value in ipairs(core.array(values)) do
-      known[codes[i]] = known[codes[i]] or {}
-      local within = known[codes[i]]
-      count = within[value] and count or count + 1
-      within[value] = within[value] or count
-      codes[i] = within[value]
+---@return plateau.Vector rows those that have all the variables
+---@return string[] notes
+local function complete(d, rows, names)
+  local notes = {}
+  for _, name in ipairs(names) do
+    local known = vector.where({ "untrue", { "missing", vector.at(d:find(name).values, rows) } }, #rows)
+    if #known < #rows then
+      notes[#notes + 1] = ("%s left out for a missing %s."):format(text.count(#rows - #known, "row"), name)
+      rows = vector.at(rows, known)
     end
   end
-  return core.vector(codes)
+  return rows, notes
 end
 
 ---@param d plateau.Frame
@@ -48,37 +45,29 @@ end
 ---@param settings { by: string?, strata: (string|string[])? }
 ---@return plateau.KmSample
 function grouping.split(d, observed, settings)
-  local strata = settings.strata and varlist.names(d, settings.strata)
-  local rows, notes = observed.rows, {}
-  if #rows == 0 then
+  local strata, by = settings.strata and varlist.names(d, settings.strata), settings.by and d:find(settings.by)
+  if #observed.rows == 0 then
     errors.raise "km: no row has an outcome"
   end
-  for _, name in ipairs(list.concat({ settings.by }, strata or {})) do
-    local values, before = core.array(d:find(name).values), #rows
-    rows = list.filter(rows, function(row)
-      return values[row] == values[row]
-    end)
-    local left_out = #rows < before and text.count(before - #rows, "row")
-    notes[#notes + 1] = left_out and ("%s left out for a missing %s."):format(left_out, name) or nil
+  local rows, notes = complete(d, core.vector(observed.rows), list.concat({ settings.by }, strata or {}))
+  local key = by and vector.at(column.sort_key(by), rows) or vector.of(1, #rows)
+  local groups = core.group_rows({ key }, #rows)
+  if groups.count == 0 or groups.count > MOST_GROUPS then
+    local message = "km: '%s' has %d values, and `by` needs 1 to %d; group it first"
+    errors.raise(message, settings.by, groups.count, MOST_GROUPS)
   end
-  local labels, members = { "All" }, { rows }
-  if settings.by then
-    labels, members = summary.groups(d:find(settings.by), rows)
+  local all = outcome.in_rows(observed, core.array(rows))
+  local sample = { all = all, group = groups.of, strata = strata, notes = notes }
+  sample.labels, sample.values, sample.members, sample.parts = {}, {}, {}, {}
+  for g = 1, groups.count do
+    local places = vector.where({ "equal", groups.of, g }, #rows)
+    sample.members[g], sample.parts[g] =
+      vector.at(rows, places), groups.count > 1 and all:take(core.array(places)) or all
+    sample.values[g] = by and by.values[rows[groups.first[g]]] or 1
+    sample.labels[g] = by and column.show(by, sample.values[g]) or "All"
   end
-  if #labels == 0 or #labels > MOST_GROUPS then
-    errors.raise("km: '%s' has %d values, and `by` needs 1 to %d; group it first", settings.by, #labels, MOST_GROUPS)
-  end
-  local sample =
-    { labels = labels, members = members, parts = {}, rows = {}, group = {}, strata = strata, notes = notes }
-  for g, some in ipairs(members) do
-    sample.parts[g] = outcome.in_rows(observed, some)
-    list.append(sample.rows, some)
-    for i = #sample.group + 1, #sample.rows do
-      sample.group[i] = g
-    end
-  end
-  sample.all = #members > 1 and outcome.in_rows(observed, sample.rows) or sample.parts[1]
-  sample.all.stratum = strata and #members > 1 and stratum_codes(d, strata, sample.rows) or nil
+  all.stratum = strata and groups.count > 1 and core.group_rows(core.gather(d:vectors(strata), d.size, rows), #rows).of
+    or nil
   return sample
 end
 

@@ -5,6 +5,7 @@ local covariance = require "plateau.model.covariance"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcome_value = require "plateau.data.outcome.value"
+local vector = require "plateau.data.vector"
 
 local survival = {}
 
@@ -36,29 +37,13 @@ local function as_vector(values)
 end
 
 ---When a falling step function reaches one half. If it rests exactly there, the middle of that stretch.
----@param times number[]
----@param heights number[]
+---@param times plateau.Vector
+---@param heights plateau.Formula
 ---@return number?
 local function median_of(times, heights)
-  local reached
-  for k, height in ipairs(heights) do
-    if height < 0.5 - 1e-12 then
-      return ((reached or times[k]) + times[k]) / 2
-    end
-    reached = reached or height <= 0.5 + 1e-12 and times[k] or nil
-  end
-  return reached
-end
-
----@param values plateau.Vector
----@param wanted? number by default, any that is positive
----@return integer
-local function count(values, wanted)
-  local found = 0
-  for _, value in ipairs(core.array(values)) do
-    found = found + ((wanted and value == wanted or not wanted and value > 0) and 1 or 0)
-  end
-  return found
+  local reached = vector.where({ "at_most", heights, 0.5 + 1e-12 }, #times)[1]
+  local passed = reached and vector.where({ "below", heights, 0.5 - 1e-12 }, #times)[1]
+  return reached and (times[reached] + times[passed or reached]) / 2
 end
 
 ---A curve from the vectors of a primitive.
@@ -68,8 +53,8 @@ end
 ---@return plateau.SurvivalCurve
 function survival.summarize(found, seen, cause)
   local curve = {
-    n = seen.subject and #list.unique(core.array(seen.subject)) or seen.n,
-    total_events = count(seen.cause or seen.event, cause),
+    n = seen:subjects() or seen.n,
+    total_events = #vector.where(cause and { "equal", seen.cause, cause } or seen.cause or seen.event, seen.n),
     survival = core.array(found.estimate),
     rising = cause and true,
   }
@@ -82,14 +67,11 @@ function survival.summarize(found, seen, cause)
     last = last - 1
   end
   curve.last_event = curve.time[last]
-  curve.median = not cause and median_of(curve.time, curve.survival) or nil
+  curve.median = not cause and median_of(found.time, found.estimate) or nil
   if not cause and not seen.lower then
-    local known = #curve.time
-    while curve.survival[known] == 0 do
-      known = known - 1
-    end
-    curve.median_lower = median_of(curve.time, curve.lower)
-    curve.median_upper = median_of(curve.time, list.first(curve.upper, known))
+    curve.median_lower = median_of(found.time, found.lower)
+    -- Where the curve has reached zero it has no interval.
+    curve.median_upper = median_of(found.time, { "choose", found.estimate, found.upper, 1 })
   end
   return curve
 end
@@ -101,7 +83,7 @@ end
 ---@param cause? integer
 ---@return plateau.SurvivalCurve
 function survival.of(seen, level, cause)
-  local z = core.normal_quantile(0.5 + (level or covariance.level.default) / 200)
+  local z = covariance.critical_value(level)
   return survival.summarize(core.survival_curve(seen, z, cause), seen, cause)
 end
 
@@ -139,15 +121,13 @@ end
 ---@param seen plateau.Outcome
 ---@return plateau.Vector
 local function last_contacts(seen)
-  local time, failed, longest = core.array(seen.time), core.array(seen.cause or seen.event), {}
-  local subject = seen.subject and core.array(seen.subject)
-  for row, patient in ipairs(subject or {}) do
-    longest[patient] = math.max(longest[patient] or 0, time[row])
+  local censored = { "untrue", seen.cause or seen.event }
+  if not seen.subject then
+    return vector.of(censored, seen.n)
   end
-  for row, cause in ipairs(failed) do
-    failed[row] = cause == 0 and (not subject or time[row] == longest[subject[row]]) and 1 or 0
-  end
-  return core.vector(failed)
+  local patients = core.group_rows({ seen.subject }, seen.n)
+  local longest = vector.at(core.aggregate(seen.time, patients, "max"), patients.of)
+  return vector.of({ "both", censored, { "equal", seen.time, longest } }, seen.n)
 end
 
 ---Median follow-up, by the Kaplan-Meier curve of the censorings; nil if not reached.
@@ -156,7 +136,7 @@ end
 function survival.median_follow_up(seen)
   local reversed = { time = seen.time, event = last_contacts(seen), entry = seen.entry, weight = seen.weight }
   local found = core.survival_curve(outcome_value.new(reversed), 0)
-  return median_of(core.array(found.time), core.array(found.estimate))
+  return median_of(found.time, found.estimate)
 end
 
 ---@param time plateau.Vector|number[]
@@ -183,11 +163,11 @@ end
 
 ---The log-rank test within the outcome's strata; with a cause, Gray's test.
 ---@param seen plateau.Outcome
----@param group integer[] each row's group, from 1
+---@param group plateau.Vector each row's group, from 1
 ---@param settings { groups: integer, cause: integer?, scores: number[]? } scores, one a group, ask for a trend
 ---@return plateau.Logrank? test nil if no two groups are at risk together at an event
 function survival.compare(seen, group, settings)
-  local found = core.group_test(seen, group, settings.groups, settings.cause)
+  local found = core.group_test(seen, core.array(group), settings.groups, settings.cause)
   if found.df == 0 then
     return nil
   end

@@ -12,7 +12,7 @@ local FEW_EVENTS = 30
 ---@param fraction plateau.CureFraction
 ---@return string
 function evidence.fraction(fraction)
-  if fraction.value == 0 then
+  if fraction.value == 0 and not fraction.upper then
     return "0 (boundary)"
   end
   return estimates.interval(fraction.value, fraction.lower, fraction.upper)
@@ -61,23 +61,18 @@ function evidence.tests(test)
   local function add(question, name, statistic, p)
     rows[#rows + 1] = p and { question, name, statistic, type(p) == "string" and p or text.p_value(p) } or nil
   end
-  local plateau = "plateau " .. text.fixed(test.plateau.value, 3)
   add(
     "Is anyone cured?",
     "* Best cure model against best without",
     "LR " .. text.fixed(test.best.statistic, 2),
     test.best.p
   )
-  if test.boundary then
-    add("", "Weibull with cure against without", "LR " .. text.fixed(test.boundary.statistic, 2), test.boundary.p)
-  end
-  add("", "Maller-Zhou, simulated Weibull null", plateau, test.simulated.weibull)
-  add("", "Maller-Zhou, simulated exponential null", plateau, test.simulated.exponential)
+  local null = ", simulated " .. names.of(test.best.noncure) .. " null"
+  add("", "Maller-Zhou" .. null, "plateau " .. text.fixed(test.plateau and test.plateau.value, 3), test.simulated.best)
   local statistic = receus.cure and ("r %.3f, cure %.3f"):format(receus.uncured_share, receus.cure_fraction)
   local decision = receus.accepted and "yes" or test.verdict == "marginal follow-up" and "borderline" or "no"
   add("Is follow-up enough?", "* RECeUS, " .. names.of(receus.family), statistic or "no cure by AIC", decision)
-  add("", "Maller-Resnick-Shemehsavar", "N " .. late.N, late.p)
-  add("", "Maller-Zhou alpha_n (lenient)", "N " .. late.N, late.alpha_n)
+  add("", "Maller-Zhou" .. null, "N " .. late.N, late.p)
   return { "Question", "Test", "Statistic", "p" }, rows
 end
 
@@ -95,19 +90,26 @@ end
 
 ---@param test plateau.Curetest
 ---@return string
+function evidence.headline_method(test)
+  local sentence = "The cure fraction is that of the best cure model, the %s. Its %g%% interval spans every law that "
+    .. "fits nearly as well%s."
+  return sentence:format(names.of(test.best.cure), test.level, test.plateau and ", and the curve's late height" or "")
+end
+
+---@param test plateau.Curetest
+---@return string
 function evidence.key(test)
   local key = "The verdict rests on the tests marked *. A small p favours a cure model. RECeUS wants a cure fraction "
     .. "above 0.025 with r below 0.05; r is the survival of the susceptible over everyone's when follow-up ends. "
     .. "The verdict allows r up to 0.15, with a caution. "
-    .. "The last event is at %s; %s followed beyond it, up to %s. Simulated tests use %s (seed %d)."
+    .. "The last event is at %s; %s followed beyond it, up to %s."
+  local simulated = (" Simulated tests use %s (seed %d)."):format(text.count(test.replicates, "cohort"), test.seed)
   local late = test.follow_up
   return key:format(
     text.number(late.last_event),
     text.count(late.beyond, "patient is", "patients are"),
-    text.number(late.longest),
-    text.count(test.replicates, "cohort"),
-    test.seed
-  )
+    text.number(late.longest)
+  ) .. (test.simulated.best and simulated or "")
 end
 
 return evidence

@@ -8,9 +8,10 @@ return function(test)
   local lines = {
     ("Tests for cure: %s, %s"):format(text.count(test.n, "patient"), text.count(test.events, "event")),
     "",
-    "Cure fraction, Kaplan-Meier plateau: "
-      .. (test.plateau.value > 0 and evidence.fraction(test.plateau) or "not seen"),
-    test.cure_fraction and "Cure fraction, Weibull model:        " .. evidence.fraction(test.cure_fraction),
+    "Cure fraction, over all laws that fit: " .. evidence.fraction(test.cure_fraction),
+    test.plateau and "Cure fraction, Kaplan-Meier plateau: " .. (test.plateau.value > 0 and "  " .. evidence.fraction(
+      test.plateau
+    ) or "not seen"),
   }
   local advice = test.verdict == "no cure"
       and " Fit a model without cure: the option is nocure, or cure = false in Lua."
@@ -20,7 +21,8 @@ return function(test)
     table.concat(lines, "\n"),
     text.table(header, rows, "lll"),
     text.table(evidence.families(test)),
-    text.wrap(table.concat(list.concat({ evidence.key(test) }, test.notes), " ")),
+    text.wrap(table.concat(list.concat({ evidence.headline_method(test), evidence.key(test) }, test.notes), " ")),
     text.wrap("Verdict: " .. table.concat({ evidence.verdict(test) }, " ") .. advice, "  "),
+    test.warnings[1] and text.warnings(test.warnings),
   }, "\n\n")
 end

@@ -1,46 +1,39 @@
 -- plateau.curetest: whether the data support a cure model.
 
+local coarse = require "plateau.model.coarse"
 local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
-local diagnosis = require "plateau.model.diagnosis"
 local errors = require "plateau.base.errors"
+local families = require "plateau.workflow.curetest.families"
 local frame = require "plateau.data.frame"
-local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
-local mle = require "plateau.model.mle"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
+local population = require "plateau.model.population"
 local result = require "plateau.base.result"
 local survival = require "plateau.model.survival"
+local warnings = require "plateau.base.warnings"
 
----One latency family without covariates, fitted with and without cure.
----@class plateau.FamilyFit
----@field family string
----@field loglik_cure number
----@field loglik_noncure number
----@field aic_cure number
----@field aic_noncure number
----@field statistic number the boundary likelihood ratio
----@field p number
----@field cure_fraction plateau.CureFraction
----@field uncured_share number RECeUS's r: the susceptible's survival over everyone's, at the end of follow-up
+---What the fitted laws say.
+---@class plateau.CureEvidence
+---@field families plateau.FamilyFit[]
+---@field boundary? plateau.FamilyFit the Weibull's
+---@field best { cure: string, noncure: string, statistic: number, p: number } the best of each kind, compared
+---@field receus { family: string, cure: boolean, cure_fraction: number?, uncured_share: number?, accepted: boolean }
+---@field cure_fraction plateau.CureFraction the best cure model's, with an interval over all the laws
+---@field verdict "supported"|"marginal follow-up"|"short follow-up"|"no cure"
+---@field supported boolean the first two verdicts
+---@field coarse? plateau.Warning how coarse times were read
 
----@class plateau.Curetest
+---@class plateau.Curetest: plateau.CureEvidence, plateau.Warned
 ---@field n integer
 ---@field events integer
 ---@field level number
 ---@field seed integer
 ---@field replicates integer
----@field plateau plateau.CureFraction where the Kaplan-Meier curve ends
----@field cure_fraction? plateau.CureFraction the Weibull model's
----@field boundary? plateau.FamilyFit the Weibull's
----@field families plateau.FamilyFit[]
----@field best { cure: string, noncure: string, statistic: number, p: number } the best of each kind, compared
----@field simulated { exponential: number, weibull: number? } p-values of the plateau, by the law of the null cohorts
----@field follow_up { last_event: number, longest: number, beyond: integer, N: integer, alpha_n: number, p: number }
----@field receus { family: string, cure: boolean, cure_fraction: number?, uncured_share: number?, accepted: boolean }
----@field verdict "supported"|"marginal follow-up"|"short follow-up"|"no cure"
----@field supported boolean the first two verdicts
+---@field plateau? plateau.CureFraction where the curve without a model ends; nil if there is no such curve
+---@field simulated table<"exponential"|"weibull"|"best", number> p-values of the plateau, by the null cohorts' law
+---@field follow_up { last_event: number, longest: number, beyond: number, N: integer, alpha_n: number, p: number? }
 ---@field notes string[]
 local Curetest = result.class "curetest"
 
@@ -61,108 +54,21 @@ curetest.options = {
   options.threads,
 }
 
-local FAMILIES = { "exponential", "weibull", "gamma", "loglogistic", "lognormal" }
 local SIGNIFICANT = 0.05
 local SMALLEST_CURE, LARGEST_UNCURED_SHARE = 0.025, 0.05 -- Selukar and Othus's thresholds
 local MARGINAL_UNCURED_SHARE = 0.15
-
----@param job plateau.MleJob
----@param found plateau.MleResult
----@param longest number
----@param level number
----@return plateau.FamilyFit
-local function family_fit(job, found, longest, level)
-  local baseline, intercept = mle.baseline(job, found)
-  local se = found.outcome == "maximum" and math.sqrt(found.covariance[1]) or nil
-  local fraction = inference.cure_fraction(se and intercept or math.huge, se, level)
-  local u = baseline.shape * math.log(baseline.rate * longest)
-  local latency = math.exp((core.latency_log_survival(job.family, u, baseline.q)))
-  local p, statistic = diagnosis.boundary_test(found)
-  local parameters = mle.parameter_count(found)
-  return {
-    family = job.family,
-    loglik_cure = found.loglik,
-    loglik_noncure = found.loglik_without_cure,
-    aic_cure = 2 * (parameters - found.loglik),
-    aic_noncure = 2 * (parameters - 1 - found.loglik_without_cure),
-    statistic = statistic,
-    p = p,
-    cure_fraction = fraction,
-    uncured_share = se and latency / (fraction.value + (1 - fraction.value) * latency) or 1,
-  }
-end
-
----The families that have a maximum both with cure and without. The exponential always has.
----@param problem plateau.Problem
----@param longest number
----@param settings table
----@return plateau.FamilyFit[]
-local function fit_families(problem, longest, settings)
-  local jobs = list.map(FAMILIES, function(family)
-    return { problem = problem, family = family, cure = true }
-  end)
-  local fits = {}
-  for k, found in ipairs(core.mle(jobs, settings.threads)) do
-    local q_is_sound = jobs[k].family ~= "gamma" or found.estimated[#found.estimated]
-    if mle.succeeded(found) and found.loglik_without_cure and q_is_sound then
-      fits[#fits + 1] = family_fit(jobs[k], found, longest, settings.level)
-    end
-  end
-  return fits
-end
-
----@param fits plateau.FamilyFit[]
----@param field string
----@return plateau.FamilyFit
-local function lowest(fits, field)
-  local best = fits[1]
-  for _, fit in ipairs(fits) do
-    best = fit[field] < best[field] - 1e-6 and fit or best
-  end
-  return best
-end
-
----Maller and Zhou's count of the events that lie as close before the last one as the end of follow-up lies after it.
----@param curve plateau.SurvivalCurve
----@return table
-local function follow_up_test(curve)
-  local last, longest, count = curve.last_event, curve.time[#curve.time], 0
-  for k, time in ipairs(curve.time) do
-    count = count + (time > 2 * last - longest + 1e-12 * longest and math.floor(curve.events[k]) or 0)
-  end
-  local at_last = list.positions(curve.time)[last]
-  return {
-    last_event = last,
-    longest = longest,
-    beyond = math.floor(curve.at_risk[at_last + 1] or 0),
-    N = count,
-    alpha_n = (1 - count / curve.n) ^ curve.n,
-    p = math.min(1, 0.75 ^ (count - 1)),
-  }
-end
-
----@param problem plateau.Problem
----@param settings table
----@return table<string, number>
-local function simulated_tests(problem, settings)
-  local p = {}
-  for _, family in ipairs { "exponential", "weibull" } do
-    local job = { problem = problem, family = family, cure = false }
-    local found = core.mle({ job }, 1)[1]
-    local null = options.merge(mle.baseline(job, found), { replicates = settings.replicates, seed = settings.seed })
-    p[family] = mle.succeeded(found) and null.rate > 0 and core.plateau_test(problem.outcome, null) or nil
-  end
-  return p
-end
+local FEWEST_AT_RISK = 10 -- for Greenwood's interval to hold
+local STRENGTH = list.positions { "no cure", "short follow-up", "marginal follow-up", "supported" }
 
 ---A single family's test mistakes a heavy tail for a cure, so the best cure model must beat the best without cure,
----whatever their families. Differences in AIC put families of two sizes on one footing.
+---whatever their families. Differences in AIC put families of two sizes on one footing. The p-value is twice the
+---boundary's, which pays for choosing among the cure models.
 ---@param with plateau.FamilyFit
 ---@param without plateau.FamilyFit
 ---@return table
 local function best_against_best(with, without)
   local statistic = math.max(0, without.aic_noncure - with.aic_cure + 2)
-  local p = statistic > 1e-6 and core.chi2_tail(statistic, 1) / 2 or 1
+  local p = statistic > 1e-6 and core.chi2_tail(statistic, 1) or 1
   return { cure = with.family, noncure = without.family, statistic = statistic, p = p }
 end
 
@@ -178,7 +84,7 @@ local function receus(with, without)
   return { family = with.family, cure = true, cure_fraction = fraction, uncured_share = share, accepted = accepted }
 end
 
----@param test plateau.Curetest
+---@param test plateau.CureEvidence
 ---@return string
 local function verdict(test)
   if test.best.p >= SIGNIFICANT or test.receus.cure_fraction <= SMALLEST_CURE then
@@ -187,6 +93,117 @@ local function verdict(test)
     return "supported"
   end
   return test.receus.uncured_share < MARGINAL_UNCURED_SHARE and "marginal follow-up" or "short follow-up"
+end
+
+---@param seen plateau.Outcome
+---@param settings { level: number, threads: integer? }
+---@return plateau.CureEvidence
+local function weigh(seen, settings)
+  local longest = core.summarize({ seen.time }, seen.n).max[1]
+  local fits = families.fit(seen, { longest = longest, level = settings.level, threads = settings.threads })
+  if #fits == 0 then
+    errors.raise "curetest: no latency law has a maximum for these times"
+  end
+  local with, without = families.lowest(fits, "aic_cure"), families.lowest(fits, "aic_noncure")
+  local evidence = {
+    families = fits,
+    boundary = fits[list.positions(list.pluck(fits, "family")).weibull],
+    best = best_against_best(with, without),
+    receus = receus(with, without),
+    cure_fraction = families.envelope(fits, settings.level),
+  }
+  evidence.verdict = verdict(evidence)
+  evidence.supported = STRENGTH[evidence.verdict] >= STRENGTH["marginal follow-up"]
+  return evidence
+end
+
+---@param fraction plateau.CureFraction
+---@param other { lower: number, upper: number }
+---@return plateau.CureFraction
+local function widened(fraction, other)
+  local lower, upper = math.min(fraction.lower, other.lower), math.max(fraction.upper, other.upper)
+  return { value = fraction.value, lower = lower, upper = upper }
+end
+
+---The verdict, without the curve or any simulation. Competing events count as censoring. If coarse times can be read in
+---several ways, it is that of the reading least in favour of a cure, and the interval spans them all.
+---@param seen plateau.Outcome
+---@param given? { level: number?, threads: integer?, coarse: string? }
+---@return plateau.CureEvidence
+function curetest.evidence(seen, given)
+  seen:refuse_beyond({ "entry", "lower", "cause", "weight", "background", "subject" }, "curetest")
+  local settings, weakest, fraction = options.merge({ level = covariance.level.default }, given or {}), nil, nil
+  for _, reading in ipairs(coarse.read_all(seen, settings.coarse)) do
+    local found = weigh(reading.outcome, settings)
+    found.coarse, fraction = reading.about, widened(fraction or found.cure_fraction, found.cure_fraction)
+    local weaker = not weakest
+      or STRENGTH[found.verdict] < STRENGTH[weakest.verdict]
+      or found.best.p >= SIGNIFICANT and found.best.p > weakest.best.p
+    weakest = weaker and found or weakest
+  end
+  return options.merge(weakest, { cure_fraction = fraction })
+end
+
+---Maller and Zhou's count of the events that lie as close before the last one as the end of follow-up lies after it.
+---@param curve plateau.SurvivalCurve
+---@return table
+local function follow_up_test(curve)
+  local last, longest, count = curve.last_event, curve.time[#curve.time], 0
+  for k = list.count_up_to(curve.time, 2 * last - longest + 1e-12 * longest) + 1, #curve.time do
+    count = count + curve.events[k]
+  end
+  return {
+    last_event = last,
+    longest = longest,
+    beyond = math.floor(0.5 + (curve.at_risk[list.count_up_to(curve.time, last) + 1] or 0)),
+    N = math.floor(count + 0.5),
+    alpha_n = (1 - count / curve.n) ^ curve.n,
+  }
+end
+
+---@param test plateau.Curetest
+---@param seen plateau.Outcome
+---@param curve plateau.SurvivalCurve
+local function add_simulated_tests(test, seen, curve)
+  local times, by_family = core.vector(curve.time), {}
+  for _, name in ipairs(list.unique { "exponential", "weibull", test.best.noncure }) do
+    local null = { replicates = test.replicates, seed = test.seed, late_events = test.follow_up.N }
+    null.survival = families.without_cure(seen, name, times)
+    by_family[name] = null.survival and { core.plateau_tests(seen, null) } or {}
+  end
+  local best = by_family[test.best.noncure]
+  test.simulated = { exponential = by_family.exponential[1], weibull = by_family.weibull[1], best = best[1] }
+  test.follow_up.p = best[2]
+end
+
+---The curve's interval at the last time when enough are at risk. No law has a cure fraction above the curve, and any
+---law that has run its course has it there.
+---@param curve plateau.SurvivalCurve
+---@param rows_per_weight number
+---@return { lower: number, upper: number }
+local function late_interval(curve, rows_per_weight)
+  local k = #curve.time
+  while k > 1 and (curve.at_risk[k] * rows_per_weight < FEWEST_AT_RISK or curve.survival[k] == 0) do
+    k = k - 1
+  end
+  if curve.se[k] == curve.se[k] then
+    return { lower = curve.lower[k], upper = curve.upper[k] }
+  end
+  return { lower = curve.survival[k], upper = curve.survival[k] }
+end
+
+---@param d plateau.Frame
+---@param seen plateau.Outcome
+---@param level number
+---@return plateau.SurvivalCurve
+---@return boolean estimates whether it estimates the survival in question, or only describes follow-up
+local function curve_of(d, seen, level)
+  if seen.background and population.is_known(d) and not seen.lower then
+    return population.net_curve(d, outcome.of(d, "curetest").rows, level, "curetest"), true
+  elseif seen.background or seen.lower and seen.entry then
+    return survival.curve(seen.time, seen.event), false
+  end
+  return survival.of(seen, level), true
 end
 
 ---@param d plateau.Frame with a declared outcome
@@ -198,34 +215,36 @@ function curetest.run(d, given)
   local observed = outcome.of(d, "curetest")
   if observed.events == 0 then
     errors.raise("curetest: none of the %d rows has an event, so there is nothing to test; check stset", #observed.rows)
+  elseif (observed.recurrent or 0) > 0 then
+    errors.raise "curetest cannot take recurrent events into account; keep each patient's rows up to the first event"
   end
   local seen = outcome.in_rows(observed, observed.rows)
-  local time, event = seen.time, seen.event
-  local problem, curve = { outcome = seen }, survival.curve(time, event, settings.level)
-  local fits = fit_families(problem, curve.time[#curve.time], settings)
-  local with, without = lowest(fits, "aic_cure"), lowest(fits, "aic_noncure")
-  local weibull = list.filter(fits, function(fit)
-    return fit.family == "weibull"
-  end)[1]
-  local test = setmetatable({
-    n = curve.n,
-    events = curve.total_events,
+  seen.cause = nil
+  local evidence = curetest.evidence(seen, options.merge(settings, { coarse = d.outcome.coarse }))
+  local curve, has_plateau = curve_of(d, seen, settings.level)
+  local last = #curve.time
+  local test = options.merge(evidence, {
+    n = seen:subjects() or seen.n,
+    events = observed.events,
     level = settings.level,
     seed = settings.seed,
     replicates = settings.replicates,
-    plateau = { value = curve.plateau, lower = curve.lower[#curve.lower], upper = curve.upper[#curve.upper] },
-    cure_fraction = weibull and weibull.cure_fraction,
-    boundary = weibull,
-    families = fits,
-    best = best_against_best(with, without),
-    simulated = simulated_tests(problem, settings),
+    plateau = has_plateau and { value = curve.plateau, lower = curve.lower[last], upper = curve.upper[last] } or nil,
+    simulated = {},
     follow_up = follow_up_test(curve),
-    receus = receus(with, without),
     notes = outcome.exclusions(observed),
-  }, Curetest)
-  test.verdict = verdict(test)
-  test.supported = test.verdict == "supported" or test.verdict == "marginal follow-up"
-  return test
+  })
+  local late = late_interval(curve, seen.weight and 1 / core.moments({ seen.weight }, seen.n)[1] or 1)
+  test.cure_fraction = has_plateau and widened(test.cure_fraction, late) or test.cure_fraction
+  if not (evidence.coarse or seen.entry or seen.lower or seen.weight or seen.background) then
+    add_simulated_tests(test, seen, curve)
+  end
+  local doubts = list.concat(
+    { evidence.coarse },
+    { observed.cause and warnings.new("curetest.competing", {}) },
+    { seen.background and warnings.new("curetest.relative", {}) }
+  )
+  return warnings.attach(setmetatable(test, Curetest), doubts)
 end
 
 return curetest

@@ -2,6 +2,7 @@
 #include "plateau/survival.h"
 
 #include "bind/bind.h"
+#include "plateau/population.h"
 
 #include <math.h>
 
@@ -31,7 +32,7 @@ static pl_curve read_curve(bind_call *call, size_t cause) {
     return curve;
 }
 
-static int push_curve(lua_State *L, const pl_curve *curve, double z) {
+static int push_curve(lua_State *L, const pl_curve *curve, double z, bool net) {
     lua_createtable(L, 0, 9);
     bind_set_vector(L, "time", curve->count, curve->time);
     bind_set_vector(L, "at_risk", curve->count, curve->at_risk);
@@ -41,7 +42,7 @@ static int push_curve(lua_State *L, const pl_curve *curve, double z) {
     bind_set_vector(L, "se", curve->count, curve->se);
     bind_set_vector(L, "hazard", curve->count, curve->hazard);
     double *lower = bind_set_new_vector(L, "lower", curve->count);
-    pl_curve_limits(curve, z, lower, bind_set_new_vector(L, "upper", curve->count));
+    (net ? pl_net_limits : pl_curve_limits)(curve, z, lower, bind_set_new_vector(L, "upper", curve->count));
     return 1;
 }
 
@@ -49,7 +50,54 @@ static int survival_curve(lua_State *L) {
     lua_settop(L, 3);
     double z = luaL_checknumber(L, 2);
     pl_curve curve = read_curve(bind_begin(L, "Estimating", 1), lua_isnil(L, 3) ? 0 : bind_size(L, 3));
-    return push_curve(L, &curve, z);
+    return push_curve(L, &curve, z, false);
+}
+
+static const double *vector_field(lua_State *L, int table, const char *name, size_t *length) {
+    bind_field(L, table, name);
+    const bind_vector *vector = bind_check_vector(L, -1);
+    lua_pop(L, 1);
+    *length = vector->length;
+    return vector->value;
+}
+
+static pl_population read_population(lua_State *L, int index, size_t n) {
+    pl_population people = {.n = n,
+                            .sex = bind_values_field(L, index, "sex", n),
+                            .age = bind_values_field(L, index, "age", n),
+                            .year = bind_values_field(L, index, "year", n),
+                            .years_a_unit = bind_number_field(L, index, "years_a_unit", 1)};
+    pl_life_table *table = &people.table;
+    size_t cells;
+    table->age = vector_field(L, index, "ages", &table->ages);
+    table->year = vector_field(L, index, "years", &table->years);
+    table->hazard = vector_field(L, index, "hazards", &cells);
+    bool sound = people.sex && people.age && people.year && people.years_a_unit > 0 && isfinite(people.years_a_unit);
+    luaL_argcheck(L, sound && table->ages > 0 && table->years > 0, index, "a field is missing or out of range");
+    table->sexes = cells / table->ages / table->years;
+    for (size_t i = 0; i < n; i++)
+        luaL_argcheck(L, people.sex[i] >= 1 && people.sex[i] <= (double)table->sexes, index, "a sex has no table");
+    return people;
+}
+
+static int expected(lua_State *L) {
+    const bind_vector *time = bind_check_vector(L, 1);
+    pl_population people = read_population(L, 2, time->length);
+    double *hazard = bind_push_vector(L, people.n);
+    pl_expected(&people, time->value, hazard, bind_push_vector(L, people.n));
+    return 2;
+}
+
+static int net_curve(lua_State *L) {
+    lua_settop(L, 3);
+    double z = luaL_checknumber(L, 3);
+    bind_call *call = bind_begin(L, "Estimating", 1);
+    pl_outcome outcome = read_outcome(call);
+    outcome.stratum = NULL;
+    pl_population people = read_population(L, 2, outcome.n);
+    pl_curve curve;
+    bind_check(call, pl_net_curve(&call->context, &call->arena, &outcome, &people, &curve));
+    return push_curve(L, &curve, z, true);
 }
 
 static int restricted_mean(lua_State *L) {
@@ -110,19 +158,29 @@ static int group_test(lua_State *L) {
     return 1;
 }
 
-static int plateau_test(lua_State *L) {
+static int plateau_tests(lua_State *L) {
     lua_settop(L, 2);
-    double shape = bind_number_field(L, 2, "shape", 1), rate = bind_number_field(L, 2, "rate", 1), p;
-    luaL_argcheck(L, shape > 0 && rate > 0 && isfinite(shape * rate), 2, "shape and rate must be positive");
-    size_t replicates = bind_size_field(L, 2, "replicates", 0);
-    uint64_t seed = bind_seed_field(L, 2);
+    pl_plateau_null null = {.late_events = bind_number_field(L, 2, "late_events", 0),
+                            .replicates = bind_size_field(L, 2, "replicates", 0),
+                            .seed = bind_seed_field(L, 2)};
     bind_call *call = bind_begin(L, "Simulating cohorts without cure", 1);
+    pl_outcome outcome = read_outcome(call);
+    luaL_argcheck(L, !outcome.entry && !outcome.weight && !outcome.lower, 1, "it must have times and events alone");
     pl_curve curve = read_curve(call, 0);
-    bind_check(call, pl_plateau_test(&call->context, &curve, shape, rate, replicates, seed, &p));
-    lua_pushnumber(L, p);
-    return 1;
+    null.survival = bind_values_field(L, 2, "survival", curve.count);
+    luaL_argcheck(L, null.survival, 2, "it needs the null law's survival");
+    double p_plateau, p_late;
+    bind_check(call, pl_plateau_tests(&call->context, &curve, &null, &p_plateau, &p_late));
+    lua_pushnumber(L, p_plateau);
+    lua_pushnumber(L, p_late);
+    return 2;
 }
 
-const luaL_Reg bind_survival[] = {{"survival_curve", survival_curve}, {"restricted_mean", restricted_mean},
-                                  {"event_times", event_times},       {"group_test", group_test},
-                                  {"plateau_test", plateau_test},     {NULL, NULL}};
+const luaL_Reg bind_survival[] = {{"survival_curve", survival_curve},
+                                  {"net_curve", net_curve},
+                                  {"expected", expected},
+                                  {"restricted_mean", restricted_mean},
+                                  {"event_times", event_times},
+                                  {"group_test", group_test},
+                                  {"plateau_tests", plateau_tests},
+                                  {NULL, NULL}};

@@ -1,0 +1,229 @@
+-- plateau.lifetable and plateau.life_lost: patients set against the general population.
+
+local column = require "plateau.data.column"
+local core = require "plateau.core"
+local covariance = require "plateau.model.covariance"
+local date = require "plateau.data.date"
+local errors = require "plateau.base.errors"
+local frame = require "plateau.data.frame"
+local life_table = require "plateau.data.life_table"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local outcome = require "plateau.data.outcome"
+local result = require "plateau.base.result"
+local survival = require "plateau.model.survival"
+local text = require "plateau.base.text"
+local times = require "plateau.data.outcome.times"
+
+local population = {}
+
+---@type plateau.Option[]
+population.options = {
+  { name = "age", type = "variable", required = true, help = "Age in years at time 0, such as diagnosis." },
+  { name = "sex", type = "variable", help = "Sex, coded as in the table." },
+  { name = "year", type = "variable", help = "The date or calendar year at time 0." },
+  { name = "extend", type = "boolean", help = "Use the table's nearest age and year for those beyond it." },
+}
+
+local BACKGROUND = "_background"
+local YEARS_A_UNIT = { hours = 1 / 8766, days = 1 / 365.25, weeks = 7 / 365.25, months = 1 / 12, years = 1 }
+local OLDEST, STEPS = 115, 96
+
+---@param days number since 1970
+---@return number
+local function calendar_year(days)
+  local year = date.parts(days)
+  local first = year and date.days(year, 1, 1)
+  return first and year + (days - first) / ((date.days(year + 1, 1, 1) or first + 365) - first) or 0 / 0
+end
+
+---@param d plateau.Frame
+---@param rows integer[]
+---@param name string
+---@param owner string
+---@return number[]
+local function known_numbers(d, rows, name, owner)
+  local values, is_date = times.numbers(d, name, owner, true), d:find(name).type == "date"
+  return list.map(rows, function(row)
+    if values[row] ~= values[row] then
+      errors.raise("%s: %s is missing, so the life table has no place for it; drop the row", owner, d:cell(name, row))
+    end
+    return is_date and calendar_year(values[row]) or values[row]
+  end)
+end
+
+---@param d plateau.Frame
+---@param rows integer[]
+---@param known table as `attach` leaves it in the frame
+---@param owner string
+---@return number[]
+local function sex_codes(d, rows, known, owner)
+  local source, place, codes = known.sex and d:find(known.sex), list.positions(known.table.sexes), {}
+  return list.map(rows, function(row)
+    local value = source and source.values[row]
+    if not source then
+      return 1
+    elseif value == value and not codes[value] then
+      codes[value] = place[life_table.sex(column.show(source, value))]
+        or source.type == "number" and place[column.digits(value)]
+    end
+    return codes[value]
+      or errors.raise(
+        "%s: %s is none of the table's sexes, %s",
+        owner,
+        d:cell(known.sex, row),
+        text.some(known.table.sexes)
+      )
+  end)
+end
+
+---@param d plateau.Frame
+---@param rows integer[]
+---@param known table
+---@param owner string
+---@return plateau.Population
+local function people(d, rows, known, owner)
+  local elapsed = (known.elapsed or 0) * YEARS_A_UNIT[known.unit] -- since a landmark moved time 0
+  local function at_time_zero(name)
+    local values = core.vector(known_numbers(d, rows, name, owner))
+    return core.combine({ values }, #rows, core.vector { 1 }, nil, elapsed)
+  end
+  return options.merge(known.table, {
+    sex = core.vector(sex_codes(d, rows, known, owner)),
+    age = at_time_zero(known.age),
+    year = known.year and at_time_zero(known.year) or core.sparse_vector({}, #rows),
+    years_a_unit = YEARS_A_UNIT[known.unit],
+  })
+end
+
+---@param d plateau.Frame
+---@param rows integer[]
+---@param known table
+---@param found plateau.Population
+---@param time plateau.Vector
+local function refuse_outside(d, rows, known, found, time)
+  for _, key in ipairs { "age", known.year and "year" } do
+    local first, beyond = known.table[key .. "s"][1], known.table.ends[key]
+    for i, start in ipairs(core.array(found[key])) do
+      local reached = start + time[i] * found.years_a_unit
+      local absurd = key == "age" and (start < 0 or start > 125) or key == "year" and (start < 1800 or start > 2200)
+      if absurd or not known.extend and (start < first or reached > beyond + 1e-9) then
+        errors.raise(
+          "lifetable: %s is %g%s, but the table's %ss run from %g %s%s",
+          d:cell(known[key], rows[i]),
+          start,
+          start >= first and start < beyond and (" and follow-up takes it to %.1f"):format(reached) or "",
+          key,
+          first,
+          beyond < math.huge and ("to below %g"):format(beyond) or "on",
+          absurd and "" or "; the option extend uses the nearest"
+        )
+      end
+    end
+  end
+end
+
+---The frame with each row's expected hazard declared as its background mortality.
+---@param d plateau.Frame with a declared outcome, whose event is death of any cause
+---@param source plateau.Frame|string the life table, or its file
+---@param given table see `population.options`
+---@return plateau.Frame
+function population.attach(d, source, given)
+  frame.check(d, "lifetable")
+  source = type(source) == "string" and require("plateau.io.read").read(source) or source
+  frame.check(source, "lifetable")
+  local observed, known = outcome.of(d, "lifetable"), options.check(population.options, given, "lifetable")
+  known.table, known.unit, known.scale =
+    life_table.read(source --[[@as plateau.Frame]]), d.outcome.unit, d.outcome.scale
+  if not known.unit then
+    errors.raise 'lifetable: the unit of time is unknown; give stset the option unit, such as "years"'
+  end
+  for _, key in ipairs { "sex", "year" } do
+    local needed = key == "year" and known.table.dated or key == "sex" and known.table.sexes[1] ~= ""
+    if needed ~= (known[key] ~= nil) then
+      errors.raise(
+        "lifetable: the table is %sby %s, so %s the option %s",
+        needed and "" or "not ",
+        key,
+        needed and "give" or "leave out",
+        key
+      )
+    end
+  end
+  local found, time = people(d, observed.rows, known, "lifetable"), outcome.in_rows(observed, observed.rows).time
+  refuse_outside(d, observed.rows, known, found, time)
+  local hazard, place = core.array((core.expected(time, found))), list.positions(observed.rows)
+  local values = column.numbers(core.vector(list.map(list.range(d.size), function(row)
+    return hazard[place[row]] or 0 / 0
+  end)))
+  values.label = "Expected hazard at exit"
+  return d:with({ BACKGROUND }, { values })
+    :derive({ population = known })
+    :stset(options.merge(d.outcome, { background = BACKGROUND }))
+end
+
+---Whether the frame's background mortality came from a life table, on the present scale of time.
+---@param d plateau.Frame
+---@return boolean
+function population.is_known(d)
+  local known, declared = d.population, d.outcome or {}
+  return known ~= nil and declared.background == BACKGROUND and declared.scale == known.scale
+end
+
+---@param d plateau.Frame
+---@param rows integer[]
+---@param owner string
+---@return plateau.Population
+local function attached(d, rows, owner)
+  if not population.is_known(d) then
+    errors.raise("%s: the background hazard at exit is not enough; attach the whole table with lifetable", owner)
+  end
+  return people(d, rows, d.population, owner)
+end
+
+---Pohar Perme's estimate.
+---@param d plateau.Frame
+---@param rows integer[]
+---@param level number
+---@param owner string
+---@return plateau.SurvivalCurve
+function population.net_curve(d, rows, level, owner)
+  local seen = outcome.in_rows(outcome.of(d, owner), rows)
+  return survival.summarize(core.net_curve(seen, attached(d, rows, owner), covariance.critical_value(level)), seen)
+end
+
+---Each row's years of life to expect from time 0, without the disease and with it. Beyond the table, its last age and
+---year serve. The integral is Simpson's, over the root of time, since the excess hazard changes fastest at first.
+---@param fit plateau.Fit of relative survival
+---@param d plateau.Frame with a life table
+---@return plateau.Frame
+function population.life_lost(fit, d)
+  if result.kind(fit) ~= "fit" or not fit.outcome.background then
+    errors.raise "life_lost: give a model that was fitted with background mortality, and then the patients"
+  end
+  frame.check(d, "life_lost")
+  local rows = outcome.of(d, "life_lost").rows
+  local found, patients = attached(d, rows, "life_lost"), d:take(rows)
+  if fit.outcome.unit and fit.outcome.unit ~= d.population.unit then
+    errors.raise("life_lost: the model's time is in %s, and these patients' in %s", fit.outcome.unit, d.population.unit)
+  end
+  local span = math.max(OLDEST - core.summarize({ found.age }, #rows, list.range(#rows)).min[1], 10)
+  local without, with = core.array(core.sparse_vector({}, #rows)), core.array(core.sparse_vector({}, #rows))
+  for step = 1, STEPS do
+    local time = span * (step / STEPS) ^ 2 / found.years_a_unit
+    local weight = (step == STEPS and 1 or step % 2 == 1 and 4 or 2) * 2 * span * step / (3 * STEPS ^ 2)
+    local relative = fit:predict(patients, { times = time, intervals = false }):column(("survival_%.14g"):format(time))
+    local _, expected = core.expected(core.combine({}, #rows, core.vector {}, nil, time), found)
+    for i, alive in ipairs(core.array(expected)) do
+      without[i], with[i] = without[i] + weight * alive, with[i] + weight * alive * relative[i]
+    end
+  end
+  local place, columns = list.positions(rows), { {}, {}, {}, {} }
+  for row = 1, d.size do
+    local whole, left = without[place[row]] or 0 / 0, with[place[row]] or 0 / 0
+    columns[1][row], columns[2][row], columns[3][row], columns[4][row] = whole, left, whole - left, 1 - left / whole
+  end
+  return frame.new({ "life_expected", "life_left", "life_lost", "share_lost" }, columns)
+end
+
+return population
