@@ -62,7 +62,8 @@ PL_INLINE void find_row(const composed *c, size_t i, size_t count, row_terms *ro
     const double *value = c->points.chance.value;
     double share = 0, first[MOST_VARIABLES], second[MOST_VARIABLES]; /* the second point's share of the row's chance */
     row->value = value[at.first];
-    for (size_t a = 0; a < count; a++) {
+    row->slope[PL_INCIDENCE] = row->curvature[0][0] = 0;
+    for (size_t a = PL_LATENCY; a < count; a++) {
         row->slope[a] = 0;
         for (size_t b = 0; b <= a; b++)
             row->curvature[a][b] = 0;

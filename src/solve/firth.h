@@ -15,6 +15,6 @@ const char *pl_firth_fault(const pl_model *model);
 
 /* Moves the regression to its penalized maximum, and sets the fit's stop, log-likelihood and profiles. The regression
  * is left evaluated there, with the penalty in its information. */
-pl_status pl_firth(pl_context *context, pl_arena *scratch, pl_regression *regression, double z, pl_maximum *fit);
+pl_status pl_firth(pl_context *context, pl_arena *scratch, pl_regression *r, double z, pl_maximum *fit);
 
 #endif

@@ -11,6 +11,6 @@ size_t pl_count_clusters(const pl_outcome *outcome);
 /* Fills the fit's estimates, statuses and covariances, of which the regression has the last ones; any before those are
  * not identified. The regression must have been evaluated last at its parameters, and be composed if the fit is to be
  * robust. Returns PL_NUMERICAL if the information is not finite. */
-pl_status pl_infer(pl_context *context, pl_arena *scratch, pl_regression *regression, pl_maximum *fit);
+pl_status pl_infer(pl_context *context, pl_arena *scratch, pl_regression *self, pl_maximum *fit);
 
 #endif

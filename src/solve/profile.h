@@ -20,11 +20,11 @@ pl_profile *pl_profile_new(pl_arena *arena, pl_likelihood *likelihood, double to
 
 /* The log-likelihood at its maximum over the baseline, or -infinity if there is none. The search starts from the last
  * evaluation that was accepted. */
-double pl_profile_evaluate(pl_profile *profile, pl_predictors predictors);
-void pl_profile_accept(pl_profile *profile);
+double pl_profile_evaluate(pl_profile *self, pl_predictors predictors);
+void pl_profile_accept(pl_profile *self);
 
 /* Multiplies the profile's curvature by a change x in one part's predictor. An evaluation chooses the observed
  * curvature where it can, and the likelihood's `inform` chooses another. */
-void pl_profile_curve(pl_profile *profile, int part, const double *x, pl_predictors product);
+void pl_profile_curve(pl_profile *self, int part, const double *x, pl_predictors product);
 
 #endif

@@ -74,7 +74,10 @@ static int likelihood_rows(lua_State *L) {
     pl_likelihood_options options = {.composed = bind_boolean_field(L, 2, "by_baseline")};
     bind_check(call, pl_likelihood_open(&call->context, &call->arena, &clock, &outcome, options, &likelihood));
     pl_profile *profile = pl_profile_new(&call->arena, likelihood, 1e-10);
-    bind_check(call, profile ? PL_OK : pl_out_of_memory(&call->context));
+    if (!profile) {
+        bind_check(call, pl_out_of_memory(&call->context));
+        return 0;
+    }
     double loglik = evaluate(call, profile, at, bind_values_field(L, 2, "baseline", likelihood->size));
 
     const pl_derivatives rows = likelihood->rows;
