@@ -7,6 +7,7 @@
 #include "likelihood/law.h"
 #include "likelihood/points.h"
 
+#include <assert.h>
 #include <lapacke.h>
 #include <string.h>
 
@@ -57,13 +58,14 @@ PL_INLINE void add_point(const composed *c, size_t m, double share, size_t count
     }
 }
 
-PL_INLINE void find_row(const composed *c, size_t i, size_t count, row_terms *row) {
+PL_INLINE void find_row(const composed *c, size_t i, size_t linear, row_terms *row) {
+    assert(linear <= PL_MOST_KNOTS);
+    const size_t count = PL_PARTS + linear;
     const pl_row_points at = c->points.of_row[i];
     const double *value = c->points.chance.value;
     double share = 0, first[MOST_VARIABLES], second[MOST_VARIABLES]; /* the second point's share of the row's chance */
     row->value = value[at.first];
-    row->slope[PL_INCIDENCE] = row->curvature[0][0] = 0;
-    for (size_t a = PL_LATENCY; a < count; a++) {
+    for (size_t a = 0; a < count; a++) {
         row->slope[a] = 0;
         for (size_t b = 0; b <= a; b++)
             row->curvature[a][b] = 0;
@@ -96,7 +98,7 @@ static double fill_rows(const composed *c, pl_derivatives out) {
     double loglik = 0;
     for (size_t i = 0; i < c->common.outcome.n; i++) {
         row_terms row;
-        find_row(c, i, PL_PARTS, &row);
+        find_row(c, i, 0, &row);
         double w = c->common.weight[i];
         out.value[i] = row.value;
         if (w == 0)
@@ -130,7 +132,7 @@ PL_INLINE void differentiate_linear(composed *c, size_t linear) {
         if (w == 0)
             continue;
         row_terms row;
-        find_row(c, i, PL_PARTS + linear, &row);
+        find_row(c, i, linear, &row);
         for (size_t k = 0; k < linear; k++) {
             const double *curvature = row.curvature[PL_PARTS + k];
             c->by.score[k][i] = row.slope[PL_PARTS + k];
@@ -163,7 +165,7 @@ static void add_difference(composed *c, size_t j, int side) {
         if (w == 0)
             continue;
         row_terms row;
-        find_row(c, i, PL_PARTS + linear, &row);
+        find_row(c, i, linear, &row);
         double change = row.value - self->rows.value[i];
         c->by.score[j][i] = (kept ? c->by.score[j][i] : 0) + rate * change;
         for (int part = 0; part < PL_PARTS; part++)
