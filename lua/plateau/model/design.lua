@@ -2,6 +2,7 @@
 
 local baseline = require "plateau.model.baseline"
 local checks = require "plateau.model.design_checks"
+local coarse = require "plateau.model.coarse"
 local column = require "plateau.data.column"
 local core = require "plateau.core"
 local effects = require "plateau.data.effects"
@@ -31,6 +32,7 @@ local PARTS = require "plateau.model.parts"
 ---@field terms table<plateau.Part, plateau.DesignTerms>
 ---@field withheld string[] forced into one part, and so left out of the other's wildcard
 ---@field problem plateau.Problem its columns follow `terms`
+---@field recorded plateau.Outcome the problem's outcome before coarse times were read as intervals
 ---@field order integer[] the problem's rows in an order that does not depend on the frame's
 ---@field omitted table<plateau.Part, integer[]> the forced-in columns that were set to zero
 ---@field imputed? plateau.Imputed if there are candidates
@@ -194,6 +196,7 @@ function design.assemble(d, spec, owner)
     n = #rows,
     patients = patient_count,
     first = first,
+    recorded = seen,
     shape = shape[1] and shape_of(prepared, shape, rows, owner),
     recurrent = (observed.recurrent or 0) > 0,
     events = seen:events(),
@@ -233,6 +236,18 @@ function design.assemble(d, spec, owner)
   return built
 end
 
+---A smooth baseline takes times on a coarse grid as the intervals that they stand for. A step baseline needs only ranks.
+---@param built plateau.Design
+---@param d plateau.Frame
+---@param spec plateau.Spec
+function design.read_times(built, d, spec)
+  if not families.of(spec).step_baseline then
+    local seen, about = coarse.read(built.recorded, d.outcome.coarse)
+    built.problem.outcome = seen
+    warnings.attach(built, built.warning_records, { about })
+  end
+end
+
 ---@param d plateau.Frame
 ---@param spec plateau.Spec
 ---@param owner? string the function, for messages
@@ -241,6 +256,7 @@ function design.build(d, spec, owner)
   owner = owner or "fit"
   local built = design.assemble(d, spec, owner)
   checks.size(#built.terms.incidence.forced + #built.terms.latency.forced, built.events, owner)
+  design.read_times(built, d, spec)
   local records = {}
   for _, part in ipairs(PARTS) do
     built.omitted[part] = core.redundant_columns(built.problem[part].forced, built.n)

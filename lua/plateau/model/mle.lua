@@ -17,10 +17,7 @@ local mle = {}
 ---@param result plateau.Maximum
 ---@return boolean
 function mle.succeeded(result)
-  return result.outcome == "maximum"
-    or result.outcome == "no_cure" --[[ OLD ]]
-    or result.stop == "maximum"
-    or result.stop == "no_cure"
+  return result.stop == "maximum" or result.stop == "no_cure"
 end
 
 ---@param result plateau.Maximum
@@ -149,24 +146,6 @@ function mle.cutoff(outcome)
   local intercept, log_rate, log_shape = table.unpack(core.array(found.estimate))
   local hazard = math.max(0, intercept + math.log(0.95 / 0.05))
   return math.max(median, math.min(hazard ^ math.exp(-log_shape) / math.exp(log_rate), last))
-end
-
-function mle.parameter_count(result) -- OLD
-  return #list.filter(result.estimated, function(estimated)
-    return estimated
-  end)
-end
-
-function mle.baseline(job, result) -- OLD
-  local rate_at = 2 + #(job.problem.incidence and job.problem.incidence.forced or {})
-  local values = result.estimate
-  return {
-    family = job.family == "exponential" and "weibull" or job.family,
-    rate = math.exp(values[rate_at]),
-    shape = math.exp(values[rate_at + 1]),
-    q = (job.family == "gengamma" or job.family == "gamma") and values[#values] or nil,
-  },
-    job.cure and values[1] or nil
 end
 
 return mle

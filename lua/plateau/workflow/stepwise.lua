@@ -126,6 +126,7 @@ local function prepare(d, offered, settings)
     end
   end
   rank(moves)
+  designs.read_times(design, d, spec)
   design.problem.outcome:refuse_beyond(
     { "entry", "lower", "cause", "background", "subject", "history" },
     "stepwise, by likelihood ratios,"
