@@ -299,8 +299,25 @@ PL_VECTORIZED static void expand(pl_likelihood *self, const double *change, pl_p
         }
 }
 
+static void raise_rows(pl_likelihood *self, const double *change, double *rise) {
+    for (size_t i = 0; i < self->outcome.n; i++) {
+        rise[i] = 0;
+        for (size_t k = 0; k < self->size; k++)
+            rise[i] += self->weight[i] * self->row_score[k][i] * change[k];
+    }
+}
+
+static void sum_rows(pl_likelihood *self, const double *factor, double *sums) {
+    for (size_t k = 0; k < self->size; k++) {
+        sums[k] = 0;
+        for (size_t i = 0; i < self->outcome.n; i++)
+            sums[k] += self->weight[i] * self->row_score[k][i] * factor[i];
+    }
+}
+
 pl_likelihood *pl_compose(pl_arena *arena, pl_likelihood common) {
-    static const pl_likelihood_calls CALLS = {evaluate, score, inform, information, solve, collect, expand, NULL, NULL};
+    static const pl_likelihood_calls CALLS = {
+        evaluate, score, inform, information, solve, collect, expand, .raise_rows = raise_rows, sum_rows};
     composed *c = PL_NEW(arena, composed, 1);
     if (!c || !pl_points_open(&c->points, arena, common.clock, &common.outcome))
         return NULL;

@@ -96,8 +96,8 @@ static void guess(pl_likelihood *self, pl_predictors predictors, double *theta) 
 }
 
 pl_likelihood *pl_fuse(pl_arena *arena, pl_likelihood common) {
-    static const pl_likelihood_calls CALLS = {evaluate, score,  inform, information, solve,
-                                              collect,  expand, guess,  NULL};
+    static const pl_likelihood_calls CALLS = {evaluate, score,   inform, information,
+                                              solve,    collect, expand, .guess = guess};
     size_t n = common.outcome.n;
     common.band = common.clock->model.baseline->band(arena, common.clock, &common.outcome, common.weight);
     if (!common.band)

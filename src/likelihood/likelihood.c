@@ -5,22 +5,40 @@
 
 #include <string.h>
 
-/* Whether each row is one exact or right-censored time, seen from the start. */
-static bool is_plain(const pl_outcome *o) {
-    bool plain = !o->history;
+/* Whether each event is at an exact time, and due to the disease. */
+static bool has_plain_events(const pl_outcome *o) {
+    bool plain = true;
     for (size_t i = 0; i < o->n; i++)
-        plain &= !(o->entry && o->entry[i] > 0) && !(o->event[i] != 0 && o->lower && o->lower[i] < o->time[i]) &&
-                 !(o->event[i] != 0 && o->background && o->background[i] > 0);
+        plain &=
+            o->event[i] == 0 || (!(o->lower && o->lower[i] < o->time[i]) && !(o->background && o->background[i] > 0));
     return plain;
 }
 
-static const char *fault_of(const pl_model *model, const pl_outcome *o, bool fused) {
+static bool has_late_entry(const pl_outcome *o) {
+    bool late = false;
+    for (size_t i = 0; o->entry && i < o->n; i++)
+        late |= o->entry[i] > 0;
+    return late;
+}
+
+/* The quickest form that can take the outcome. */
+static pl_likelihood *open_rows(pl_arena *arena, pl_likelihood common, bool composed) {
+    const pl_model *model = &common.clock->model;
+    bool late = has_late_entry(&common.outcome);
+    if (pl_model_has_steps(model))
+        return late ? pl_fuse_entries(arena, common) : pl_fuse(arena, common);
+    bool fusible = model->baseline->band && model->law == &pl_law_extreme && model->cure->proportional &&
+                   model->shapes.count == 0 && !late && has_plain_events(&common.outcome);
+    return fusible && !composed ? pl_fuse(arena, common) : pl_compose(arena, common);
+}
+
+static const char *fault_of(const pl_model *model, const pl_outcome *o, bool composed) {
     if (model->shapes.count > 0 && model->shapes.rows != o->n)
         return "covariates on the shape need a value for each row";
     if (o->stratum)
         return "a cure model cannot take strata; give the variable as a covariate";
-    if (pl_model_has_steps(model) && !fused)
-        return "a step baseline cannot take late entry, intervals or background mortality; use a spline";
+    if (pl_model_has_steps(model) && (composed || !has_plain_events(o)))
+        return "a step baseline cannot take intervals or background mortality; use a spline";
     if (o->history && pl_model_has_cure(model) && (!model->cure->proportional || o->background))
         return "covariates that change need a mixture or no cure, and no background mortality";
     for (size_t i = 0; o->lower && o->background && i < o->n; i++)
@@ -45,16 +63,15 @@ pl_status pl_likelihood_open(pl_context *context, pl_arena *arena, const pl_cloc
         common.total_weight += common.weight[i] = weight;
         events += weight * outcome->event[i];
     }
-    bool fused = !options.composed && model->baseline->band && model->law == &pl_law_extreme &&
-                 model->cure->proportional && model->shapes.count == 0 && is_plain(outcome);
-    const char *fault = events > 0 ? fault_of(model, outcome, fused) : "there are no events, so no model can be fitted";
+    const char *fault =
+        events > 0 ? fault_of(model, outcome, options.composed) : "there are no events, so no model can be fitted";
     if (fault) {
         pl_fail(context, PL_BAD_INPUT, "%s", fault);
         return PL_BAD_INPUT;
     }
     if (outcome->history && pl_model_has_cure(model))
         return pl_chain(context, arena, common, likelihood);
-    *likelihood = fused ? pl_fuse(arena, common) : pl_compose(arena, common);
+    *likelihood = open_rows(arena, common, options.composed);
     return *likelihood ? PL_OK : pl_out_of_memory(context);
 }
 

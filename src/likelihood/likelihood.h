@@ -19,7 +19,7 @@ typedef struct {
     /* After `score`, readies the next four. A share of 1 takes the observed information, and 0 one that is never
      * indefinite; the rows' curvatures change with it. Returns whether theta's own block is positive definite. */
     bool (*inform)(pl_likelihood *self, double share);
-    /* Writes the lower triangle of that block, whose columns lie `stride` apart. */
+    /* Writes the lower triangle of that block, whose columns lie `stride` apart. For smooth baselines. */
     void (*information)(const pl_likelihood *self, double *block, size_t stride);
     /* Divides x by it. */
     void (*solve)(const pl_likelihood *self, double *x);
@@ -31,6 +31,10 @@ typedef struct {
     void (*guess)(pl_likelihood *self, pl_predictors predictors, double *theta);
     /* Adds to a product with the rows' curvatures what passes between rows. NULL if they are independent. */
     void (*couple)(const pl_likelihood *self, pl_predictors change, pl_predictors product);
+    /* For histories.c, after `score`: how far a change in theta raises each censored row's weighted value, and the
+     * transpose, the sum of their weighted scores in theta, each times a factor. */
+    void (*raise_rows)(pl_likelihood *self, const double *change, double *rise);
+    void (*sum_rows)(pl_likelihood *self, const double *factor, double *sums);
 } pl_likelihood_calls;
 
 struct pl_likelihood {
@@ -71,6 +75,7 @@ void pl_likelihood_curve(const pl_likelihood *self, pl_predictors change, pl_pre
 /* For likelihood.c: each completes a copy of the common fields, or returns NULL without memory. */
 pl_likelihood *pl_compose(pl_arena *arena, pl_likelihood common);
 pl_likelihood *pl_fuse(pl_arena *arena, pl_likelihood common);
+pl_likelihood *pl_fuse_entries(pl_arena *arena, pl_likelihood common);
 
 /* The same for an outcome with histories, under a mixture. */
 pl_status pl_chain(pl_context *context, pl_arena *arena, pl_likelihood common, pl_likelihood **likelihood);

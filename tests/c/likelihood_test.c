@@ -299,9 +299,9 @@ static void single_precision_follows_double(void) {
 }
 
 /* Scores and curvature with the baseline maximized out, along a random direction in one part. */
-static void check_profile(pl_model model, int part) {
+static void check_profile(pl_likelihood *likelihood, int part) {
     pl_arena arena = {0};
-    pl_profile *profile = pl_profile_new(&arena, open_likelihood(&arena, model, true, false), 1e-13);
+    pl_profile *profile = pl_profile_new(&arena, likelihood, 1e-13);
     const pl_predictors residuals = profile->likelihood->rows.slope, curved = pl_predictors_new(&arena, N);
     double direction[PADDED] = {0}, residual[2][PL_PARTS][PADDED], loglik[2], step = 1e-4, slope = 0;
     pl_rng rng;
@@ -329,10 +329,39 @@ static void check_profile(pl_model model, int part) {
 static void profiles_have_the_derivatives_that_they_state(void) {
     const char *const names[][2] = {
         {"extreme", "loglinear"}, {"extreme", "exponential"}, {"extreme", "step"}, {"normal", "loglinear"}};
-    for (size_t k = 0; k < COUNT(names); k++) {
-        check_profile(pl_model_named(names[k][0], names[k][1], "mixture"), PL_INCIDENCE);
-        check_profile(pl_model_named(names[k][0], names[k][1], "mixture"), PL_LATENCY);
-        check_profile(pl_model_named(names[k][0], names[k][1], "none"), PL_LATENCY);
+    for (size_t k = 0; k < COUNT(names); k++)
+        for (int variant = 0; variant < 3; variant++) {
+            pl_arena arena = {0};
+            pl_model model = pl_model_named(names[k][0], names[k][1], variant < 2 ? "mixture" : "none");
+            int part = variant == 0 ? PL_INCIDENCE : PL_LATENCY;
+            check_profile(open_likelihood(&arena, model, true, false), part);
+            pl_outcome late = draw_outcome(true);
+            pl_clock clock = pl_clock_of(&model, &late);
+            pl_likelihood *likelihood = NULL;
+            late.entry = entry;
+            CHECK(pl_likelihood_open(&(pl_context){0}, &arena, &clock, &late, (pl_likelihood_options){0},
+                                     &likelihood) == PL_OK);
+            check_profile(likelihood, part);
+            check_profile(open_histories(&arena, &clock), part);
+            pl_arena_free(&arena);
+        }
+}
+
+static void a_step_baseline_joins_what_was_cut(void) {
+    for (int cure = 0; cure <= 1; cure++) {
+        pl_arena arena = {0};
+        pl_model model = pl_model_named("extreme", "step", cure ? "mixture" : "none");
+        pl_outcome uncut = draw_outcome(true);
+        uncut.n = N / 2;
+        pl_clock clock = pl_clock_of(&model, &uncut);
+        pl_likelihood *cut = open_histories(&arena, &clock), *whole = NULL;
+        for (size_t j = 0; j < ROW_VARIABLES; j++)
+            predictor[j / N][j % N] = predictor[j / N][j % (N / 2)];
+        CHECK(pl_likelihood_open(&(pl_context){0}, &arena, &clock, &uncut, (pl_likelihood_options){0}, &whole) ==
+              PL_OK);
+        CHECK_NEAR(pl_profile_evaluate(pl_profile_new(&arena, cut, 1e-13), AT),
+                   pl_profile_evaluate(pl_profile_new(&arena, whole, 1e-13), AT), 1e-9);
+        pl_arena_free(&arena);
     }
 }
 
@@ -347,6 +376,7 @@ int main(void) {
     RUN(histories_have_their_derivatives_and_join_what_was_cut);
     RUN(the_fused_likelihood_equals_the_composed_one);
     RUN(single_precision_follows_double);
+    RUN(a_step_baseline_joins_what_was_cut);
     RUN(profiles_have_the_derivatives_that_they_state);
     pl_context_close(&context);
 }
