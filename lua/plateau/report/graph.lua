@@ -57,10 +57,10 @@ local FORMATS = { png = "png", svg = "svg", pdf = "pdf", eps = "eps", tif = "tif
 ---@param subject any
 ---@return plateau.Grapher?
 local function grapher_of(subject)
-  local name = "plateau.report.graphs." .. tostring(result.kind(subject))
+  local kind = tostring(result.kind(subject))
   for _, searcher in ipairs(package.searchers) do
-    if type((searcher(name))) == "function" then
-      return require(name)
+    if type((searcher("plateau.report.graphs." .. kind))) == "function" then
+      return require("plateau.report.graphs." .. kind)
     end
   end
 end

@@ -25,7 +25,8 @@ h2 { font-size: 1.3rem; margin: 2.8rem 0 .8rem; padding-bottom: .3rem; border-bo
 h3 { font-size: 1.05rem; margin: 1.8rem 0 .4rem; }
 a { color: var(--accent); }
 li { margin: .4rem 0; }
-nav { margin-top: 1.5rem; font-size: .9rem; display: flex; flex-wrap: wrap; gap: .2rem 1.2rem; }
+nav { margin-top: 1.5rem; font-size: .9rem; }
+nav a { display: inline-block; margin-right: 1.2rem; }
 .note, figcaption { color: var(--soft); font-size: .88rem; }
 .good, .caution { margin: 1.1rem 0; padding: .7rem 1rem; border-left: 4px solid var(--accent); background: #edf4fa; }
 .caution { border-color: #b85400; background: #fdf3e7; }

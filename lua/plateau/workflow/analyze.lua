@@ -1,5 +1,6 @@
 -- plateau.analyze: the whole study, from the Kaplan-Meier curve to external validation, with a report.
 
+local captions = require "plateau.data.captions"
 local choices = require "plateau.workflow.analyze.choices"
 local cohorts = require "plateau.workflow.analyze.cohorts"
 local compare = require "plateau.workflow.compare"
@@ -32,7 +33,8 @@ local warnings = require "plateau.base.warnings"
 ---@field latency plateau.LatencyChoice
 ---@field horizon? number
 ---@field characteristics? plateau.Table1
----@field km plateau.Km
+---@field labels plateau.Labels of the clinical variables
+---@field km? plateau.Km
 ---@field curetest plateau.Curetest
 ---@field stepwise? plateau.Stepwise
 ---@field clinical plateau.Fit the model without candidates
@@ -49,6 +51,8 @@ local Analysis = result.class "analysis"
 local analyze = {}
 
 analyze.options = declared.all
+
+local OF_GENES = list.words "sets batch knockoffs groups method max_genes"
 
 ---Runs a step whose failure should not cost the user the rest. The report says what was skipped, and why.
 ---@param analysis plateau.Analysis
@@ -85,16 +89,31 @@ end
 
 ---@param analysis plateau.Analysis
 local function describe(analysis)
-  local d, settings, named = analysis.cohort.data, analysis.settings, analysis.cohort.variables
-  local variables = list.filter(list.concat(named.incidence, named.latency, named.clinical), function(variable)
-    return varlist.expand(d, { variable })[1].name ~= settings.by
+  local d, settings = analysis.cohort.data, analysis.settings
+  local variables = list.filter(analysis.cohort.described, function(variable)
+    return variable.name ~= settings.by
   end)
-  analysis.km = km.run(d, { by = settings.by })
+  analysis.labels = captions.of(d, list.concat(list.pluck(variables, "name"), { settings.by }))
   analysis.curetest = curetest.run(d, { seed = settings.seed, threads = settings.threads })
+  analysis.km = attempt(analysis, "The curve without a model", function()
+    return km.run(d, { by = settings.by })
+  end)
   analysis.characteristics = variables[1]
-    and table1.run(d:take(analysis.cohort.rows), variables, { by = settings.by, statistic = "median" })
+    and table1.run(d:take(analysis.cohort.rows), list.map(variables, varlist.spell), { by = settings.by, statistic = "median" })
   analysis.cure = settings.cure or settings.cure == nil and analysis.curetest.verdict ~= "no cure"
   analysis.latency = choices.latency(analysis.curetest, analysis.cure, settings.model)
+end
+
+---Screening compares likelihoods, which sampling weights do not give, so then every clinical variable stays.
+---@param analysis plateau.Analysis
+local function lock_if_weighted(analysis)
+  local named = analysis.cohort.variables
+  if analysis.cohort.data.outcome.weight and named.clinical[1] then
+    named.incidence = list.unique(list.concat(named.incidence, named.clinical))
+    named.latency, named.clinical = list.unique(list.concat(named.latency, named.clinical)), {}
+    local reason = "its tests do not hold with sampling weights, so every clinical variable was kept"
+    table.insert(analysis.skipped, { step = "The screening", reason = reason })
+  end
 end
 
 ---@param analysis plateau.Analysis
@@ -146,8 +165,9 @@ end
 
 ---@param analysis plateau.Analysis
 ---@param genes table
+---@param how table the method of prediction
 ---@return plateau.Comparison
-local function held_out(analysis, genes)
+local function held_out(analysis, genes, how)
   local settings, clinical = analysis.settings, analysis.cohort.variables.clinical
   local spec = options.merge(locked_terms(analysis), options.pick(compare.options, genes), {
     screen = clinical[1] and clinical,
@@ -157,7 +177,7 @@ local function held_out(analysis, genes)
     threads = settings.threads,
     models = {
       { name = "Without genes", candidates = false, cure = analysis.cure, model = analysis.latency.model },
-      { name = "With genes", cure = analysis.cure, model = genes.model },
+      options.merge({ name = "With genes", cure = analysis.cure, model = genes.model }, how),
     },
   })
   return compare.run(analysis.cohort.data, spec)
@@ -167,14 +187,17 @@ end
 ---@param forced table
 local function model_genes(analysis, forced)
   local settings = analysis.settings
-  local filters = options.pick(declared.filters, settings)
+  local filters, how = options.pick(declared.filters, settings), options.pick(declared.prediction, settings)
   local genes =
     { candidates = analysis.cohort.variables.candidates, recipe = next(filters) and filters, model = settings.model }
-  analysis.model = fit.run(analysis.cohort.data, options.merge(forced, genes))
+  local model = attempt(analysis, "The prediction from genes", function()
+    return fit.run(analysis.cohort.data, options.merge(forced, genes, how))
+  end)
+  analysis.model = model or analysis.clinical
   discover_genes(analysis, forced, genes)
-  if settings.splits > 0 then
+  if model and settings.splits > 0 then
     analysis.comparison = attempt(analysis, "The comparison on held-out patients", function()
-      return held_out(analysis, genes)
+      return held_out(analysis, genes, how)
     end)
   end
 end
@@ -204,7 +227,7 @@ end
 local function gather_warnings(analysis)
   local records, frames = {}, list.pluck({ analysis.cohort, analysis.outside }, "data")
   local seen = {}
-  for _, step in ipairs(list.words "stepwise clinical discovery selection model comparison replication validation") do
+  for _, step in ipairs(list.words "km curetest stepwise clinical discovery selection model comparison replication validation") do
     for _, said in ipairs(analysis[step] and analysis[step].warnings or {}) do
       records[#records + 1] = not seen[said] and warnings.new("analysis.in_step", { step = step, said = said }) or nil
       seen[said] = true
@@ -243,13 +266,14 @@ function analyze.run(data, given)
   analysis.source = type(data) == "string" and data or nil
   analysis.cohort = cohorts.training(data, settings)
   analysis.outside = cohorts.validation(analysis.cohort, settings)
-  for _, name in ipairs(analysis.cohort.variables.candidates[1] and {} or { "sets", "batch", "knockoffs", "groups" }) do
+  for _, name in ipairs(analysis.cohort.variables.candidates[1] and {} or OF_GENES) do
     if settings[name] then
       errors.raise("analyze: option '%s' needs genes; give 'candidates' or 'expression'", name)
     end
   end
   describe(analysis)
   files.make_folder(settings.out) -- so that a folder that cannot be made costs no work
+  lock_if_weighted(analysis)
   local forced = screen(analysis)
   analysis.model = analysis.clinical
   local outside = analysis.outside

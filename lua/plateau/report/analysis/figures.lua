@@ -1,8 +1,9 @@
 -- The pictures of a study, and their captions.
 
+local captions = require "plateau.data.captions"
+local curves = require "plateau.report.analysis.curves"
 local graph = require "plateau.report.graph"
 local list = require "plateau.base.list"
-local wording = require "plateau.report.analysis.wording"
 
 ---@class plateau.StudyFigure
 ---@field subject any a result
@@ -13,8 +14,8 @@ local figures = {}
 
 ---Each one's name, the result that it draws, its kind and its caption.
 local FIGURES = {
-  { "kaplan_meier", "km", false, "Kaplan-Meier estimate, with its 95% interval and the numbers at risk." },
-  { "clinical_fit", "clinical", "km", "Survival by the model without genes, against the Kaplan-Meier curve." },
+  { "kaplan_meier", "km", false, "The {curve}, with the numbers at risk." },
+  { "clinical_fit", "clinical", "km", "Survival by the model without genes, against the {curve}." },
   { "clinical_effects", "clinical", "forest", "Effects in the clinical model, with 95% intervals." },
   { "volcano", "discovery", "volcano", "Each gene's effect against the strength of its evidence." },
   {
@@ -76,8 +77,8 @@ function figures.of(analysis)
     local subject, data = analysis[field], kind == "km" and analysis.cohort.data or nil
     local kinds = graph.kinds(subject, { data = data })
     if kind and list.positions(kinds)[kind] or not kind and kinds[1] then
-      local given = { kind = kind or nil, data = data, xtitle = OF_TIME[name] and wording.time_title(analysis) }
-      found[name] = { subject = subject, options = given, caption = caption }
+      local given = { kind = kind or nil, data = data, xtitle = OF_TIME[name] and captions.time(analysis.cohort.data) }
+      found[name] = { subject = subject, options = given, caption = caption:gsub("{curve}", curves.name(analysis)) }
     end
   end
   return found

@@ -1,9 +1,12 @@
 -- What a study found, in plain sentences, for the top of its report and for the terminal.
 
+local captions = require "plateau.data.captions"
+local curves = require "plateau.report.analysis.curves"
 local discovery = require "plateau.report.discovery.sentences"
-local estimates = require "plateau.report.estimates"
 local evidence = require "plateau.report.cure_evidence"
 local list = require "plateau.base.list"
+local outcome = require "plateau.data.outcome"
+local terms = require "plateau.data.terms"
 local text = require "plateau.base.text"
 local wording = require "plateau.report.analysis.wording"
 local worth = require "plateau.report.analysis.worth"
@@ -22,7 +25,8 @@ local function cure(analysis)
   if fraction then
     local limits = fraction.lower
       and (" (95%% interval %s to %s)"):format(percent(fraction.lower), percent(fraction.upper))
-    return ("About %s of these patients appear to be cured%s."):format(percent(fraction.value), limits or "")
+    local share = ("About %s of these patients appear to be cured%s."):format(percent(fraction.value), limits or "")
+    return table.concat({ share, curves.meaning_of_cure(analysis) }, " ")
   end
   return analysis.cure and "Do not quote a cure rate from them, and do not rely on the effects on cure below."
     or "The models below have no cure fraction."
@@ -68,7 +72,7 @@ end
 ---@param analysis plateau.Analysis
 ---@return string?
 local function fewer(analysis)
-  local clauses = {}
+  local clauses, rows = {}, analysis.cohort.data.outcome.id and " rows" or ""
   for _, step in ipairs {
     { "clinical", "the clinical model" },
     { "discovery", "the search for genes" },
@@ -76,7 +80,7 @@ local function fewer(analysis)
   } do
     local done = analysis[step[1]]
     local is_own = done and (step[1] ~= "model" or done ~= analysis.clinical)
-    clauses[#clauses + 1] = is_own and done.n < analysis.curetest.n and ("%d for %s"):format(done.n, step[2]) or nil
+    clauses[#clauses + 1] = is_own and done.n < #analysis.cohort.rows and ("%d%s for %s"):format(done.n, rows, step[2]) or nil
   end
   return clauses[1] and ("Missing values leave %s."):format(table.concat(clauses, ", "))
 end
@@ -84,18 +88,12 @@ end
 ---@param analysis plateau.Analysis
 ---@return string
 local function cohort(analysis)
-  local test, km, declared = analysis.curetest, analysis.km, assert(analysis.cohort.data.outcome)
+  local test, declared = analysis.curetest, assert(analysis.cohort.data.outcome)
   local said = { ("%s with %s."):format(text.count(test.n, "patient"), text.count(test.events, "event")) }
   said[#said + 1] = fewer(analysis)
-  if not km.by then
-    local median, follow_up = km.groups[1].curve.median, km.groups[1].follow_up
-    said[#said + 1] = median and ("Half had the event by %s."):format(wording.time(analysis, median))
-      or "Over half are still free of the event when follow-up ends."
-    said[#said + 1] = follow_up and ("Median follow-up runs to %s."):format(wording.time(analysis, follow_up))
-  end
-  said[#said + 1] = km.logrank and ("Log-rank test by %s: %s."):format(km.by, estimates.p(km.logrank.p))
+  list.append(said, curves.findings(analysis))
   said[#said + 1] = not declared.unit
-      and ("Times are values of '%s', whose unit was not declared."):format(km.time_name)
+      and ("Times are values of '%s', whose unit was not declared."):format(outcome.time_name(declared))
     or nil
   return table.concat(said, " ")
 end
@@ -104,7 +102,8 @@ end
 ---@return string
 local function cure_evidence(analysis)
   local test = analysis.curetest
-  local ending = test.supported and (" The Kaplan-Meier curve ends at %s."):format(percent(test.plateau.value))
+  local height = test.supported and not analysis.cohort.data.outcome.competing_values and test.plateau
+  local ending = height and (" The %s ends at %s."):format(curves.name(analysis), percent(height.value))
   local parts = analysis.discovery and analysis.discovery.parts
   local earlier = parts
     and parts.supported
@@ -120,7 +119,9 @@ end
 local function clinical(analysis)
   local clauses = {}
   for _, part in ipairs(PARTS) do
-    local names = list.unique(list.pluck(analysis.clinical.terms[part], "variable"))
+    local names = list.map(list.unique(list.map(analysis.clinical.terms[part], terms.effect)), function(name)
+      return captions.term(analysis.labels, name)
+    end)
     clauses[#clauses + 1] = names[1] and ("%s for %s"):format(text.some(names, 12), wording.LISTS[part])
   end
   local kept = table.concat(clauses, "; ")

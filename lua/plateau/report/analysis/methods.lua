@@ -1,5 +1,6 @@
 -- The methods of a study, as paragraphs that a paper could take over.
 
+local curves = require "plateau.report.analysis.curves"
 local html = require "plateau.report.html"
 local learned = require "plateau.report.learned"
 local list = require "plateau.base.list"
@@ -12,14 +13,13 @@ local wording = require "plateau.report.analysis.wording"
 ---@return string[]
 local function survival(analysis)
   local law, choice = wording.law(analysis.latency.model), analysis.latency
-  local said = {
-    "Survival was estimated by the Kaplan-Meier method, with log-log Greenwood intervals.",
-    "Support for a cure model was judged by a boundary likelihood-ratio test over five latency distributions, and by "
+  local said = list.concat(curves.methods(analysis), {
+    "Support for a cure model was judged by a boundary likelihood-ratio test over several latency distributions, and by "
       .. "RECeUS (Selukar and Othus, 2023).",
     analysis.cure
         and ("The model without genes was a mixture cure model with logistic incidence and %s latency."):format(law)
       or ("The model without genes was a %s model with no cure fraction."):format(law),
-  }
+  })
   said[#said + 1] = choice.lead and "That distribution had the lowest AIC without covariates."
   if analysis.stepwise then
     local screening =
@@ -56,6 +56,8 @@ local function prediction(analysis)
       analysis.cure and "" or " and no cure fraction"
     )
   end
+  said[#said + 1] = analysis.settings.max_genes
+    and ("It was shortened to at most %s."):format(text.count(analysis.settings.max_genes, "gene"))
   if compared then
     local splits = "It was compared with the model without genes over %s, stratified by event, each holding out "
       .. "%s. Filters, screening and tuning were repeated within each training part."

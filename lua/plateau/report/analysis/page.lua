@@ -52,7 +52,7 @@ local function opening(analysis)
     html.bullets(list.map(findings.all(analysis), function(finding)
       return { tag("strong", finding.topic, ". "), finding.text }
     end)),
-    cautions[1] and tag("div.caution", tag("strong", "Cautions"), html.bullets(cautions)) or false,
+    cautions[1] and tag("div.caution", tag("strong", "Cautions and warnings"), html.bullets(cautions)) or false,
   }
 end
 
@@ -62,7 +62,7 @@ end
 local function exclusions(analysis, show)
   local total, rows = analysis.cohort.data:nrow(), {}
   for _, step in ipairs {
-    { "curetest", "Kaplan-Meier curve and tests for cure" },
+    { "curetest", "Curves and tests for cure" },
     { "clinical", clinical_title(analysis) },
     { "discovery", "Tests of genes" },
     { "selection", "Genes given the others" },
@@ -70,12 +70,14 @@ local function exclusions(analysis, show)
     { "comparison", "Held-out comparison" },
   } do
     local done = analysis[step[1]]
-    rows[#rows + 1] = done and { step[2], done.n, done.events, total - done.n }
+    local used = done and (step[1] == "curetest" and #analysis.cohort.rows or done.n)
+    rows[#rows + 1] = done and { step[2], used, done.events, total - used }
   end
+  local noun = analysis.cohort.data.outcome.id and "Rows" or "Patients"
   local notes = list.concat(analysis.cohort.notes, { analysis.model.recipe and recipe.describe(analysis.model.recipe) })
   return {
     html.bullets(notes),
-    show.table("Patients in each step", { "Step", "Patients", "Events", "Left out" }, rows),
+    show.table(noun .. " in each step", { "Step", noun, "Events", "Left out" }, rows),
     tag(
       "p.note",
       "A step leaves out the patients who lack the outcome, a clinical variable that it uses, or most genes."

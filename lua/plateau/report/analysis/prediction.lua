@@ -62,7 +62,7 @@ function results.prediction(analysis, show)
   return {
     tag("p", learned.METHODS[model.method] and learned.found(model) .. " ", worth.model(analysis), law),
     analysis.comparison and comparison(analysis.comparison, show) or false,
-    model.tuning and { show.figure "tuning", show.figure "paths" } or false,
+    model.tuning and tag("details", tag("summary", "How it was tuned"), show.figure "tuning", show.figure "paths"),
     html.folded("The model's largest coefficients", model),
   }
 end

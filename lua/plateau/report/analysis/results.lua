@@ -1,6 +1,8 @@
 -- The sections of a study's report on the patients, cure and the clinical model. Each takes the analysis and the
 -- page's way to number tables and figures.
 
+local captions = require "plateau.data.captions"
+local curves = require "plateau.report.analysis.curves"
 local estimates = require "plateau.report.estimates"
 local evaluation = require "plateau.report.evaluation"
 local evidence = require "plateau.report.cure_evidence"
@@ -35,22 +37,10 @@ end
 ---@param show plateau.Exhibits
 ---@return plateau.Content
 function results.patients(analysis, show)
-  local km, characteristics = analysis.km, analysis.characteristics
-  local rows = list.map(evaluation.records(km.table), function(at)
-    return {
-      at.group,
-      text.number(at.time),
-      text.number(at.at_risk),
-      estimates.interval(at.survival, at.lower, at.upper),
-    }
-  end)
+  local characteristics = analysis.characteristics
   return {
     show.figure "kaplan_meier",
-    show.table(
-      "Patients free of the event",
-      { km.by or "Group", wording.time_title(analysis), "At risk", "Survival (95% interval)" },
-      rows
-    ),
+    curves.table(analysis, show),
     characteristics and show.table("The patients", text_cells(characteristics:frame())) or false,
   }
 end
@@ -62,27 +52,27 @@ function results.cure(analysis, show)
   local test = analysis.curetest
   local header, rows = evidence.tests(test)
   return {
-    tag("p", table.concat({ evidence.verdict(test) }, " ")),
+    tag("p", table.concat({ evidence.verdict(test) }, " "), " ", test.supported and evidence.headline_method(test)),
     show.table("Tests for cure", header, rows, "lll"),
     tag("p.note", evidence.key(test)),
     show.table("Models without covariates; a lower AIC is better", evidence.families(test)),
   }
 end
 
----@param model plateau.Fit
+---@param analysis plateau.Analysis
 ---@param part plateau.Part
 ---@param show plateau.Exhibits
 ---@return plateau.Content
-local function effects(model, part, show)
-  local rows = {}
+local function effects(analysis, part, show)
+  local model, rows = analysis.clinical, {}
   for _, line in ipairs(inference.lines(model)) do
     if line.part == part and line.term ~= "_cons" then
-      local ratio = estimates.ratio_cells(line)
+      local ratio, name = estimates.ratio_cells(line), captions.term(analysis.labels, line.term)
       rows[#rows + 1] = line.status ~= "estimated"
-          and { line.term, line.status == "base" and "reference" or line.status }
+          and { name, line.status == "base" and "reference" or line.status }
         or {
-          line.term,
-          line.unstable and "unstable" or ("%s (%s, %s)"):format(table.unpack(ratio)),
+          name,
+          line.unstable and "unstable" or line.of_spline and "" or ("%s (%s, %s)"):format(table.unpack(ratio)),
           text.number(line.coefficient),
           text.number(line.se),
           text.p_value(line.p),
@@ -122,8 +112,8 @@ function results.clinical(analysis, show)
     tag("p", sample, latency_reason(analysis)),
     tag("p.note", estimates.fit_statistics(model)),
     model.cure and html.bullets(estimates.cure_fractions(model)),
-    effects(model, "incidence", show),
-    effects(model, "latency", show),
+    effects(analysis, "incidence", show),
+    effects(analysis, "latency", show),
     steps[1]
         and tag("p.note", "These data chose the terms, so their p-values are too small and their intervals too narrow.")
       or false,

@@ -3,7 +3,6 @@
 local evaluation = require "plateau.report.evaluation"
 local families = require "plateau.model.families"
 local list = require "plateau.base.list"
-local outcome = require "plateau.data.outcome"
 
 local wording = {}
 
@@ -19,14 +18,6 @@ wording.LISTS = {
 ---@return string
 function wording.time(analysis, time)
   return evaluation.horizon { horizon = time, unit = analysis.cohort.data.outcome.unit }
-end
-
----@param analysis plateau.Analysis
----@return string
-function wording.time_title(analysis)
-  local declared = assert(analysis.cohort.data.outcome)
-  return declared.unit and (declared.unit:gsub("^%l", string.upper))
-    or ("Time (%s)"):format(outcome.time_name(declared))
 end
 
 ---@param share number

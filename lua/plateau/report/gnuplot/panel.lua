@@ -74,7 +74,7 @@ function panels.lay_out(writer, panel, labelled, across, down)
   local stacked = not is_text and rows[1] ~= nil and names > WIDEST_MARGIN * across
   local left = (ticks.y and widest(writer, ticks.y, 2) or 6) + (panel.y.label and 5 or 2.5)
   left = rows[1] and not stacked and math.max(left, names) or left
-  local right = 2.5 + (is_text and 1 or 0.88) * widest(writer, panel.right or {}, "text")
+  local right = 2.5 + (is_text and 1 or 0.95) * widest(writer, panel.right or {}, "text")
   local wide = math.max(8, across - left - right)
 
   local share = axes.share(panel, "x")

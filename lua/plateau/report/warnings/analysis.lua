@@ -1,6 +1,8 @@
 -- The words of the warnings of analyze; see base/warnings.lua.
 
 local STEPS = {
+  km = "Curves",
+  curetest = "Cure",
   stepwise = "Screening",
   clinical = "Model without genes",
   discovery = "Genes",

@@ -1,5 +1,6 @@
 -- The cohorts of a study: read, joined to their expression, and with their outcome declared.
 
+local effects = require "plateau.data.effects"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
@@ -16,6 +17,7 @@ local varlist = require "plateau.data.varlist"
 ---@field remarks string[] what the readers had to say; it may quote cells, and so stays out of the report
 ---@field genes string[] the expression file's variables
 ---@field map? plateau.Frame from a validation cohort's probes to genes
+---@field described plateau.Variable[] what the clinical terms are made of
 ---@field variables table<"clinical"|"incidence"|"latency"|"candidates", string[]> of the training cohort
 
 local cohorts = {}
@@ -137,13 +139,20 @@ end
 
 ---@param d plateau.Frame
 ---@param settings table
+---@return plateau.Variable[] those that the clinical terms are made of
+local function clinical_variables(d, settings)
+  local all = {}
+  for _, role in ipairs(CLINICAL_ROLES) do
+    list.append(all, effects.expand(d, settings[role]))
+  end
+  return effects.variables(all)
+end
+
+---@param d plateau.Frame
+---@param settings table
 ---@return string[] the variables whose values the report shows
 local function described(d, settings)
-  local names = { settings.by }
-  for _, role in ipairs(CLINICAL_ROLES) do
-    list.append(names, list.pluck(varlist.expand(d, settings[role]), "name"))
-  end
-  return names
+  return list.concat({ settings.by }, list.pluck(clinical_variables(d, settings), "name"))
 end
 
 ---@param data string|plateau.Frame
@@ -158,14 +167,12 @@ function cohorts.training(data, settings)
   end)
   patients.refuse_identifiers(cohort.data, described(cohort.data, settings))
   local d, variables, reserved = cohort.data, {}, { [settings.key or ""] = true }
-  for _, variable in ipairs(varlist.expand(d, settings.batch)) do
+  cohort.described = clinical_variables(d, settings)
+  for _, variable in ipairs(list.concat(varlist.expand(d, settings.batch), cohort.described)) do
     reserved[variable.name] = true
   end
   for _, role in ipairs(CLINICAL_ROLES) do
-    variables[role] = list.map(varlist.expand(d, settings[role]), function(variable)
-      reserved[variable.name] = true
-      return varlist.spell(variable)
-    end)
+    variables[role] = list.map(effects.expand(d, settings[role]), effects.spell)
   end
   -- A clinical variable that screening left out must not come back as a gene.
   local offered = settings.candidates or cohort.genes[1] and "*"

@@ -6,11 +6,16 @@ local knockoffs = require "plateau.model.knockoffs"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local recipe = require "plateau.data.recipe"
+local spec = require "plateau.model.spec"
 
 local declared = {}
 
 declared.filters = list.filter(recipe.options, function(option)
   return not option.name:find "^collapse"
+end)
+
+declared.prediction = list.filter(spec.options, function(option)
+  return option.name == "method" or option.name == "max_genes"
 end)
 
 ---@param name string
@@ -60,6 +65,7 @@ declared.all = list.concat(
       help = "Predictions are judged for an event by this time; by default, a round one that both cohorts reach.",
     },
   },
+  declared.prediction,
   declared.filters,
   cohorts.validation_options,
   {

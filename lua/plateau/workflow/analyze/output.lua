@@ -40,7 +40,8 @@ local function tables_of(analysis)
   end
   return {
     patients = analysis.characteristics and analysis.characteristics:frame() or false,
-    kaplan_meier = analysis.km.table,
+    kaplan_meier = field(analysis.km, "table"),
+    cumulative_incidence = field(analysis.km, "incidence"),
     cure_models = cure_models(analysis.curetest),
     stepwise = field(analysis.stepwise, "trace"),
     clinical_model = inference.table(analysis.clinical),
@@ -58,6 +59,7 @@ end
 local TABLES = {
   "patients",
   "kaplan_meier",
+  "cumulative_incidence",
   "cure_models",
   "stepwise",
   "clinical_model",
