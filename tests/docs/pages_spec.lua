@@ -10,6 +10,8 @@ end
 
 local WITHOUT_EXAMPLE = "README reference translation paper architecture methods benchmarks"
 
+local RUN_ELSEWHERE = { ["docs/reference.md"] = true, ["docs/tutorial.md"] = true }
+
 local function prose(path)
   return (support.read_file(path):gsub("\n```.-\n```", ""))
 end
@@ -61,7 +63,7 @@ for _, path in ipairs(pages) do
       end)
     end
 
-    if page:find "\n    %. " and path ~= "docs/reference.md" then
+    if page:find "\n    %. " and not RUN_ELSEWHERE[path] then
       it("has examples that run", function()
         local lines = {}
         for line in page:gmatch "\n    %. ([^\n]+)" do

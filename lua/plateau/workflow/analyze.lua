@@ -121,7 +121,7 @@ end
 local function screen(analysis)
   local d, terms = analysis.cohort.data, analysis.cohort.variables.clinical
   local spec, model = options.merge(shared(analysis), locked_terms(analysis)), analysis.latency.model
-  local is_parametric = families.of({ model = model }).law ~= nil
+  local is_parametric = not families.of({ model = model }).step_baseline
   if terms[1] then
     local own = { terms = terms, model = is_parametric and model or nil }
     analysis.stepwise = stepwise.run(d, options.merge(options.pick(stepwise.options, spec), own))
