@@ -99,7 +99,11 @@ local function describe(analysis)
     return km.run(d, { by = settings.by })
   end)
   analysis.characteristics = variables[1]
-    and table1.run(d:take(analysis.cohort.rows), list.map(variables, varlist.spell), { by = settings.by, statistic = "median" })
+    and table1.run(
+      d:take(analysis.cohort.rows),
+      list.map(variables, varlist.spell),
+      { by = settings.by, statistic = "median" }
+    )
   analysis.cure = settings.cure or settings.cure == nil and analysis.curetest.verdict ~= "no cure"
   analysis.latency = choices.latency(analysis.curetest, analysis.cure, settings.model)
 end
@@ -227,7 +231,9 @@ end
 local function gather_warnings(analysis)
   local records, frames = {}, list.pluck({ analysis.cohort, analysis.outside }, "data")
   local seen = {}
-  for _, step in ipairs(list.words "km curetest stepwise clinical discovery selection model comparison replication validation") do
+  for _, step in
+    ipairs(list.words "km curetest stepwise clinical discovery selection model comparison replication validation")
+  do
     for _, said in ipairs(analysis[step] and analysis[step].warnings or {}) do
       records[#records + 1] = not seen[said] and warnings.new("analysis.in_step", { step = step, said = said }) or nil
       seen[said] = true

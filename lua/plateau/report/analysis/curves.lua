@@ -120,7 +120,8 @@ function curves.table(analysis, show)
         return km.estimator == "turnbull" and text.fixed(at.survival, 3)
           or estimates.interval(at.survival, at.lower, at.upper)
       end)
-      rows[#rows + 1] = list.concat({ text.number(time), ("%.0f"):format(survival.at(group.curve, time).at_risk) }, cells)
+      rows[#rows + 1] =
+        list.concat({ text.number(time), ("%.0f"):format(survival.at(group.curve, time).at_risk) }, cells)
     end
   end
   local heights = list.map(km.causes or { "" }, function(cause, k)

@@ -74,7 +74,7 @@ function figures.of(analysis)
   local found = {}
   for _, figure in ipairs(FIGURES) do
     local name, field, kind, caption = figure[1], figure[2], figure[3], figure[4]
-    local subject, data = analysis[field], kind == "km" and analysis.cohort.data or nil
+    local subject, data = analysis[field], kind == "km" and analysis.km and analysis.cohort.data or nil
     local kinds = graph.kinds(subject, { data = data })
     if kind and list.positions(kinds)[kind] or not kind and kinds[1] then
       local given = { kind = kind or nil, data = data, xtitle = OF_TIME[name] and captions.time(analysis.cohort.data) }

@@ -37,7 +37,7 @@ end
 local function gene_advice(analysis)
   local found = analysis.discovery
   if not found then
-    return nil
+    return analysis.cohort.variables.candidates[1] and "The genes could not be tested; see the warnings."
   end
   local associated, singled = #found.scan.any, analysis.selection and #analysis.selection.any or 0
   local advice = "No single gene can be named as a marker."
@@ -80,7 +80,8 @@ local function fewer(analysis)
   } do
     local done = analysis[step[1]]
     local is_own = done and (step[1] ~= "model" or done ~= analysis.clinical)
-    clauses[#clauses + 1] = is_own and done.n < #analysis.cohort.rows and ("%d%s for %s"):format(done.n, rows, step[2]) or nil
+    clauses[#clauses + 1] = is_own and done.n < #analysis.cohort.rows and ("%d%s for %s"):format(done.n, rows, step[2])
+      or nil
   end
   return clauses[1] and ("Missing values leave %s."):format(table.concat(clauses, ", "))
 end

@@ -14,7 +14,7 @@ local wording = require "plateau.report.analysis.wording"
 local function survival(analysis)
   local law, choice = wording.law(analysis.latency.model), analysis.latency
   local said = list.concat(curves.methods(analysis), {
-    "Support for a cure model was judged by a boundary likelihood-ratio test over several latency distributions, and by "
+    "Support for a cure model was judged by a boundary likelihood-ratio test over several latency laws, and by "
       .. "RECeUS (Selukar and Othus, 2023).",
     analysis.cure
         and ("The model without genes was a mixture cure model with logistic incidence and %s latency."):format(law)

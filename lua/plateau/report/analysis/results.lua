@@ -68,8 +68,7 @@ local function effects(analysis, part, show)
   for _, line in ipairs(inference.lines(model)) do
     if line.part == part and line.term ~= "_cons" then
       local ratio, name = estimates.ratio_cells(line), captions.term(analysis.labels, line.term)
-      rows[#rows + 1] = line.status ~= "estimated"
-          and { name, line.status == "base" and "reference" or line.status }
+      rows[#rows + 1] = line.status ~= "estimated" and { name, line.status == "base" and "reference" or line.status }
         or {
           name,
           line.unstable and "unstable" or line.of_spline and "" or ("%s (%s, %s)"):format(table.unpack(ratio)),

@@ -50,13 +50,6 @@ function wording.has_clinical(analysis)
   return analysis.clinical:variables()[1] ~= nil
 end
 
----Whether clinical variables stood beside the genes, even if screening kept none.
----@param analysis plateau.Analysis
----@return boolean
-function wording.was_offered_clinical(analysis)
-  return analysis.stepwise ~= nil or wording.has_clinical(analysis)
-end
-
 ---In a simulated cohort, the set of genes that belong on a list.
 ---@param analysis plateau.Analysis
 ---@param name string

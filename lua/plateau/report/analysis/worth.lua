@@ -13,7 +13,9 @@ local percent, range = wording.percent, wording.range
 ---@param analysis plateau.Analysis
 ---@return string
 function worth.rival(analysis)
-  return wording.was_offered_clinical(analysis) and "the clinical model" or "giving everyone the same risk"
+  return wording.has_clinical(analysis) and "the clinical model"
+    or analysis.stepwise and "the clinical variables alone"
+    or "giving everyone the same risk"
 end
 
 ---@param found plateau.Comparison?

@@ -1,6 +1,7 @@
 -- Kaplan-Meier curves with intervals, censoring marks and the numbers at risk.
 
 local axes = require "plateau.report.gnuplot.axes"
+local captions = require "plateau.data.captions"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local survival = require "plateau.model.survival"
@@ -11,8 +12,8 @@ local km = {}
 ---More bands or marks than these would hide the curves.
 local MOST_BANDS, MOST_MARKS = 3, 600
 local MOST_TABLE_ROWS = 12
----Steps closer than this share of the axis cannot be told apart in print.
-local FINEST = 1 / 4000
+---Steps lower than this share of a curve's whole fall cannot be told apart in print.
+local FINEST = 1 / 1000
 
 local HEIGHTS = {
   aalen_johansen = "Probability of no event",
@@ -25,10 +26,12 @@ local HEIGHTS = {
 local function steps(curve)
   local start, last = curve.rising and 0 or 1, #curve.time
   local x, y, low, high = { 0 }, { start }, { start }, { start }
-  for k, time in ipairs(curve.time) do
-    local moved = math.abs(curve.survival[k] - y[#y])
-    local visible = moved > FINEST or moved > 0 and time - x[#x] > FINEST * curve.time[last]
-    if visible or k == last then
+  local heights, drawn = curve.survival, start
+  local least = FINEST * math.abs(heights[last] - start)
+  for k = 1, last do
+    if heights[k] - drawn > least or drawn - heights[k] > least or k == last then
+      local time = curve.time[k]
+      drawn = heights[k]
       list.append(x, { time, time })
       list.append(y, { y[#y], curve.survival[k] })
       list.append(low, { low[#low], curve.lower[k] })
@@ -59,9 +62,13 @@ local function censoring_marks(curve, group)
   for k, time in ipairs(curve.time) do
     if curve.censored[k] > 0 then
       x[#x + 1], y[#y + 1] = time, curve.survival[k]
+      if #x > MOST_MARKS then
+        x = {}
+        break
+      end
     end
   end
-  return { style = "marks", x = #x <= MOST_MARKS and x or {}, y = y, group = group, thin = true }
+  return { style = "marks", x = x, y = y, group = group, thin = true }
 end
 
 ---Zero and the round times that follow-up reaches.
@@ -84,7 +91,18 @@ local function remark(settings)
     and {
       ("%s p %s"):format(name:gsub("^l", "L"), p),
       ratio and ("HR %.2f (%g%% CI %.2f to %.2f)"):format(ratio.value, settings.level, ratio.lower, ratio.upper),
+      ratio and ("for %s against %s"):format(settings.groups[2].label, settings.groups[1].label),
     }
+end
+
+---@param label string a group's
+---@param settings table
+---@return string
+local function legend_entry(label, settings)
+  local by = settings.by
+  return by and (settings.labels or {})[by] and captions.term(settings.labels, by .. "=" .. label)
+    or by and by .. " = " .. label
+    or label
 end
 
 ---@param groups { label: string, curve: plateau.SurvivalCurve }[]
@@ -95,7 +113,7 @@ function km.panel(groups, settings)
   for k, group in ipairs(groups) do
     local curve = group.curve
     local corners = steps(curve)
-    local label = (#groups > 1 or settings.title) and (settings.by and settings.by .. " = " or "") .. group.label or nil
+    local label = (#groups > 1 or settings.title) and legend_entry(group.label, settings) or nil
     list.append(
       lines,
       { { style = "line", x = corners.x, y = corners.y, group = k, label = label }, censoring_marks(curve, k) }
@@ -119,7 +137,7 @@ function km.panel(groups, settings)
   end)
   return {
     title = settings.title,
-    x = { label = settings.time_name or "Time", min = 0, max = 1.02 * longest, ticks = ticks },
+    x = { label = settings.time_caption or settings.time_name or "Time", min = 0, max = 1.02 * longest, ticks = ticks },
     y = {
       label = groups[1].curve.rising and "Cumulative incidence"
         or HEIGHTS[settings.estimator]
