@@ -55,6 +55,13 @@ describe("curetest", function()
     assert.is_false(plateau.curetest(cohorts.of(cohorts.draw { follow_up = 1.5, n = 3000 })).supported)
   end)
 
+  it("has no curve to show if background mortality is a column", function()
+    local d = cohorts.of(cohorts.draw {}):generate("rate", "0.01")
+    local test = plateau.curetest(d:stset { time = "t", event = "d", background = "rate" })
+    assert.is_nil(test.plateau)
+    assert.matches("Verdict", tostring(test), 1, true)
+  end)
+
   it("simulates the plateau's null law", function()
     -- Both fail at rate 1 and are followed to time 1, so the curve ends at 1/2 or above unless both fail.
     local null = { survival = core.vector { math.exp(-0.5), math.exp(-1) }, replicates = 20000, seed = 1 }

@@ -16,6 +16,8 @@ for names, advice in pairs {
   ["joinby cross"] = "use merge",
   ltable = "use 'sts list'",
   ["strsmix strsnmix cureregr stpm2"] = "use 'curefit, incidence(VARIABLES) latency(VARIABLES)'",
+  ["strs stns stpp"] = "use lifetable, and then 'sts list'",
+  stcompet = "give stset the option competing_values(), and use 'sts list'",
   ["stcurve twoway coefplot scatter line histogram hist kdensity marginsplot"] = "use graph",
   estat = "use 'estimates table' for AIC and BIC, or score for concordance",
   ["esttab eststo estout outreg2 etable putexcel putdocx"] = "use 'estimates table' and 'export results'",
@@ -35,8 +37,8 @@ local OTHERS = [[
   cumul datasignature drawnorm dyndoc estimate factor fillin glm icd10 icd9 insobs intreg ipolate ir jackknife kap
   ksmirnov lasso lincom logistic logit lowess margins mean median melogit mestreg mi mixed mkspline mlogit nbreg nlcom
   nptrend numlabel ologit pca permute poisson power probit proportion psmatch2 pwcompare pwcorr qreg range ratio reg
-  regress roccomp roctab rolling sdtest separate signrank sktest snapspan spearman stack statsby stbase stcrreg stfill
-  stgen stintcox stintreg stjoin stphplot stphtest stptime strate stsplit stvary svy svyset swilk tabi tabodds teffects
+  regress roccomp roctab rolling sdtest separate signrank sktest snapspan spearman stack statsby stbase stfill
+  stgen stintcox stintreg stjoin stphplot stphtest stptime strate stvary svy svyset swilk tabi tabodds teffects
   test testparm tobit total tsfill tsset unicode xpose xtgee xtlogit xtreg xtset xtsum
 ]]
 for name in OTHERS:gmatch "%S+" do

@@ -1,4 +1,4 @@
--- Stata's stcox and streg, as spellings of curefit without cure.
+-- Stata's stcox, stcrreg and streg, as spellings of curefit without cure.
 
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
@@ -39,6 +39,38 @@ local SPELLINGS = {
   spellings.without_effect("noshow", "Has no effect."),
 }
 
+---@type plateau.Spelling
+local COMPETE = {
+  name = "compete",
+  type = "string",
+  shown = "var==values",
+  help = "The competing events, as in compete(status==2), if stset did not declare them.",
+  read = function(content)
+    local name, values = (content or ""):match "^(.-)==?(.+)$"
+    if not name then
+      errors.raise "stcrreg: list the values that mean a competing event, as in compete(status==2)"
+    end
+    values = words.value({ name = "compete", type = { "numbers", "values" }, help = "" }, values)
+    return { competing = { variable = words.unquote(words.trim(name)), values = values } }
+  end,
+}
+
+---@param own table
+---@return plateau.Frame
+local function with_competing(own)
+  local data = session.data(own.where)
+  if not own.competing or not data.outcome then
+    return data
+  elseif own.competing.variable ~= data.outcome.event then
+    errors.raise("stcrreg: compete() must name the variable of stset's failure(), which is '%s'", data.outcome.event)
+  end
+  local values = own.competing.values
+  local declared = options.merge(data.outcome, { competing_values = values })
+  declared.censored_values = declared.censored_values
+    and list.without(declared.censored_values, type(values) == "table" and values or { values })
+  return data:stset(declared)
+end
+
 ---@param command table
 ---@param settings fun(own: table): table
 ---@return plateau.Command
@@ -50,7 +82,7 @@ local function regression(command, settings)
     spellings = list.concat(SPELLINGS, command.spellings or {}),
     run = function(own, passed)
       local spec = options.merge(settings(own), passed, { latency = own.variables, cure = false })
-      local model = fit.run(session.data(own.where), spec)
+      local model = fit.run(with_competing(own), spec)
       local is_time_scaled = families.of(model).ratio == "time"
       local differs = is_time_scaled
           and "These coefficients, and _b[], are not Stata's: positive shortens survival. The time ratios are the same."
@@ -69,22 +101,34 @@ for _, name in ipairs { "exponential", "weibull", "gompertz", "lognormal", "logl
   LAWS[name] = name
 end
 
-local has_ties = of_curefit("ties")[1] ~= nil
-
 ---@type plateau.CommandGroup
 return {
   title = "Stata's survival models",
   regression({
     name = "stcox",
     summary = "Fit a Cox model: curefit with model(cox) nocure, and Breslow's ties.",
-    passes = of_curefit "ties strata robust cluster",
+    passes = of_curefit "ties strata robust cluster firth",
     spellings = {
       spellings.switch("breslow", "The same as ties(breslow), the default.", {}),
       spellings.switch("efron", "The same as ties(efron).", { ties = "efron" }),
     },
     examples = { "stcox age i.arm", "display exp(_b[age])" },
   }, function()
-    return { model = "cox", ties = has_ties and "breslow" or nil }
+    return { model = "cox", ties = "breslow" }
+  end),
+  regression({
+    name = "stcrreg",
+    summary = "Fit Fine and Gray's model of the event's cumulative incidence: curefit with model(finegray).",
+    options = { { name = "competing", type = "table", help = "In Lua: { variable = NAME, values = {...} }." } },
+    passes = of_curefit "strata robust cluster firth",
+    spellings = { COMPETE },
+    examples = {
+      "generate status = cond(relapse == 0 & age > 70, 2, relapse)",
+      "stset days, failure(status==1)",
+      "stcrreg i.arm i.stage, compete(status==2)",
+    },
+  }, function()
+    return { model = "finegray" }
   end),
   regression({
     name = "streg",

@@ -68,7 +68,9 @@ function evidence.tests(test)
     test.best.p
   )
   local null = ", simulated " .. names.of(test.best.noncure) .. " null"
-  add("", "Maller-Zhou" .. null, "plateau " .. text.fixed(test.plateau and test.plateau.value, 3), test.simulated.best)
+  if test.simulated.best then
+    add("", "Maller-Zhou" .. null, "plateau " .. text.fixed(test.plateau.value, 3), test.simulated.best)
+  end
   local statistic = receus.cure and ("r %.3f, cure %.3f"):format(receus.uncured_share, receus.cure_fraction)
   local decision = receus.accepted and "yes" or test.verdict == "marginal follow-up" and "borderline" or "no"
   add("Is follow-up enough?", "* RECeUS, " .. names.of(receus.family), statistic or "no cure by AIC", decision)

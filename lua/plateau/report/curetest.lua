@@ -9,10 +9,11 @@ return function(test)
     ("Tests for cure: %s, %s"):format(text.count(test.n, "patient"), text.count(test.events, "event")),
     "",
     "Cure fraction, over all laws that fit: " .. evidence.fraction(test.cure_fraction),
-    test.plateau and "Cure fraction, Kaplan-Meier plateau: " .. (test.plateau.value > 0 and "  " .. evidence.fraction(
-      test.plateau
-    ) or "not seen"),
   }
+  if test.plateau then
+    local height = test.plateau.value > 0 and "  " .. evidence.fraction(test.plateau) or "not seen"
+    lines[#lines + 1] = "Cure fraction, Kaplan-Meier plateau: " .. height
+  end
   local advice = test.verdict == "no cure"
       and " Fit a model without cure: the option is nocure, or cure = false in Lua."
     or ""
