@@ -24,6 +24,6 @@ return function(test)
     text.table(evidence.families(test)),
     text.wrap(table.concat(list.concat({ evidence.headline_method(test), evidence.key(test) }, test.notes), " ")),
     text.wrap("Verdict: " .. table.concat({ evidence.verdict(test) }, " ") .. advice, "  "),
-    test.warnings[1] and text.warnings(test.warnings),
+    table.unpack(text.warnings(test.warnings)),
   }, "\n\n")
 end

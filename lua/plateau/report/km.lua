@@ -153,6 +153,6 @@ return function(km)
   sections[#sections + 1] = testable and logrank(km) or nil
   sections[#sections + 1] = km.rmst and restricted_means(km)
   sections[#sections + 1] = text.wrap(table.concat(list.concat({ words.key }, km.notes), " "))
-  sections[#sections + 1] = km.warnings[1] and text.warnings(km.warnings)
+  list.append(sections, text.warnings(km.warnings))
   return table.concat(sections, "\n\n")
 end
