@@ -8,18 +8,16 @@
 
 #include <stdint.h>
 
-typedef struct {
-    size_t n, copies;          /* the genes themselves included */
-    const pl_columns *version; /* for each copy, a column for each gene */
-    const size_t *unit;        /* of each gene, below the number of genes */
-    const size_t *order;       /* every row once */
-    uint64_t seed;
-} pl_copies;
+/* Gives each column a random key that depends on its standardized values alone. `order` has every row once. */
+pl_status pl_column_keys(pl_context *context, size_t n, const size_t *order, pl_columns columns, uint64_t seed,
+                         double *key);
 
-/* Shuffles each unit's copies by a key that depends on their standardized values alone, so the arrangement is the same
- * whichever copy is the real one. Writes the copy that takes place k of gene j to arranged[j * copies + k], and marks
- * the units that have two copies that are equal up to rounding. */
-pl_status pl_shuffle_copies(pl_context *context, const pl_copies *data, size_t *arranged, bool *undecidable);
+/* Shuffles each unit's copies by their keys, so the arrangement is the same whichever copy is the real one. `keys` has
+ * a column for each copy, the genes themselves included, and a row for each gene, whose unit is below their number.
+ * Writes the copy that takes place k of gene j to arranged[j * copies + k], and marks the units that have two copies
+ * that are equal up to rounding. */
+pl_status pl_shuffle_copies(pl_context *context, size_t genes, pl_columns keys, const size_t *unit, size_t *arranged,
+                            bool *undecidable);
 
 /* What a fit made of some shuffled columns. Column c * genes + j is copy c of gene j, and copy 0 is the real one. */
 typedef struct {

@@ -74,9 +74,16 @@ pl_status pl_sampler_with_copies(pl_context *context, pl_arena *arena, const pl_
 
 pl_knockoff_facts pl_sampler_facts(const pl_sampler *sampler);
 
-/* Writes copy c of column j, on the column's own scale, to the n values at knockoff[c][j]. */
-pl_status pl_sampler_draw(pl_context *context, const pl_sampler *sampler, uint64_t seed,
-                          double *const *const *knockoff);
+/* A set of jointly exchangeable copies, which are written one at a time so that they can share their memory. */
+typedef struct pl_drawing pl_drawing;
+
+/* The drawing lies in the arena, takes half the memory of the columns, and needs the sampler for as long as it lasts.
+ */
+pl_status pl_sampler_begin(pl_context *context, pl_arena *arena, const pl_sampler *sampler, uint64_t seed,
+                           pl_drawing **drawing);
+
+/* Writes the next copy of column j, on the column's own scale, to the n values at knockoff[j]. */
+pl_status pl_sampler_next(pl_context *context, pl_drawing *drawing, double *const *knockoff);
 
 /* Ways in which a column may stand out from a poor knockoff. */
 typedef enum {

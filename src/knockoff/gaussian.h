@@ -38,7 +38,7 @@ pl_status pl_shrinkage_fit(pl_context *context, pl_arena *arena, const pl_layout
 
 /* These replace at most PL_LANES rows of residuals, in each of the p columns, by their shifts. noise has p
  * entries of standard normals, and then PL_SHIFT_WORK times p of working memory. */
-void pl_sparse_shift_rows(const pl_range *rows, const pl_sparse_model *model, pl_lanes *noise, double *const *column);
+void pl_sparse_shift_rows(const pl_range *rows, const pl_sparse_model *model, pl_lanes *noise, const pl_floats *matrix);
 pl_status pl_shrinkage_shift_rows(const pl_range *rows, const pl_shrinkage_model *model, pl_lanes *noise,
                                   double *const *column);
 
@@ -52,11 +52,20 @@ typedef struct {
     pl_shrinkage_model shrinkage;
 } pl_gaussian;
 
-/* As pl_sampler_draw. */
-pl_status pl_gaussian_draw(pl_context *context, const pl_gaussian *model, uint64_t seed,
-                           double *const *const *knockoff);
+/* A draw under way. */
+typedef struct {
+    const pl_gaussian *model;
+    uint64_t seed;
+    size_t done, copies;
+    pl_floats shift; /* by place: the mean shift of the copies still to come */
+} pl_gaussian_drawing;
 
-/* The same for the first copy alone. */
+/* These two are as pl_sampler_begin and pl_sampler_next. */
+pl_status pl_gaussian_begin(pl_context *context, pl_arena *arena, const pl_gaussian *model, uint64_t seed,
+                            pl_gaussian_drawing *drawing);
+pl_status pl_gaussian_next(pl_context *context, pl_gaussian_drawing *drawing, double *const *knockoff);
+
+/* Both, for the first copy alone. */
 pl_status pl_gaussian_draw_first(pl_context *context, const pl_gaussian *model, uint64_t seed, double *const *knockoff);
 
 /* Writes what each column's knockoff is on average. */

@@ -150,20 +150,33 @@ pl_knockoff_facts pl_sampler_facts(const pl_sampler *sampler) {
     return sampler->facts;
 }
 
-pl_status pl_sampler_draw(pl_context *context, const pl_sampler *sampler, uint64_t seed,
-                          double *const *const *knockoff) {
-    size_t copies = sampler->gaussian.copies;
+struct pl_drawing {
+    const pl_sampler *sampler;
+    pl_gaussian_drawing gaussian;
+};
+
+pl_status pl_sampler_begin(pl_context *context, pl_arena *arena, const pl_sampler *sampler, uint64_t seed,
+                           pl_drawing **drawing) {
+    pl_drawing *begun = PL_NEW(arena, pl_drawing, 1);
+    if (!begun)
+        return pl_out_of_memory(context);
+    begun->sampler = sampler;
+    pl_status status = pl_gaussian_begin(context, arena, &sampler->gaussian, seed, &begun->gaussian);
+    *drawing = status == PL_OK ? begun : NULL;
+    return status;
+}
+
+pl_status pl_sampler_next(pl_context *context, pl_drawing *drawing, double *const *knockoff) {
+    const pl_sampler *sampler = drawing->sampler;
     pl_stage stage = {.job = context};
     pl_status status =
-        pl_gaussian_draw(pl_stage_until(&stage, sampler->copula.score ? 0.3 : 1), &sampler->gaussian, seed, knockoff);
-    for (size_t c = 0; status == PL_OK && c < copies; c++) {
-        pl_context *step = pl_stage_until(&stage, stage.to + (1 - stage.to) / (double)(copies - c));
-        if (sampler->machine.facts.steps > 0)
-            status = pl_machine_correct(step, &sampler->machine, knockoff[c]);
-        if (status == PL_OK && sampler->grouping.group)
-            status = pl_groups_restore(step, &sampler->grouping, knockoff[c]);
-        if (status == PL_OK && sampler->copula.score)
-            status = pl_copula_restore(step, &sampler->copula, knockoff[c]);
-    }
+        pl_gaussian_next(pl_stage_until(&stage, sampler->copula.score ? 0.2 : 1), &drawing->gaussian, knockoff);
+    pl_context *rest = status == PL_OK ? pl_stage_until(&stage, 1) : NULL;
+    if (status == PL_OK && sampler->machine.facts.steps > 0)
+        status = pl_machine_correct(rest, &sampler->machine, knockoff);
+    if (status == PL_OK && sampler->grouping.group)
+        status = pl_groups_restore(rest, &sampler->grouping, knockoff);
+    if (status == PL_OK && sampler->copula.score)
+        status = pl_copula_restore(rest, &sampler->copula, knockoff);
     return pl_stage_end(&stage, status);
 }

@@ -95,26 +95,26 @@ PL_INLINE pl_lanes *apply_root(const pl_sparse_model *model, pl_lanes *noise, pl
 }
 
 PL_VECTORIZED void pl_sparse_shift_rows(const pl_range *rows, const pl_sparse_model *model, pl_lanes *noise,
-                                        double *const *column) {
+                                        const pl_floats *matrix) {
     enum { AHEAD = 8 };
     size_t p = model->precision.p;
     pl_lanes *innovations = noise + PL_SHIFT_WORK * p, *x = noise;
     pl_lanes *coloured = apply_root(model, noise, innovations);
     for (size_t j = 0; j < p; j++) {
-        const double *residual = column[j] + rows->first;
-        pl_prefetch(column[pl_smaller(j + AHEAD, p - 1)] + rows->first, rows->count * sizeof(double));
+        const float *residual = pl_floats_column(matrix, j) + rows->first;
+        pl_prefetch(pl_floats_column(matrix, pl_smaller(j + AHEAD, p - 1)) + rows->first, sizeof(pl_lanes));
         float factor = 1 / model->weight[j];
 #pragma omp simd
         for (size_t i = 0; i < rows->count; i++)
-            x[j][i] = factor * (float)residual[i];
+            x[j][i] = factor * residual[i];
     }
     pl_innovations(&model->precision, 0, p, model->weight, x, innovations);
     for (size_t j = 0; j < p; j++) {
-        pl_prefetch(column[pl_smaller(j + AHEAD, p - 1)] + rows->first, rows->count * sizeof(double));
+        pl_prefetch(pl_floats_column(matrix, pl_smaller(j + AHEAD, p - 1)) + rows->first, sizeof(pl_lanes));
         pl_lanes shift = {0};
         pl_lanes_add(shift, (1 + 1 / (float)model->copies) * model->weight[j], coloured[j]);
         pl_add_product(&model->precision, innovations, j, (float)-model->s[j], shift);
-        double *out = column[j] + rows->first;
+        float *out = pl_floats_column(matrix, j) + rows->first;
 #pragma omp simd
         for (size_t i = 0; i < rows->count; i++)
             out[i] = shift[i];

@@ -9,7 +9,7 @@
 #include "base/simd.h"
 #include "base/sizes.h"
 #include "posterior/posterior_data.h"
-#include "posterior/posterior_prior.h"
+#include "posterior/posterior_visits.h"
 
 #include <gsl/gsl_sort_float.h>
 #include <math.h>
@@ -19,7 +19,8 @@ enum {
     FEWEST_SWEEPS = 4,
     MOST_SWEEPS = 32,
     GENES_A_SWEEP = 500,
-    GENES_A_POLL = 4096,
+    GENES_A_BLOCK = 128, /* both parts visit them while their columns are in the cache */
+    BLOCKS_A_POLL = 32,
     FULL_SCAN_INTERVAL = 4
 };
 enum { FEWEST_WARM_ROUNDS = 3, MOST_WARM_ROUNDS = 30, ASIDE_INTERVAL = 4 };
@@ -32,23 +33,6 @@ static const double DORMANT = 0.25; /* times the mean probability of a gene */
 static const double WARM_SHAPE = 1.5;
 
 static const double INTERCEPT_SD[PL_PARTS] = {3, 10}, FORCED_SD = 2, BASELINE_SD = 20, LAW_SD = 2;
-
-typedef struct {
-    term_value value;
-    float chance; /* summed over all visits, the warm-up's included */
-    uint32_t visits, tallied_visits;
-    bool unmasked; /* its copies are all one column */
-} gene_state;
-
-typedef struct {
-    term_value intercept, *forced;
-    gene_state *gene;
-    float *average, dormant_below; /* each gene's probability */
-    size_t *likely, likely_count;
-    effect_totals totals;
-    model_term prior;
-    float *probability, *effect; /* summed over the tallied visits */
-} part_state;
 
 typedef struct {
     size_t sweeps;
@@ -85,6 +69,9 @@ static residual_sums new_sums(pl_arena *arena, size_t rows) {
     return (residual_sums){.residual = {PL_NEW(arena, double, rows), PL_NEW(arena, double, rows)}};
 }
 
+/* A sweep jumps between genes, and would spend half its time waiting for columns that are not prefetched. */
+enum { CACHED_VALUES = 1 << 22, MOST_FETCHED = 2048 };
+
 static chain_state *new_chain(pl_arena *arena, const sampler *job) {
     const packed_problem *data = &job->data;
     size_t copies = job->settings->copies, absences = job->settings->absences;
@@ -97,13 +84,16 @@ static chain_state *new_chain(pl_arena *arena, const sampler *job) {
                            .working = PL_NEW(arena, float, data->rows)};
     for (int k = 0; k < PL_PARTS; k++) {
         size_t genes = data->part[k].genes;
-        chain->part[k] = (part_state){.forced = PL_NEW(arena, term_value, data->part[k].forced_count),
-                                      .gene = PL_NEW(arena, gene_state, genes),
-                                      .average = PL_NEW(arena, float, genes),
-                                      .likely = PL_NEW(arena, size_t, genes),
-                                      .prior = {.part = k, .copies = copies},
-                                      .probability = PL_NEW(arena, float, genes *copies),
-                                      .effect = PL_NEW(arena, float, genes *copies)};
+        chain->part[k] = (part_state){
+            .column = data->part[k].candidates,
+            .fetched = genes * copies * data->rows > CACHED_VALUES ? pl_smaller(data->rows, MOST_FETCHED) : 0,
+            .forced = PL_NEW(arena, term_value, data->part[k].forced_count),
+            .gene = PL_NEW(arena, gene_state, genes),
+            .average = PL_NEW(arena, float, genes),
+            .likely = PL_NEW(arena, size_t, genes),
+            .prior = {.part = k, .copies = copies},
+            .probability = PL_NEW(arena, float, genes *copies),
+            .effect = PL_NEW(arena, float, genes *copies)};
     }
     chain->all = new_sums(arena, data->rows);
     chain->present = PL_NEW(arena, residual_sums, absences);
@@ -147,7 +137,7 @@ static pl_status start_chain(pl_context *context, pl_arena *arena, const packed_
 
 static void move_fixed(walker *walk, int part, const pl_packed_column *column, double sd, term_value *value) {
     model_term term = {.part = part, .column = column, .copies = 1, .precision = (float)(1 / (sd * sd))};
-    pl_walker_move(walk, &term, value, NULL, NULL);
+    pl_walker_move(walk, &term, pl_walker_start(walk), value, NULL, NULL);
 }
 
 static void move_all_but_genes(const sampler *job, chain_state *chain) {
@@ -162,25 +152,6 @@ static void move_all_but_genes(const sampler *job, chain_state *chain) {
     }
     for (size_t k = 1; k < data->clock.size && !chain->shape_held; k++)
         pl_walker_move_baseline(&chain->walk, k, k < data->clock.own ? BASELINE_SD : LAW_SD);
-}
-
-static void move_gene(const sampler *job, chain_state *chain, int k, size_t j) {
-    part_state *part = &chain->part[k];
-    gene_state *gene = &part->gene[j];
-    term_value before = gene->value;
-    size_t first = j * part->prior.copies;
-    bool tallied = !chain->walk.warming;
-    model_term term = part->prior;
-    term.column = &job->data.part[k].candidates[first];
-    if (gene->unmasked) {
-        term.odds *= (float)term.copies;
-        term.copies = 1;
-    }
-    gene->chance += pl_walker_move(&chain->walk, &term, &gene->value, tallied ? part->probability + first : NULL,
-                                   part->effect + first);
-    gene->visits++;
-    gene->tallied_visits += tallied;
-    pl_replace_effect(&part->totals, before, gene->value);
 }
 
 /* As many as are usually in, and more for a larger pool. */
@@ -204,36 +175,17 @@ static bool is_full_scan(const sampler *job, size_t round) {
     return round == 0 || (round + FULL_SCAN_INTERVAL - job->warm_up % FULL_SCAN_INTERVAL) % FULL_SCAN_INTERVAL == 0;
 }
 
-static bool is_due(const sampler *job, const chain_state *chain, int k, size_t j, size_t round) {
-    const part_state *part = &chain->part[k];
-    return j < job->data.part[k].genes && (is_full_scan(job, round) || (!job->settings->candidates[k].aside &&
-                                                                        part->average[j] >= part->dormant_below));
-}
-
-static size_t next_due(const sampler *job, const chain_state *chain, size_t j, size_t end, size_t round) {
-    while (j < end && !is_due(job, chain, PL_INCIDENCE, j, round) && !is_due(job, chain, PL_LATENCY, j, round))
-        j++;
-    return j;
-}
-
-/* A sweep jumps between genes, and would otherwise spend half its time waiting for each one's columns. */
-PL_INLINE void prefetch_gene(const sampler *job, int k, size_t j) {
-    enum { MOST_BYTES = 8192, CACHED_VALUES = 1 << 22 };
-    const packed_part *part = &job->data.part[k];
-    if (j >= part->genes || job->settings->candidates[k].count * job->data.rows <= CACHED_VALUES)
+/* Visits the genes that are due among at most GENES_A_BLOCK. */
+static void visit_block(const sampler *job, chain_state *chain, int k, size_t first, size_t end, bool full_scan) {
+    part_state *part = &chain->part[k];
+    if (job->settings->candidates[k].aside && !full_scan)
         return;
-    size_t copies = job->settings->copies, bytes = pl_smaller(job->data.rows, MOST_BYTES / copies);
-    for (size_t c = 0; c < copies; c++)
-        pl_prefetch(part->candidates[j * copies + c].value, bytes);
-}
-
-static void move_likely(const sampler *job, chain_state *chain, int k) {
-    const part_state *part = &chain->part[k];
-    for (size_t i = 0; i < part->likely_count; i++) {
-        if (i + 1 < part->likely_count)
-            prefetch_gene(job, k, part->likely[i + 1]);
-        move_gene(job, chain, k, part->likely[i]);
+    size_t due[GENES_A_BLOCK], count = 0;
+    for (size_t j = first; j < pl_smaller(end, job->data.part[k].genes); j++) {
+        due[count] = j;
+        count += full_scan | (part->average[j] >= part->dormant_below);
     }
+    pl_visit_genes(&chain->walk, part, count, due);
 }
 
 PL_VECTORIZED static void add_residuals(const walker *walk, residual_sums *sums) {
@@ -264,18 +216,15 @@ static pl_status run_sweep(pl_context *context, const sampler *job, chain_state 
     size_t genes = most_genes(&job->data), first = genes * slice / job->sweeps, end = genes * (slice + 1) / job->sweeps;
     double done = (double)round / (double)(job->warm_up + job->settings->rounds);
     move_all_but_genes(job, chain);
-    for (size_t j = next_due(job, chain, first, end, round), next, visited = 0; j < end; j = next) {
-        next = next_due(job, chain, j + 1, end, round);
-        prefetch_gene(job, next < job->data.part[PL_LATENCY].genes ? PL_LATENCY : PL_INCIDENCE, next);
-        for (int k = 0; k < PL_PARTS; k++) /* both at once, while the gene's columns are in the cache */
-            if (is_due(job, chain, k, j, round))
-                move_gene(job, chain, k, j);
-        if (++visited % GENES_A_POLL == 0 && pl_progress(context, done) != PL_OK)
+    for (size_t j = first, blocks = 1; j < end; j += GENES_A_BLOCK, blocks++) {
+        for (int k = 0; k < PL_PARTS; k++)
+            visit_block(job, chain, k, j, pl_smaller(j + GENES_A_BLOCK, end), is_full_scan(job, round));
+        if (blocks % BLOCKS_A_POLL == 0 && pl_progress(context, done) != PL_OK)
             return PL_CANCELLED;
     }
     for (int k = 0; k < PL_PARTS; k++)
         if (!job->settings->candidates[k].aside || slice % ASIDE_INTERVAL == 0)
-            move_likely(job, chain, k);
+            pl_visit_genes(&chain->walk, &chain->part[k], chain->part[k].likely_count, chain->part[k].likely);
     if (job->settings->absences > 0 && !chain->walk.warming)
         tally_residuals(job->settings, chain);
     return pl_progress(context, done);

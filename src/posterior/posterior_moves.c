@@ -9,6 +9,7 @@
 
 /* Copies are weighed this many at a time, in one vector. */
 enum { COPY_BLOCK = 8, COPY_ROOM = (PL_MOST_COPIES + COPY_BLOCK - 1) / COPY_BLOCK * COPY_BLOCK };
+enum { DOTS_AT_ONCE = 4 };
 
 /* The quadratic approximation, as a function of the term's coefficient b on copy c: slope[c] b - curvature[c] b^2/2. */
 typedef struct {
@@ -92,16 +93,41 @@ PL_INLINE void round_slopes(size_t rows, const float *slope, const float *curvat
     *rounded = (rounded_rows){out, step, sum_lanes(curvatures), false};
 }
 
-PL_AUTOVECTORIZED static void multiply_rounded(size_t rows, const rounded_rows *rounded, const model_term *term,
-                                               float *slope) {
-    const int16_t *by = rounded->slope;
-    for (size_t c = 0; c < term->copies; c++) {
-        const int8_t *x = term->column[c].value;
-        int32_t sum = 0;
-        for (size_t i = 0; i < rows / ROW_BLOCK * ROW_BLOCK; i++)
-            sum += (int16_t)x[i] * by[i];
-        slope[c] = (float)sum * rounded->step * term->column[c].scale;
+/* The products of the slopes with each column, in whole sets of DOTS_AT_ONCE. Meanwhile as many others are prefetched.
+ */
+PL_AUTOVECTORIZED static void multiply_rounded(size_t rows, const int16_t *by, size_t count, const int8_t *const *x,
+                                               const int8_t *const *upcoming, size_t fetched, int32_t *product) {
+    for (size_t c = 0; c < count; c += DOTS_AT_ONCE, x += DOTS_AT_ONCE) {
+        for (size_t k = 0; fetched > 0 && k < DOTS_AT_ONCE; k++)
+            pl_prefetch(upcoming[c + k], fetched);
+        int32_t first = 0, second = 0, third = 0, fourth = 0;
+        for (size_t i = 0; i < rows / ROW_BLOCK * ROW_BLOCK; i++) {
+            first += (int16_t)x[0][i] * by[i];
+            second += (int16_t)x[1][i] * by[i];
+            third += (int16_t)x[2][i] * by[i];
+            fourth += (int16_t)x[3][i] * by[i];
+        }
+        product[c] = first, product[c + 1] = second, product[c + 2] = third, product[c + 3] = fourth;
     }
+}
+
+PL_INLINE const rounded_rows *rounded_slopes(size_t rows, row_state *state, int part) {
+    if (state->rounded[part].stale)
+        round_slopes(rows, state->exact.slope[part], state->exact.curvature[part], &state->rounded[part]);
+    return &state->rounded[part];
+}
+
+/* Returns the curvature that goes with these slopes. */
+PL_INLINE float expand_roughly(size_t rows, row_state *state, const model_term *term, float *slope) {
+    const rounded_rows *rounded = rounded_slopes(rows, state, term->part);
+    const int8_t *x[COPY_ROOM] = {0};
+    int32_t product[COPY_ROOM];
+    for (size_t c = 0; c < pl_round_up(term->copies, DOTS_AT_ONCE); c++)
+        x[c] = term->column[c < term->copies ? c : 0].value;
+    multiply_rounded(rows, rounded->slope, term->copies, x, x, 0, product);
+    for (size_t c = 0; c < term->copies; c++)
+        slope[c] = (float)product[c] * rounded->step * term->column[c].scale;
+    return rounded->curvature;
 }
 
 /* The slope and curvature along each copy, with the term's present contribution taken out to first order. A gene that
@@ -109,12 +135,10 @@ PL_AUTOVECTORIZED static void multiply_rounded(size_t rows, const rounded_rows *
 PL_INLINE void expand(const walker *walk, row_state *state, const model_term *term, term_value value, float damping,
                       proposal *out) {
     const float *slope = state->exact.slope[term->part], *curvature = state->exact.curvature[term->part];
-    rounded_rows *rounded = &state->rounded[term->part];
     size_t rows = walk->rows;
+    float rough = 0;
     if (value.copy == TERM_OUT) {
-        if (rounded->stale)
-            round_slopes(rows, slope, curvature, rounded);
-        multiply_rounded(rows, rounded, term, out->slope);
+        rough = expand_roughly(rows, state, term, out->slope);
     } else {
         const pl_packed_column *own = &term->column[value.copy];
         float step = damping * value.coefficient * own->scale, *working = walk->working;
@@ -123,12 +147,11 @@ PL_INLINE void expand(const walker *walk, row_state *state, const model_term *te
             working[i] = slope[i] + step * curvature[i] * (float)own->value[i];
         slope = working;
     }
-    float rough_below = value.copy == TERM_OUT ? term->hopeless * rounded->curvature : 0;
     for (size_t c = 0; c < term->copies; c++) {
         float scale = term->column[c].scale;
         out->weight[c] = term->odds == 0 ? 1 : scale > 0 ? term->odds : 0;
-        if (out->slope[c] * out->slope[c] < rough_below) {
-            out->curvature[c] = damping * rounded->curvature;
+        if (out->slope[c] * out->slope[c] < term->hopeless * rough) {
+            out->curvature[c] = damping * rough;
             continue;
         }
         const int8_t *x = term->column[c].value;
@@ -146,18 +169,47 @@ PL_INLINE void expand(const walker *walk, row_state *state, const model_term *te
     }
 }
 
-/* Turns each copy's prior weight into its weight given the data, by integrating the coefficient out. */
+/* One copy, with its coefficient integrated out. Its Bayes factor is share * exp(height). */
+typedef struct {
+    float mean, against, share, height;
+} copy_evidence;
+
+PL_INLINE copy_evidence integrate(float centre, float precision, float slope, float curvature) {
+    float lean = centre * precision, variance = 1 / (curvature + precision), steep = fabsf(slope);
+    float against = pl_expf(clamp(-2 * steep * lean * variance, -60, 0));
+    return (copy_evidence){copysignf(steep + lean * (1 - against) / (1 + against), slope) * variance, against,
+                           sqrtf(precision * variance) * (1 + against) / 2,
+                           ((steep + lean) * (steep + lean) * variance - lean * centre) / 2};
+}
+
+PL_VECTORIZED void pl_walker_weigh(walker *walk, const model_term *prior, size_t fetched, column_batch *batch) {
+    const rounded_rows *rounded = rounded_slopes(walk->rows, &walk->current, prior->part);
+    int32_t product[BATCH_LANES] = {0};
+    multiply_rounded(walk->rows, rounded->slope, batch->lanes, batch->value, batch->upcoming, fetched, product);
+    float step = rounded->step, curvature = rounded->curvature, bound = prior->hopeless * curvature;
+    float centre = prior->centre, precision = prior->precision;
+#pragma omp simd
+    for (size_t c = 0; c < BATCH_LANES; c++) {
+        float slope = (float)product[c] * step * batch->scale[c];
+        const copy_evidence copy = integrate(centre, precision, slope, curvature);
+        float weight = batch->weight[c] * (copy.share * pl_expf(clamp(copy.height, -50, 50)));
+        batch->weight[c] = slope * slope < bound ? weight : INFINITY;
+        batch->mean[c] = copy.mean;
+    }
+}
+
+/* Turns each copy's prior weight into its weight given the data. */
 PL_INLINE void weigh_copies(const model_term *term, size_t lanes, proposal *out) {
     static const float HIGHEST_UNSCALED = 50;
-    float height[COPY_ROOM], share[COPY_ROOM], precision = term->precision, lean = term->centre * precision;
+    float height[COPY_ROOM], share[COPY_ROOM], precision = term->precision, centre = term->centre;
     int tall = 0;
 #pragma omp simd simdlen(COPY_BLOCK) reduction(| : tall)
     for (size_t c = 0; c < lanes; c++) {
-        float variance = 1 / (out->curvature[c] + precision), steep = fabsf(out->slope[c]);
-        float against = out->against[c] = pl_expf(clamp(-2 * steep * lean * variance, -60, 0));
-        out->mean[c] = copysignf(steep + lean * (1 - against) / (1 + against), out->slope[c]) * variance;
-        height[c] = ((steep + lean) * (steep + lean) * variance - lean * term->centre) / 2;
-        share[c] = sqrtf(precision * variance) * (1 + against) / 2;
+        const copy_evidence copy = integrate(centre, precision, out->slope[c], out->curvature[c]);
+        out->against[c] = copy.against;
+        out->mean[c] = copy.mean;
+        height[c] = copy.height;
+        share[c] = copy.share;
         tall |= height[c] > HIGHEST_UNSCALED;
     }
     float scale = 0;
@@ -185,8 +237,8 @@ PL_VECTORIZED static void propose(const walker *walk, row_state *state, const mo
         weigh_copies(term, COPY_ROOM, out);
 }
 
-static term_value draw(walker *walk, const model_term *term, const proposal *from) {
-    double left = pl_uniform(&walk->rng) * from->total;
+static term_value draw(walker *walk, const model_term *term, const proposal *from, double choice) {
+    double left = choice * from->total;
     if (term->odds > 0 && left >= from->weight_in)
         return (term_value){.copy = TERM_OUT};
     size_t c = 0;
@@ -265,12 +317,18 @@ void pl_walker_move_baseline(walker *walk, size_t k, double prior_sd) {
     }
 }
 
-float pl_walker_move(walker *walk, const model_term *term, term_value *value, float *probability, float *effect) {
+move_start pl_walker_start(walker *walk) {
     float damping = draw_damping(walk);
+    return (move_start){damping, pl_uniform(&walk->rng)};
+}
+
+float pl_walker_move(walker *walk, const model_term *term, move_start start, term_value *value, float *probability,
+                     float *effect) {
+    float damping = start.damping;
     proposal forward;
     term_value now = *value;
     propose(walk, &walk->current, term, now, damping, &forward);
-    term_value next = draw(walk, term, &forward);
+    term_value next = draw(walk, term, &forward, start.choice);
     double accepted = 1;
     if (now.copy != TERM_OUT || next.copy != TERM_OUT) {
         accepted = acceptance(walk, term, now, next, damping, &forward);

@@ -56,8 +56,32 @@ void pl_walker_shift(walker *walk, int part, const pl_packed_column *column, dou
 /* Updates theta[k], whose prior is normal around zero. */
 void pl_walker_move_baseline(walker *walk, size_t k, double prior_sd);
 
+/* Columns of genes that are out. Nearly every such gene proposes to stay out, so several are weighed at one state. */
+enum { BATCH_LANES = 32 };
+
+typedef struct {
+    size_t lanes;
+    const int8_t *value[BATCH_LANES];    /* all can be read, even beyond the lanes */
+    const int8_t *upcoming[BATCH_LANES]; /* likewise: the columns to prefetch */
+    float scale[BATCH_LANES];
+    float weight[BATCH_LANES]; /* a copy's prior odds, which become the proposal's; infinite unless it is hopeless */
+    float mean[BATCH_LANES];   /* of its coefficient */
+} column_batch;
+
+/* Finds the weights that pl_walker_move would, without damping. `fetched` is how many bytes of a column to prefetch. */
+void pl_walker_weigh(walker *walk, const model_term *prior, size_t fetched, column_batch *batch);
+
+/* The random numbers that start a move. */
+typedef struct {
+    float damping; /* multiplies the curvature */
+    double choice; /* uniform: it picks a copy if its product with 1 + the weights lies below the weights */
+} move_start;
+
+move_start pl_walker_start(walker *walk);
+
 /* Updates one term. Unless they are NULL, adds to `probability` and `effect`, for each copy, an unbiased estimate of
  * the indicator and of the coefficient after the move. Returns the approximate probability that the term is in. */
-float pl_walker_move(walker *walk, const model_term *term, term_value *value, float *probability, float *effect);
+float pl_walker_move(walker *walk, const model_term *term, move_start start, term_value *value, float *probability,
+                     float *effect);
 
 #endif

@@ -10,9 +10,10 @@
 static const double SAME = 1e-8;
 
 typedef struct {
-    const pl_copies *data;
+    size_t n;
+    pl_columns columns;
     const double *weight; /* of each row */
-    double *key;          /* of each copy of each gene */
+    double *key;          /* of each column */
 } keying;
 
 PL_VECTORIZED static double project(size_t n, const double *x, const double *weight) {
@@ -26,10 +27,26 @@ PL_VECTORIZED static double project(size_t n, const double *x, const double *wei
 
 static pl_status key_range(const pl_range *range, const void *data) {
     const keying *job = data;
-    for (size_t c = 0; c < job->data->copies; c++)
-        for (size_t j = range->first; j < range->first + range->count; j++)
-            job->key[j * job->data->copies + c] = project(job->data->n, job->data->version[c].column[j], job->weight);
+    for (size_t j = range->first; j < range->first + range->count; j++)
+        job->key[j] = project(job->n, job->columns.column[j], job->weight);
     return PL_OK;
+}
+
+pl_status pl_column_keys(pl_context *context, size_t n, const size_t *order, pl_columns columns, uint64_t seed,
+                         double *key) {
+    enum { COLUMNS_A_TASK = 2048 };
+    pl_arena arena = {0};
+    double *weight = PL_NEW(&arena, double, n);
+    if (!weight)
+        return pl_out_of_memory(context);
+    pl_rng rng;
+    pl_rng_open(&rng, seed, 0);
+    for (size_t i = 0; i < n; i++)
+        weight[order[i]] = pl_normal(&rng);
+    pl_status status =
+        pl_for_ranges(context, columns.count, COLUMNS_A_TASK, key_range, &(keying){n, columns, weight, key});
+    pl_arena_free(&arena);
+    return status;
 }
 
 /* Sorts by insertion, and says whether two keys are the same. */
@@ -46,25 +63,20 @@ static bool arrange(size_t copies, const double *key, size_t *arranged) {
     return same;
 }
 
-pl_status pl_shuffle_copies(pl_context *context, const pl_copies *data, size_t *arranged, bool *undecidable) {
-    enum { GENES_A_TASK = 1024 };
-    size_t genes = data->version[0].count, copies = data->copies;
+pl_status pl_shuffle_copies(pl_context *context, size_t genes, pl_columns keys, const size_t *unit, size_t *arranged,
+                            bool *undecidable) {
+    size_t copies = keys.count;
     pl_arena arena = {0};
-    double *weight = PL_NEW(&arena, double, data->n), *unit_key = PL_NEW(&arena, double, (genes * copies));
-    keying job = {data, weight, PL_NEW(&arena, double, (genes * copies))};
-    pl_rng rng;
-    pl_rng_open(&rng, data->seed, 0);
-    for (size_t i = 0; weight && i < data->n; i++)
-        weight[data->order[i]] = pl_normal(&rng);
-    pl_status status =
-        arena.failed ? pl_out_of_memory(context) : pl_for_ranges(context, genes, GENES_A_TASK, key_range, &job);
-    for (size_t j = 0; status == PL_OK && j < genes; j++)
+    double *unit_key = PL_NEW(&arena, double, (genes * copies));
+    if (!unit_key)
+        return pl_out_of_memory(context);
+    for (size_t j = 0; j < genes; j++)
         for (size_t c = 0; c < copies; c++)
-            unit_key[data->unit[j] * copies + c] += job.key[j * copies + c];
-    for (size_t j = 0; status == PL_OK && j < genes; j++)
-        undecidable[data->unit[j]] = arrange(copies, unit_key + data->unit[j] * copies, arranged + j * copies);
+            unit_key[unit[j] * copies + c] += keys.column[c][j];
+    for (size_t j = 0; j < genes; j++)
+        undecidable[unit[j]] = arrange(copies, unit_key + unit[j] * copies, arranged + j * copies);
     pl_arena_free(&arena);
-    return status;
+    return PL_OK;
 }
 
 void pl_unshuffle(const pl_shuffled_weights *weights, const pl_evidence *evidence) {

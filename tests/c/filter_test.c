@@ -37,11 +37,17 @@ typedef struct {
 static pl_status shuffle(pl_context *context, pl_arena *arena, void *data) {
     (void)arena;
     shuffling *job = data;
-    pl_columns version[COPIES];
-    for (size_t c = 0; c < COPIES; c++)
-        version[c] = (pl_columns){GENES, COLUMNS[(job->first + c) % COPIES]};
-    pl_copies copies = {ROWS, COPIES, version, (size_t[]){0, 0, 1}, (size_t[]){0, 1, 2, 3}, 1};
-    return pl_shuffle_copies(context, &copies, job->arranged, job->undecidable);
+    double key[COPIES][GENES];
+    const double *keys[COPIES];
+    for (size_t c = 0; c < COPIES; c++) {
+        pl_columns version = {GENES, COLUMNS[(job->first + c) % COPIES]};
+        pl_status status = pl_column_keys(context, ROWS, (size_t[]){0, 1, 2, 3}, version, 1, key[c]);
+        if (status != PL_OK)
+            return status;
+        keys[c] = key[c];
+    }
+    return pl_shuffle_copies(context, GENES, (pl_columns){COPIES, keys}, (size_t[]){0, 0, 1}, job->arranged,
+                             job->undecidable);
 }
 
 static void the_shuffle_is_the_same_whichever_copy_is_real(void) {

@@ -18,9 +18,11 @@ static pl_status fit(pl_context *context, pl_arena *arena, void *data) {
 }
 
 static pl_status draw_and_diagnose(pl_context *context, pl_arena *arena, void *data) {
-    (void)arena;
     const example *job = data;
-    pl_status status = pl_sampler_draw(context, job->sampler, 1, (double *const *const *)job->copy);
+    pl_drawing *drawing;
+    pl_status status = pl_sampler_begin(context, arena, job->sampler, 1, &drawing);
+    for (size_t c = 0; status == PL_OK && c < job->settings.copies; c++)
+        status = pl_sampler_next(context, drawing, job->copy[c]);
     pl_columns knockoffs = {job->data.columns.count, (const double *const *)job->copy[0]};
     double correlation[WIDE];
     pl_swap_test test[PL_SWAP_FEATURES];

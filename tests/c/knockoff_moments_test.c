@@ -38,19 +38,22 @@ static double *dense_precision(const pl_precision *precision) {
 static double *map_of(const pl_gaussian *model, bool of_noise) {
     size_t p = model->layout.p;
     double **column = pl_new_columns(&arena, p, p);
+    pl_floats narrow = pl_floats_new(&arena, p, p);
     for (size_t first = 0; first < p; first += PL_LANES) {
         pl_range rows = {&context, &arena, first, pl_smaller(PL_LANES, p - first)};
         pl_lanes *noise = PL_NEW(&arena, pl_lanes, (1 + PL_SHIFT_WORK) * p);
-        CHECK(column && noise);
+        CHECK(column && noise && narrow.value);
         for (size_t i = 0; i < rows.count; i++) {
             noise[first + i][i] = of_noise;
-            column[first + i][first + i] = !of_noise;
+            column[first + i][first + i] = pl_floats_column(&narrow, first + i)[first + i] = !of_noise;
         }
         if (model->sparse.s)
-            pl_sparse_shift_rows(&rows, &model->sparse, noise, column);
+            pl_sparse_shift_rows(&rows, &model->sparse, noise, &narrow);
         else
             CHECK(pl_shrinkage_shift_rows(&rows, &model->shrinkage, noise, column) == PL_OK);
     }
+    for (size_t at = 0; model->sparse.s && at < p * p; at++)
+        column[0][at] = pl_floats_column(&narrow, at / p)[at % p];
     return column[0];
 }
 
@@ -159,9 +162,12 @@ static void copies_are_jointly_exchangeable(void) {
     enum { N = 40000, P = 5, COPIES = 3 };
     pl_gaussian model = sparse_model(chained_columns(&arena, N, P, 0.6, 0), COPIES);
     double **version[COPIES + 1] = {(double **)model.columns.column};
-    for (size_t c = 1; c <= COPIES; c++)
+    pl_gaussian_drawing drawing;
+    CHECK(pl_gaussian_begin(&context, &arena, &model, 7, &drawing) == PL_OK);
+    for (size_t c = 1; c <= COPIES; c++) {
         CHECK(version[c] = pl_new_columns(&arena, N, P));
-    CHECK(pl_gaussian_draw(&context, &model, 7, (double *const *const *)version + 1) == PL_OK);
+        CHECK(pl_gaussian_next(&context, &drawing, version[c]) == PL_OK);
+    }
     for (size_t a = 0; a < (COPIES + 1) * P; a++)
         for (size_t b = 0; b <= a; b++) {
             size_t j = model.layout.position[a % P], k = model.layout.position[b % P];

@@ -164,17 +164,17 @@ describe("the knockoff filter", function()
     end, "outside the vector")
     local two, both = { core.vector { 1, 2 } }, { 1, 2 }
     for _, case in ipairs {
-      { { two, two }, { units = { 1 }, order = { 1, 3 } }, "not between 1 and 2" },
-      { { two, {} }, { units = { 1 }, order = both }, "all its copies" },
-      { { two, two }, { units = {}, order = both }, "needs a unit" },
+      { two, { 1, 3 }, "not between 1 and 2" },
+      { {}, both, "no copies" },
     } do
       assert.error_matches(function()
-        core.shuffle_copies(case[1], options.merge(case[2], { seed = 1 }))
+        core.shuffle_copies(case[1], case[2])
       end, case[3])
     end
     local problem, part = { outcome = { time = two[1], event = core.vector { 1, 0 } } }, { candidates = { 1 } }
     local packed = { core.pack_columns(two, { order = both }) }
     local usable = { order = both, packed = packed, incidence = part, latency = part, rounds = 1, seed = 1 }
+    usable.model = { law = "extreme", baseline = "loglinear", cure = "mixture" }
     assert.equal(1, #core.posterior(problem, usable).latency.probability)
     for _, case in ipairs {
       { { order = { 1 } }, "every row" },

@@ -4,12 +4,18 @@
 ---@class plateau.core
 local core = {}
 
+---A random key for each column, which depends on its standardized values alone.
+---@param columns plateau.Vector[]
+---@param settings { order: integer[], seed: integer, threads: integer? } every row
+---@return plateau.Vector
+function core.column_keys(columns, settings) end
+
 ---Columns are numbered through the versions, one after another.
----@param versions plateau.Vector[][] the genes, then each set of knockoffs
----@param settings { units: integer[], order: integer[], seed: integer, threads: integer? } each gene's unit; every row
+---@param keys plateau.Vector[] of the genes, then of each set of knockoffs
+---@param units integer[] each gene's
 ---@return integer[] arranged each gene's columns side by side, shuffled alike within a unit
 ---@return integer[] undecidable the units that have two equal copies
-function core.shuffle_copies(versions, settings) end
+function core.shuffle_copies(keys, units) end
 
 ---@class plateau.Shuffle
 ---@field columns integer[] those that were fitted, numbered as `core.shuffle_copies` does

@@ -49,8 +49,13 @@ function core.sampler_with_copies(sampler, settings) end
 
 ---@param sampler userdata
 ---@param settings { seed: integer, threads: integer? }
----@return plateau.Vector[][] copies
-function core.draw_knockoffs(sampler, settings) end
+---@return userdata drawing close it to free its memory
+function core.begin_knockoffs(sampler, settings) end
+
+---@param drawing userdata
+---@param settings { overwrite: plateau.Vector[]?, threads: integer? } an earlier copy that nothing refers to any more
+---@return plateau.Vector[] copy
+function core.next_knockoffs(drawing, settings) end
 
 ---@param columns plateau.Vector[]
 ---@param forced plateau.Vector[]?

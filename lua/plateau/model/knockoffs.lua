@@ -1,6 +1,7 @@
 -- Knockoffs: stand-ins for the candidates that share their joint distribution but know nothing of the outcome.
 
 local core = require "plateau.core"
+local effects = require "plateau.data.effects"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
@@ -53,21 +54,38 @@ knockoffs.options = {
 
 ---@class plateau.Sampler: plateau.KnockoffFacts
 ---@field model userdata
+---@field copies integer
 ---@field threads? integer
 local Sampler = {}
 Sampler.__index = Sampler
 
+---Hands over each copy in turn, with every column on its own scale.
 ---@param seed integer
----@return plateau.Vector[][] copies copy c of column j is `copies[c][j]`, on the column's own scale
+---@param visit fun(copy: plateau.Vector[])
+---@param transient? boolean the visitor keeps no copy, so all can share one's memory
+function Sampler:each(seed, visit, transient)
+  local drawing <close>, copy = core.begin_knockoffs(self.model, { seed = seed, threads = self.threads }), nil
+  for _ = 1, self.copies do
+    copy = core.next_knockoffs(drawing, { overwrite = transient and copy or nil, threads = self.threads })
+    visit(copy)
+  end
+end
+
+---@param seed integer
+---@return plateau.Vector[][] copies copy c of column j is `copies[c][j]`
 function Sampler:draw(seed)
-  return core.draw_knockoffs(self.model, { seed = seed, threads = self.threads })
+  local copies = {}
+  self:each(seed, function(copy)
+    copies[#copies + 1] = copy
+  end)
+  return copies
 end
 
 ---@param copies integer
 ---@return plateau.Sampler sampler from the same Gaussian or copula model
 function Sampler:with_copies(copies)
   local model = core.sampler_with_copies(self.model, { copies = copies, threads = self.threads })
-  return setmetatable(options.merge(self, { model = model }), Sampler)
+  return setmetatable(options.merge(self, { model = model, copies = copies }), Sampler)
 end
 
 ---How many wild values there were, and which candidates had them.
@@ -119,7 +137,7 @@ end
 function knockoffs.sampler(columns, forced, n, settings)
   local model, sampler = core.knockoff_sampler(columns, forced, n, settings)
   ---@cast sampler plateau.Sampler
-  sampler.model, sampler.threads = model, settings.threads
+  sampler.model, sampler.copies, sampler.threads = model, settings.copies or 1, settings.threads
   return setmetatable(sampler, Sampler)
 end
 
@@ -171,16 +189,16 @@ end
 ---@return integer[] rows those that have the forced-in variables and most candidates
 ---@return plateau.Imputed
 local function choose(d, spec)
-  local forced = spec.forced and varlist.expand(d, spec.forced) or {}
-  local is_forced = list.positions(list.pluck(forced, "name"))
+  local forced = spec.forced and effects.expand(d, spec.forced) or {}
+  local forced_names = list.pluck(effects.variables(forced), "name")
+  local is_forced = list.positions(forced_names)
   local candidates = list.filter(varlist.expand(d, spec.candidates, { numeric_only = true }), function(variable)
     return not is_forced[variable.name]
   end)
   if #candidates == 0 then
     errors.raise "knockoffs: no candidate is left once the outcome, text and forced-in variables are set aside"
   end
-  local rows, imputed =
-    missing.triage(d, terms.complete_rows(d, list.pluck(forced, "name")), list.pluck(candidates, "name"))
+  local rows, imputed = missing.triage(d, terms.complete_rows(d, forced_names), list.pluck(candidates, "name"))
   if #rows == 0 then
     errors.raise "knockoffs: no row has the forced-in variables and most candidates; drop those that are mostly missing"
   end

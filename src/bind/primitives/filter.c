@@ -6,36 +6,31 @@ static const size_t *indices_field(bind_call *call, int table, const char *name,
     return bind_indices(call, -1, limit, count);
 }
 
-static pl_copies read_copies(bind_call *call) {
-    lua_State *L = call->L;
-    luaL_checktype(L, 1, LUA_TTABLE);
-    pl_copies data = {.copies = lua_rawlen(L, 1), .seed = bind_seed_field(L, 2)};
-    luaL_argcheck(L, data.copies > 0, 1, "there are no copies");
-    data.order = bind_order_field(call, 2, &data.n);
-    pl_columns *version = BIND_NEW(call, pl_columns, data.copies);
-    for (size_t c = 0; c < data.copies; c++) {
-        lua_rawgeti(L, 1, (lua_Integer)c + 1);
-        version[c] = bind_columns(call, -1, data.n);
-        luaL_argcheck(L, version[c].count == version[0].count, 1, "every gene must have all its copies");
-        lua_pop(L, 1);
-    }
-    data.version = version;
-    size_t genes;
-    data.unit = indices_field(call, 2, "units", version[0].count, &genes);
-    luaL_argcheck(L, genes == version[0].count, 2, "every gene needs a unit");
-    return data;
+static int column_keys(lua_State *L) {
+    lua_settop(L, 2);
+    bind_call *call = bind_begin(L, NULL, bind_threads_field(L, 2));
+    uint64_t seed = bind_seed_field(L, 2);
+    size_t n;
+    const size_t *order = bind_order_field(call, 2, &n);
+    pl_columns columns = bind_columns(call, 1, n);
+    bind_check(call, pl_column_keys(&call->context, n, order, columns, seed, bind_push_vector(L, columns.count)));
+    return 1;
 }
 
 static int shuffle_copies(lua_State *L) {
     lua_settop(L, 2);
-    bind_call *call = bind_begin(L, NULL, bind_threads_field(L, 2));
-    pl_copies data = read_copies(call);
-    size_t genes = data.version[0].count, *arranged = BIND_NEW(call, size_t, genes * data.copies);
+    luaL_checktype(L, 2, LUA_TTABLE);
+    bind_call *call = bind_begin(L, NULL, 1);
+    size_t genes;
+    const size_t *unit = bind_indices(call, 2, lua_rawlen(L, 2), &genes);
+    pl_columns keys = bind_columns(call, 1, genes);
+    luaL_argcheck(L, keys.count > 0, 1, "there are no copies");
+    size_t *arranged = BIND_NEW(call, size_t, genes * keys.count);
     bool *undecidable = BIND_NEW(call, bool, genes);
-    bind_check(call, pl_shuffle_copies(&call->context, &data, arranged, undecidable));
-    for (size_t at = 0; at < genes * data.copies; at++)
-        arranged[at] = arranged[at] * genes + at / data.copies;
-    bind_push_indices(L, genes * data.copies, arranged);
+    bind_check(call, pl_shuffle_copies(&call->context, genes, keys, unit, arranged, undecidable));
+    for (size_t at = 0; at < genes * keys.count; at++)
+        arranged[at] = arranged[at] * genes + at / keys.count;
+    bind_push_indices(L, genes * keys.count, arranged);
     bind_push_marked(L, genes, undecidable);
     return 2;
 }
@@ -122,10 +117,7 @@ static int averaged_filter(lua_State *L) {
     return 2;
 }
 
-const luaL_Reg bind_filter[] = {{"averaged_filter", averaged_filter},
-                                {"shuffle_copies", shuffle_copies},
-                                {"unshuffle", unshuffle},
-                                {"knockoff_statistics", knockoff_statistics},
-                                {"knockoff_filter", knockoff_filter},
-                                {"knockoff_evalues", knockoff_evalues},
-                                {NULL, NULL}};
+const luaL_Reg bind_filter[] = {{"averaged_filter", averaged_filter},         {"column_keys", column_keys},
+                                {"shuffle_copies", shuffle_copies},           {"unshuffle", unshuffle},
+                                {"knockoff_statistics", knockoff_statistics}, {"knockoff_filter", knockoff_filter},
+                                {"knockoff_evalues", knockoff_evalues},       {NULL, NULL}};

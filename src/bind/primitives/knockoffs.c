@@ -4,13 +4,14 @@
 #include "plateau/random.h"
 
 #define SAMPLER "plateau.sampler"
+#define DRAWING "plateau.drawing"
 #define CONDITIONAL "plateau.conditional"
 
 /* Its user value keeps alive what it refers to: a private list of the columns, or the sampler whose model it shares. */
 typedef struct {
     pl_arena arena;
     const pl_sampler *sampler;
-    size_t n, p, copies;
+    size_t n, p;
 } held_sampler;
 
 static int free_sampler(lua_State *L) {
@@ -27,8 +28,8 @@ static held_sampler *push_empty_sampler(lua_State *L, size_t p) {
     return held;
 }
 
-static const held_sampler *check_sampler(lua_State *L) {
-    const held_sampler *held = luaL_checkudata(L, 1, SAMPLER);
+static const held_sampler *check_sampler(lua_State *L, int index) {
+    const held_sampler *held = luaL_checkudata(L, index, SAMPLER);
     luaL_argcheck(L, held->sampler, 1, "the sampler is gone");
     return held;
 }
@@ -117,7 +118,6 @@ static int knockoff_sampler(lua_State *L) {
                                      .seed = bind_seed_field(L, 4)};
     held_sampler *held = push_sampler(L, 1, data.columns.count);
     held->n = data.n;
-    held->copies = settings.copies;
     bind_check(call, pl_sampler_fit(&call->context, &held->arena, &data, &settings, &held->sampler));
     push_facts(L, held);
     /* The arena holds up to three matrices. */
@@ -128,30 +128,60 @@ static int knockoff_sampler(lua_State *L) {
 
 static int sampler_with_copies(lua_State *L) {
     lua_settop(L, 2);
-    const held_sampler *fitted = check_sampler(L);
+    const held_sampler *fitted = check_sampler(L, 1);
     bind_call *call = bind_begin(L, NULL, bind_threads_field(L, 2));
     held_sampler *held = push_empty_sampler(L, fitted->p);
     held->n = fitted->n;
-    held->copies = bind_size_field(L, 2, "copies", 1);
+    size_t copies = bind_size_field(L, 2, "copies", 1);
     lua_pushvalue(L, 1);
     lua_setiuservalue(L, -2, 1);
-    bind_check(call,
-               pl_sampler_with_copies(&call->context, &held->arena, fitted->sampler, held->copies, &held->sampler));
+    bind_check(call, pl_sampler_with_copies(&call->context, &held->arena, fitted->sampler, copies, &held->sampler));
     return 1;
 }
 
-static int draw_knockoffs(lua_State *L) {
+/* Its user value is its sampler. */
+typedef struct {
+    pl_arena arena;
+    pl_drawing *drawing;
+} held_drawing;
+
+static int free_drawing(lua_State *L) {
+    held_drawing *held = luaL_checkudata(L, 1, DRAWING);
+    held->drawing = NULL;
+    pl_arena_free(&held->arena);
+    return 0;
+}
+
+static int begin_knockoffs(lua_State *L) {
     lua_settop(L, 2);
-    const held_sampler *held = check_sampler(L);
+    const held_sampler *fitted = check_sampler(L, 1);
     bind_call *call = bind_begin(L, "Drawing knockoffs", bind_threads_field(L, 2));
     uint64_t seed = bind_seed_field(L, 2);
-    double *const **knockoff = BIND_NEW(call, double *const *, held->copies);
-    lua_createtable(L, (int)held->copies, 0);
-    for (size_t c = 0; c < held->copies; c++) {
-        knockoff[c] = bind_push_block(call, held->p, held->n);
-        lua_rawseti(L, -2, (lua_Integer)c + 1);
+    held_drawing *held = lua_newuserdatauv(L, sizeof *held, 1);
+    *held = (held_drawing){0};
+    bind_set_class(L, DRAWING, (const luaL_Reg[]){{"__gc", free_drawing}, {"__close", free_drawing}, {NULL, NULL}});
+    lua_pushvalue(L, 1);
+    lua_setiuservalue(L, -2, 1);
+    bind_check(call, pl_sampler_begin(&call->context, &held->arena, fitted->sampler, seed, &held->drawing));
+    return 1;
+}
+
+static int next_knockoffs(lua_State *L) {
+    lua_settop(L, 2);
+    const held_drawing *held = luaL_checkudata(L, 1, DRAWING);
+    luaL_argcheck(L, held->drawing, 1, "the drawing is closed");
+    lua_getiuservalue(L, 1, 1);
+    const held_sampler *fitted = check_sampler(L, 3);
+    bind_call *call = bind_begin(L, "Drawing knockoffs", bind_threads_field(L, 2));
+    double *const *knockoff;
+    if (bind_field(L, 2, "overwrite") == LUA_TNIL) {
+        knockoff = bind_push_block(call, fitted->p, fitted->n);
+    } else {
+        pl_columns former = bind_columns(call, -1, fitted->n);
+        luaL_argcheck(L, former.count == fitted->p, 2, "only an earlier copy can be overwritten");
+        knockoff = (double *const *)former.column;
     }
-    bind_check(call, pl_sampler_draw(&call->context, held->sampler, seed, knockoff));
+    bind_check(call, pl_sampler_next(&call->context, held->drawing, knockoff));
     return 1;
 }
 
@@ -240,10 +270,8 @@ static int conditional_scores(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg bind_knockoffs[] = {{"conditional_model", conditional_model},
-                                   {"conditional_scores", conditional_scores},
-                                   {"knockoff_sampler", knockoff_sampler},
-                                   {"sampler_with_copies", sampler_with_copies},
-                                   {"draw_knockoffs", draw_knockoffs},
-                                   {"diagnose_knockoffs", diagnose_knockoffs},
-                                   {NULL, NULL}};
+const luaL_Reg bind_knockoffs[] = {
+    {"conditional_model", conditional_model},   {"conditional_scores", conditional_scores},
+    {"knockoff_sampler", knockoff_sampler},     {"sampler_with_copies", sampler_with_copies},
+    {"begin_knockoffs", begin_knockoffs},       {"next_knockoffs", next_knockoffs},
+    {"diagnose_knockoffs", diagnose_knockoffs}, {NULL, NULL}};

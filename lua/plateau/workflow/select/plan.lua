@@ -48,7 +48,10 @@ local function conditioning(d, design, condition_on)
   local by_name, variables = {}, {}
   local function add(some, columns)
     for j, term in ipairs(some) do
-      by_name[term.name], variables[term.variable] = columns[j], true
+      by_name[term.name] = columns[j]
+    end
+    for _, name in ipairs(terms.variables(some)) do
+      variables[name] = true
     end
   end
   local conditions = condition_on and terms.learn(d, varlist.expand(d, condition_on), design.rows) or {}
@@ -146,8 +149,10 @@ local function supplied_sampler(d, built, owner)
     groups = built.spec.supplied_groups and renumber_groups(built.spec.supplied_groups, built.terms),
     constant = {},
     duplicates = {},
-    draw = function()
-      return copies
+    each = function(_, _, visit)
+      for _, copy in ipairs(copies) do
+        visit(copy)
+      end
     end,
   }
 end

@@ -81,15 +81,9 @@ function posterior.weigher(plan, augmented)
   local settings = {
     copies = augmented.count,
     rounds = math.ceil(rounds * (augmented.focus == "incidence" and INCIDENCE_SHARE or 1)),
-    packed = {},
+    packed = augmented.versions,
     seed = augmented.seed,
   }
-  for c = augmented.count, 1, -1 do
-    settings.packed[c], augmented.versions[c] = posterior.pack(plan, augmented.versions[c]), nil
-    if c > 1 then
-      posterior.free_memory(plan)
-    end
-  end
   return function(candidates)
     settings.seed = core.derive_seed(settings.seed, "posterior")
     for _, part in ipairs(PARTS) do

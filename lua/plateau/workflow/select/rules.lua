@@ -4,6 +4,7 @@ local core = require "plateau.core"
 local latency_only = require "plateau.workflow.select.latency_only"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
+local posterior = require "plateau.workflow.select.posterior"
 local stable = require "plateau.workflow.select.stable"
 local statistics = require "plateau.workflow.select.statistics"
 
@@ -100,21 +101,6 @@ local function verdict_on(evidence, name, copies, spec)
   return verdict
 end
 
----@alias plateau.Inspector fun(knockoffs: plateau.Vector[]) sees a set of knockoffs before its memory is freed
-
----@param plan plateau.Plan
----@param copies integer
----@param seed integer
----@param inspect? plateau.Inspector
----@return plateau.Vector[][] versions the genes, then each set of knockoffs
-local function draw_versions(plan, copies, seed, inspect)
-  local knockoffs = plan.samplers[copies]:draw(core.derive_seed(seed, "knockoffs", copies))
-  if inspect and copies == plan.copies.any then
-    inspect(knockoffs[1])
-  end
-  return list.concat({ plan.columns }, knockoffs)
-end
-
 ---One fit for each number of copies that a list is judged by.
 ---@param plan plateau.Plan
 ---@param seed integer
@@ -124,10 +110,9 @@ end
 local function judge_draw(plan, seed, inspect)
   local verdicts, tuned, fits = {}, nil, list.unique { plan.copies.incidence, plan.copies.latency }
   for _, copies in ipairs(fits) do
-    local versions = draw_versions(plan, copies, seed, inspect)
     local focus = #fits > 1 and (copies == plan.copies.latency and "latency" or "incidence") or nil
     local evidence
-    evidence, tuned = statistics.weigh(plan, versions, core.derive_seed(seed, "statistic", copies), focus)
+    evidence, tuned = statistics.weigh(plan, copies, seed, focus, copies == plan.copies.any and inspect or nil)
     for _, name in ipairs(rules.LISTS) do
       verdicts[name] = plan.copies[name] == copies and verdict_on(evidence, name, copies, plan.spec) or verdicts[name]
     end
@@ -179,6 +164,7 @@ function rules.judge(plan, seed, inspect)
   local sums, tuned = judge_draw(plan, core.derive_seed(seed, 1), inspect)
   for number = 2, spec.draws do
     bar:update((number - 1) / spec.draws)
+    posterior.free_memory(plan)
     sums = added(sums, (judge_draw(plan, core.derive_seed(seed, number))))
   end
   local means = averaged(sums, spec.draws)

@@ -23,11 +23,13 @@ local statistics = {}
 ---The genes and their knockoffs, shuffled. Columns are numbered through the versions: first every gene, then every
 ---first knockoff, and so on.
 ---@class plateau.Augmented
----@field versions plateau.Vector[][] a weigher may empty this, to free the memory
+---@field versions any[] arrays of columns, or for the posterior their packed form
 ---@field count integer of versions
 ---@field candidates table<plateau.Part, integer[]> columns, with each gene's copies side by side
 ---@field focus? plateau.Part the one that is judged by this fit, if not both
 ---@field seed integer
+
+---@alias plateau.Inspector fun(knockoffs: plateau.Vector[]) sees a set of knockoffs, and must not keep it
 
 ---Weights are by place among a part's candidates.
 ---@alias plateau.Weights { importance: plateau.Vector, effect: plateau.Vector }
@@ -152,18 +154,38 @@ local function unmask(plan, augmented, masked)
 end
 
 ---@param plan plateau.Plan
----@param versions plateau.Vector[][] the genes, then each set of knockoffs; the array may be emptied
+---@param copies integer
+---@param seed integer
+---@param inspect? plateau.Inspector
+---@return (plateau.Vector[]|userdata)[] versions the genes, then each set of knockoffs; packed for the posterior
+---@return plateau.Vector[] keys to shuffle them by
+local function draw_versions(plan, copies, seed, inspect)
+  local packing, versions, keys = plan.spec.statistic == "posterior", {}, {}
+  local keying = { order = plan.design.order, seed = core.derive_seed(seed, "swap"), threads = plan.spec.threads }
+  local function take(columns)
+    keys[#keys + 1] = core.column_keys(columns, keying)
+    versions[#keys] = packing and posterior.pack(plan, columns) or columns
+    if inspect and #keys == 2 then
+      inspect(columns)
+    end
+  end
+  take(plan.columns)
+  plan.samplers[copies]:each(core.derive_seed(seed, "knockoffs"), take, packing)
+  return versions, keys
+end
+
+---Draws this many knockoffs of each gene, and fits them.
+---@param plan plateau.Plan
+---@param copies integer
 ---@param seed integer
 ---@param focus? plateau.Part
+---@param inspect? plateau.Inspector
 ---@return table<plateau.Part, plateau.Evidence>
 ---@return plateau.Tuned? tuned with the coefficient statistic
-function statistics.weigh(plan, versions, seed, focus)
-  local arranged, undecidable = core.shuffle_copies(versions, {
-    units = plan.unit_of,
-    order = plan.design.order,
-    seed = core.derive_seed(seed, "swap"),
-    threads = plan.spec.threads,
-  })
+function statistics.weigh(plan, copies, seed, focus, inspect)
+  seed = core.derive_seed(seed, copies)
+  local versions, keys = draw_versions(plan, copies, seed, inspect)
+  local arranged, undecidable = core.shuffle_copies(keys, plan.unit_of)
   local augmented = { versions = versions, count = #versions, candidates = {}, focus = focus, seed = seed }
   for _, part in ipairs(PARTS) do
     augmented.candidates[part] = columns_of(arranged, plan.genes[part], #versions)
