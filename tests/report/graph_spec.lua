@@ -109,6 +109,20 @@ describe("graph", function()
     end)
   end
 
+  for name, given in pairs {
+    ["competing risks"] = { competing = 0.3 },
+    ["late entry"] = { entry = 1.5 },
+  } do
+    it("lays a true model's curve on the observed one, with " .. name, function()
+      given.n, given.p, given.forced, given.forced_effect, given.follow_up = 20000, 0, 1, 3, 6
+      local cohort = plateau.simulate(given)
+      local model = plateau.fit(cohort, { incidence = "z1", latency = "z1" })
+      local group = require "plateau.model.fitted_curves"(model, cohort).groups[1]
+      local at = require("plateau.model.survival").at(group.curve, group.fitted.time[80])
+      support.near(at.survival, group.fitted.height[80], 3 * at.se)
+    end)
+  end
+
   it("names the selected genes beside their statistics", function()
     local found = plateau.select(d, { candidates = "x*", fdr = 0.3 })
     assert.is_true(#found.latency > 0)

@@ -1,14 +1,12 @@
 -- A model's pictures: its effects, its coefficient paths, its tuning, and its curve against Kaplan-Meier's.
 
-local column = require "plateau.data.column"
-local errors = require "plateau.base.errors"
+local captions = require "plateau.data.captions"
+local fitted_curves = require "plateau.model.fitted_curves"
 local frame = require "plateau.data.frame"
 local inference = require "plateau.model.inference"
 local km = require "plateau.report.graphs.km"
 local learned = require "plateau.report.graphs.learned"
 local list = require "plateau.base.list"
-local outcome = require "plateau.data.outcome"
-local predict = require "plateau.model.predict"
 local text = require "plateau.base.text"
 local tuning = require "plateau.report.graphs.tuning"
 
@@ -23,11 +21,11 @@ local RATIOS = {
   hazard = "Hazard ratio if not cured",
   time = "Time ratio if not cured",
 }
-local MOST_ROWS, MOST_NAMED_PATHS, PATH_POINTS, CURVE_POINTS = 25, 7, 200, 120
+local MOST_ROWS, MOST_NAMED_PATHS, PATH_POINTS = 25, 7, 200
 
 ---@param model plateau.Fit
 ---@param part plateau.Part
----@return { term: string, status: string, ratio: number?, ratio_lower: number?, ratio_upper: number? }[]
+---@return { term: string, status: string, ratio: number?, ratio_lower: number?, ratio_upper: number?, of_spline: boolean? }[]
 local function forest_rows(model, part)
   if not model.penalized then
     return list.filter(inference.lines(model), function(line)
@@ -65,7 +63,7 @@ local function forest_panel(model, part, group)
     { style = model.inference and "x_interval" or "points", x = {}, y = {}, low = {}, high = {}, group = group }
   local bases, ticks, right = { style = "points", x = {}, y = {} }, {}, {}
   for k, row in ipairs(rows) do
-    local shown = row.status == "base" and "reference" or row.status
+    local shown = row.status == "base" and "reference" or row.of_spline and "spline" or row.status
     local drawn = row.status == "base" and bases or row.ratio and estimates
     if drawn then
       table.insert(drawn.x, row.ratio or 1)
@@ -74,9 +72,9 @@ local function forest_panel(model, part, group)
     if row.ratio then
       estimates.low[#estimates.x], estimates.high[#estimates.x] = row.ratio_lower, row.ratio_upper
       shown = ratio_text(row.ratio)
-        .. (row.ratio_lower and (" (%s, %s)"):format(ratio_text(row.ratio_lower), ratio_text(row.ratio_upper)) or "")
+        .. (row.ratio_lower and (" (%s to %s)"):format(ratio_text(row.ratio_lower), ratio_text(row.ratio_upper)) or "")
     end
-    ticks[k], right[k] = { -k, row.term }, { y = -k, text = shown }
+    ticks[k], right[k] = { -k, captions.term(model.labels, row.term) }, { y = -k, text = shown }
   end
   local label = RATIOS[inference.ratio_kind(model, part)]
   label = model.spec.cure == true and label or label:gsub(" if not cured", "")
@@ -135,47 +133,27 @@ local function path_panel(model, part)
   }
 end
 
----The mean of the patients' predicted survival curves.
----@param model plateau.Fit
----@param d plateau.Frame
----@param longest number
----@return plateau.Series
-local function fitted_curve(model, d, longest)
-  local x = list.map(list.range(CURVE_POINTS + 1), function(k)
-    return longest * ((k - 1) / CURVE_POINTS) ^ 2
-  end)
-  local y = predict.mean_survival(model, d, x)
-  return { style = "line", x = x, y = y, dashed = true }
-end
-
 ---@param model plateau.Fit
 ---@param settings table
 ---@return plateau.Figure
 local function km_figure(model, settings)
   frame.check(settings.data, "graph")
-  local _, risk = predict.predictors(model, settings.data)
-  local d = settings.data
-  local rows = list.filter(outcome.of(d, "graph").rows, function(row)
-    return risk[row] == risk[row]
-  end)
-  if #rows == 0 then
-    errors.raise "graph: no row of 'data' has both an outcome and all the model's variables"
+  local observed, by = fitted_curves(model, settings.data, settings.by), settings.by
+  local figure = km.draw(observed)
+  local panel = figure.panels[1]
+  local series = panel.series
+  panel.remark = nil
+  if observed.causes and not observed.groups[1].curve.rising then
+    panel.y.label = "Survival, if nothing competed"
   end
-  local observed = require("plateau.model.km").run(d:take(rows), { by = settings.by })
-  local figure, by = km.draw(observed), settings.by and d:find(settings.by)
-  local series = figure.panels[1].series
   for _, line in ipairs(series) do
     if line.style == "line" then
-      line.dashed, line.label = false, line.label or "Kaplan-Meier"
+      line.dashed, line.label = false, line.label or "Observed"
     end
   end
   for g, group in ipairs(observed.groups) do
-    local members = list.filter(rows, function(row)
-      return not by or by.values[row] == by.values[row] and column.show(by, by.values[row]) == group.label
-    end)
-    local curve = fitted_curve(model, d:take(members), group.curve.time[#group.curve.time])
-    curve.group = by and g or 2
-    series[#series + 1] = curve
+    local curve = group --[[@as table]].fitted
+    series[#series + 1] = { style = "line", x = curve.time, y = curve.height, dashed = true, group = by and g or 2 }
   end
   series[#series + 1] =
     { style = "line", x = { -1 }, y = { -1 }, dashed = true, group = by and 7 or 2, label = "Fitted" }
