@@ -3,6 +3,7 @@
 local cohorts = require "plateau.workflow.scan.cohort"
 local confounding = require "plateau.workflow.discover.confounding"
 local core = require "plateau.core"
+local effects = require "plateau.data.effects"
 local errors = require "plateau.base.errors"
 local evidence = require "plateau.workflow.scan.evidence"
 local frame = require "plateau.data.frame"
@@ -16,7 +17,6 @@ local scan = require "plateau.workflow.scan"
 local selection = require "plateau.workflow.select"
 local sets = require "plateau.workflow.discover.sets"
 local sketches = require "plateau.workflow.discover.sketches"
-local varlist = require "plateau.data.varlist"
 local warnings = require "plateau.base.warnings"
 
 ---@class plateau.Discovery: plateau.Warned
@@ -35,7 +35,7 @@ local warnings = require "plateau.base.warnings"
 ---@field heat_map? plateau.HeatMap
 ---@field module_curves { name: string, km: plateau.Km }[]
 ---@field fingerprint? plateau.Fingerprint
----@field forced plateau.Variable[]
+---@field forced plateau.EffectOf[]
 ---@field spec table the options
 local Discovery = result.class "discovery"
 
@@ -143,7 +143,7 @@ local function conditional_selection(d, settings, made)
     wanted[name] = settings[name]
   end
   if not settings.cure or made.events == made.n then
-    wanted.cure, wanted.incidence, wanted.latency = false, nil, made.forced[1] and list.map(made.forced, varlist.spell)
+    wanted.cure, wanted.incidence, wanted.latency = false, nil, made.forced[1] and list.map(made.forced, effects.spell)
   end
   -- Options that the stable method cannot honour ask for a single draw.
   wanted.stable = errors.attempt(selection.check, options.merge(wanted, { stable = true }), "discover") or nil

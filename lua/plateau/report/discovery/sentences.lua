@@ -8,7 +8,6 @@ local sentences = {}
 local WITHHELD = {
   ["no cure"] = "the survival curve shows no plateau, so the data do not show that anyone is cured",
   ["short follow-up"] = "follow-up is too short to tell a patient who is cured from one whose event is yet to come",
-  ["competing risks"] = "with competing risks, the curve's plateau is not a share of cured patients",
   ["not asked"] = "no cure was assumed",
 }
 

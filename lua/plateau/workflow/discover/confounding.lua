@@ -33,7 +33,8 @@ local function follow_up_test(cohort, scored)
   end))
   local reversed = value.new { time = seen.time, event = censored, entry = seen.entry, weight = seen.weight }
   local any_censored = core.moments({ censored }, seen.n)[1] > 0
-  local residual = any_censored and cohort:residuals_of(reversed, cohort.parts).hazard or censored
+  local residual = any_censored and cohort:residuals_of({ outcome = reversed, forced = cohort.forced }).hazard
+    or censored
   return core.two_sided(core.scan(scored, { { residual = residual } }, cohort.settings)[1].z)
 end
 

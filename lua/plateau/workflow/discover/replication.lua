@@ -2,6 +2,7 @@
 
 local cohorts = require "plateau.workflow.scan.cohort"
 local core = require "plateau.core"
+local effects = require "plateau.data.effects"
 local errors = require "plateau.base.errors"
 local evidence = require "plateau.workflow.scan.evidence"
 local frame = require "plateau.data.frame"
@@ -62,11 +63,11 @@ local function settings_for(found, d)
     local message = "replicate: the second cohort has none of the genes: it has names like %s, and the first %s"
     errors.raise(message, text.some(list.first(offered, 5)), text.some(list.first(own, 3)))
   end
-  local forced = list.filter(found.forced, function(variable)
-    return d.columns[variable.name]
+  local forced = list.filter(found.forced, function(effect)
+    return #list.without(list.pluck(effects.variables { effect }, "name"), d.order) == 0
   end)
   local settings = options.merge(options.pick({ options.threads }, found.spec), { cure = found.spec.cure })
-  settings.candidates, settings.latency = list.unique(shared), forced[1] and list.map(forced, varlist.spell)
+  settings.candidates, settings.latency = list.unique(shared), forced[1] and list.map(forced, effects.spell)
   return settings, names
 end
 
@@ -187,7 +188,7 @@ function replication.run(found, d)
   frame.check(d, "replicate")
   local settings, names = settings_for(found, d)
   local others, cautions = overlap.without_known(found.fingerprint, d, names)
-  local lacking = list.without(list.pluck(found.forced, "name"), d.order)
+  local lacking = list.without(list.pluck(effects.variables(found.forced), "name"), d.order)
   cautions[#cautions + 1] = lacking[1] and warnings.new("discovery.not_forced", { names = lacking })
   local cohort <close> = cohorts.open(others, settings, "replicate")
   local second, position =

@@ -1,25 +1,32 @@
 -- A cohort made ready for testing: its genes as normal scores, and the residuals of the model without them.
 
+local coarse = require "plateau.model.coarse"
+local completion = require "plateau.workflow.scan.completion"
 local core = require "plateau.core"
 local design = require "plateau.model.design"
+local effects = require "plateau.data.effects"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local parts = require "plateau.workflow.scan.parts"
 local specs = require "plateau.model.spec"
 local text = require "plateau.base.text"
+local variables_of = require("plateau.data.terms").variables
 local varlist = require "plateau.data.varlist"
+local working = require "plateau.model.working"
 
 ---Closing it frees the genes' scores.
 ---@class plateau.ScanCohort
 ---@field design plateau.Design
 ---@field n integer
 ---@field outcome plateau.Outcome
+---@field for_laws plateau.Outcome the same with coarse times as intervals, for a parametric model
+---@field has_plateau? boolean in the model that completed it, if it hides times or causes
 ---@field names string[] of the genes
 ---@field columns plateau.Vector[]
 ---@field genes plateau.ScoredGenes
 ---@field forced plateau.Vector[] of both parts
 ---@field forced_names string[] their variables
----@field variables plateau.Variable[] as they were listed
+---@field variables plateau.EffectOf[] as they were listed
 ---@field basis plateau.Vector[] what is taken out of genes and residuals
 ---@field residuals table<plateau.ResidualName, plateau.Vector>
 ---@field start plateau.Vector where a Cox model with one gene starts
@@ -44,21 +51,24 @@ function Cohort:score(columns)
 end
 
 ---The residuals of any outcome of these patients, given the forced-in variables.
----@param outcome plateau.Outcome
----@param model { horizon: number, uncured: number? }
+---@param completed plateau.Completion
 ---@return table<plateau.ResidualName, plateau.Vector>
 ---@return plateau.Vector chance of an event by the horizon
 ---@return plateau.Vector start the Cox model's coefficients, and a zero for one more column
-function Cohort:residuals_of(outcome, model)
-  local forced = self.forced
+function Cohort:residuals_of(completed)
+  local outcome, forced = completed.outcome, completed.forced
   local coefficients = forced[1] and core.array(core.cox(outcome, forced, {}).estimate) or {}
-  local means, sds = core.moments(forced, self.n)
-  local slopes = list.map(coefficients, function(coefficient, k)
-    return sds[k] > 0 and coefficient / sds[k] or 0
-  end)
-  local predictor = core.combine(forced, self.n, core.vector(slopes), means)
-  local residuals, chance =
-    core.null_residuals(outcome, { predictor = predictor, horizon = model.horizon, uncured = model.uncured })
+  local residuals, chance = core.null_residuals(outcome, {
+    predictor = working.predictor(forced, outcome.n, coefficients)(forced, outcome.n),
+    horizon = self.parts.horizon,
+    uncured = self.parts.uncured,
+  })
+  if completed.patients then
+    chance = core.aggregate(chance, completed.patients, "first")
+    for name, of_rows in pairs(residuals) do
+      residuals[name] = core.aggregate(of_rows, completed.patients, "sum")
+    end
+  end
   return residuals, chance, core.vector(list.append(coefficients, { 0 }))
 end
 
@@ -72,7 +82,7 @@ function cohort.model_options(d, settings)
   end)
   local given = { candidates = settings.candidates, recipe = settings.recipe, threads = settings.threads }
   for _, part in ipairs(specs.PARTS) do
-    local own = batches[1] and settings[part] and list.map(varlist.expand(d, settings[part]), varlist.spell)
+    local own = batches[1] and settings[part] and list.map(effects.expand(d, settings[part]), effects.spell)
     given[part] = batches[1] and list.unique(list.concat(own or {}, batches)) or settings[part]
   end
   return given
@@ -100,13 +110,13 @@ end
 
 ---@param d plateau.Frame
 ---@param spec plateau.Spec
----@return plateau.Variable[]
-local function forced_variables(d, spec)
-  local all = list.concat(spec.incidence and varlist.expand(d, spec.incidence) or {})
-  list.append(all, spec.latency and varlist.expand(d, spec.latency) or {})
-  local first = list.positions(list.map(all, varlist.spell))
-  return list.filter(all, function(variable, k)
-    return first[varlist.spell(variable)] == k
+---@return plateau.EffectOf[]
+local function forced_effects(d, spec)
+  local all = list.concat(spec.incidence and effects.expand(d, spec.incidence) or {})
+  list.append(all, spec.latency and effects.expand(d, spec.latency) or {})
+  local first = list.positions(list.map(all, effects.spell))
+  return list.filter(all, function(effect, k)
+    return first[effects.spell(effect)] == k
   end)
 end
 
@@ -119,7 +129,7 @@ function cohort.open(d, settings, owner)
   spec.cure = false -- any effect can be tested even if every patient has the event
   local built = design.assemble(d, spec, owner)
   local outcome = built.problem.outcome
-  outcome:refuse_beyond({ "entry", "weight", "cause" }, owner)
+  outcome:refuse_beyond({ "entry", "lower", "cause", "weight", "background" }, owner)
   if built.events < FEWEST_EVENTS then
     local message = "%s: %s in %s are too few to test genes; it takes at least %d"
     errors.raise(message, owner, text.count(built.events, "event"), text.count(built.n, "row"), FEWEST_EVENTS)
@@ -136,13 +146,15 @@ function cohort.open(d, settings, owner)
     names = list.pluck(terms, "name"),
     columns = columns,
     forced = forced,
-    forced_names = list.unique(list.pluck(forced_terms, "variable")),
-    variables = forced_variables(d, spec),
-    parts = parts.judge(outcome, settings),
+    forced_names = variables_of(forced_terms),
+    variables = forced_effects(d, spec),
+    parts = parts.judge(outcome, d.outcome.coarse, settings),
+    for_laws = (coarse.read(outcome, d.outcome.coarse)),
     settings = settings,
   }, Cohort)
-  local chance
-  self.residuals, chance, self.start = self:residuals_of(outcome, self.parts)
+  local completed = completion.of(outcome, forced, owner)
+  local residuals, chance, start = self:residuals_of(completed)
+  self.residuals, self.start, self.has_plateau = residuals, start, completed.has_plateau
   -- The outcome is not linear in the forced-in variables, and a gene that bends the same way must not look associated.
   self.basis = list.concat(forced, { forced[1] and chance })
   self.genes = self:score(columns)

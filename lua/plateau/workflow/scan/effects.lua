@@ -42,7 +42,7 @@ end
 ---@return plateau.Effect?
 local function effect_of(estimate, variance, step)
   return variance > 0
-      and covariance.identified(variance)
+      and not covariance.unstable(estimate, variance)
       and { estimate = step * estimate, se = step * math.sqrt(variance) }
     or nil
 end
@@ -63,23 +63,49 @@ local function in_cox_model(cohort, columns, step)
     or nil
 end
 
+---A Weibull model with the gene, and where each kind of effect stands among its parameters.
+---@param cohort plateau.ScanCohort
+---@param columns plateau.Vector[] the forced-in ones, and last the gene
+---@param cure string
+---@return plateau.MaximumJob
+---@return table<string, integer>
+local function weibull_job(cohort, columns, cure)
+  local part, size = { forced = columns }, #columns
+  local job = {
+    problem = { outcome = cohort.for_laws, incidence = cure ~= "none" and part or nil },
+    model = { law = "extreme", baseline = "loglinear", cure = cure },
+    robust = cohort.outcome.weight ~= nil,
+  }
+  job.problem.latency = cure ~= "promotion" and part or nil
+  return job,
+    cure == "mixture" and { incidence = 1 + size, latency = 1 + 2 * size } or {
+      hazard = cure == "none" and size or 1 + size,
+    }
+end
+
+---Cox's likelihood cannot take hidden times or causes. A promotion-time model has proportional hazards too.
 ---@param cohort plateau.ScanCohort
 ---@param columns plateau.Vector[]
----@param cure_models integer how many of the first columns get one
+---@param with_laws integer how many of the first columns get parametric models
 ---@return plateau.Effects[]
-local function of_columns(cohort, columns, cure_models)
-  local steps, jobs, found, size = steps_of(columns, cohort.n), {}, {}, #cohort.forced + 1
+local function of_columns(cohort, columns, with_laws)
+  local hides = cohort.has_plateau ~= nil
+  local cures = { hides and (cohort.has_plateau and "promotion" or "none") or nil }
+  cures[#cures + 1] = cohort.parts.supported and "mixture" or nil
+  local steps, jobs, places, owners, found = steps_of(columns, cohort.n), {}, {}, {}, {}
   for j, column in ipairs(columns) do
-    local part = { forced = list.concat(cohort.forced, { column }) }
-    found[j] = { hazard = in_cox_model(cohort, part.forced, steps[j]) }
-    if cohort.parts.supported and j <= cure_models then
-      jobs[j] =
-        { problem = { outcome = cohort.outcome, incidence = part, latency = part }, family = "weibull", cure = true }
+    local all = list.concat(cohort.forced, { column })
+    found[j] = { hazard = not hides and in_cox_model(cohort, all, steps[j]) or nil }
+    for _, cure in ipairs(j <= with_laws and cures or {}) do
+      local k = #jobs + 1
+      owners[k], jobs[k], places[k] = j, weibull_job(cohort, all, cure)
     end
   end
-  for j, fit in ipairs(core.mle(jobs, cohort.settings.threads)) do
-    for part, at in pairs { incidence = 1 + size, latency = 3 + 2 * size } do
-      found[j][part] = effect_of(fit.estimate[at], fit.covariance[(at - 1) * #fit.estimate + at], steps[j])
+  for k, fit in ipairs(core.maximize(jobs, cohort.settings.threads)) do
+    for kind, at in pairs(fit.stop == "maximum" and places[k] or {}) do
+      local variance = (fit.robust or fit.covariance)[(at - 1) * #fit.estimate + at]
+      found[owners[k]][kind] = fit.status[at] == "estimated" and effect_of(fit.estimate[at], variance, steps[owners[k]])
+        or nil
     end
   end
   return found
@@ -111,7 +137,7 @@ end
 ---@param chosen integer[] the findings, those that most need a cure model first
 function effects.add_findings(columns, cohort, genes, chosen)
   local found, rows = of_genes(cohort, genes, chosen), #columns.values[1]
-  local reach = covariance.reach(100 - 5 * math.max(#chosen, 1) / rows)
+  local reach = covariance.critical_value(100 - 5 * math.max(#chosen, 1) / rows)
   local function column(kind, transform)
     local values = {}
     for row = 1, rows do

@@ -2,6 +2,7 @@
 
 local core = require "plateau.core"
 local list = require "plateau.base.list"
+local vector = require "plateau.data.vector"
 
 ---@alias plateau.Scores table<plateau.ResidualName, { z: plateau.Vector, square: plateau.Vector }>
 
@@ -59,6 +60,16 @@ function evidence.fdr(p)
   return fdr
 end
 
+---What a residual's variance follows, and a gene without this effect may follow too. A gene may have decided who was
+---sampled; and carriers of one that acts on incidence alone have more events, and so more varied times.
+---@param outcome plateau.Outcome
+---@param name plateau.ResidualName
+---@return plateau.Vector?
+local function spread_of(outcome, name)
+  local events = name == "timing" and outcome.event or nil
+  return outcome.weight and vector.of({ "multiply", { "power", outcome.weight, 2 }, events or 1 }, outcome.n) or events
+end
+
 ---Tests each gene alone. An effect on incidence must show both if the plateau has been reached and if it has not.
 ---@param cohort plateau.ScanCohort
 ---@param genes plateau.ScoredGenes
@@ -66,8 +77,7 @@ end
 function evidence.of_genes(cohort, genes)
   local names = residual_names(cohort)
   local tests = list.map(names, function(name)
-    -- Carriers of a gene that acts on incidence alone have more events, and so more varied times.
-    return { residual = cohort.residuals[name], spread = name == "timing" and cohort.outcome.event or nil }
+    return { residual = cohort.residuals[name], spread = spread_of(cohort.outcome, name) }
   end)
   local scores = by_name(names, core.scan(genes, tests, cohort.settings))
   local each = list.map(ANY, function(name)
