@@ -8,12 +8,18 @@ local FUNCTIONS = {
   write = { "io.write", "write" },
   load = { "model.store", "load" },
   fit = { "model.fit", "run" },
+  impute = { "model.impute", "run" },
+  families = { "workflow.families", "run" },
   knockoffs = { "model.knockoffs", "run" },
   scan = { "workflow.scan", "run" },
   discover = { "workflow.discover", "run" },
   select = { "workflow.select", "run" },
   calibrate = { "workflow.calibrate", "run" },
   km = { "model.km", "run" },
+  stsplit = { "data.episodes", "split" },
+  landmark = { "data.episodes", "landmark" },
+  lifetable = { "model.population", "attach" },
+  life_lost = { "model.population", "life_lost" },
   curetest = { "workflow.curetest", "run" },
   lrtest = { "workflow.lrtest", "run" },
   stepwise = { "workflow.stepwise", "run" },
@@ -23,6 +29,7 @@ local FUNCTIONS = {
   simulate = { "workflow.simulate", "run" },
   study = { "workflow.study", "run" },
   graph = { "report.graph", "run" },
+  export = { "report.export", "run" },
 }
 
 ---Frames lie below the file layer, so they get this method here.

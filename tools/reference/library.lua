@@ -12,6 +12,7 @@ return {
   { "plateau.km(d, options)", "Kaplan-Meier curves and the log-rank test.", "model.km" },
   { "plateau.curetest(d, options)", "Tests for cure, with `.verdict` and `.supported`.", "workflow.curetest" },
   { "plateau.fit(d, options)", "A model.", "model.fit" },
+  { "plateau.impute(d, options)", "A model pooled over imputations; it takes `fit`'s options too.", "model.impute" },
   { "plateau.load(path)", "A saved model." },
   { "plateau.lrtest(small, large)", "The likelihood-ratio test of two models: `.chi2`, `.df`, `.p`." },
   {

@@ -21,6 +21,8 @@ local list = require "plateau.base.list"
 ---@field null? { loglik: number, parameters: integer } the same model without covariates
 ---@field replicates? integer bootstrap samples that were fitted
 ---@field failures? integer and that were not
+---@field imputations? integer that were pooled
+---@field between? number[][] the part of the covariance that comes from their differences
 
 local covariance = {}
 
@@ -29,9 +31,11 @@ covariance.level =
   { name = "level", type = "number", default = 95, min = 10, below = 100, help = "Confidence level, in percent." }
 
 ---@param level? number in percent
+---@param df? number of Student's law; by default the normal
 ---@return number
-function covariance.critical_value(level)
-  return core.normal_quantile(0.5 + (level or covariance.level.default) / 200)
+function covariance.critical_value(level, df)
+  local p = 0.5 + (level or covariance.level.default) / 200
+  return df and df < 1e7 and core.t_quantile(p, df) or core.normal_quantile(p)
 end
 
 ---Whether a standardized estimate is finite but tells nothing, as under near separation or near collinearity.
@@ -134,9 +138,13 @@ function covariance.se(inference, gradient)
   return core.standard_errors(covariance.uncertainty(inference, positions), { slopes })[1]
 end
 
-covariance.reach = covariance.critical_value -- OLD
-function covariance.identified(variance) -- OLD
-  return variance < 1e4
+---Rubin's degrees of freedom; infinite if nothing was imputed.
+---@param imputations integer?
+---@param total number a variance
+---@param between number the part of it that comes from missing values
+---@return number
+function covariance.degrees(imputations, total, between)
+  return between > 0 and (imputations - 1) * (total / between) ^ 2 or math.huge
 end
 
 return covariance

@@ -66,23 +66,37 @@ local function at_zero(model, part)
   return gradient
 end
 
+---@alias plateau.Asked { level: number?, known: plateau.Inference? }
+
+---@param asked plateau.Asked
+---@param line plateau.Estimated with its standard error
+---@return number z how many standard errors its interval reaches
+---@return number df
+local function reach_of(asked, line)
+  local known = asked.known --[[@as plateau.Inference]]
+  local between = known.between and covariance.se({ covariance = known.between }, line.gradient) ^ 2 or 0
+  local df = covariance.degrees(known.imputations, line.se ^ 2, between)
+  return covariance.critical_value(asked.level, df), df
+end
+
 ---@param line plateau.Estimated
 ---@param value number
 ---@param se number?
----@param z number
+---@param asked plateau.Asked
 ---@return plateau.Estimated
-local function fill(line, value, se, z)
+local function fill(line, value, se, asked)
   line.status = se == math.huge and "not identified" or "estimated"
   if line.status == "estimated" then
     line.coefficient, line.se, line.ratio = value, se, math.exp(value)
   end
   if line.se then
+    local z, df = reach_of(asked, line)
     line.lower, line.upper = value - z * se, value + z * se
     line.ratio_lower, line.ratio_upper = math.exp(line.lower), math.exp(line.upper)
-  end
-  if line.se and line.part ~= "baseline" then
-    line.z = value / se
-    line.p = 2 * core.normal_cdf(-math.abs(line.z))
+    if line.part ~= "baseline" then
+      line.z = value / se
+      line.p = df < math.huge and core.f_tail(line.z ^ 2, 1, df) or 2 * core.normal_cdf(-math.abs(line.z))
+    end
   end
   return line
 end
@@ -90,8 +104,9 @@ end
 ---Where covariates stretch time, a coefficient multiplies every survival time by exp(-coefficient / shape).
 ---@param model plateau.Fit
 ---@param line plateau.Estimated
----@param z number
-local function to_time_ratio(model, line, z)
+---@param asked plateau.Asked
+local function to_time_ratio(model, line, asked)
+  local z = reach_of(asked, line)
   local shape = assert(covariance.position(model.inference, { name = "log_shape" }))
   local gradient = options.merge(line.gradient, { [shape] = -line.coefficient })
   local value, se = -line.coefficient / model.shape, covariance.se(model.inference, gradient) / model.shape
@@ -126,12 +141,12 @@ local function mark_unstable(line, known, position, standardized)
 end
 
 ---@param model plateau.Fit
----@param z number
+---@param asked plateau.Asked
 ---@return plateau.Estimated
-local function intercept_line(model, z)
+local function intercept_line(model, asked)
   local known = model.inference
   local line = { part = "incidence", term = "_cons", gradient = known and at_zero(model, "incidence") }
-  fill(line, model:coef("incidence")._cons, known and covariance.se(known, line.gradient), z)
+  fill(line, model:coef("incidence")._cons, known and covariance.se(known, line.gradient), asked)
   if known then
     mark_unstable(line, known, covariance.position(known, INTERCEPT) --[[@as integer]], model.intercept)
   end
@@ -141,22 +156,22 @@ end
 ---@param model plateau.Fit
 ---@param part plateau.Part
 ---@param column integer
----@param z number
+---@param asked plateau.Asked
 ---@return plateau.Estimated
-local function term_line(model, part, column, z)
+local function term_line(model, part, column, asked)
   local term, known = model.terms[part][column], model.inference
   local line = { part = part, term = term.name, status = "omitted" }
   if not known then
-    return term.coefficient ~= 0 and fill(line, fitted.slope(term), nil, z) or line
+    return term.coefficient ~= 0 and fill(line, fitted.slope(term), nil, asked) or line
   end
   local position = covariance.position(known, { part = part, column = column })
   if position and term.sd > 0 then
     line.gradient = { [position] = 1 / term.sd }
-    fill(line, fitted.slope(term), covariance.se(known, line.gradient), z)
+    fill(line, fitted.slope(term), covariance.se(known, line.gradient), asked)
     if line.se and known.profile then
       from_profile(model, line, known.profile[position], term.sd)
     elseif line.se and inference.ratio_kind(model, part) == "time" then
-      to_time_ratio(model, line, z)
+      to_time_ratio(model, line, asked)
     end
     line.of_spline = terms.splines({ term })[1] and true
     -- A spline's pieces are nearly collinear by design, and none moves without the others, so they have no ratios.
@@ -170,9 +185,9 @@ local function term_line(model, part, column, z)
 end
 
 ---@param model plateau.Fit
----@param z number
+---@param asked plateau.Asked
 ---@return plateau.Estimated[]
-local function baseline_lines(model, z)
+local function baseline_lines(model, asked)
   local known, lines = model.inference or { parameters = {} }, {}
   local shape = covariance.position(known, { name = "log_shape" })
   for j, parameter in ipairs(known.parameters) do
@@ -190,7 +205,7 @@ local function baseline_lines(model, z)
         value, gradient[shape or j] = value + shift, shape and -shift or 1
       end
       local line =
-        fill({ part = "baseline", term = name, gradient = gradient }, value, covariance.se(known, gradient), z)
+        fill({ part = "baseline", term = name, gradient = gradient }, value, covariance.se(known, gradient), asked)
       if not logged then
         line.ratio, line.ratio_lower, line.ratio_upper = nil, nil, nil
       end
@@ -205,8 +220,12 @@ end
 ---@param level? number
 ---@return plateau.Estimated[]
 function inference.lines(model, level)
-  local z, lines = covariance.critical_value(level), {}
-  if model.inference and model.inference.profile and z ~= covariance.critical_value() then
+  local asked, lines = { level = level, known = model.inference }, {}
+  if
+    model.inference
+    and model.inference.profile
+    and (level or covariance.level.default) ~= covariance.level.default
+  then
     errors.raise("the profile intervals of Firth's penalty are at %g%% only", covariance.level.default)
   end
   for _, part in ipairs(fitted.parts(model)) do
@@ -221,13 +240,13 @@ function inference.lines(model, level)
       if term.levels and term.level == term.levels[2] then
         lines[#lines + 1] = { part = part, term = term.variable .. "=" .. term.levels[1], status = "base" }
       end
-      add(term_line(model, part, column, z))
+      add(term_line(model, part, column, asked))
     end
     if part == "incidence" and model.cure then
-      add(intercept_line(model, z))
+      add(intercept_line(model, asked))
     end
   end
-  return list.append(lines, baseline_lines(model, z))
+  return list.append(lines, baseline_lines(model, asked))
 end
 
 ---Standard errors by name, as `coef` gives the coefficients. That of a term that is not identified is infinite.
@@ -308,6 +327,9 @@ end
 ---@return number aic
 ---@return number bic
 function inference.information(model)
+  if model.inference and model.inference.imputations then
+    return 0 / 0, 0 / 0
+  end
   return 2 * (model.parameters - model.loglik),
     math.log(model.patients or model.n) * model.parameters - 2 * model.loglik
 end
@@ -322,14 +344,6 @@ function inference.overall_test(model)
   end
   local chi2, df = math.max(0, 2 * (model.loglik - null.loglik)), model.parameters - null.parameters
   return { chi2 = chi2, df = df, p = core.chi2_tail(chi2, df) }
-end
-
-function inference.cure_fraction(log_odds, se, level) -- OLD
-  local function cured(shift)
-    return 1 / (1 + math.exp(log_odds + shift))
-  end
-  local margin = se and se < math.huge and se * covariance.critical_value(level) or nil
-  return { value = cured(0), lower = margin and cured(margin), upper = margin and cured(-margin) }
 end
 
 return inference

@@ -122,15 +122,18 @@ local INFERENCE = record({
   parameters = array(PARAMETER),
   covariance = array(array(shape.number)),
   flat = optional(array(array(shape.number))),
+  between = optional(array(array(shape.number))),
+  imputations = optional(shape.count),
   profile = optional(array(record { lower = shape.number, upper = shape.number, chi2 = shape.number })),
 }, function(inference)
   local size, flat = #inference.parameters, inference.flat or {}
-  local uneven = list.filter(list.concat(inference.covariance, flat), function(row)
+  local uneven = list.filter(list.concat(inference.covariance, flat, inference.between or {}), function(row)
     return #row ~= size
   end)
   return #inference.covariance == size
     and #flat <= size
     and #uneven == 0
+    and (not inference.between or #inference.between == size and (inference.imputations or 0) > 1)
     and #(inference.profile or inference.parameters) == size
 end)
 
@@ -148,6 +151,7 @@ local MODEL = record({
   longest_time = optional(positive),
   sample = optional(overlap.SHAPE),
   imputed = optional(record { cells = shape.count }),
+  filled = optional(array(record { variable = shape.text, count = shape.count })),
   loglik = shape.number,
   terms = record { incidence = array(TERM), latency = array(TERM), shape = optional(array(TERM)) },
   intercept = optional(shape.number),

@@ -78,7 +78,15 @@ function estimates.fit_statistics(fit)
   elseif inference.ratio_kind(fit, "latency") == "time" and fit.terms.latency[1] then
     parts[#parts + 1] = "A time ratio is exp(-coefficient / shape)."
   end
-  if known.profile then
+  if known.imputations then
+    local filled = list.map(fit.filled, function(one)
+      return ("%s (%d)"):format(one.variable, one.count)
+    end)
+    local pooled = "Pooled over %d imputations by Rubin's rules (seed %d), with Student's law%s. Values imputed: %s."
+    local robust = known.robust and " and robust standard errors" or ""
+    parts[#parts + 1] = pooled:format(known.imputations, fit.spec.seed, robust, text.some(filled, 20))
+    return table.concat(parts, " ")
+  elseif known.profile then
     parts[#parts + 1] = "Firth's penalty: the terms' intervals and p-values are from the penalized profile likelihood."
     return table.concat(parts, " ")
   elseif described and families.of(fit).step_baseline then

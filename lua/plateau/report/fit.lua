@@ -48,7 +48,7 @@ local function heading(fit)
     names.capitalized(fit.model),
     CURES[fit.spec.cure],
     type(title) == "function" and title(fit) or title,
-    text.wrap(("%s; log-likelihood %s"):format(table.concat(sample, ", "), text.fixed(fit.loglik, 3)))
+    text.wrap(table.concat(sample, ", ") .. (fit.filled and "" or "; log-likelihood " .. text.fixed(fit.loglik, 3)))
   )
 end
 

@@ -143,6 +143,8 @@ function lrtest.run(small, large)
     errors.raise "lrtest: give two models from plateau.fit"
   elseif small.penalized or large.penalized then
     fitted.inference(small.penalized and small or large, "lrtest")
+  elseif small.filled or large.filled then
+    errors.raise "lrtest: a model that was pooled over imputations has no likelihood; use test"
   elseif small.spec.firth or large.spec.firth then
     errors.raise "lrtest: Firth's penalty differs between the models, so their likelihoods cannot be compared"
   elseif small.inference.robust or large.inference.robust then
