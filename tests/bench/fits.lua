@@ -8,7 +8,8 @@ local plateau = require "plateau"
 local shell = require "tests.support.shell"
 
 local function seconds(job, enough)
-  local best, total, value = math.huge, 0, nil
+  local best, total = math.huge, 0
+  local value
   repeat
     local started = os.clock()
     value = job()
@@ -38,7 +39,8 @@ local LAWS = {
 function sections.peers()
   local path, rscript = shell.shared "data/trials/colon.csv", os.getenv "RSCRIPT" or "Rscript"
   local d = plateau.read(path):stset { time = "time", event = "status", scale = 365.25 }
-  print "| Latency | Cure | plateau, ms | flexsurvcure, ms | Times faster | Gain in log-likelihood |\n|---|---|---|---|---|---|"
+  print "| Latency | Cure | plateau, ms | flexsurvcure, ms | Times faster | Gain in log-likelihood |"
+  print "|---|---|---|---|---|---|"
   for _, law in ipairs(LAWS) do
     for _, cure in ipairs { "mixture", "nonmixture" } do
       local ours, fit = seconds(function()

@@ -47,6 +47,16 @@ for _, model in ipairs(families.named(is_smooth)) do
       end)
     end
 
+    it("is compared and validated", function()
+      local spec = options.merge(PENALIZED.lasso, { model = model, candidates = "x*" })
+      local compared =
+        plateau.compare(d:take(list.range(200)), { models = { One = spec }, clinical = false, splits = 2 })
+      assert.matches("\nOne +0%.%d+ %(", tostring(compared))
+      local validated =
+        plateau.validate(plateau.fit(d:take(list.range(200)), spec), d:keep_if "_n > 200", { bootstrap = 0 })
+      assert.matches("AUC", tostring(validated))
+    end)
+
     for _, name in ipairs(list.keys(PENALIZED)) do
       it("is tuned, saved and loaded: " .. name, function()
         local fit = plateau.fit(d, options.merge(PENALIZED[name], { model = model, candidates = "x*" }))

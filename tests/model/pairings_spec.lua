@@ -1,4 +1,4 @@
--- Each kind of outcome with each way of fitting: it is honoured, or refused by name. docs/outcomes.md has the table.
+-- Each kind of outcome at each step: it is honoured, or refused by name. docs/prepare/outcome.md has the table.
 local column = require "plateau.data.column"
 local core = require "plateau.core"
 local list = require "plateau.base.list"
@@ -7,26 +7,34 @@ local plateau = require "plateau"
 local support = require "tests.support"
 
 local N = 240
-local plain = plateau.simulate { n = N, p = 4, block_size = 2, signals = 1, amplitude = 1.2, seed = 5 }
-local d = plain
-  :with({ "u" }, { column.numbers(core.uniform(N, 9)) })
-  :generate("start", "0.3 * u * time")
-  :generate("w", "0.5 + u")
-  :generate("rate", "0.2 * u")
-  :generate("left", "time * (1 - 0.5 * event * u)")
-  :generate("right", "time", { where = "event == 1" })
-  :generate("cause", "event + 2 * (event == 0 & u < 0.4)")
-  :generate("patient", "_n")
-local spells = d:replace("time", "time / 2"):replace("event", "0"):append(d:replace("z1", "z1 + u"))
+
+local function cohort(seed)
+  local d = plateau
+    .simulate({ n = N, p = 4, block_size = 2, signals = 1, amplitude = 1.2, seed = seed })
+    :with({ "u" }, { column.numbers(core.uniform(N, seed + 4)) })
+    :generate("start", "0.3 * (u > 0.5) * time")
+    :generate("w", "0.5 + u")
+    :generate("rate", "0.2 * u")
+    :generate("left", "time * (1 - 0.5 * event * u)")
+    :generate("right", "time", { where = "event == 1" })
+    :generate("cause", "event + 2 * (event == 0 & u < 0.4)")
+    :generate("patient", "_n")
+  return d, d:replace("time", "time / 2"):replace("event", "0"):append(d:replace("z1", "z1 + u"))
+end
+
+local d, spells = cohort(5)
+local elsewhere = cohort(6)
 
 local EXACT = { time = "time", event = "event" }
+local CENSORED = { time = "time", event = "cause", event_values = 1, censored_values = { 0, 2 } }
+-- Each has its column's heading, what a refusal calls it, and its declaration. `blind` declares it away.
 local OUTCOMES = {
   { "Late entry", "late entry", options.merge(EXACT, { entry = "start" }) },
-  { "Intervals", "interval-censored times", { left = "left", right = "right" } },
-  { "Weights", "sampling weights", options.merge(EXACT, { weight = "w" }) },
-  { "Background", "background mortality", options.merge(EXACT, { background = "rate" }) },
-  { "Competing", "competing risks", { time = "time", event = "cause", competing_values = 2 } },
-  { "Several rows", "cannot take", options.merge(EXACT, { id = "patient" }), spells },
+  { "Intervals", "interval", { left = "left", right = "right" } },
+  { "Weights", "weights", options.merge(EXACT, { weight = "w" }) },
+  { "Background", "background", options.merge(EXACT, { background = "rate" }) },
+  { "Competing", "competing", { time = "time", event = "cause", competing_values = 2 }, blind = CENSORED },
+  { "Several rows", "cannot take", options.merge(EXACT, { id = "patient" }), rows = spells },
 }
 
 local function fit_with(spec)
@@ -35,40 +43,66 @@ local function fit_with(spec)
   end
 end
 
-local FITS = {
+local function run(name, given)
+  return function(data)
+    return plateau[name](data, given)
+  end
+end
+
+local GENES = { latency = "z1", candidates = "x*" }
+
+local function trained(data)
+  return plateau.fit(elsewhere:stset(data.outcome), { latency = "z1 x4" })
+end
+
+local STEPS = {
+  ["`km`"] = run "km",
+  ["`curetest`"] = run("curetest", { replicates = 20 }),
   ["Parametric, no candidates"] = fit_with {},
+  ["Cox cure, no candidates"] = fit_with { model = "cox", bootstrap = 10 },
+  ["Cox without cure"] = fit_with { model = "cox", cure = false },
+  ["`families`"] = run("families", { latency = "z1", models = "weibull" }),
+  ["`stepwise`"] = run("stepwise", { terms = "z2", latency = "z1" }),
+  ["Blend and ridge"] = fit_with { candidates = "x*", method = "ridge" },
+  ["Forest and boosting"] = fit_with { candidates = "x*", method = "forest" },
   ["GMIFS"] = fit_with { candidates = "x*", max_steps = 50, folds = 2 },
   ["Penalized, parametric"] = fit_with { candidates = "x*", lambdas = 3, folds = 2 },
   ["Penalized, Cox"] = fit_with { candidates = "x*", model = "cox", lambdas = 3, folds = 2 },
   ["Tuning by concordance"] = fit_with { candidates = "x*", lambdas = 3, folds = 2, criterion = "harrell_c" },
   ["Tuning by AIC or BIC"] = fit_with { candidates = "x*", lambdas = 3, criterion = "bic" },
-  ["Cox cure, no candidates"] = fit_with { model = "cox", bootstrap = 10 },
-  ["`stepwise`"] = function(data)
-    return plateau.stepwise(data, { terms = "z2", latency = "z1" }).model
+  ["`scan`"] = run("scan", GENES),
+  ["`discover`"] = run("discover", options.merge(GENES, { select = false })),
+  ["`select`"] = run("select", options.merge(GENES, { fdr = 0.5 })),
+  ["`score`"] = function(data)
+    return trained(data):score(data)
   end,
+  ["`validate`"] = function(data)
+    return plateau.validate(trained(data), data, { bootstrap = 0 })
+  end,
+  ["`compare`"] = run("compare", { models = { Weibull = { latency = "z1" } }, clinical = false, splits = 2 }),
 }
 
 describe("the manual's table of pairings", function()
-  local manual = support.read_file "docs/outcomes.md"
+  local manual = support.read_file "docs/prepare/outcome.md"
 
   it("has these columns", function()
     assert.matches("| " .. table.concat(list.pluck(OUTCOMES, 1), " | ") .. " |", manual, 1, true)
   end)
 
-  for _, name in ipairs(list.keys(FITS)) do
+  for _, name in ipairs(list.keys(STEPS)) do
     local _, last = manual:find("\n| " .. name .. " |", 1, true)
     local promised = list.words((manual:match("[^\n]*", last + 1):gsub("|", "")))
     for k, kind in ipairs(OUTCOMES) do
       it(("holds for %s and %s"):format(name, kind[1]), function()
-        local data = (kind[4] or d):stset(kind[3])
+        local data = (kind.rows or d):stset(kind[3])
         if promised[k] == "no" then
           return support.raises(function()
-            FITS[name](data)
+            STEPS[name](data)
           end, kind[2])
         end
-        local fit = FITS[name](data)
         assert.equal("yes", promised[k])
-        assert.is_true(fit.competing ~= nil or math.abs(fit.loglik - FITS[name](plain).loglik) > 0.01)
+        local blind = STEPS[name]((kind.rows or d):drop("patient"):stset(kind.blind or EXACT))
+        assert.are_not.equal(tostring(blind), tostring(STEPS[name](data)))
       end)
     end
   end
@@ -109,12 +143,12 @@ describe("a latency covariate that changes within a patient", function()
     local late = spells
       :replace("start", "time / 2", { where = "_n > " .. N })
       :stset(options.merge(OUTCOMES[6][3], { entry = "start" }))
-    for message, run in pairs {
+    for message, fit in pairs {
       ["late entry or a gap"] = fit_with {},
       ["this kind of cure"] = fit_with { cure = "promotion" },
     } do
       support.raises(function()
-        run(late)
+        fit(late)
       end, message)
     end
   end)

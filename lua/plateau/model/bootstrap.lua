@@ -2,6 +2,7 @@
 
 local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
+local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local penalized = require "plateau.model.engines.penalized"
@@ -28,16 +29,35 @@ local function from_likelihood(point, n)
   return inference
 end
 
----All rows are drawn from one urn. Fixing the count of events would all but fix the cure fraction.
+---What is drawn whole: the rows of each patient or cluster, or each row alone.
 ---@param design plateau.Design
+---@return integer[][]
+local function units_of(design)
+  local subject, units, by_subject = design.problem.outcome.subject, {}, {}
+  for _, row in ipairs(design.order) do
+    local key = subject and subject[row] or row
+    by_subject[key] = by_subject[key] or list.append(units, { {} })[#units]
+    table.insert(by_subject[key], row)
+  end
+  return units
+end
+
+---All are drawn from one urn. Fixing the count of events would all but fix the cure fraction.
+---@param design plateau.Design
+---@param units integer[][]
 ---@param seed integer
 ---@return plateau.Problem
-local function resample(design, seed)
-  local n, problem = design.n, design.problem
-  local rows = list.map(core.uniform(n, seed), function(draw)
-    return design.order[math.ceil(draw * n)]
-  end)
-  local sample = { outcome = problem.outcome:take(rows) }
+local function resample(design, units, seed)
+  local n, problem, rows, draws = design.n, design.problem, {}, {}
+  for k, draw in ipairs(core.array(core.uniform(#units, seed))) do
+    for _, row in ipairs(units[math.ceil(draw * #units)]) do
+      rows[#rows + 1], draws[#rows + 1] = row, k
+    end
+  end
+  local seen = problem.outcome:take(rows)
+  -- A patient who is drawn twice has two histories.
+  seen.history, seen.subject = seen.history and core.group_rows({ core.vector(draws), seen.history }, #rows).of, nil
+  local sample = { outcome = seen }
   for _, part in ipairs(PARTS) do
     sample[part] = { forced = core.take(problem[part].forced, n, rows), candidates = {} }
   end
@@ -90,10 +110,10 @@ end
 ---@return integer failures
 local function draw(design, spec, parameters)
   local wanted, whole, zero = spec.bootstrap, moments_of(design.problem), core.vector { 0 }
-  local replicates, drawn = {}, 0
+  local replicates, drawn, units = {}, 0, units_of(design)
   while #replicates < wanted and drawn - #replicates < wanted do
     local jobs = list.map(list.range(math.min(BATCH, wanted - #replicates)), function(k)
-      local job = penalized.job(resample(design, core.derive_seed(spec.seed, "bootstrap", drawn + k)), spec)
+      local job = penalized.job(resample(design, units, core.derive_seed(spec.seed, "bootstrap", drawn + k)), spec)
       return options.merge(job, { lambda = { incidence = zero, latency = zero } })
     end)
     for k, path in ipairs(core.penalized_paths(jobs, { threads = spec.threads })) do
@@ -128,6 +148,14 @@ local function sample_covariance(replicates)
   end)
 end
 
+---Whether the likelihood's own errors would be wrong.
+---@param design plateau.Design
+---@param spec plateau.Spec
+---@return boolean
+function bootstrap.is_needed(design, spec)
+  return (design.problem.outcome.weight or spec.cluster or design.recurrent) and true or false
+end
+
 ---@param design plateau.Design
 ---@param spec plateau.Spec
 ---@param point plateau.PenalizedPoint the fit to all rows, with its covariance
@@ -135,13 +163,17 @@ end
 ---@return plateau.Warning?
 function bootstrap.inference(design, spec, point)
   local inference = from_likelihood(point, design.n)
-  if spec.bootstrap == 0 or inference.flat[1] then
-    return inference
+  local replicates, failures = {}, 0
+  if spec.bootstrap > 0 and not inference.flat[1] then
+    replicates, failures = draw(design, spec, inference.parameters)
   end
-  local replicates, failures = draw(design, spec, inference.parameters)
   local failed = { failures = failures, drawn = failures + #replicates }
-  if #replicates < spec.bootstrap then
-    return inference, warnings.new("fit.bootstrap_abandoned", failed)
+  inference.robust = bootstrap.is_needed(design, spec) or nil
+  if #replicates < math.max(spec.bootstrap, 1) then
+    if inference.robust then
+      errors.raise "fit: with weights or clusters, this model's errors need bootstrap samples that identify every term"
+    end
+    return inference, failures > 0 and warnings.new("fit.bootstrap_abandoned", failed) or nil
   end
   inference.method, inference.covariance = "bootstrap", sample_covariance(replicates)
   inference.replicates, inference.failures = #replicates, failures

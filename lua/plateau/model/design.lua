@@ -54,7 +54,11 @@ local design = {}
 ---@param names string[]
 ---@return integer[] rows those with none of the variables missing
 local function complete(d, rows, names)
-  local whole = list.positions(terms.complete_rows(d, names))
+  local found = terms.complete_rows(d, names)
+  if #found == d.size then
+    return rows
+  end
+  local whole = list.positions(found)
   return list.filter(rows, function(row)
     return whole[row]
   end)
@@ -160,7 +164,7 @@ function design.assemble(d, spec, owner)
     prepared, candidates, learned = roles.prepare(d, rows, offered, spec.recipe)
   end
   local names, imputed = roles.names(candidates), spec.candidates and { cells = 0, variables = 0, dropped = {} }
-  if #complete(prepared, rows, names) < #rows then
+  if names[1] and #complete(prepared, rows, names) < #rows then
     rows, imputed = missing.triage(prepared, rows, names)
   end
   if #rows < checks.FEWEST_ROWS then
@@ -180,7 +184,7 @@ function design.assemble(d, spec, owner)
       return fill and missing.filled(vectors, #rows, training) or vectors
     end)
     -- Whether a patient is cured is settled at the start.
-    columns.incidence = first and core.take(columns.incidence, #rows, first) or columns.incidence
+    columns.incidence = first and spells.at_start(columns.incidence, first) or columns.incidence
     return learned_terms, columns
   end
   local function by_role(fixed, penalized)
@@ -236,7 +240,7 @@ function design.assemble(d, spec, owner)
   return built
 end
 
----A smooth baseline takes times on a coarse grid as the intervals that they stand for. A step baseline needs only ranks.
+---A smooth baseline takes times on a coarse grid as the intervals that they stand for. A step one needs only ranks.
 ---@param built plateau.Design
 ---@param d plateau.Frame
 ---@param spec plateau.Spec

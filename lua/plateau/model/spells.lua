@@ -30,6 +30,27 @@ function spells.weights(seen, first)
     or seen.weight
 end
 
+---@param columns plateau.Vector[]
+---@param first integer[]
+---@return boolean
+local function any_changes(columns, first)
+  local places = core.vector(first)
+  for _, values in ipairs(columns) do
+    if #vector.where({ "unequal", values, vector.at(values, places) }, #first) > 0 then
+      return true
+    end
+  end
+  return false
+end
+
+---The columns with each patient's first values. If none changes they are the same list, which the parts can share.
+---@param columns plateau.Vector[]
+---@param first integer[]
+---@return plateau.Vector[]
+function spells.at_start(columns, first)
+  return any_changes(columns, first) and core.take(columns, #first, first) or columns
+end
+
 ---With cure, the chance of being susceptible depends on the hazard so far. If latency covariates change, the likelihood
 ---must therefore know whose rows belong together, and each patient's covariates from time 0 on.
 ---@param design plateau.Design whose patients have several rows
@@ -38,13 +59,9 @@ end
 ---@param owner string
 ---@return plateau.Vector? history nil if no covariate changes
 function spells.history(design, patient, spec, owner)
-  local seen, latency, first = design.problem.outcome, design.problem.latency, core.vector(design.first)
-  local changes = false
+  local seen, latency = design.problem.outcome, design.problem.latency
   local on_shape = design.shape and design.shape.columns or {}
-  for _, values in ipairs(list.concat(latency.forced, latency.candidates, on_shape)) do
-    changes = changes or #vector.where({ "unequal", values, vector.at(values, first) }, seen.n) > 0
-  end
-  if not changes then
+  if not any_changes(list.concat(latency.forced, latency.candidates, on_shape), design.first) then
     return nil
   end
   local groups = core.group_rows({ patient }, seen.n)

@@ -223,8 +223,7 @@ end
 function tuning.run(design, spec)
   local given, cutoff = spec.steps or spec.lambda, nil
   if not given and spec.criterion ~= "loglik" then
-    local honoured = HELD_OUT[spec.criterion] and { "lower", "cause", "subject" }
-      or { "entry", "lower", "cause", "background" }
+    local honoured = HELD_OUT[spec.criterion] and { "lower", "cause" } or { "entry", "lower", "cause", "background" }
     design.problem.outcome:refuse_beyond(
       honoured,
       ('tuning by %s, unlike criterion = "loglik",'):format(spec.criterion)

@@ -79,7 +79,7 @@ return function(found)
         doubted and " * Its baseline is not identified, or has a plateau of its own." or ""
       )
     ),
-    text.wrap(verdict(found)),
+    text.wrap(verdict(found) .. (best.competing and " Survival is as if no other event competed." or "")),
   }
   return table.concat(list.append(sections, text.warnings(found.warnings)), "\n\n")
 end

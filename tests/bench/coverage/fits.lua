@@ -42,6 +42,7 @@ local SCENARIOS = {
   { "Firth's penalty, 60 patients", spec = { firth = true }, patients = 60 },
   {
     "Time-varying covariate",
+    also_cox = true,
     stset = options.merge(EXACT, { id = "id" }),
     spec = { latency = "x z" },
     rows = function(x, time, draw)
@@ -62,6 +63,7 @@ local SCENARIOS = {
   },
   {
     "Late entry",
+    also_cox = true,
     stset = options.merge(EXACT, { entry = "entry" }),
     rows = function(x, time, draw)
       local row = options.merge(censored(x, time, draw), { entry = draw() })
@@ -79,6 +81,7 @@ local SCENARIOS = {
   },
   {
     "Sampling weights",
+    also_cox = true,
     stset = options.merge(EXACT, { weight = "w" }),
     rows = function(x, time, draw)
       local row = censored(x, time, draw)
@@ -88,6 +91,7 @@ local SCENARIOS = {
   },
   {
     "Clusters of two",
+    also_cox = true,
     spec = { cluster = "pair" },
     rows = function(x, time, draw)
       local pair = { pair = draw() }
@@ -114,6 +118,13 @@ local SCENARIOS = {
     end,
   },
 }
+
+for _, scenario in ipairs(list.concat(SCENARIOS)) do
+  if scenario.also_cox then
+    local spec = options.merge(scenario.spec or {}, { model = "cox" })
+    SCENARIOS[#SCENARIOS + 1] = options.merge(scenario, { scenario[1] .. ", Cox latency", spec = spec, share = 0.4 })
+  end
+end
 
 local function cohort(scenario, trial)
   local rows, patients = {}, 0

@@ -72,7 +72,9 @@ end
 function Outcome:refuse_beyond(honoured, method)
   for _, name in ipairs(list.without(list.keys(OPTIONAL), honoured)) do
     if self[name] then
-      errors.raise("%s cannot take %s into account", method, OPTIONAL[name])
+      -- A patient's later rows enter late, but that is not what the user declared.
+      local cause = name == "entry" and self.subject and not list.positions(honoured).subject and "subject" or name
+      errors.raise("%s cannot take %s into account", method, OPTIONAL[cause])
     end
   end
 end

@@ -19,7 +19,8 @@ return {
   end,
   any_cure = true,
   honours = function(family)
-    return family.step_baseline and { "cause", "weight" } or require("plateau.model.methods.mle").honours
+    return family.step_baseline and require("plateau.model.methods.profile").honours
+      or require("plateau.model.methods.mle").honours
   end,
   complete = function(spec, given, owner)
     tuning_options.complete(spec, given, owner)

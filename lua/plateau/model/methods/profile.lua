@@ -5,6 +5,7 @@ local diagnosis = require "plateau.model.diagnosis"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local penalized = require "plateau.model.engines.penalized"
+local variance_options = require "plateau.model.variance_options"
 
 local FEWEST_SAMPLES, USUAL_SAMPLES = 10, 100
 -- With more rows the likelihood's errors are closer to the truth than those of so few samples, at a hundredth the cost.
@@ -22,19 +23,21 @@ return {
       max = 100000,
       help = "Samples for a Cox model's errors: 100 with cure and up to 5,000 rows; 0 takes them from the likelihood.",
     },
+    variance_options.cluster,
   },
   scope = 'is for model = "cox" without candidates; errors are not valid after selection',
   fits = function(family)
     return family.step_baseline and not family.subdistribution
   end,
-  honours = { "cause" },
+  honours = { "entry", "cause", "weight", "subject", "history" },
   complete = function(spec, _, owner)
     if spec.bootstrap and spec.bootstrap > 0 and spec.bootstrap < FEWEST_SAMPLES then
       errors.raise("%s: option 'bootstrap' must be 0, or at least %d", owner, FEWEST_SAMPLES)
     end
   end,
   estimate = function(design, spec)
-    spec.bootstrap = spec.bootstrap or spec.cure and design.n <= MOST_ROWS_RESAMPLED and USUAL_SAMPLES or 0
+    local resampled = spec.cure and design.n <= MOST_ROWS_RESAMPLED or bootstrap.is_needed(design, spec)
+    spec.bootstrap = spec.bootstrap or resampled and USUAL_SAMPLES or 0
     diagnosis.examine(design, spec)
     local path = penalized.paths({ design.problem }, penalized.grid(design.problem, spec), spec)[1]
     local estimate = penalized.estimate(path, 1)
