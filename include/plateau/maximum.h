@@ -16,7 +16,13 @@ typedef struct {
     bool influence; /* with it: also keep how far each cluster moves each estimate */
     bool firth;     /* add Firth's penalty; see solve/firth.h */
     double z;       /* with it: how many standard errors the profile intervals stand for, or 0 for none */
+    /* NULL, or estimates near the maximum, from which one climb is enough if it ends with some cured. The fit then has
+     * no log-likelihood without cure. */
+    const double *start;
 } pl_maximum_job;
+
+/* How many parameters the job has. */
+size_t pl_maximum_size(const pl_maximum_job *job);
 
 /* From the penalized likelihood, maximized over the other parameters. A limit that was not found is infinite. */
 typedef struct {

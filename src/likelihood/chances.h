@@ -10,11 +10,4 @@
 void pl_log_chances(const pl_model *model, const double *law_parameter, pl_chance chance, size_t n, const double *eta,
                     const double *u, bool pooled, pl_derivatives out);
 
-/* The same arrays from a later place. */
-static inline pl_derivatives pl_derivatives_from(pl_derivatives all, size_t first) {
-    return (pl_derivatives){all.value + first,
-                            {{all.slope.part[PL_INCIDENCE] + first, all.slope.part[PL_LATENCY] + first}},
-                            {all.curvature[0] + first, all.curvature[1] + first, all.curvature[2] + first}};
-}
-
 #endif

@@ -34,6 +34,13 @@ static inline pl_derivatives pl_derivatives_new(pl_arena *arena, size_t n) {
                             {pl_rows_new(arena, n), pl_rows_new(arena, n), pl_rows_new(arena, n)}};
 }
 
+/* The same arrays from a later place. */
+static inline pl_derivatives pl_derivatives_from(pl_derivatives all, size_t first) {
+    return (pl_derivatives){all.value + first,
+                            {{all.slope.part[PL_INCIDENCE] + first, all.slope.part[PL_LATENCY] + first}},
+                            {all.curvature[0] + first, all.curvature[1] + first, all.curvature[2] + first}};
+}
+
 PL_INLINE void pl_set_derivatives(pl_derivatives out, size_t i, double value, double by_incidence, double by_latency,
                                   double incidence, double between, double latency) {
     out.value[i] = value;

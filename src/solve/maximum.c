@@ -12,6 +12,7 @@ enum { MOST_PARAMETERS = 2000 };
 
 static const double ALL_SUSCEPTIBLE = 40; /* the intercept that stands for a cure fraction of zero */
 static const double FEW_CURED = 0.12;     /* at a start that takes the censored as mostly susceptible */
+static const double FEWEST_CURED = 0.01;  /* with fewer, a single climb may be on its way to the boundary */
 static const double SAME_LOGLIK = 1e-6;   /* likelihoods closer than this are the same maximum */
 
 /* Parameters are laid out for the job's own model, of which a simpler one uses a stretch. */
@@ -63,6 +64,7 @@ static void place(const search *self, pl_regression *regression, const peak *at)
 
 /* Climbs from the regression's parameters, and keeps the result if it is the best. A maximum beats any failure. */
 static void climb(search *self, pl_regression *regression, peak *best) {
+    regression->newton.rival = best->stop == PL_AT_MAXIMUM ? &best->loglik : NULL;
     pl_newton_stop ending =
         self->status == PL_OK ? pl_regression_maximize(self->context, regression) : PL_NEWTON_STALLED;
     if (ending == PL_NEWTON_CONVERGED)
@@ -156,6 +158,29 @@ static pl_status fit_with_penalty(search *self, pl_maximum *fit) {
     return status == PL_OK && fit->stop == PL_AT_MAXIMUM ? infer(self, regression, fit) : status;
 }
 
+/* Returns false if the whole search is needed. */
+static bool fit_from_start(search *self, pl_maximum *fit) {
+    const pl_model *model = &self->job->model;
+    const bool cure = pl_model_has_cure(model);
+    pl_arena scratch = {0};
+    pl_regression *regression = open_regression(self, &scratch, model->law, cure, fit->robust);
+    peak top = {PL_NEW(self->arena, double, self->size), -INFINITY, PL_STALLED};
+    if (regression && top.parameters) {
+        for (size_t j = 0; j < regression->columns; j++)
+            regression->parameters[j] = self->design.redundant[j] ? 0 : self->job->start[j];
+        pl_clock_adopt(&self->clock, self->job->start + regression->columns, regression->theta);
+        climb(self, regression, &top);
+    }
+    bool enough = top.stop == PL_AT_MAXIMUM && (!cure || top.parameters[0] < model->cure->link(1 - FEWEST_CURED));
+    if (enough) {
+        fit->loglik = top.loglik;
+        fit->loglik_without_cure = cure ? NAN : top.loglik;
+        self->status = infer(self, regression, fit);
+    }
+    pl_arena_free(&scratch);
+    return enough;
+}
+
 typedef struct {
     const pl_maximum_job *jobs;
     pl_maximum *fits;
@@ -172,7 +197,7 @@ static pl_status fit_job(pl_context *context, void *data, size_t index) {
         fit->status[j] = self.design.redundant[j] ? PL_OMITTED : PL_ESTIMATED;
     if (self.status == PL_OK && job->firth) {
         self.status = fit_with_penalty(&self, fit);
-    } else if (self.status == PL_OK) {
+    } else if (self.status == PL_OK && !(job->start && fit_from_start(&self, fit))) {
         peaks best = search_law(&self, job->model.law);
         self.status = self.status == PL_OK ? report(&self, &best, fit) : self.status;
     }
@@ -180,12 +205,16 @@ static pl_status fit_job(pl_context *context, void *data, size_t index) {
     return self.status;
 }
 
+size_t pl_maximum_size(const pl_maximum_job *job) {
+    const pl_part *part = job->problem.part;
+    return part[PL_LATENCY].forced.count + pl_baseline_size(&job->model) +
+           (pl_model_has_cure(&job->model) ? 1 + part[PL_INCIDENCE].forced.count : 0);
+}
+
 pl_status pl_maximize(pl_context *context, pl_arena *arena, size_t count, const pl_maximum_job *jobs,
                       pl_maximum *fits) {
     for (size_t k = 0; k < count; k++) {
-        const pl_part *part = jobs[k].problem.part;
-        size_t size = part[PL_LATENCY].forced.count + pl_baseline_size(&jobs[k].model) +
-                      (pl_model_has_cure(&jobs[k].model) ? 1 + part[PL_INCIDENCE].forced.count : 0);
+        size_t size = pl_maximum_size(&jobs[k]);
         if (pl_model_has_steps(&jobs[k].model))
             return pl_fail(context, PL_BAD_INPUT, "a step baseline is fitted by the penalized solver");
         const char *fault = jobs[k].firth ? pl_firth_fault(&jobs[k].model) : NULL;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_ITERATIONS = 400, MOST_HALVINGS = 50 };
+enum { MOST_ITERATIONS = 400, MOST_HALVINGS = 50, MOST_IDLE = 3 };
 
 static const double STUCK_TOLERANCE = 1e-5; /* of the decrement, once rounding hides any further gain */
 static const double LARGEST_PARAMETER = 1e6;
@@ -50,21 +50,27 @@ static bool has_diverged(size_t size, const double *point) {
     return far;
 }
 
+/* Whether the most iterations, each with twice this one's gain, would not reach the rival. */
+static bool is_hopeless(const pl_newton *newton) {
+    return newton->rival && newton->reached + MOST_ITERATIONS * newton->decrement < *newton->rival;
+}
+
 pl_newton_stop pl_newton_maximize(pl_context *context, pl_newton *newton, double *point) {
-    bool moved = true, gained = true;
+    bool moved = true;
+    int idle = 0; /* iterations since the last gain */
     newton->reached = newton->value(newton->data, point);
     for (int iteration = 0; isfinite(newton->reached); iteration++) {
         if (context && pl_progress(context, 0) != PL_OK)
             return PL_NEWTON_CANCELLED;
-        bool last = !moved || iteration == MOST_ITERATIONS;
+        bool last = !moved || idle == MOST_IDLE || iteration == MOST_ITERATIONS;
         newton->decrement = newton->direct(newton->data, iteration, newton->step);
-        if (newton->decrement < newton->tolerance || ((last || !gained) && newton->decrement < STUCK_TOLERANCE))
+        if (newton->decrement < newton->tolerance || ((last || idle > 0) && newton->decrement < STUCK_TOLERANCE))
             return PL_NEWTON_CONVERGED;
-        if (last || !isfinite(newton->decrement))
+        if (last || !isfinite(newton->decrement) || is_hopeless(newton))
             break;
         double before = newton->reached;
         moved = pl_newton_advance(newton, point);
-        gained = newton->reached > before;
+        idle = newton->reached > before ? 0 : idle + 1;
         if (has_diverged(newton->size, point))
             return PL_NEWTON_DIVERGED;
     }

@@ -13,8 +13,9 @@ typedef struct {
     double (*direct)(void *data, int iteration, double *step);
     void *data;
     size_t size;
-    double tolerance; /* of the decrement */
-    double noise;     /* how far rounding can move the objective */
+    double tolerance;    /* of the decrement */
+    double noise;        /* how far rounding can move the objective */
+    const double *rival; /* NULL, or a value found from another start; a climb with no hope of passing it stalls */
     double reached, decrement, *step, *trial;
 } pl_newton;
 

@@ -1,7 +1,6 @@
 #include "failing_memory.h"
 #include "plateau/maximum.h"
 #include "plateau/random.h"
-#include "plateau/survival.h"
 
 enum { ROWS = 80 };
 static double times[ROWS], event[ROWS], x[ROWS], held_out[ROWS];
@@ -40,6 +39,20 @@ static pl_maximum fitted(pl_arena *arena, pl_maximum_job job) {
     pl_maximum fit;
     CHECK(pl_maximize(&(pl_context){.threads = 1}, arena, 1, &job, &fit) == PL_OK && fit.stop == PL_AT_MAXIMUM);
     return fit;
+}
+
+static void a_start_leads_to_the_same_maximum(void) {
+    pl_arena arena = {0};
+    pl_maximum_job job = drawn_job("gengamma", ROWS);
+    pl_maximum searched = fitted(&arena, job);
+    job.start = (const double[]){0.5, 0, 0, 0, 0, 1};
+    pl_maximum started = fitted(&arena, job);
+    CHECK(isnan(started.loglik_without_cure));
+    for (size_t j = 0; j < pl_maximum_size(&job); j++)
+        CHECK_NEAR(started.estimate[j], searched.estimate[j], 1e-6);
+    job.start = (const double[]){NAN, 0, 0, 0, 0, 1};
+    CHECK(fitted(&arena, job).loglik_without_cure == searched.loglik_without_cure);
+    pl_arena_free(&arena);
 }
 
 /* With a group in every part and on the shape, the groups have nothing in common. */
@@ -94,30 +107,22 @@ static void firths_penalty_adds_a_half_to_each_cell(void) {
     pl_arena_free(&arena);
 }
 
-static pl_status fit_and_describe(pl_context *context, pl_arena *arena, void *job) {
-    static const size_t group[ROWS] = {1, 1, 1};
+static pl_status maximize(pl_context *context, pl_arena *arena, void *job) {
     pl_maximum fit;
-    pl_curve curve;
-    pl_logrank test;
-    double p;
-    pl_status status = pl_maximize(context, arena, 1, job, &fit);
-    if (status == PL_OK)
-        status = pl_logrank_test(context, arena, ROWS, times, event, group, 2, &test);
-    if (status == PL_OK)
-        status = pl_kaplan_meier(context, arena, ROWS, times, event, &curve);
-    return status == PL_OK ? pl_plateau_test(context, &curve, 1, 1, 10, 1, &p) : status;
+    return pl_maximize(context, arena, 1, job, &fit);
 }
 
 static void survives_each_allocation_failing(void) {
     pl_maximum_job job = drawn_job("gengamma", ROWS);
-    check_each_allocation_failing(fit_and_describe, &job);
+    check_each_allocation_failing(maximize, &job);
     job = drawn_job("extreme", ROWS);
     job.firth = true;
-    check_each_allocation_failing(fit_and_describe, &job);
+    check_each_allocation_failing(maximize, &job);
 }
 
 int main(void) {
     RUN(held_out_rows_are_not_fitted);
+    RUN(a_start_leads_to_the_same_maximum);
     RUN(a_shape_for_each_group_gives_their_own_fits);
     RUN(firths_penalty_adds_a_half_to_each_cell);
     RUN(survives_each_allocation_failing);

@@ -13,6 +13,7 @@ local core = {}
 ---@field model plateau.Model with a smooth baseline
 ---@field robust? boolean
 ---@field influence? boolean needs `robust`
+---@field start? plateau.Vector an `estimate` near the maximum, which spares the search
 ---@field firth? boolean
 ---@field z? number with it, how many standard errors the profile intervals stand for; without, there are none
 

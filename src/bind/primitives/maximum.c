@@ -68,6 +68,7 @@ static int maximize(lua_State *L) {
         jobs[k].z = bind_number_field(L, -1, "z", 0);
         bind_field(L, -1, "problem");
         jobs[k].problem = bind_problem(call, -1);
+        jobs[k].start = bind_values_field(L, lua_absindex(L, -2), "start", pl_maximum_size(&jobs[k]));
         lua_pop(L, 2);
     }
     pl_maximum *fits = BIND_NEW(call, pl_maximum, count);

@@ -1,15 +1,29 @@
 /* P = (1 - pi)^(1 - S), where eta is the log odds of pi: promotion time with a logit link. */
 #include "likelihood/cure.h"
 
-static void relink(pl_chance chance, size_t n, const double *eta, const double *log_survival, pl_derivatives out) {
-    for (size_t i = 0; i < n; i++) {
-        double odds = exp(pl_clamp(eta[i], 300)), causes = log1p(odds), log_causes = log(causes);
-        double first = odds / (1 + odds) / causes, second = first * (1 / (1 + odds) - first);
-        double value, by_eta, by_s, in_eta, between, in_s;
-        pl_cure_promotion.chance[chance](1, &log_causes, log_survival + i,
-                                         (pl_derivatives){&value, {{&by_eta, &by_s}}, {&in_eta, &between, &in_s}});
-        pl_set_derivatives(out, i, value, by_eta * first, by_s, in_eta * first * first - by_eta * second,
-                           between * first, in_s);
+enum { BLOCK = 256 };
+
+PL_VECTORIZED static void relink(pl_chance chance, size_t n, const double *eta, const double *log_survival,
+                                 pl_derivatives all) {
+    double log_causes[BLOCK], first[BLOCK], second[BLOCK]; /* promotion's predictor, and its derivatives in eta */
+    for (size_t done = 0; done < n; done += BLOCK) {
+        const size_t count = pl_smaller(BLOCK, n - done);
+        const pl_derivatives out = pl_derivatives_from(all, done);
+#pragma omp simd
+        for (size_t i = 0; i < count; i++) {
+            double odds = exp(pl_clamp(eta[done + i], 300)), causes = log1p(odds);
+            log_causes[i] = log(causes);
+            first[i] = odds / (1 + odds) / causes;
+            second[i] = first[i] * (1 / (1 + odds) - first[i]);
+        }
+        pl_cure_promotion.chance[chance](count, log_causes, log_survival + done, out);
+        double *slope = out.slope.part[PL_INCIDENCE], *curvature = out.curvature[2 * PL_INCIDENCE];
+#pragma omp simd
+        for (size_t i = 0; i < count; i++) {
+            curvature[i] = curvature[i] * first[i] * first[i] - slope[i] * second[i];
+            out.curvature[PL_BETWEEN][i] *= first[i];
+            slope[i] *= first[i];
+        }
     }
 }
 

@@ -9,17 +9,18 @@
 static const double NEARLY_NORMAL = 0.02;
 
 /* 2 (e^y - 1 - y) / y^2, which is 1 at y = 0. */
-static double bend(double y) {
-    if (fabs(y) < 0.01)
-        return 1 + y / 3 * (1 + y / 4 * (1 + y / 5 * (1 + y / 6 * (1 + y / 7))));
-    return 2 * (expm1(y) - y) / (y * y);
+PL_INLINE double bend(double y) {
+    double series = 1 + y / 3 * (1 + y / 4 * (1 + y / 5 * (1 + y / 6 * (1 + y / 7))));
+    double whole = 2 * (expm1(y < -700 ? -700 : y) - y) / (y * y);
+    return fabs(y) < 0.01 ? series : whole;
 }
 
-static void density(size_t n, const double *u, const double *parameter, pl_log_terms terms) {
+PL_VECTORIZED static void density(size_t n, const double *u, const double *parameter, pl_log_terms terms) {
     double q = *parameter, stirling = fabs(q) < 1e-3 ? q * q / 12 : log(gsl_sf_gammastar(1 / (q * q)));
     double constant = -0.5 * log(2 * M_PI) - stirling;
+#pragma omp simd
     for (size_t i = 0; i < n; i++) {
-        double y = fmin(q * u[i], PL_LARGEST_EXPONENT), half_bend = bend(y) / 2;
+        double y = q * u[i] < PL_LARGEST_EXPONENT ? q * u[i] : PL_LARGEST_EXPONENT, half_bend = bend(y) / 2;
         terms.value[i] = constant - u[i] * u[i] * half_bend;
         terms.first[i] = -u[i] * (1 + y * half_bend);
         terms.second[i] = -(1 + y + y * y * half_bend);
