@@ -1,6 +1,3 @@
-# See src/bind/blas_limit.c.
-$(MODULE): private LDFLAGS += -Wl,-z,initfirst
-
 # A checksum of all the sources, by which a study tells the results of two builds apart.
 CHECKSUMMED := $(sort $(shell find include lua src -name '*.[ch]' -o -name '*.lua'))
 $(BUILD)/generated/checksum.inc: $(CHECKSUMMED)

@@ -1,10 +1,12 @@
 # make demo          the whole study on a simulated cohort, with its report in build/demo
 # make demo-figure   redraw the README's figure from it
 
-.PHONY: demo demo-figure
+.PHONY: demo run-demo demo-figure
 demo:
-	@tools/setup.sh build
-	@$(MAKE) --no-print-directory -j$(JOBS) all
+	@$(SETUP) build
+	@$(MAKE) --no-print-directory -j$(JOBS) run-demo
+
+run-demo: all
 	@$(EXECUTABLE) examples/demo.lua $(BUILD)/demo
 
 demo-figure: demo

@@ -1,9 +1,8 @@
 # build/plateau: Lua, the C module and every file of lua/ in one program.
 
-LUA_LIBS ?= $(shell pkg-config --libs lua5.4)
 EXECUTABLE = $(BUILD)/plateau
 LUA_SOURCES := $(sort $(shell find lua -name '*.lua'))
-CLI_OBJECTS := $(call objects,$(call sources,src/cli)) $(BUILD)/generated/sources.o
+CLI_OBJECTS := $(call objects,$(call sources,src/cli) $(START_SOURCES)) $(BUILD)/generated/sources.o
 
 all: $(EXECUTABLE)
 

@@ -9,10 +9,10 @@ FUZZER = $(BUILD)/fuzz/harness
 fuzz: $(addprefix fuzz-,$(FUZZ_TARGETS))
 
 fuzzer:
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=clang CFLAGS="$(SANITIZE) -fsanitize=fuzzer-no-link -Wno-pass-failed" $(FUZZER)
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=clang CFLAGS="$(SANITIZE) -fsanitize=fuzzer-no-link" $(FUZZER)
 
 $(BUILD)/harness: $(call objects,tests/fuzz/harness.c) $(BINDING_OBJECTS) $(LIBRARY)
-	@$(CC) $(CFLAGS) -fsanitize=fuzzer $^ $(LIBS) $(shell pkg-config --libs lua5.4) -o $@
+	@$(CC) $(CFLAGS) -fsanitize=fuzzer $^ $(LIBS) $(LUA_LIBS) -o $@
 
 fuzz-%: fuzzer
 	@tests/fuzz/run.sh $(FUZZER) $* $(BUILD)/fuzz/$* $(FUZZ_SECONDS)

@@ -1,7 +1,9 @@
 # make install [PREFIX=/usr/local] [DESTDIR=]   the program, the Lua module, the C library and the man page
 # make uninstall                                removes them
 # make rock                                     packs a source rock in build/rock
+# make dist                                     packs the program with all that it needs in build/dist
 # make install-test                             tries every way of installing
+# make portable-test                            builds the POSIX path with clang, and runs the demo on it
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
@@ -16,23 +18,27 @@ ROCKSPEC = plateau-$(VERSION)-1.rockspec
 DISTRIBUTED = Makefile LICENSE packages.txt .busted docs examples include lua man mk rockspec src tests tools \
 	$(wildcard README.md CHANGELOG.md)
 
-.PHONY: parallel install install-lua uninstall rock install-test
+# $(call put,MODE,FILES,FOLDER), with only what BSD's install has too.
+put = mkdir -p "$(DESTDIR)$(3)" && install -m $(1) $(2) "$(DESTDIR)$(3)"
+
+.PHONY: parallel install install-lua uninstall rock dist install-test portable-test
 parallel:
 	@$(MAKE) --no-print-directory -j$(JOBS) all
 
 # What a rock holds.
 install-lua: parallel
-	install -D $(EXECUTABLE) "$(DESTDIR)$(BINDIR)/plateau"
-	install -D $(MODULE) "$(DESTDIR)$(LUA_CMODDIR)/plateau/core.so"
-	@set -e; for file in $(LUA_SOURCES:lua/%=%); do install -D -m 644 lua/$$file "$(DESTDIR)$(LUA_LMODDIR)/$$file"; done
+	$(call put,755,$(EXECUTABLE),$(BINDIR))
+	$(call put,755,$(MODULE),$(LUA_CMODDIR)/plateau)
+	@set -e; for folder in $(sort $(dir $(LUA_SOURCES:lua/%=%))); do \
+		$(call put,644,lua/$$folder*.lua,$(LUA_LMODDIR)/$$folder); done
 
 install: install-lua
-	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)/plateau" include/plateau/*.h
-	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(LIBRARY)
-	install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man1" man/plateau.1
+	$(call put,644,include/plateau/*.h,$(INCLUDEDIR)/plateau)
+	$(call put,644,$(LIBRARY),$(LIBDIR))
+	$(call put,644,man/plateau.1,$(MANDIR)/man1)
 	@printf '%s\n' "Name: plateau" "Description: Mixture cure models and knockoff selection" "Version: $(VERSION)" \
 		'Cflags: -I"$(INCLUDEDIR)"' 'Libs: -L"$(LIBDIR)" -lplateau $(LIBS)' > $(BUILD)/plateau.pc
-	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)/pkgconfig" $(BUILD)/plateau.pc
+	$(call put,644,$(BUILD)/plateau.pc,$(LIBDIR)/pkgconfig)
 
 uninstall:
 	rm -f "$(DESTDIR)$(BINDIR)/plateau" "$(DESTDIR)$(MANDIR)/man1/plateau.1"
@@ -41,10 +47,27 @@ uninstall:
 
 # luarocks packs only an archive whose path is absolute.
 rock:
-	@mkdir -p $(BUILD)/rock
-	tar -czf $(BUILD)/rock/plateau-$(VERSION).tar.gz --transform 's,^,plateau-$(VERSION)/,' $(DISTRIBUTED)
+	@rm -rf $(BUILD)/rock && mkdir -p $(BUILD)/rock/plateau-$(VERSION) && cp -R $(DISTRIBUTED) $(BUILD)/rock/plateau-$(VERSION)
+	tar -czf $(BUILD)/rock/plateau-$(VERSION).tar.gz -C $(BUILD)/rock plateau-$(VERSION)
 	sed 's|url = "|&file://$(abspath $(BUILD))/rock/|' rockspec/$(ROCKSPEC) > $(BUILD)/rock/$(ROCKSPEC)
 	cd $(BUILD)/rock && luarocks --lua-version=5.4 pack $(ROCKSPEC)
 
-install-test:
+ARCHIVE = $(BUILD)/dist/plateau-$(VERSION)-linux-$(shell uname -m)
+dist:
+	@$(SETUP) build
+	@$(MAKE) --no-print-directory parallel
+	@tools/dist/pack.sh $(EXECUTABLE) $(ARCHIVE)
+
+install-test: dist
+	@$(SETUP) install-test
+	@tests/install/archive.sh $(ARCHIVE).tar.gz
 	@tests/install/run.sh $(DISTRIBUTED)
+
+# As on a Mac or with conda-forge: clang, no GNU extensions, and two optional libraries missing.
+portable-test:
+	@$(SETUP) build install-test
+	@$(MAKE) --no-print-directory -j$(JOBS) BUILD=$(BUILD)/portable SYSTEM=posix CC=clang CFLAGS=-O1 RDATA= XLSXWRITER= \
+		run-demo >$(BUILD)/portable.log || { tail $(BUILD)/portable.log; exit 1; }
+	@$(BUILD)/portable/plateau tests/install/portable.lua $(BUILD)/portable
+	@LUA_PATH='lua/?.lua;lua/?/init.lua' LUA_CPATH='$(BUILD)/portable/lib/?.so' \
+		$(LUA) tests/install/portable.lua $(BUILD)/portable

@@ -14,7 +14,7 @@ format: $(STYLUA)
 	@$(STYLUA) $(LUA_FOLDERS)
 
 lint:
-	@tools/setup.sh build lint
+	@$(SETUP) build lint
 	@$(MAKE) --no-print-directory -j$(JOBS) lint-style lint-lua lint-types lint-c
 
 lint-style: $(STYLUA)

@@ -1,7 +1,7 @@
 # The libraries that a build may lack. Each is used if its header is found; without it, its feature names it.
 # make RDATA= FREEXL= XLSXWRITER=   builds without them even if they are installed
 
-has_header = $(shell $(CC) $(CPPFLAGS) -E -include stddef.h -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
+has_header = $(shell $(CC) $(DEPS_CFLAGS) $(CPPFLAGS) -E -include stddef.h -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
 
 LISTING = src/bind/primitives/libraries.c
 built_from = $(call objects,$(1)) $(patsubst %.c,$(BUILD)/tidy/%.ok,$(1))

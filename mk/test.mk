@@ -1,22 +1,25 @@
 # make specs [ONLY=tests/model]   the busted specs
-# make c-tests                    the C tests; make run-gmifs_test or make run-hostile runs one
+# make c-tests                    the C tests; make run-gmifs_test or make run-hostile runs one; EMULATOR=qemu-aarch64 runs them
 # make sanitize                   the C tests under AddressSanitizer and UndefinedBehaviorSanitizer
 # make races                      threaded work under ThreadSanitizer
 
-BUSTED = $(LUA) $(shell command -v busted)
-C_TESTS := $(basename $(notdir $(wildcard tests/c/*_test.c)))
-BINDING_SCRIPTS = starved_workflows starved_primitives hostile
+# Tests that fail allocations need a linker that can wrap calloc.
+STARVED := $(basename $(notdir $(shell grep -l failing_memory.h tests/c/*_test.c </dev/null)))
+C_TESTS := $(filter-out $(if $(FAILING_MEMORY),,$(STARVED)),$(basename $(notdir $(wildcard tests/c/*_test.c))))
+BINDING_SCRIPTS = $(if $(FAILING_MEMORY),starved_workflows starved_primitives hostile)
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DPL_NO_CLONES
 IN_PARALLEL = --no-print-directory --output-sync=target -j$(JOBS)
 
 .PHONY: test specs c-tests sanitize races
 test:
-	@tools/setup.sh build test
+	@$(SETUP) build test
 	@$(MAKE) $(IN_PARALLEL) all c-tests
 	@$(MAKE) --no-print-directory specs
 
+# The specs run under, and call, whichever Lua 5.4 has busted.
 specs: all
-	@$(BUSTED) $(ONLY)
+	@mkdir -p $(BUILD)/bin && ln -sf "$$(tools/setup.sh --lua-with-busted $(LUA))" $(BUILD)/bin/lua5.4
+	@PATH="$(abspath $(BUILD))/bin:$$PATH" lua5.4 tests/run.lua $(ONLY)
 
 # The slowest start first.
 BINDING_RUNS := $(addprefix run-,$(BINDING_SCRIPTS))
@@ -25,11 +28,11 @@ PROGRAM_RUNS := $(addprefix run-,$(filter-out binding_test,$(C_TESTS)))
 c-tests: $(BINDING_RUNS) $(PROGRAM_RUNS)
 
 $(PROGRAM_RUNS): run-%: $(BUILD)/tests/%
-	@$<
+	@$(EMULATOR) $<
 
 $(BINDING_RUNS): run-%: $(BUILD)/tests/binding_test
 	@rm -rf $(BUILD)/scratch/$* && mkdir -p $(BUILD)/scratch/$*
-	@$< tests/c/binding/$*.lua $(BUILD)/scratch/$*
+	@$(EMULATOR) $< tests/c/binding/$*.lua $(BUILD)/scratch/$*
 
 sanitize:
 	@$(MAKE) $(IN_PARALLEL) BUILD=$(BUILD)/sanitize CFLAGS="$(SANITIZE)" c-tests
@@ -44,8 +47,7 @@ $(BUILD)/tests/%: $(BUILD)/objects/tests/c/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(LIBRARY) $(LIBS) -o $@
 
-MEMORY_TESTS := $(patsubst tests/c/%.c,$(BUILD)/tests/%,$(shell grep -l failing_memory.h tests/c/*_test.c </dev/null))
-$(MEMORY_TESTS): LDFLAGS += -Wl,--wrap=calloc
+$(STARVED:%=$(BUILD)/tests/%): LIBS += $(FAILING_MEMORY)
 
 $(BUILD)/tests/binding_test: $(BINDING_OBJECTS)
 $(BUILD)/tests/binding_test: LIBS += $(LUA_LIBS)

@@ -14,10 +14,10 @@ description = {
   license = "MIT",
 }
 
-supported_platforms = { "linux" }
+supported_platforms = { "unix" }
 dependencies = { "lua >= 5.4, < 5.5" }
 
--- packages.txt names the Debian and Ubuntu packages that hold these.
+-- packages.txt names the packages that hold these. The optional libraries are used if they lie beside any of them.
 external_dependencies = {
   OPENBLAS = { library = "openblas" },
   LAPACKE = { header = "lapacke.h" },
@@ -39,6 +39,10 @@ build = {
     CFLAGS = "$(CFLAGS)",
     LUA = "$(LUA)",
     LUA_CFLAGS = "-I$(LUA_INCDIR)",
+    INCDIRS = "$(OPENBLAS_INCDIR) $(LAPACKE_INCDIR) $(GSL_INCDIR) $(ZLIB_INCDIR) $(READSTAT_INCDIR) "
+      .. "$(ZIP_INCDIR) $(EXPAT_INCDIR) $(JANSSON_INCDIR) $(EDIT_INCDIR)",
+    LIBDIRS = "$(LUA_INCDIR)/../lib $(OPENBLAS_LIBDIR) $(LAPACKE_LIBDIR) $(GSL_LIBDIR) $(ZLIB_LIBDIR) $(READSTAT_LIBDIR) "
+      .. "$(ZIP_LIBDIR) $(EXPAT_LIBDIR) $(JANSSON_LIBDIR) $(EDIT_LIBDIR)",
   },
   install_variables = { BINDIR = "$(BINDIR)", LUA_CMODDIR = "$(LIBDIR)", LUA_LMODDIR = "$(LUADIR)" },
   copy_directories = { "docs", "examples" },

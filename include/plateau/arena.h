@@ -3,6 +3,8 @@
 #ifndef PLATEAU_ARENA_H
 #define PLATEAU_ARENA_H
 
+#include "plateau/system.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -16,9 +18,6 @@ typedef struct {
 void *pl_alloc(pl_arena *arena, size_t count, size_t size) __attribute__((malloc));
 
 #define PL_NEW(arena, type, count) ((type *)pl_alloc((arena), (count), sizeof(type)))
-
-/* Asks the system to page a large block in a few big pieces, which takes a fraction of the time. pl_alloc does so. */
-void pl_prefer_huge_pages(void *memory, size_t bytes);
 
 /* Frees everything and leaves the arena ready for use. */
 void pl_arena_free(pl_arena *arena);

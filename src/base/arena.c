@@ -3,20 +3,12 @@
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 enum { ALIGNMENT = 64 };
 
 struct pl_block {
     struct pl_block *next;
 };
-
-void pl_prefer_huge_pages(void *memory, size_t bytes) {
-    enum { HUGE_PAGE = 1 << 21 };
-    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
-    if (bytes >= skipped + HUGE_PAGE)
-        madvise((char *)memory + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-}
 
 void *pl_alloc(pl_arena *arena, size_t count, size_t size) {
     const size_t overhead = sizeof(struct pl_block) + ALIGNMENT;

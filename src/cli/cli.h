@@ -19,6 +19,9 @@ extern const cli_source cli_sources[];
 int luaopen_plateau_core(lua_State *L);
 int luaopen_plateau_host(lua_State *L);
 
+/* Pushes the absolute path of the program that was started by this name. */
+void cli_push_executable(lua_State *L, const char *name);
+
 /* host.editor(complete); see types/host.lua. */
 int cli_new_editor(lua_State *L);
 

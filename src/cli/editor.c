@@ -171,7 +171,8 @@ int cli_new_editor(lua_State *L) {
     lua_setmetatable(L, -2);
 
     /* In the C locale libedit drops input that is not ASCII, and all of plateau's text is UTF-8. */
-    setlocale(LC_CTYPE, "C.UTF-8");
+    if (!setlocale(LC_CTYPE, "C.UTF-8"))
+        setlocale(LC_CTYPE, "en_US.UTF-8");
     self->line = el_init("plateau", stdin, stdout, stderr);
     self->history = new_history();
     if (!self->line || !self->history)

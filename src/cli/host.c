@@ -3,8 +3,10 @@
 
 #include <glob.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static int stream_argument(lua_State *L) {
@@ -69,11 +71,22 @@ int luaopen_plateau_host(lua_State *L) {
         {"change_folder", change_folder}, {"folder", folder}, {"outlast_interrupts", outlast_interrupts},
         {"editor", cli_new_editor},       {NULL, NULL}};
     luaL_newlib(L, functions);
-    char path[PATH_MAX];
-    ssize_t length = readlink("/proc/self/exe", path, sizeof path);
-    if (length > 0) {
-        lua_pushlstring(L, path, (size_t)length);
-        lua_setfield(L, -2, "executable");
-    }
     return 1;
+}
+
+/* As the shell found it. A name with a slash is its path, and any other is sought on the PATH. */
+void cli_push_executable(lua_State *L, const char *name) {
+    const char *folders = strchr(name, '/') ? NULL : getenv("PATH");
+    char tried[PATH_MAX], found[PATH_MAX];
+    while (folders) {
+        size_t length = strcspn(folders, ":");
+        snprintf(tried, sizeof tried, "%.*s%s%s", (int)length, folders, length > 0 ? "/" : "", name);
+        struct stat about;
+        if (access(tried, X_OK) == 0 && stat(tried, &about) == 0 && S_ISREG(about.st_mode)) {
+            name = tried;
+            break;
+        }
+        folders = folders[length] ? folders + length + 1 : NULL;
+    }
+    lua_pushstring(L, realpath(name, found) ? found : name);
 }

@@ -33,9 +33,11 @@ static int search_sources(lua_State *L) {
 }
 
 /* The embedded modules come before any on the search path, so that a program never mixes two versions. */
-static void embed_modules(lua_State *L) {
+static void embed_modules(lua_State *L, const char *program) {
     luaL_requiref(L, "plateau.core", luaopen_plateau_core, false);
     luaL_requiref(L, "plateau.host", luaopen_plateau_host, false);
+    cli_push_executable(L, program);
+    lua_setfield(L, -2, "executable");
     lua_getglobal(L, "package");
     lua_getfield(L, -1, "searchers");
     for (lua_Integer i = luaL_len(L, -1); i >= 2; i--) {
@@ -49,7 +51,7 @@ static void embed_modules(lua_State *L) {
 static int run(lua_State *L) {
     char **words = lua_touserdata(L, 1);
     luaL_openlibs(L);
-    embed_modules(L);
+    embed_modules(L, words[0] ? words[0] : "plateau");
     lua_getglobal(L, "require");
     lua_pushliteral(L, "plateau.shell.main");
     lua_call(L, 1, 1);

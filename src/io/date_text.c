@@ -91,7 +91,7 @@ static double read_time(cursor *text) {
 }
 
 static int pair_at(const char *text) {
-    return is_digit(text[0]) & is_digit(text[1]) ? 10 * (text[0] - '0') + text[1] - '0' : -10000;
+    return is_digit(text[0]) && is_digit(text[1]) ? 10 * (text[0] - '0') + text[1] - '0' : -10000;
 }
 
 bool pl_date_read_iso(const char *text, size_t length, double *days) {

@@ -16,7 +16,6 @@ pl_status pl_xls_texts(pl_context *context, pl_arena *arena, const pl_source *so
 #include <errno.h>
 #include <freexl.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 typedef struct {
@@ -63,15 +62,15 @@ static int add_sheets(collector *self, const char *path) {
     return code;
 }
 
-/* FreeXL opens only paths, and the file may have been gzipped or a pipe, so it gets a file in memory. */
+/* FreeXL opens only paths, and the file may have been gzipped or a pipe, so it gets a nameless copy. */
 pl_status pl_xls_texts(pl_context *context, pl_arena *arena, const pl_source *source, pl_xls_text **texts,
                        size_t *count) {
     collector self = {.store.arena = arena};
-    int descriptor = memfd_create("xls", MFD_CLOEXEC);
+    int descriptor = pl_nameless_file();
     bool copied = descriptor >= 0 &&
-                  write(descriptor, source->content.bytes, source->content.size) == (ssize_t)source->content.size;
+                  pwrite(descriptor, source->content.bytes, source->content.size, 0) == (ssize_t)source->content.size;
     char path[40];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+    snprintf(path, sizeof path, "/dev/fd/%d", descriptor);
     int cause = errno, code = copied ? add_sheets(&self, path) : FREEXL_OK;
     if (descriptor >= 0)
         close(descriptor);

@@ -7,8 +7,13 @@ local function run(script, arguments)
   return output
 end
 
+-- These read /proc, or limit the address space, which macOS does not.
+local it_linux = support.run "uname -s" == "Linux\n" and it or function(name)
+  pending(name .. " (needs Linux)")
+end
+
 describe("the C library in a running program", function()
-  it("keeps memory flat over a thousand fits", function()
+  it_linux("keeps memory flat over a thousand fits", function()
     local before, after = run("many_fits.lua", ""):match "^(%d+)\n(%d+)\n$"
     assert.is_true(after - before < 1000, ("%s kB grew to %s kB"):format(before, after))
   end)
@@ -18,13 +23,13 @@ describe("the C library in a running program", function()
     return support.run(line:format(kilobytes, support.quote(command)))
   end
 
-  it("ends with an error when OpenBLAS's buffer does not fit", function()
+  it_linux("ends with an error when OpenBLAS's buffer does not fit", function()
     local output, status = limited(200000, "curefit age")
     assert.equal(1, status, output)
     assert.matches("not enough memory", output)
   end)
 
-  it("lets stock Lua exit under such a limit", function()
+  it_linux("lets stock Lua exit under such a limit", function()
     local paths = "LUA_PATH='lua/?.lua;lua/?/init.lua' LUA_CPATH='build/lib/?.so'"
     local code = [['require("plateau").simulate {}']]
     local output, status = support.run(("ulimit -v 150000; %s timeout -s KILL 60 lua5.4 -e %s"):format(paths, code))
@@ -32,7 +37,7 @@ describe("the C library in a running program", function()
     assert.matches("not enough memory", output)
   end)
 
-  it("uses fewer threads when only some buffers fit", function()
+  it_linux("uses fewer threads when only some buffers fit", function()
     local command = "cureselect gene*, rounds(20) threads(8)"
     local output, status = limited(450000, command)
     assert.equal(0, status, output)

@@ -63,6 +63,15 @@ describe("exported tables", function()
     assert.matches("^β = ", row[3])
   end)
 
+  it("have columns for every part of a model", function()
+    local shaped = plateau.fit(cohort, { incidence = "age", latency = "age", shape = "age" })
+    local header = documents.read(export(shaped, tables.path "shape.html").path).tables[1][2]
+    assert.same(
+      { "Odds ratio (95% CI)", "Time ratio (95% CI)", "Shape ratio (95% CI)" },
+      { header[2], header[4], header[6] }
+    )
+  end)
+
   it("replace bytes that no document can hold", function()
     local path = export(fit, tables.path "bytes.docx", { title = "a\xFFb\0c\u{FFFF}" }).path
     assert.truthy(list.positions(documents.read(path).paragraphs)["a\u{FFFD}b c\u{FFFD}"])

@@ -42,6 +42,11 @@ local function sockets(only_listening)
   return addresses
 end
 
+function slurm.is_installed()
+  return select(2, support.run "PATH=$PATH:/usr/sbin; command -v slurmctld && command -v slurmd && command -v munged")
+    == 0
+end
+
 -- Waits for a condition, and fails with its description after a minute.
 function slurm.await(what, condition)
   for _ = 1, 600 do

@@ -25,6 +25,10 @@ return {
 }
 ]]
 
+if not slurm.is_installed() and os.getenv "CI" ~= "true" then
+  return pending "study on Slurm (needs slurmctld, slurmd and munge)"
+end
+
 describe("study on Slurm", function()
   local cluster = slurm.new(3)
   lazy_setup(function()

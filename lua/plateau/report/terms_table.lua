@@ -1,6 +1,7 @@
 -- Models' terms as a journal sets them: a row for each variable, with a factor's levels below its name.
 
 local captions = require "plateau.data.captions"
+local estimates = require "plateau.report.estimates"
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
@@ -12,7 +13,7 @@ local text = require "plateau.base.text"
 
 local terms_table = {}
 
-local RATIOS = { odds = "Odds ratio", hazard = "Hazard ratio", time = "Time ratio" }
+local PARTS = { incidence = "Incidence (not being cured)", latency = "Latency (if not cured)" }
 
 ---@param line plateau.Estimated?
 ---@param as_ratio boolean
@@ -39,7 +40,7 @@ end
 ---@return table<string, { variable: string, level: string? }>
 local function owners(fit)
   local found = {}
-  for _, term in ipairs(list.concat(fit.terms.incidence, fit.terms.latency)) do
+  for _, term in ipairs(list.concat(fit.terms.incidence, fit.terms.latency, fit.terms.shape)) do
     local is_level = term.levels and term.name == term.variable .. "=" .. term.level
     for _, level in ipairs(is_level and term.levels or {}) do
       found[term.variable .. "=" .. level] = { variable = term.variable, level = level }
@@ -82,32 +83,27 @@ local function rows_of(columns, cells)
   return rows
 end
 
----@param fit plateau.Fit
----@param part plateau.Part
----@return string
-local function ratio_title(fit, part)
-  return RATIOS[inference.ratio_kind(fit, part)] or "Ratio"
-end
-
 ---The ratios of one model, with its parts side by side.
 ---@param fit plateau.Fit
 ---@param level number
 ---@return string? table nil if it has no terms
 function terms_table.of_fit(fit, level)
   local all, columns, header, spans = inference.lines(fit, level), {}, { "Variable" }, { { "", 1 } }
-  for _, part in ipairs { { "incidence", "Incidence (not being cured)" }, { "latency", "Latency (if not cured)" } } do
+  for _, part in ipairs(list.without(list.unique(list.pluck(all, "part")), { "baseline" })) do
     local lines = list.filter(all, function(line)
-      return line.part == part[1] and line.term ~= "_cons"
+      return line.part == part and line.term ~= "_cons"
     end)
     if lines[1] then
-      columns[#columns + 1], spans[#spans + 1] = { fit = fit, lines = lines }, { part[2], 2 }
-      list.append(header, { ("%s (%g%% CI)"):format(ratio_title(fit, part[1]), level), "p" })
+      local ratio = select(2, estimates.part(fit, part)):gsub("([Hh]az)%.", "%1ard")
+      local title = fit.spec.cure == true and PARTS[part] or part:gsub("^%l", string.upper)
+      columns[#columns + 1], spans[#spans + 1] = { fit = fit, lines = lines }, { title, 2 }
+      list.append(header, { ("%s (%g%% CI)"):format(ratio, level), "p" })
     end
   end
   local rows = rows_of(columns, function(line)
     return { estimate_cell(line, true), p_cell(line) }
   end)
-  return rows[1] and text.table(header, rows, "l", fit.cure and spans or nil)
+  return rows[1] and text.table(header, rows, "l", (fit.cure or columns[2]) and spans or nil)
 end
 
 ---The rows of one part of several models, with a column for each.

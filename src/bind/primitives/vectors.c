@@ -1,6 +1,6 @@
 /* Making vectors, and the few operations on them that every layer needs. */
-#include "base/sort.h"
 #include "bind/bind.h"
+#include "plateau/rows.h"
 
 #include <math.h>
 
@@ -56,8 +56,21 @@ static int sort_rows(lua_State *L) {
     lua_settop(L, 3);
     size_t n = bind_size(L, 2), count;
     bind_call *call = bind_begin(L, NULL, 1);
-    size_t *rows = bind_indices(call, 3, n, &count);
-    pl_sort_rows(bind_columns(call, 1, n), count, rows);
+    pl_columns keys = bind_columns(call, 1, n);
+    const size_t *given = bind_indices(call, 3, n, &count);
+    const double **taken = BIND_NEW(call, const double *, keys.count + 1);
+    for (size_t j = 0; j <= keys.count; j++) {
+        double *values = BIND_NEW(call, double, count);
+        for (size_t i = 0; i < count; i++) /* the row itself is the last key */
+            values[i] = j < keys.count ? keys.column[j][given[i]] : (double)given[i];
+        taken[j] = values;
+    }
+    uint32_t *order = BIND_NEW(call, uint32_t, count);
+    bind_check(call, pl_order_rows(&call->context, count, (pl_columns){.count = keys.count + 1, .column = taken}, order,
+                                   NULL));
+    size_t *rows = BIND_NEW(call, size_t, count);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = given[order[i] - 1];
     bind_push_indices(L, count, rows);
     return 1;
 }

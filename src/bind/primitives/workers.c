@@ -2,6 +2,7 @@
 #include "bind/bind.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -10,9 +11,6 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#ifdef __linux__
-#include <sys/prctl.h>
-#endif
 
 #define POOL "plateau.pool"
 enum { COUNT = 1, WORKERS, WORK, FINISHED };
@@ -50,9 +48,7 @@ static int close_pool(lua_State *L) {
 static _Noreturn void serve(lua_State *L, int line) {
     signal(SIGINT, SIG_IGN);           /* the parent hears Ctrl-C, and ends its workers */
     setenv("OMP_NUM_THREADS", "1", 1); /* the other cores have workers of their own */
-#ifdef __linux__
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-#endif
+    pl_end_with_parent();
     size_t job;
     while (recv(line, &job, sizeof job, MSG_WAITALL) == sizeof job) {
         lua_pushvalue(L, WORK);
@@ -70,8 +66,10 @@ static _Noreturn void serve(lua_State *L, int line) {
 
 static void hire(lua_State *L, worker_pool *pool, size_t worker) {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
         luaL_error(L, "cannot start a worker: %s; ask for fewer threads", strerror(errno));
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
     fflush(NULL);
     pid_t process = fork();
     int cause = errno;

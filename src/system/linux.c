@@ -1,0 +1,27 @@
+#include "plateau/system.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+long pl_system_cores(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+void pl_prefer_huge_pages(void *memory, size_t bytes) {
+    enum { HUGE_PAGE = 1 << 21 };
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+    if (bytes >= skipped + HUGE_PAGE)
+        madvise((char *)memory + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
+
+void pl_end_with_parent(void) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+int pl_nameless_file(void) {
+    return memfd_create("plateau", MFD_CLOEXEC);
+}
