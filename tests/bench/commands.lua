@@ -67,8 +67,8 @@ local function cohort_rows(name)
       peer, seconds = "earlier build", ours(os.getenv "EARLIER", k, out .. "_earlier")
     end
     local slower, tenth = math.max(in_lua, at_prompt), (measured[TENTH[name]] or {})[k]
-    measured[name][k] = in_lua + at_prompt
-    local row = { job[1], figure(1000 * at_prompt), figure(1000 * in_lua), peer or "" }
+    measured[name][k] = in_lua
+    local row = { job[1], figure(at_prompt > 0 and 1000 * at_prompt), figure(1000 * in_lua), peer or "" }
     row.lead, row.slower = seconds and seconds / slower or math.huge, slower
     list.append(row, { figure(seconds and 1000 * seconds), figure(seconds and row.lead, "x") })
     return list.append(

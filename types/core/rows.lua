@@ -16,6 +16,12 @@ local core = {}
 ---@return plateau.Vector
 function core.order_rows(keys, n) end
 
+---The first so many values, which must be whole, as an array.
+---@param values plateau.Vector
+---@param count integer
+---@return integer[]
+function core.integers(values, count) end
+
 ---The distinct combinations of keys, in sorted order. Missing is a value like any other.
 ---@param keys plateau.Vector[]
 ---@param n integer

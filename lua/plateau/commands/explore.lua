@@ -171,7 +171,8 @@ local group = {
     examples = { "describe id-gene5" },
     run = function(own)
       local data = session.data()
-      return { value = data:describe(own.short and {} or own.variables), returns = { N = data.size, k = #data.order } }
+      local size = text.count(data.size, "row") .. ", " .. text.count(#data.order, "variable")
+      return { value = own.short and size or data:describe(own.variables), returns = { N = data.size, k = #data.order } }
     end,
   },
   {

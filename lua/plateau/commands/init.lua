@@ -91,9 +91,15 @@ function commands.groups()
   end)
 end
 
+local gathered = {}
+
+---Each line of a loop looks its command up, so the list and the families are kept until a module joins.
 ---@return plateau.Command[]
 function commands.all()
-  return list.concat(table.unpack(commands.groups()))
+  if gathered.modules ~= #commands.modules then
+    gathered = { modules = #commands.modules, all = list.concat(table.unpack(commands.groups())), families = {} }
+  end
+  return gathered.all
 end
 
 ---@param command plateau.Command
@@ -122,9 +128,13 @@ end
 ---@param word string
 ---@return plateau.Command[]
 function commands.family(word)
-  return list.filter(commands.all(), function(command)
-    return abbreviates(word, (commands.parts(command)), command.shortest and command.shortest:match "%S+")
-  end)
+  local all = commands.all()
+  local family = gathered.families[word]
+    or list.filter(all, function(command)
+      return abbreviates(word, (commands.parts(command)), command.shortest and command.shortest:match "%S+")
+    end)
+  gathered.families[word] = family[1] and family
+  return family
 end
 
 ---The member of a family that the text after its first word chooses, and what remains of that text.
@@ -300,7 +310,7 @@ end
 ---@param name any
 ---@return function|table|nil
 function commands.global(name)
-  local family = list.filter(commands.all(), function(command)
+  local family = list.filter(type(name) == "string" and commands.family(name) or {}, function(command)
     return commands.parts(command) == name
   end)
   local members = {}

@@ -21,21 +21,22 @@ end
 ---@return string masked as long as the line
 ---@return integer? open where a quote or bracket that never closes begins
 function words.mask(line, keep_brackets)
-  local masked, quote, depth, open = {}, nil, 0, nil
-  for at = 1, #line do
-    local character = line:sub(at, at)
+  local masked, quote, depth, open, from = {}, nil, 0, nil, 1
+  for at, character in line:gmatch "()([\"`'(){}])" do
     local inside = quote or depth > 0
     if quote then
       quote = character ~= quote and quote or nil
-    elseif character:find '["`]' or character == "'" and not line:sub(at - 1, at - 1):find "[%w_]" then
+    elseif character == '"' or character == "`" or character == "'" and not line:sub(at - 1, at - 1):find "[%w_]" then
       quote = character
     elseif not keep_brackets then
       depth = math.max(0, depth + (character:find "[({]" and 1 or character:find "[)}]" and -1 or 0))
     end
     local stays_inside = quote or depth > 0
-    masked[at] = inside and stays_inside and "_" or character
-    open = stays_inside and (open or at) or nil
+    masked[#masked + 1] = (inside and ("_"):rep(at - from) or line:sub(from, at - 1))
+      .. (inside and stays_inside and "_" or character)
+    open, from = stays_inside and (open or at) or nil, at + 1
   end
+  masked[#masked + 1] = open and ("_"):rep(#line + 1 - from) or line:sub(from)
   return table.concat(masked), open
 end
 

@@ -1,7 +1,6 @@
 -- The survival outcome: `stset` declares it, and models read it with `of`.
 
 local column = require "plateau.data.column"
-local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local keys = require "plateau.data.keys"
 local list = require "plateau.base.list"
@@ -12,6 +11,7 @@ local patients = require "plateau.data.outcome.patients"
 local read_rows = require "plateau.data.outcome.rows"
 local strays = require "plateau.data.strays"
 local text = require "plateau.base.text"
+local vector = require "plateau.data.vector"
 
 local outcome =
   { options = require "plateau.data.outcome.options", exclusions = notes.exclusions, time_name = notes.time_name }
@@ -96,11 +96,8 @@ function outcome.stset(d, given)
   if declared.where and declared.subset then
     errors.raise "stset: give a condition or a subset, not both"
   elseif declared.where then
-    local flags = {}
-    for _, row in ipairs((require("plateau.data.expression").rows(d, declared.where))) do
-      flags[row] = 1
-    end
-    d = d:with({ SUBSET }, { column.numbers(core.sparse_vector(flags, d.size)) })
+    local scope = require("plateau.data.expression").scope(d, { where = declared.where })
+    d = d:with({ SUBSET }, { column.numbers(scope:spread(1, vector.of(0, d.size))) })
     declared.where, declared.subset = nil, SUBSET
   end
   local result = d:derive { outcome = declared }
@@ -120,7 +117,11 @@ function outcome.stset(d, given)
   local time = declared.time and d.columns[declared.time]
   local stray = time
     and time.type == "number"
-    and strays.find({ declared.time }, core.take({ time.values }, d.size, found.rows), #found.rows)[1]
+    and strays.find(
+      { declared.time },
+      { vector.of({ "choose", found.time, time.values, time.values }, d.size) },
+      d.size
+    )[1]
   if stray and stray.certain then
     strays.refuse(stray, "stset")
   end

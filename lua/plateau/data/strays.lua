@@ -3,7 +3,6 @@
 local column = require "plateau.data.column"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
-local list = require "plateau.base.list"
 
 local strays = {}
 
@@ -49,7 +48,7 @@ end
 ---@param n integer
 ---@return plateau.Stray[]
 function strays.find(names, vectors, n)
-  local summary, found = core.summarize(vectors, n, list.range(n)), {}
+  local summary, found = core.summarize(vectors, n), {}
   for _, extremes in ipairs { summary.min, summary.max } do
     for j, extreme in ipairs(core.array(extremes)) do
       local stray = IS_CODE[extreme] and judge(vectors[j], extreme)

@@ -27,11 +27,9 @@ function summary.describe(d, variables)
     local source = d.columns[name]
     local entry = { name = name, type = source.type, label = source.label, missing = d.size - math.floor(present[j]) }
     if source.type == "text" or source.value_labels then
-      entry.levels = list.map(column.distinct(source), function(value)
-        return column.show(source, value)
-      end)
+      entry.levels = column.shown_levels(source)
     end
-    if source.type == "text" then
+    if source.type == "text" and column.has_digit_first(source) then
       local row = column.is_spoiled_number(source) and select(2, column.read_numbers(source))[1]
         or column.first_stray(source, column.looks_measured)
       local kind = row and #list.filter(source.levels, column.parse_number) > 0 and "numbers" or "dates"

@@ -70,6 +70,14 @@ function vector.where(truth, n)
   return core.true_rows(vector.of(truth, n))
 end
 
+---The first row in which a formula is true.
+---@param truth plateau.Formula
+---@param n integer
+---@return integer?
+function vector.first(truth, n)
+  return math.tointeger(vector.where(truth, n)[1])
+end
+
 ---@param values plateau.Vector
 ---@return integer how many are not missing
 function vector.present(values)
@@ -88,12 +96,14 @@ end
 ---@param most? integer
 ---@return integer[]
 function vector.integers(rows, most)
-  local count = math.min(#rows, most or #rows)
-  local integers, tointeger = count == #rows and core.array(rows) or table.move(rows, 1, count, 1, {}), math.tointeger
-  for i = 1, count do
-    integers[i] = tointeger(integers[i])
-  end
-  return integers
+  return core.integers(rows, math.min(#rows, most or #rows))
+end
+
+---The row before each; the first has none.
+---@param n integer
+---@return plateau.Vector
+function vector.previous(n)
+  return vector.of({ "choose", { "above", vector.ROW, 1 }, { "subtract", vector.ROW, 1 }, 0 / 0 }, n)
 end
 
 ---Each row's place in its group.

@@ -20,6 +20,18 @@ static int order_rows(lua_State *L) {
     return 1;
 }
 
+static int integers(lua_State *L) {
+    const bind_vector *x = bind_check_vector(L, 1);
+    size_t count = pl_smaller(bind_size(L, 2), x->length);
+    lua_createtable(L, (int)count, 0);
+    for (size_t i = 0; i < count; i++) {
+        luaL_argcheck(L, fabs(x->value[i]) < 1e15, 1, "a value is missing or too large");
+        lua_pushinteger(L, (lua_Integer)x->value[i]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
 static int group_rows(lua_State *L) {
     lua_settop(L, 2);
     size_t n = bind_size(L, 2), count;
@@ -138,6 +150,8 @@ static int sized_table(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg bind_rows[] = {{"order_rows", order_rows}, {"group_rows", group_rows},   {"join_rows", join_rows},
-                              {"true_rows", true_rows},   {"gather", gather},           {"scatter", scatter},
-                              {"interleave", interleave}, {"sized_table", sized_table}, {NULL, NULL}};
+const luaL_Reg bind_rows[] = {{"order_rows", order_rows},   {"integers", integers},
+                              {"group_rows", group_rows},   {"join_rows", join_rows},
+                              {"true_rows", true_rows},     {"gather", gather},
+                              {"scatter", scatter},         {"interleave", interleave},
+                              {"sized_table", sized_table}, {NULL, NULL}};

@@ -11,7 +11,7 @@ local LONG = { "keep id x1-x6", "reshape long x, i(id) j(visit)" }
 local MELT = "setorder(melt(d[, c('id', xs[1:6]), with = FALSE], id.vars = 'id', variable.name = 'visit'), id, visit)"
 
 -- stylua: ignore
-return {
+local ON_DATA = {
   { "read a CSV file", "use $FILE, clear", "plateau.read(FILE)", "fread", "fread(FILE)", on = ALL },
   { "write a CSV file", "save $OUT.csv, replace", "d:write(OUT .. '.csv', { replace = true })",
     "fwrite", "fwrite(d, paste0(OUT, '.csv'))", on = ALL },
@@ -61,6 +61,10 @@ return {
       .. "lapply(c(list(d[[x]]), lapply(rows, function(r) d[[x]][r])), function(v) c(mean(v), sd(v))))", on = ROWS },
   { "stset", "stset time, failure(event)", "d:stset { time = 'time', event = 'event' }",
     "Surv", "Surv(d$time, d$event)", on = ROWS },
+}
+
+-- stylua: ignore
+local ON_OUTCOME = {
   { "sts list", "sts list, by(arm)", "plateau.km(d, { by = 'arm' })",
     "survfit", "survfit(Surv(time, event) ~ arm, d)", on = ROWS },
   { "sts graph", "sts graph, by(arm) file($OUT.png) replace",
@@ -76,7 +80,8 @@ return {
   { "predict", "predict", "fit:predict(d)", "survreg", "predict(fit, d)",
     on = ROWS, before = { CURE }, before_r = "fit <- " .. WEIBULL_R },
   { "predict with intervals", "predict c, cured intervals", "fit:predict(d, { intervals = true })",
-    "survreg", "predict(fit, d, se.fit = TRUE)", on = ROWS, before = { CURE }, before_r = "fit <- " .. WEIBULL_R },
+    "survreg", "predict(fit, d, type = 'quantile', p = 0.5, se.fit = TRUE)",
+    on = ROWS, before = { CURE }, before_r = "fit <- " .. WEIBULL_R },
   { "score", "score", "fit:score(d)", "concordance, C alone", "concordance(fit, newdata = d)",
     on = ROWS, before = { CURE }, before_r = "fit <- " .. WEIBULL_R },
   { "curetest", "curetest", "plateau.curetest(d)", on = MODELS, earlier = true },
@@ -96,3 +101,8 @@ return {
   { "scan", "scan x*", "plateau.scan(d, { candidates = 'x*', threads = 1 })", on = GENES },
   { "discover", "discover x*", "plateau.discover(d, { candidates = 'x*', threads = 1 })", on = GENES },
 }
+
+for _, job in ipairs(ON_OUTCOME) do
+  job.on_outcome, ON_DATA[#ON_DATA + 1] = true, job
+end
+return ON_DATA

@@ -59,7 +59,8 @@ end
 local unloaded = read("/proc/self/status"):match "VmRSS:%s*(%d+)" * 1024 / 1e6
 _G.plateau, _G.FILE, _G.OUT, _G.other = plateau, paths.FILE, paths.OUT, job[3]:find "other" and plateau.read(arg[3])
 session.say = function() end
-for _, line in ipairs { "set threads 1", "use $FILE", "stset time, failure(event)", table.unpack(job.before or {}) } do
+local declaration = job.on_outcome and "stset time, failure(event)" or "version 17"
+for _, line in ipairs { "set threads 1", "use $FILE", declaration, table.unpack(job.before or {}) } do
   type_in(line)
 end
 assert(load(job.before_lua or ""))()
@@ -75,7 +76,8 @@ local in_lua = seconds(state, function()
 end, function()
   peak = shell.peak_megabytes() - unloaded
 end)
-local at_prompt = arg[5] and seconds(state, function()
+-- The prompt adds under a millisecond, which would only show as noise in a long job.
+local at_prompt = arg[5] and in_lua < 3 and seconds(state, function()
   type_in(job[2])
 end, function() end)
 io.write(

@@ -1,8 +1,10 @@
 -- What stset tells the user.
 
 local column = require "plateau.data.column"
+local core = require "plateau.core"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
+local vector = require "plateau.data.vector"
 
 local notes = {}
 
@@ -77,13 +79,11 @@ end
 ---@param found plateau.Outcomes
 ---@return string[]
 function notes.describe(declared, found)
-  local rows, longest, competing, at_zero, patients = found.rows, 0, 0, 0, #found.rows
-  for _, row in ipairs(rows) do
-    local time = found.time[row]
-    longest, at_zero = math.max(longest, time), at_zero + (time == found.zero and found.event[row] or 0)
-    competing = competing + (found.cause and found.cause[row] > 1 and 1 or 0)
-    patients = found.subject and math.max(row == rows[1] and 0 or patients, found.subject[row]) or patients
-  end
+  local rows, n = found.rows, #found.time
+  local longest = core.aggregate(found.time, nil, "max")[1]
+  local competing = found.cause and #vector.where({ "above", found.cause, 1 }, n) or 0
+  local at_zero = found.zero and #vector.where({ "both", found.event, { "equal", found.time, found.zero } }, n) or 0
+  local patients = found.subject and math.floor(core.aggregate(found.subject, nil, "max")[1]) or #rows
   local said = meaning(declared, found.status)
   said[#said + 1] = ("%s%s: %s%s and %d censored; the longest time is %s."):format(
     text.count(patients, "patient"),

@@ -5,56 +5,62 @@ local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
+local vector = require "plateau.data.vector"
 
 local patients = {}
 
 ---Numbers a variable's values from 1, in their own order.
 ---@param source plateau.Column
----@param rows integer[]
----@return number[] codes for every row of the column, and missing where the value is or where the rows lack it
----@return number[] values
-function patients.codes(source, rows)
-  local values = column.distinct(source, rows)
-  local position = list.positions(values)
-  return list.map(source.values, function(value)
-    return position[value] or 0 / 0
-  end), values
+---@param rows integer[]|plateau.Vector
+---@return plateau.Vector codes for every row of the column, and missing where the value is or where the rows lack it
+---@return plateau.Vector values
+local function numbered(source, rows)
+  local groups = core.group_rows({ column.sort_key(source) }, #source.values)
+  local counts =
+    core.aggregate(vector.at(source.values, rows), { count = groups.count, of = vector.at(groups.of, rows) }, "count")
+  local seen = vector.where(counts, groups.count)
+  local codes = core.scatter(vector.of(vector.ROW, #seen), seen, groups.count)
+  return vector.at(codes, groups.of), vector.at(source.values, vector.at(groups.first, seen))
 end
 
----Puts each patient's rows in order of time. Without `entry`, each begins where the last one ended, as in Stata.
+---The same with the codes as an array.
+---@param source plateau.Column
+---@param rows integer[]
+---@return number[] codes
+---@return plateau.Vector values
+function patients.codes(source, rows)
+  local codes, values = numbered(source, rows)
+  return core.array(codes), values
+end
+
+---Puts each patient's rows in order of time. Without entries, each begins where the last one ended, as in Stata.
 ---@param d plateau.Frame
 ---@param id string
----@param found { time: number[], entry: number[]?, event: number[] }
----@param rows integer[] those with an outcome
+---@param found { time: plateau.Vector, event: plateau.Vector }
+---@param entries plateau.Vector?
+---@param rows plateau.Vector those with an outcome
 ---@param owner string
----@return number[]? subject nil if every patient has one row
----@return number[]? entry
+---@return plateau.Vector? subject nil if every patient has one row
+---@return plateau.Vector? entry
 ---@return integer? recurrent how many rows follow an event
-function patients.follow(d, id, found, rows, owner)
-  local source = d:find(id)
-  local subject, ids = patients.codes(source, rows)
-  if #ids == #rows then
-    return nil, found.entry
+function patients.follow(d, id, found, entries, rows, owner)
+  local source, n = d:find(id), #rows
+  local subject, ids = numbered(source, rows)
+  if #ids == n then
+    return nil
   end
-  local entry, before, recurrent, failed = found.entry or {}, nil, 0, false
-  for row = #entry + 1, d.size do
-    entry[row] = 0
+  local order = vector.at(rows, core.order_rows(core.gather({ subject, found.time }, d.size, rows), n))
+  local of, time, event = table.unpack(core.gather({ subject, found.time, found.event }, d.size, order))
+  local previous = vector.previous(n)
+  local ended = vector.of({ "choose", { "equal", of, vector.at(of, previous) }, vector.at(time, previous), 0 / 0 }, n)
+  local entry = entries and vector.at(entries, order) or vector.of({ "otherwise", ended, 0 }, n)
+  local k = vector.first({ "either", { "below", entry, ended }, { "equal", time, ended } }, n)
+  if k then
+    local message = "%s: rows %d and %d of patient %s = %s overlap in time; keep one of them, or correct the times"
+    errors.raise(message, owner, order[k - 1], order[k], id, text.plain(column.show(source, source.values[order[k]])))
   end
-  for _, row in ipairs(core.sort_rows({ core.vector(subject), core.vector(found.time) }, d.size, rows)) do
-    if before and subject[before] == subject[row] then
-      entry[row] = found.entry and entry[row] or found.time[before]
-      if entry[row] < found.time[before] or found.time[row] == found.time[before] then
-        local message = "%s: rows %d and %d of patient %s = %s overlap in time; keep one of them, or correct the times"
-        errors.raise(message, owner, before, row, id, text.plain(column.show(source, source.values[row])))
-      end
-      failed = failed or found.event[before] == 1
-      recurrent = recurrent + (failed and 1 or 0)
-    else
-      failed = false
-    end
-    before = row
-  end
-  return subject, entry, recurrent
+  local recurrent = vector.where({ "above", core.running_sum(event, { count = #ids, of = of }), event }, n)
+  return subject, core.scatter(entry, order, d.size, entries or vector.of(0, d.size)), #recurrent
 end
 
 local ID_WORDS = list.positions(list.words [[
@@ -69,30 +75,41 @@ local MOST_ROWS_EACH = 20
 ---@param source plateau.Column
 ---@return boolean
 local function is_named_as_id(name, source)
+  local stem = name:match "^(%u*%l*)[%d.]+$"
+  if stem and not ID_WORDS[stem:lower()] then
+    return false -- most genes, without the work below
+  end
   local words = list.words((name:gsub("(%l)(%u)", "%1 %2"):lower():gsub("%A", " ")))
   local is_number = #words == 2 and ID_WORDS[words[1]] and words[2]:find "^n[ou]"
-  return source.type ~= "date" and (ID_WORDS[words[#words]] or is_number or nil) ~= nil
+  if source.type == "date" or not (ID_WORDS[words[#words]] or is_number) then
+    return false
+  end
+  -- The gene ID1 is a measurement.
+  return not vector.first({ "unequal", source.values, { "floor", source.values } }, #source.values)
 end
 
 ---@param values plateau.Vector
----@param rows integer[]
----@param outcomes integer[] equal for rows with the same outcome
+---@param outcomes plateau.Vector equal for rows with the same outcome, and missing in those with none
 ---@return { repeats: integer, copies: integer, pair: integer[]? }
-local function repeats_of(values, rows, outcomes)
-  local first, found = {}, { repeats = 0, copies = 0 }
-  for _, row in ipairs(rows) do
-    local value = values[row]
-    local earlier = first[value]
-    if earlier then
-      found.repeats = found.repeats + 1
-      if outcomes[earlier] == outcomes[row] then
-        found.copies, found.pair = found.copies + 1, found.pair or { earlier, row }
-      end
-    elseif value == value then
-      first[value] = row
-    end
-  end
-  return found
+local function repeats_of(values, outcomes)
+  local n = #values
+  local used = vector.of({ "choose", { "missing", outcomes }, 0 / 0, values }, n)
+  local groups = core.group_rows({ used }, n)
+  local first = vector.at(groups.first, groups.of)
+  local is_repeat = vector.of({ "both", { "untrue", { "missing", used } }, { "unequal", first, vector.ROW } }, n)
+  local copies = vector.where({ "both", is_repeat, { "equal", outcomes, vector.at(outcomes, first) } }, n)
+  local pair = copies[1] and { math.tointeger(first[copies[1]]), math.tointeger(copies[1]) }
+  return { repeats = #vector.where(is_repeat, n), copies = #copies, pair = pair }
+end
+
+---The chance that two rows have the same outcome.
+---@param outcomes plateau.Vector
+---@return number
+local function chance_of_copy(outcomes)
+  local counts = core.aggregate(outcomes, core.group_rows({ outcomes }, #outcomes), "count")
+  local n = vector.present(outcomes)
+  return core.aggregate(vector.of({ "multiply", counts, { "subtract", counts, 1 } }, #counts), nil, "sum")[1]
+    / (n * (n - 1))
 end
 
 ---@param copied { key: string[], rows: integer, patients: integer, first: integer[] }
@@ -116,18 +133,12 @@ function patients.check(d, found, own)
     local is_code = source.levels and 4 * #source.levels > #found.rows and source.levels[1]:find "^%a.*%d"
     names[#names + 1] = not is_own[name] and (is_code or #name < 40 and is_named_as_id(name, source)) and name or nil
   end
-  local rows, outcomes, counts, chance = found.rows, {}, {}, 0
-  local time, event = core.array(found.time), core.array(found.event)
-  for _, row in ipairs(names[1] and rows or {}) do
-    local key = event[row] == 1 and time[row] or -time[row]
-    outcomes[row], chance = key, chance + 2 * (counts[key] or 0) / (#rows * (#rows - 1))
-    counts[key] = (counts[key] or 0) + 1
-  end
-  local note
+  local rows, note = found.rows, nil
+  local outcomes = vector.of({ "choose", found.event, found.time, { "negate", found.time } }, d.size)
   for _, name in ipairs(names) do
-    local seen = repeats_of(d.columns[name].values, rows, outcomes)
+    local seen = repeats_of(d.columns[name].values, outcomes)
     local count = #rows - seen.repeats
-    if seen.copies >= COPIED * seen.repeats and chance ^ seen.copies < BY_CHANCE then
+    if seen.pair and seen.copies >= COPIED * seen.repeats and chance_of_copy(outcomes) ^ seen.copies < BY_CHANCE then
       patients.refuse({ key = { name }, rows = #rows, patients = count, first = seen.pair }, "stset")
     elseif seen.repeats > 0 and count * MOST_ROWS_EACH > #rows and is_named_as_id(name, d.columns[name]) then
       local message = "The %d rows hold only %d values of '%s', and count as independent. If they are spells of one "

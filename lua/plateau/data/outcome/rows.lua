@@ -7,6 +7,7 @@ local list = require "plateau.base.list"
 local patients = require "plateau.data.outcome.patients"
 local statuses = require "plateau.data.outcome.status"
 local times = require "plateau.data.outcome.times"
+local vector = require "plateau.data.vector"
 
 ---The fields of a `plateau.Outcome` for every row of a frame, missing in the rows that are excluded.
 ---@class plateau.Outcomes
@@ -25,20 +26,28 @@ local times = require "plateau.data.outcome.times"
 ---@field status? plateau.Status
 ---@field excluded table<string, integer[]> by reason
 
-local MISSING = 0 / 0
+local MISSING, UNKNOWN = 0 / 0, -1
+
+---@param test plateau.Formula a missing value counts as false
+---@param yes plateau.Formula
+---@param no plateau.Formula
+---@return plateau.Formula
+local function when(test, yes, no)
+  return { "choose", { "otherwise", test, 0 }, yes, no }
+end
 
 ---@param d plateau.Frame
 ---@param name string?
 ---@param owner string
----@param used table<integer, any>|false
----@return number[]?
+---@param used plateau.Formula
+---@return plateau.Vector?
 local function not_negative(d, name, owner, used)
-  local values = name and times.numbers(d, name, owner)
-  for row, value in ipairs(values or {}) do
-    if (value < 0 or value == math.huge) and (not used or used[row]) then
-      local message = "%s: %s is %s, but it cannot be negative or infinite; correct or drop the row"
-      errors.raise(message, owner, d:cell(name --[[@as string]], row), column.digits(value))
-    end
+  local values = name and times.vector(d, name, owner)
+  local row = values
+    and vector.first({ "both", used, { "either", { "below", values, 0 }, { "equal", values, math.huge } } }, d.size)
+  if values and row then
+    local message = "%s: %s is %s, but it cannot be negative or infinite; correct or drop the row"
+    errors.raise(message, owner, d:cell(name --[[@as string]], row), column.digits(values[row]))
   end
   return values
 end
@@ -48,90 +57,82 @@ end
 ---@param declared plateau.DeclaredOutcome
 ---@param found table
 ---@param owner string
----@param used table<integer, any>|false
+---@param used plateau.Formula
 local function from_intervals(d, declared, found, owner, used)
-  found.time, found.cause, found.lower = {}, {}, found.left
-  for row, right in ipairs(found.right) do
-    local left, seen = found.left[row], right < math.huge
-    if left > right and (not used or used[row]) then
-      local message = "%s: %s is after '%s', so the interval is reversed; correct or drop the row"
-      errors.raise(message, owner, d:cell(declared.left, row), declared.right)
-    end
-    found.time[row], found.cause[row] = seen and right or left, seen and 1 or 0
-    found.lower[row] = left == left and left or 0
+  local row = vector.first({ "both", used, { "above", found.left, found.right } }, d.size)
+  if row then
+    local message = "%s: %s is after '%s', so the interval is reversed; correct or drop the row"
+    errors.raise(message, owner, d:cell(declared.left, row), declared.right)
   end
+  found.time = vector.of({ "otherwise", found.right, found.left }, d.size)
+  found.cause = vector.of({ "untrue", { "missing", found.right } }, d.size)
+  found.lower = vector.of({ "otherwise", found.left, 0 }, d.size)
 end
 
----Censors each row at its exit. An interval that holds the exit is known to be event-free only to its lower end.
----@param found table
-local function censor_at_exit(found)
-  for row, exit in ipairs(found.exit) do
-    if found.time[row] > exit then
-      found.time[row] = math.min(exit, found.lower and found.lower[row] or exit)
-      found.cause[row] = 0
-    end
-  end
-end
-
----@param found table
----@param row integer
----@return string? reason why the row has no outcome
-local function exclusion(found, row)
-  local time, cause, entry = found.time[row], found.cause[row], found.entry and found.entry[row] or 0
-  return (time ~= time or entry ~= entry) and "missing_time"
-    or not cause and "unknown_event"
-    or cause ~= cause and "missing_event"
-    or entry > 0 and entry >= time and "not_at_risk"
-    or found.id and found.id[row] ~= found.id[row] and "missing_id"
-    or found.weight and (found.weight[row] == 0 or found.weight[row] ~= found.weight[row]) and "missing_weight"
-    or found.background and cause == 1 and found.background[row] ~= found.background[row] and "missing_background"
-    or nil
+---@param values plateau.Vector of the event variable
+---@param status plateau.Status
+---@return plateau.Vector
+local function causes_of(values, status)
+  local groups = core.group_rows({ values }, #values)
+  local causes = list.map(vector.at(values, groups.first), function(value)
+    return value ~= value and MISSING or status.causes[value] or UNKNOWN
+  end)
+  return vector.at(core.vector(causes), groups.of)
 end
 
 ---@param d plateau.Frame
 ---@param declared plateau.DeclaredOutcome
 ---@param owner string
----@return table found arrays for every row
----@return table<integer, any>|false used
-local function read(d, declared, owner)
-  local used = declared.subset ~= nil
-    and list.map(times.numbers(d, declared.subset, owner), function(value)
-      return value == value and value ~= 0
-    end)
-  local found = times.read(d, declared, owner, used)
-  local tied = {}
-  for _, field in ipairs { "time", "entry", "exit", "left", "right" } do
-    tied[#tied + 1] = found[field]
-  end
-  found.least = times.tie(tied)
+---@param used plateau.Formula
+---@return table found vectors for every row
+local function read(d, declared, owner, used)
+  local found, n = times.read(d, declared, owner, used), d.size ---@type table, integer
+  found.least = times.tie(found, n)
   if declared.left then
     from_intervals(d, declared, found, owner, used)
+  elseif declared.event then
+    found.status = statuses.read(d, declared, owner, declared.subset and vector.where(used, n) or nil)
+    found.cause = causes_of(d.columns[declared.event].values, found.status)
   else
-    found.status = declared.event and statuses.read(d, declared, owner, used)
-    found.cause = list.map(
-      declared.event and core.array(d.columns[declared.event].values) or found.time,
-      function(value)
-        return not declared.event and 1 or value ~= value and MISSING or found.status.causes[value] or false
-      end
-    )
+    found.cause = vector.of(1, n)
   end
   -- A constant entry, or a date, opens a window that some rows may miss. A row's own entry cannot follow its exit.
-  for row, entry in ipairs(type(declared.entry) == "string" and not declared.origin and found.entry or {}) do
-    if
-      entry > (found.lower and found.cause[row] == 1 and found.lower[row] or found.time[row])
-      and (not used or used[row])
-    then
-      local message = "%s: %s is after that row's time, but entry must come first; correct or drop the row"
-      errors.raise(message, owner, d:cell(declared.entry --[[@as string]], row))
-    end
+  local seen_until = found.lower and when(found.cause, found.lower, found.time) or found.time
+  local row = type(declared.entry) == "string"
+    and not declared.origin
+    and vector.first({ "both", used, { "above", found.entry, seen_until } }, n)
+  if row then
+    local message = "%s: %s is after that row's time, but entry must come first; correct or drop the row"
+    errors.raise(message, owner, d:cell(declared.entry --[[@as string]], row))
   end
   if found.exit then
-    censor_at_exit(found)
+    -- An interval that holds the exit is known to be event-free only to its lower end.
+    local is_cut = { "above", found.time, found.exit }
+    found.time = vector.of(when(is_cut, { "min", found.exit, found.lower or found.exit }, found.time), n)
+    found.cause = vector.of(when(is_cut, 0, found.cause), n)
   end
   found.weight = not_negative(d, declared.weight, owner, used)
   found.background = not_negative(d, declared.background, owner, used)
   found.id = declared.id and d:find(declared.id).values
-  return found, used
+  return found
+end
+
+---Each reason why a row may have no outcome, and where it holds, in the order in which they count.
+---@param found table
+---@param used plateau.Formula
+---@return { [1]: string, [2]: plateau.Formula? }[]
+local function exclusions(found, used)
+  local time, cause, entry, weight = found.time, found.cause, found.entry, found.weight
+  return {
+    { "outside", used ~= 1 and { "untrue", used } or nil },
+    { "missing_time", { "missing", entry and { "add", time, entry } or time } },
+    { "unknown_event", { "equal", cause, UNKNOWN } },
+    { "missing_event", { "missing", cause } },
+    { "not_at_risk", entry and { "both", { "above", entry, 0 }, { "at_least", entry, time } } },
+    { "missing_id", found.id and { "missing", found.id } },
+    { "missing_weight", weight and { "untrue", { "otherwise", weight, 0 } } },
+    { "missing_background", found.background and { "both", { "equal", cause, 1 }, { "missing", found.background } } },
+  }
 end
 
 ---@param d plateau.Frame
@@ -139,41 +140,40 @@ end
 ---@param owner string
 ---@return plateau.Outcomes
 return function(d, declared, owner)
-  local found, used = read(d, declared, owner)
-  local time, cause, reasons, zero = found.time, found.cause, {}, nil
-  for row = 1, d.size do
-    reasons[row] = used and not used[row] and "outside" or exclusion(found, row) or false
-    -- Solvers take logarithms, so time 0 becomes half the first positive time. That keeps every time's rank.
-    zero = zero or time[row] == 0 and not reasons[row] and cause[row] > 0 and (found.least or 1) / 2 or nil
-  end
-  local made = { rows = {}, events = 0, excluded = {}, zero = zero, status = found.status }
-  local event, lower, entry, background, needed = {}, found.lower, found.entry, found.background, {}
-  for row = 1, d.size do
-    local reason = reasons[row] or time[row] == 0 and not zero and "zero_time"
-    if reason then
-      made.excluded[reason] = made.excluded[reason] or {}
-      table.insert(made.excluded[reason], row)
-      time[row], event[row], cause[row] = MISSING, MISSING, MISSING
-    else
-      time[row], event[row] = time[row] == 0 and zero or time[row], cause[row] == 1 and 1 or 0
-      made.rows[#made.rows + 1], made.events = row, made.events + event[row]
-      if lower then
-        lower[row] = event[row] == 1 and math.max(lower[row], entry and entry[row] or 0) or time[row]
-        needed.lower = needed.lower or lower[row] < time[row]
-      end
-      if background and background[row] ~= background[row] then
-        background[row] = 0
-      end
-      needed.cause, needed.entry = needed.cause or cause[row] > 1, needed.entry or entry and entry[row] > 0
+  local n = d.size
+  local used = declared.subset and vector.of({ "otherwise", times.vector(d, declared.subset, owner), 0 }, n) or 1
+  local found = read(d, declared, owner, used)
+  local made, is_in = { excluded = {}, status = found.status }, 1 ---@type table, plateau.Formula
+  local function exclude(reason, holds)
+    local rows = holds and vector.where({ "both", is_in, holds }, n)
+    if rows and #rows > 0 then
+      made.excluded[reason], is_in = vector.integers(rows), vector.of(when(holds, 0, is_in), n)
     end
   end
-  found.event, needed.time, needed.event, needed.weight, needed.background = event, true, true, true, true
-  if declared.id then
-    found.subject, found.entry, made.recurrent = patients.follow(d, declared.id, found, made.rows, owner)
-    needed.subject, needed.entry = true, needed.entry or found.subject
+  local function if_any(test, values)
+    return vector.first({ "both", is_in, test }, n) and values or nil
   end
-  for field, is_needed in pairs(needed) do
-    made[field] = is_needed and found[field] and core.vector(found[field]) or nil
+  for _, exclusion in ipairs(exclusions(found, used)) do
+    exclude(exclusion[1], exclusion[2])
+  end
+  -- Solvers take logarithms, so time 0 becomes half the first positive time. That keeps every time's rank.
+  local at_zero = { "equal", found.time, 0 }
+  made.zero = if_any({ "both", at_zero, { "above", found.cause, 0 } }, (found.least or 1) / 2)
+  exclude("zero_time", not made.zero and at_zero)
+  local cause = vector.of(when(is_in, found.cause, MISSING), n)
+  made.time = vector.of(when(is_in, when(at_zero, made.zero or 0, found.time), MISSING), n)
+  made.event, made.cause = vector.of({ "equal", cause, 1 }, n), if_any({ "above", cause, 1 }, cause)
+  local rows = vector.where(is_in, n)
+  made.rows, made.events = vector.integers(rows), #vector.where(made.event, n)
+  if found.lower then
+    local lower = vector.of(when(made.event, { "max", found.lower, found.entry or 0 }, made.time), n)
+    made.lower = if_any({ "below", lower, made.time }, lower)
+  end
+  made.entry, made.weight = found.entry and if_any({ "above", found.entry, 0 }, found.entry), found.weight
+  made.background = found.background and vector.of({ "otherwise", found.background, 0 }, n)
+  if declared.id then
+    local subject, entry, recurrent = patients.follow(d, declared.id, made, found.entry, rows, owner)
+    made.subject, made.entry, made.recurrent = subject, entry or made.entry, recurrent
   end
   return made
 end

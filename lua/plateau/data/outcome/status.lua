@@ -108,7 +108,7 @@ end
 ---@param d plateau.Frame
 ---@param declared plateau.DeclaredOutcome with an event variable
 ---@param owner string
----@param used boolean[]|false the rows that count; by default all
+---@param used plateau.Vector? the rows that count; by default all
 ---@return plateau.Status
 function status.read(d, declared, owner, used)
   local name = declared.event --[[@as string]]
@@ -116,9 +116,7 @@ function status.read(d, declared, owner, used)
   if source.type == "date" then
     errors.raise("%s: '%s' holds dates; generate an event such as !missing(%s)", owner, name, name)
   end
-  local distinct = column.distinct(source, used and list.filter(list.range(d.size), function(row)
-    return used[row]
-  end) or nil)
+  local distinct = column.distinct(source, used)
   local causes, unseen = match(source, distinct, named_values(declared), owner)
   local function meaning(low, high)
     return list.filter(distinct, function(value)

@@ -5,6 +5,7 @@ local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
+local vector = require "plateau.data.vector"
 
 local times = {}
 
@@ -16,17 +17,17 @@ local ROUNDING = 1e-9
 ---@param name string|number
 ---@param owner string
 ---@param dates? boolean whether dates will do
----@return number[]
-function times.numbers(d, name, owner, dates)
+---@return plateau.Vector
+function times.vector(d, name, owner, dates)
   if type(name) == "number" then
-    return core.array(core.combine({}, d.size, core.vector {}, nil, name))
+    return vector.of(name, d.size)
   end
   local source = d:find(name)
   local to_difference = "generate the time as the difference of two dates, or give the first as origin"
   if source.type == "date" and not dates then
     errors.raise("%s: '%s' holds dates; %s", owner, name, to_difference)
   elseif source.type ~= "text" then
-    return core.array(source.values)
+    return source.values
   end
   local values, strays = column.read_numbers(source)
   if strays[1] then
@@ -34,59 +35,88 @@ function times.numbers(d, name, owner, dates)
     local advice = found:find "^%d+[-/.]%w+[-/.]%d+" and to_difference or "correct it or use destring"
     errors.raise("%s: %s is '%s', not a number; %s", owner, d:cell(name, strays[1]), found, advice)
   end
-  return core.array(values)
+  return values
 end
+
+---The same as an array.
+---@param d plateau.Frame
+---@param name string|number
+---@param owner string
+---@param dates? boolean
+---@return number[]
+function times.numbers(d, name, owner, dates)
+  return core.array(times.vector(d, name, owner, dates))
+end
+
+times.FIELDS = { "time", "entry", "exit", "left", "right" }
 
 ---@param d plateau.Frame
 ---@param declared plateau.DeclaredOutcome
 ---@param owner string
----@param used table<integer, any>|false the rows in which a fault is an error; by default all
----@return table<"time"|"entry"|"exit"|"left"|"right", number[]?>
+---@param used plateau.Formula the rows in which a fault is an error
+---@return table<"time"|"entry"|"exit"|"left"|"right", plateau.Vector?> an infinite `right` has become missing
 function times.read(d, declared, owner, used)
-  local origin = declared.origin and times.numbers(d, declared.origin, owner, true)
+  local origin = declared.origin and times.vector(d, declared.origin, owner, true)
   local found = {}
-  for _, field in ipairs { "time", "entry", "exit", "left", "right" } do
+  for _, field in ipairs(times.FIELDS) do
     local name = declared[field]
-    local values = name and times.numbers(d, name, owner, origin ~= nil)
-    -- Follow-up may begin before the origin, and a window of time may end before it.
-    local may_precede = origin and (field == "entry" or field == "exit")
-    for row = 1, values and d.size or 0 do
-      local raw, start = values[row], origin and origin[row] or 0
-      local time = raw - start
-      if time < 0 and may_precede or math.abs(time) < ROUNDING * 1e-4 * math.abs(start) then
-        time = 0
-      elseif (time < 0 or time == math.huge and field ~= "right") and (not used or used[row]) then
-        local place = type(name) == "string" and d:cell(name, row) or field
-        local fault = origin and time < 0 and "before its origin" or column.digits(raw)
-        local message = "%s: %s is %s, but a time cannot be negative or infinite; correct or drop the row"
-        errors.raise(message, owner, place, fault)
-      end
-      values[row] = time / declared.scale
+    local raw = name and times.vector(d, name, owner, origin ~= nil)
+    local time = raw
+    if raw and origin then
+      time = vector.of({ "subtract", raw, origin }, d.size)
+      -- Follow-up may begin before the origin, and a window of time may end before it.
+      local distance = (field == "entry" or field == "exit") and time or { "abs", time }
+      local is_zero = { "below", distance, { "multiply", ROUNDING * 1e-4, { "abs", origin } } }
+      time = vector.of({ "choose", is_zero, 0, time }, d.size)
     end
-    found[field] = values
+    -- Arithmetic on an infinite value gives a missing one, so those are sought where they came in.
+    local is_wrong = vector.fold("either", {
+      { "below", time, 0 },
+      { "equal", raw, -math.huge },
+      field ~= "right" and { "equal", raw, math.huge } or 0,
+      origin and { "both", { "equal", origin, math.huge }, { "below", raw, origin } },
+    })
+    local row = raw and vector.first({ "both", used, is_wrong }, d.size)
+    if row then
+      local place = type(name) == "string" and d:cell(name, row) or field
+      local fault = origin and raw[row] < origin[row] and "before its origin" or column.digits(raw[row])
+      local message = "%s: %s is %s, but a time cannot be negative or infinite; correct or drop the row"
+      errors.raise(message, owner, place, fault)
+    end
+    found[field] = raw and vector.of({ "divide", time, declared.scale }, d.size)
   end
   return found
 end
 
----Makes times that differ by rounding error equal, across all the arrays, which it changes.
----@param arrays number[][] of one length
+---Makes times that differ by rounding error equal, across all the fields, which it replaces.
+---@param found table<string, plateau.Vector>
+---@param n integer
 ---@return number? least the smallest positive time
-function times.tie(arrays)
-  local all = #arrays == 1 and arrays[1] or list.concat(table.unpack(arrays))
-  local n, vector = #arrays[1], core.vector(all)
-  local finite = list.filter(list.range(#all), function(k)
-    return all[k] < math.huge
+function times.tie(found, n)
+  local fields = list.filter(times.FIELDS, function(field)
+    return found[field]
   end)
-  local least, anchor = nil, 0
-  for _, k in ipairs(core.sort_rows({ vector }, #all, finite)) do
-    local time = all[k]
-    if time - anchor > ROUNDING * time then
-      anchor, least = time, least or time
-    elseif time ~= anchor then
-      arrays[(k - 1) // n + 1][(k - 1) % n + 1] = anchor
-    end
+  local all = core.interleave(
+    list.map(fields, function(field)
+      return found[field]
+    end),
+    n
+  )
+  local groups = core.group_rows({ all }, #all)
+  local distinct, count = vector.at(all, groups.first), groups.count
+  local gap = { "subtract", distinct, vector.at(distinct, vector.previous(count)) }
+  local close, anchors =
+    vector.integers((vector.where({ "at_most", gap, { "multiply", ROUNDING, distinct } }, count))), {}
+  local mended = list.map(close, function(k)
+    local anchor = anchors[k - 1] or distinct[k - 1]
+    anchors[k] = distinct[k] - anchor <= ROUNDING * distinct[k] and anchor or distinct[k]
+    return anchors[k]
+  end)
+  all = close[1] and vector.at(core.scatter(core.vector(mended), core.vector(close), count, distinct), groups.of)
+  for k, field in ipairs(all and fields or {}) do
+    found[field] = vector.at(all, vector.of({ "add", { "multiply", { "subtract", vector.ROW, 1 }, #fields }, k }, n))
   end
-  return least
+  return distinct[vector.first({ "above", distinct, 0 }, count) or 0]
 end
 
 return times
