@@ -1,6 +1,6 @@
 -- Every command through the prompt and through Lua, beside its fastest peer, with the smallest lead first:
 --   plateau commands.lua FOLDER [small] [tall] [taller] [wide] [wider] [examples]
--- FOLDER keeps the inputs. ONLY is a pattern for the jobs' names, RSCRIPT the R to use, and EARLIER another build of
+-- FOLDER keeps the inputs. ONLY lists the jobs' first words, RSCRIPT the R to use, and EARLIER another build of
 -- plateau to time the slowest jobs in.
 local cohorts = require "tests.bench.commands.cohorts"
 local jobs = require "tests.bench.commands.jobs"
@@ -44,12 +44,17 @@ local function peers_seconds(chosen, ...)
   return seconds
 end
 
+local function is_wanted(title)
+  local only = list.words(os.getenv "ONLY" or "")
+  return not only[1] or list.positions(only)[title:match "%w+"]
+end
+
 local measured = {}
 
 local function cohort_rows(name)
   local file, other, out = cohorts.patients(folder, name), cohorts.other(folder, name), folder .. "/out"
   local chosen = list.filter(list.range(#jobs), function(k)
-    return list.positions(list.words(jobs[k].on))[name] and jobs[k][1]:find(os.getenv "ONLY" or "")
+    return list.positions(list.words(jobs[k].on))[name] and is_wanted(jobs[k][1])
   end)
   collectgarbage()
   local theirs = peers_seconds(chosen, file, other, out)

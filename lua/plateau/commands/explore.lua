@@ -172,7 +172,8 @@ local group = {
     run = function(own)
       local data = session.data()
       local size = text.count(data.size, "row") .. ", " .. text.count(#data.order, "variable")
-      return { value = own.short and size or data:describe(own.variables), returns = { N = data.size, k = #data.order } }
+      local returns = { N = data.size, k = #data.order }
+      return { value = own.short and size or data:describe(own.variables), returns = returns }
     end,
   },
   {

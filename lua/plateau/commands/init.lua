@@ -69,7 +69,8 @@ commands.modules = {
 }
 
 -- Groups that join the help as soon as their module exists.
-for name in ("layouts outcome incidence inference checks planning discovery selection prediction analysis"):gmatch "%S+" do
+local JOINING = "layouts outcome incidence inference checks planning discovery selection prediction analysis"
+for name in JOINING:gmatch "%S+" do
   for _, searcher in ipairs(package.searchers) do
     if type((searcher("plateau.commands." .. name))) == "function" then
       table.insert(commands.modules, #commands.modules - 1, "plateau.commands." .. name)
