@@ -112,11 +112,11 @@ static told told_by_row(const pl_latent *model, size_t row) {
 }
 
 /* A patient's rows leave together. Returns NULL without memory. */
-static told *told_by_subjects(pl_arena *arena, const pl_latent *model, const double *subject) {
+static told *told_by_subjects(pl_arena *arena, const pl_latent *model) {
     size_t n = model->rows.n;
-    told *sums = PL_NEW(arena, told, (size_t)subject[cblas_idamax((int)n, subject, 1)] + 1);
+    told *sums = PL_NEW(arena, told, n);
     for (size_t row = 0; row < n && sums; row++) {
-        told own = told_by_row(model, row), *sum = &sums[(size_t)subject[row]];
+        told own = told_by_row(model, row), *sum = &sums[model->rows.first[row]];
         *sum =
             (told){{sum->w.incidence + own.w.incidence, sum->w.between + own.w.between, sum->w.latency + own.w.latency},
                    {sum->r[0] + own.r[0], sum->r[1] + own.r[1]}};
@@ -154,7 +154,7 @@ PL_VECTORIZED static void leave_out_slab(const curvature *c, size_t first, size_
         told own = told_by_row(model, row);
         pl_pair v = {head.incidence[i], head.between[i], head.latency[i]};
         double score[] = {found->held_out[0][row], found->held_out[1][row]};
-        leave_out(c->by_subject ? c->by_subject[(size_t)model->rows.subject[row]] : own, v,
+        leave_out(c->by_subject ? c->by_subject[model->rows.first[row]] : own, v,
                   (pl_pair){tail.incidence[i], tail.between[i], tail.latency[i]}, score);
         found->parameters += own.w.incidence * v.incidence + 2 * own.w.between * v.between + own.w.latency * v.latency;
         found->held_out[0][row] = score[0], found->held_out[1][row] = score[1];
@@ -168,7 +168,7 @@ static pl_status approximate(pl_context *context, pl_arena *arena, const pl_late
     if (arena->failed)
         return pl_out_of_memory(context);
     sort_coordinates(&c, listed, ascending);
-    c.by_subject = model->rows.subject ? told_by_subjects(arena, model, model->rows.subject) : NULL;
+    c.by_subject = model->rows.first ? told_by_subjects(arena, model) : NULL;
     c.factor = PL_NEW(arena, double, c.head *c.head);
     c.slab = PL_NEW(arena, double, c.head * 2 * SLAB);
     pl_status status = arena->failed ? pl_out_of_memory(context) : factor_head(context, &c);

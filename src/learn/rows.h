@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     size_t n;
-    const double *subject;       /* as in the outcome */
+    size_t *first, *siblings;    /* of each row: its patient's first row, and count of rows; NULL with one row each */
     double *predictor[PL_PARTS]; /* the caller's to set */
     double *residual[PL_PARTS];  /* the derivatives at the last evaluation */
     pl_profile *profile;
@@ -26,7 +26,8 @@ double pl_rows_evaluate(pl_rows *rows);
 /* Later evaluations search for the baseline from that of the last one. */
 void pl_rows_accept(pl_rows *rows);
 
-/* Each row's observed information at the last evaluation. A censored row's can be indefinite. */
+/* Each row's observed information at the last evaluation. A censored row's can be indefinite. A patient's rows share
+ * theirs equally, since much of it cancels between them. */
 void pl_rows_curvature(const pl_rows *rows, pl_pair *curvature);
 
 /* Sets the fit's baseline from the last evaluation. Check the arena afterwards. */

@@ -28,8 +28,12 @@ pl_status pl_open_runs(pl_context *context, pl_grower *g, size_t runs, double ra
     for (size_t b = 0; b < runs * PL_PARTS && status == PL_OK; b++) {
         const pl_tree_part *part = &g->part[b % PL_PARTS];
         double count = (double)part->candidates.count;
-        pl_tree_shape shape = {g->settings->depth, rate, fmin(1, (ceil(genes(count)) + 0.5) / fmax(1, count)),
-                               part->information, pl_derive_seed(g->settings->seed, b)};
+        pl_tree_shape shape = {part->candidates.count,
+                               g->settings->depth,
+                               rate,
+                               fmin(1, (ceil(genes(count)) + 0.5) / fmax(1, count)),
+                               part->information,
+                               pl_derive_seed(g->settings->seed, b)};
         if (part->matrix)
             status = pl_xgboost_booster(context, &g->library, part->matrix, shape, &g->booster[b]);
     }

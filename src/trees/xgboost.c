@@ -63,6 +63,7 @@ pl_status pl_xgboost_booster(pl_context *context, const pl_xgboost *x, void *mat
         double value;
     } numbers[] = {{"verbosity", 0},
                    {"nthread", 1},
+                   {"num_feature", (double)shape.candidates}, /* or only the thread that made it would know */
                    {"base_score", 0},
                    {"seed", (double)(shape.seed >> 40)},
                    {"seed_per_iteration", 1},
@@ -79,9 +80,10 @@ pl_status pl_xgboost_booster(pl_context *context, const pl_xgboost *x, void *mat
 }
 
 /* The first tree sorts the matrix's columns. Later ones only read them. */
-static pl_status sort_columns(pl_context *context, const pl_xgboost *x, size_t n, void *matrix, float *zeros) {
+static pl_status sort_columns(pl_context *context, const pl_xgboost *x, size_t n, size_t candidates, void *matrix,
+                              float *zeros) {
     void *booster = NULL;
-    pl_status status = pl_xgboost_booster(context, x, matrix, (pl_tree_shape){1, 1, 1, 1, 0}, &booster);
+    pl_status status = pl_xgboost_booster(context, x, matrix, (pl_tree_shape){candidates, 1, 1, 1, 1, 0}, &booster);
     if (status == PL_OK)
         status = pl_xgboost_check(context, x, x->boost(booster, matrix, zeros, zeros, n));
     if (booster)
@@ -104,7 +106,7 @@ pl_status pl_xgboost_matrix(pl_context *context, const pl_xgboost *x, size_t n, 
     pl_arena_free(&arena);
     float *zeros = PL_NEW(&arena, float, n);
     if (status == PL_OK)
-        status = zeros ? sort_columns(context, x, n, *matrix, zeros) : pl_out_of_memory(context);
+        status = zeros ? sort_columns(context, x, n, columns.count, *matrix, zeros) : pl_out_of_memory(context);
     pl_arena_free(&arena);
     return status;
 }

@@ -34,7 +34,7 @@ pl_status pl_xgboost_matrix(pl_context *context, const pl_xgboost *library, size
                             const double *mean, const double *sd, void **matrix);
 
 typedef struct {
-    size_t depth;
+    size_t candidates, depth;
     double rate;        /* multiplies the leaves */
     double genes;       /* the share that each level of a tree may split on */
     double information; /* of one row */

@@ -12,6 +12,8 @@ local vector = require "plateau.data.vector"
 
 local cohort = {}
 
+cohort.FIRST_ROW = "A patient is predicted from their first row, and followed to their first event or gap."
+
 ---These patients, with every vector that describes them.
 ---@generic T
 ---@param patients T
@@ -75,18 +77,27 @@ function cohort.of(d, owner)
   return cohort.of_outcome(outcome.of(d, owner), owner)
 end
 
+---The patients who outlast a time, as if none had entered before it.
+---@generic T: plateau.ScoredCohort
+---@param patients T
+---@param start number?
+---@return T
+function cohort.from(patients, start)
+  if not start then
+    return patients
+  end
+  local later = cohort.where(patients, { "above", patients.time, start })
+  later.entry = vector.of({ "max", later.entry or 0, start }, #later.time)
+  return later
+end
+
 ---Who was left out, and how the others count.
 ---@param observed plateau.Outcomes
 ---@return string[]
 function cohort.notes(observed)
-  return list.concat(
-    outcome.exclusions(observed),
-    { observed.subject and "A patient is predicted from their first row, and followed to their first event or gap." },
-    {
-      observed.cause
-        and "Chances are cumulative incidences, and a patient with a competing event has not had the event.",
-    }
-  )
+  return list.concat(outcome.exclusions(observed), { observed.subject and cohort.FIRST_ROW }, {
+    observed.cause and "Chances are cumulative incidences, and a patient with a competing event has not had the event.",
+  })
 end
 
 ---@param patients plateau.ScoredCohort

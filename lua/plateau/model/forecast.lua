@@ -20,6 +20,7 @@ local vector = require "plateau.data.vector"
 
 ---@class plateau.Scoring
 ---@field horizon? number
+---@field start? number chances are for those who reach this time without an event
 ---@field cutoff? number
 
 ---Patients and their predictions, in an order that does not depend on the data's.
@@ -27,6 +28,7 @@ local vector = require "plateau.data.vector"
 ---@field predicted plateau.Vector
 ---@field risk plateau.Vector
 ---@field horizon number
+---@field start? number
 ---@field has_latency boolean
 
 ---@alias plateau.Metric "ipcw_auc"|"auc"|"cure_c"|"harrell_c"|"brier"
@@ -84,27 +86,47 @@ function forecast.rank(model, d)
   return { risk = risk, susceptible = susceptible }, found.warning
 end
 
----Each row's chance of the event by the horizon, which is its cumulative incidence if other events compete.
 ---@param model plateau.Fit
 ---@param d plateau.Frame
----@param horizon number
----@return plateau.Vector
-function forecast.chances(model, d, horizon)
-  local found = predict.run(model, d, { times = horizon, intervals = false }).columns
-  local alive, incidence = found[("survival_%.14g"):format(horizon)], found[("incidence_%.14g"):format(horizon)]
+---@param time number
+---@return plateau.Formula
+local function chance_by(model, d, time)
+  local found = predict.run(model, d, { times = time, intervals = false }).columns
+  local alive, incidence = found[("survival_%.14g"):format(time)], found[("incidence_%.14g"):format(time)]
   if d.outcome.competing_values and not incidence then
     errors.raise "this model cannot take competing risks into account; declare competing_values before fitting it"
   end
-  return (d.outcome.competing_values or not alive) and incidence.values
-    or vector.of({ "subtract", 1, alive.values }, d.size)
+  return (d.outcome.competing_values or not alive) and incidence.values or { "subtract", 1, alive.values }
+end
+
+---The chance of the event between the start and the horizon, from a function that gives it by any time.
+---@param by fun(time: number): plateau.Formula
+---@param scoring plateau.Scoring
+---@param n integer
+---@return plateau.Vector
+function forecast.between(by, scoring, n)
+  local early = scoring.start and by(scoring.start) or 0
+  local later = { "divide", { "subtract", by(scoring.horizon), early }, { "subtract", 1, early } }
+  return vector.of({ "choose", { "equal", early, 1 }, 1, later }, n)
+end
+
+---Each row's chance of the event by the horizon, which is its cumulative incidence if other events compete.
+---@param model plateau.Fit
+---@param d plateau.Frame
+---@param scoring plateau.Scoring
+---@return plateau.Vector
+function forecast.chances(model, d, scoring)
+  return forecast.between(function(time)
+    return chance_by(model, d, time)
+  end, scoring, d.size)
 end
 
 ---@param model plateau.Fit
 ---@param d plateau.Frame
----@param horizon number
+---@param scoring plateau.Scoring
 ---@return plateau.Predictions
-function forecast.predict(model, d, horizon)
-  return options.merge(forecast.rank(model, d), { predicted = forecast.chances(model, d, horizon) })
+function forecast.predict(model, d, scoring)
+  return options.merge(forecast.rank(model, d), { predicted = forecast.chances(model, d, scoring) })
 end
 
 ---The patients who have every prediction.
@@ -126,8 +148,8 @@ end
 ---@param scoring plateau.Scoring
 ---@return plateau.Forecast
 function forecast.new(patients, predictions, model, scoring)
-  local made, family = forecast.attach(patients, predictions), families.of(model)
-  made.horizon, made.cutoff = scoring.horizon, scoring.cutoff
+  local made, family = forecast.attach(cohort.from(patients, scoring.start), predictions), families.of(model)
+  made.horizon, made.start, made.cutoff = scoring.horizon, scoring.start, scoring.cutoff
   made.has_latency, made.subdistribution = family.has_latency, family.subdistribution
   local keys = { vector.of({ "negate", made.risk }, #made.time) }
   for _, field in ipairs(list.concat({ "time", "event", "entry", "lower", "cause", "weight" }, forecast.FIELDS)) do

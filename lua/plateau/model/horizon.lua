@@ -9,7 +9,7 @@ local vector = require "plateau.data.vector"
 
 local horizon = {}
 
-local STILL_FOLLOWED = 0.25
+local STILL_FOLLOWED, ENTERED = 0.25, 0.1
 
 ---@param values plateau.Vector
 ---@param truth plateau.Formula
@@ -40,22 +40,35 @@ end
 ---The earliest of the last event, the median follow-up and the last time with a quarter of the patients beyond it: past
 ---these, a few heavy weights would decide every score.
 ---@param patients plateau.ScoredCohort
+---@param curve table theirs
 ---@param last_event number
 ---@return number
-local function latest_supported(patients, last_event)
-  local curve = cohort.curve(patients)
+local function latest_supported(patients, curve, last_event)
   local most = core.aggregate(curve.at_risk, nil, "max")[1]
   local enough = vector.where({ "at_least", curve.at_risk, STILL_FOLLOWED * most }, #curve.time)
   local follow_up = survival.median_follow_up(outcome_value.new(patients))
   return math.min(last_event, follow_up or math.huge, curve.time[math.floor(enough[#enough]) - 1] or 0)
 end
 
+---With late entry, one early event among a few would drag the whole curve down. So chances are for those who reach the
+---time by which a tenth have entered. That needs every status then, and a model's chance of reaching it.
+---@param patients plateau.ScoredCohort
+---@return number?
+local function start_of(patients)
+  local known = patients.entry and not patients.cause and not patients.lower
+  local start = known and core.percentiles(patients.entry, nil, core.vector { ENTERED })[1][1] or 0
+  return start > 0 and start or nil
+end
+
 ---The given horizon if the cohort can answer for it, and otherwise the latest that it supports.
 ---@param patients plateau.ScoredCohort
 ---@param given number?
 ---@param owner string
----@return number
+---@return number horizon
+---@return number? start
 function horizon.choose(patients, given, owner)
+  local start = start_of(patients)
+  patients = cohort.from(patients, start)
   local first_event, last_event = range_where(patients.time, patients.event)
   local last = core.aggregate(patients.time, nil, "max")[1]
   if first_event ~= first_event or first_event == last then
@@ -64,7 +77,14 @@ function horizon.choose(patients, given, owner)
     local message = "%s: the horizon must lie between the first event (%.4g) and the end of follow-up (%.4g)"
     errors.raise(message, owner, first_event, last)
   end
-  local wanted = given or math.max(first_event, latest_supported(patients, last_event))
+  local curve = cohort.curve(patients)
+  local emptied = range_where(curve.time, { "equal", curve.estimate, 1 })
+  if emptied < last then
+    local message =
+      "%s: so few have entered by time %.4g that their curve falls to zero; start later, with stset's entry"
+    errors.raise(message, owner, emptied)
+  end
+  local wanted = given or math.max(first_event, latest_supported(patients, curve, last_event))
   local chosen = outside_intervals(patients, wanted, false)
   chosen = chosen >= first_event and chosen or outside_intervals(patients, wanted, true)
   if chosen >= last then
@@ -74,7 +94,7 @@ function horizon.choose(patients, given, owner)
   elseif given and chosen ~= given then
     errors.raise("%s: the horizon %.4g lies inside some events' intervals; %.10g does not", owner, given, chosen)
   end
-  return chosen
+  return chosen, start
 end
 
 return horizon

@@ -4,6 +4,7 @@ local cohort = require "plateau.model.cohort"
 local errors = require "plateau.base.errors"
 local forecast = require "plateau.model.forecast"
 local frame = require "plateau.data.frame"
+local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
 local time_unit = require "plateau.model.time_unit"
@@ -19,10 +20,15 @@ local warnings = require "plateau.base.warnings"
 ---@field cure_c? number
 ---@field auc? number
 ---@field auc_permuted? number the same AUC for predictions dealt to patients at random
+---@field notes string[]
 ---@field warnings string[]
 local Score = result.class "score"
 
 local score = {}
+
+local CENSORING =
+  "A competing event ends follow-up, so these rank the event's own hazard; validate scores its incidence."
+local OUTLASTING = "A patient with a competing event counts as outlasting every event."
 
 ---@type plateau.Option[]
 score.options = {
@@ -42,7 +48,8 @@ function score.run(model, d, given)
   frame.check(d, "score")
   local settings = options.check(score.options, given, "score")
   local cutoff = settings.cutoff or model.cutoff
-  d = time_unit.align(model, d)
+  local converted
+  d, converted = time_unit.align(model, d)
   local patients, predictions, warning = cohort.of(d, "score"), forecast.rank(model, d)
   local scored = forecast.new(patients, predictions, model, { cutoff = cutoff })
   local n, events = #scored.time, cohort.events(scored)
@@ -53,6 +60,11 @@ function score.run(model, d, given)
   local dropped = (d.outcome.id and #patients.time or d.size) - n
   local found = options.merge(metrics, { n = n, events = events, dropped = dropped, cutoff = cutoff })
   found.auc_permuted = all.auc and all.auc_permuted
+  found.notes = list.concat(
+    { d.outcome.id and cohort.FIRST_ROW },
+    { scored.cause and (scored.subdistribution and OUTLASTING or CENSORING) },
+    { converted }
+  )
   warnings.attach(
     found,
     { warning and warnings.new("validate.variables", { words = warning }) },

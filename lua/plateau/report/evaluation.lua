@@ -106,14 +106,21 @@ function evaluation.metrics(found)
 end
 
 ---What the two kinds of metric are measured at.
----@param found { horizon: number, unit: string?, cutoff: number?, metrics: table? }
+---@param found { horizon: number, unit: string?, start: number?, cutoff: number?, metrics: table? }
 ---@return string
 function evaluation.scale(found)
   local horizon = "AUC (IPCW) and the Brier score, where less is better, are for an event by %s."
   local counting = found.metrics and not found.metrics.auc and "counts" or "and the imputation AUC count"
   local cutoff = found.cutoff
     and (" The cure-weighted C %s those censored after %s as cured."):format(counting, text.number(found.cutoff))
-  return horizon:format(evaluation.horizon(found)) .. (cutoff or "") .. " The C statistics rank by latency alone."
+  local start = found.start
+    and (" Too few entered before %s, so all figures are for those who reached it without an event."):format(
+      evaluation.horizon { horizon = found.start, unit = found.unit }
+    )
+  return horizon:format(evaluation.horizon(found))
+    .. (start or "")
+    .. (cutoff or "")
+    .. " The C statistics rank by latency alone."
 end
 
 ---How to read the table of metrics.
@@ -212,28 +219,38 @@ function evaluation.decision(found)
     rows
 end
 
+---A predicted group's survival and the log-rank test or, where other events compete, its incidence and Gray's test.
+---@param curves plateau.Km
+---@param group plateau.KmGroup
+---@return plateau.SurvivalCurve
+---@return plateau.Logrank?
+function evaluation.curve_of(curves, group)
+  if group.incidence then
+    return group.incidence[1], (curves.gray or {})[1]
+  end
+  return group.curve, curves.logrank
+end
+
 local GROUPINGS = { { "cure", "" }, { "susceptible", ", if less likely cured" }, { "risk", ", all patients" } }
 
 ---@param found plateau.Assessment
 ---@return string[] header
 ---@return string[][] rows none if the predictions split nobody
 function evaluation.groups(found)
-  local rows = {}
+  local rows, competing = {}, false
   for _, grouping in ipairs(GROUPINGS) do
     local curves = found.groups[grouping[1]]
+    competing = competing or curves and curves.causes
     for g, group in ipairs(curves and curves.groups or {}) do
-      local curve, test = group.curve, g == 2 and curves.logrank
-      rows[#rows + 1] = {
-        group.label .. grouping[2],
-        tostring(curve.n),
-        tostring(curve.total_events),
-        curve.median and text.number(curve.median) or "not reached",
-        estimates.plateau(curve),
-        test and text.p_value(test.p) or "",
-      }
+      local curve, test = evaluation.curve_of(curves, group)
+      local ends = curve.rising and { text.fixed(curve.plateau, 3) }
+        or { curve.median and text.number(curve.median) or "not reached", estimates.plateau(curve) }
+      local counts = { group.label .. grouping[2], tostring(curve.n), tostring(curve.total_events) }
+      rows[#rows + 1] = list.concat(counts, ends, { g == 2 and test and text.p_value(test.p) or "" })
     end
   end
-  return { "Group", "Patients", "Events", "Median", "Plateau", "Log-rank p" }, rows
+  local columns = competing and { "Final incidence", "Gray's p" } or { "Median", "Plateau", "Log-rank p" }
+  return list.concat({ "Group", "Patients", "Events" }, columns), rows
 end
 
 return evaluation

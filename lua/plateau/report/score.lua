@@ -22,5 +22,6 @@ return function(score)
       .. "from the model itself, so judge it against permuted predictions (By chance)."
     lines[#lines + 1] = "\n" .. text.wrap(note:format(text.number(score.cutoff, 3)))
   end
+  lines[#lines + 1] = score.notes[1] and "\n" .. text.wrap(table.concat(score.notes, " "))
   return table.concat({ table.concat(lines, "\n"), table.unpack(text.warnings(score.warnings)) }, "\n\n")
 end

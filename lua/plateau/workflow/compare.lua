@@ -36,8 +36,9 @@ local vector = require "plateau.data.vector"
 ---@field test_size integer
 ---@field splits integer
 ---@field horizon number
+---@field start? number with late entry, chances are for those who reach it
 ---@field unit? string of time
----@field cutoff number
+---@field cutoff? number if any model has cure
 ---@field seed integer
 ---@field table plateau.Frame one row for each model and split
 ---@field summary plateau.Frame one row for each model and metric
@@ -142,13 +143,17 @@ local function run_split(run, split)
   local patients = options.merge(run.patients, { row = vector.at(in_test, run.patients.row) })
   patients = cohort.where(patients, patients.row)
   for k, model in pairs(fits) do
-    predictions[k] = forecast.predict(model, test, run.scoring.horizon)
+    predictions[k] = forecast.predict(model, test, run.scoring)
     patients = forecast.attach(patients, predictions[k])
   end
   for k, model in pairs(patients.time[1] and fits or {}) do
     local scored = forecast.new(patients, predictions[k], model, run.scoring)
     local metrics = forecast.metrics(scored)
-    table.insert(run.chances[k], { place = scored.place, predicted = scored.predicted })
+    run.cures = run.cures or model.cure
+    table.insert(
+      run.chances[k],
+      { constant = not model:variables()[1], place = scored.place, predicted = scored.predicted }
+    )
     forecast.record(run.compared[k].scores, metrics)
     run.compared[k].splits[split] = options.merge(metrics, { genes = gene_count(model) })
   end
@@ -173,16 +178,15 @@ local function plan(d, settings)
     notes[#notes + 1] = text.count(lost, d.outcome.id and "patient" or "row")
       .. " left out of every model for a missing variable."
   end
+  local scoring = { cutoff = settings.cutoff or mle.cutoff(outcome_value.new(patients)) }
+  scoring.horizon, scoring.start = horizon.choose(patients, settings.horizon, "compare")
   return {
     d = d,
     settings = settings,
     contenders = contenders,
     patients = patients,
     strata = { events, vector.integers(cohort.where(patients, { "untrue", patients.event }).row) },
-    scoring = {
-      horizon = horizon.choose(patients, settings.horizon, "compare"),
-      cutoff = settings.cutoff or mle.cutoff(outcome_value.new(patients)),
-    },
+    scoring = scoring,
     notes = notes,
     chances = list.map(contenders, function()
       return {}
@@ -216,7 +220,7 @@ function compare.run(d, given)
         model.failures[1]
       )
     end
-    summaries.add_worth(model, run.patients, run.chances[k], run.scoring.horizon)
+    summaries.add_worth(model, run.patients, run.chances[k], run.scoring)
     local spec = run.contenders[k].spec
     reference = reference or spec and not spec.candidates and model or nil
   end
@@ -234,8 +238,9 @@ function compare.run(d, given)
     test_size = #select(2, split_rows(run.strata, settings.test, settings.seed)),
     splits = settings.splits,
     horizon = run.scoring.horizon,
+    start = run.scoring.start,
     unit = d.outcome.unit,
-    cutoff = run.scoring.cutoff,
+    cutoff = run.cures and run.scoring.cutoff or nil,
     seed = settings.seed,
     table = by_split,
     summary = summary,

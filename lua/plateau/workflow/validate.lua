@@ -16,6 +16,7 @@ local recipe = require "plateau.data.recipe"
 local refit = require "plateau.workflow.validate.refit"
 local result = require "plateau.base.result"
 local text = require "plateau.base.text"
+local time_unit = require "plateau.model.time_unit"
 local warnings = require "plateau.base.warnings"
 
 ---After a refit, the fields of the assessment are the cross-validated ones.
@@ -23,6 +24,7 @@ local warnings = require "plateau.base.warnings"
 ---@field name? string
 ---@field mode "frozen"|"refit"
 ---@field horizon number
+---@field start? number with late entry, chances are for those who reach it
 ---@field cutoff? number
 ---@field time_name string
 ---@field settings { bootstrap: integer, seed: integer, folds: integer?, method: string? }
@@ -127,9 +129,11 @@ local function refitted(mapping, d, settings)
     local pool = text.count(found.random.pool, "other complete variable")
     notes[#notes + 1] = ("No random list could be fitted from the %s; see the option pool."):format(pool)
   end
-  local fields = options.merge(assess.run(found.held_out, settings, true), {
-    in_sample = assess.run(found.in_sample, settings),
+  local held_out, doubts = assess.run(found.held_out, settings, true)
+  local fields = options.merge(held_out, {
+    in_sample = (assess.run(found.in_sample, settings)),
     horizon = found.held_out.horizon,
+    start = found.held_out.start,
     cutoff = found.held_out.cutoff,
     time_name = settings.time_name,
     unit = d.outcome.unit,
@@ -140,6 +144,7 @@ local function refitted(mapping, d, settings)
   })
   return warnings.attach(
     fields,
+    doubts,
     list.map(found.model.warning_records, function(warning)
       return warnings.new("validate.refit", { warning = warning })
     end)
@@ -198,19 +203,18 @@ end
 ---@return plateau.Validation
 local function finished(found, name, d, settings)
   local observed, is_refit = outcome.of(d, "validate"), settings.mode == "refit"
+  local aligned = is_refit and d or time_unit.align(found.model, d)
   found.name, found.mode = name, settings.mode
   found.settings = { bootstrap = settings.bootstrap, seed = settings.seed }
   found.settings.folds, found.settings.method = is_refit and settings.folds or nil, is_refit and settings.method or nil
   withhold_without_cure(found)
   list.append(found.notes, cohort.notes(observed))
-  if found.n < settings.patients then
+  local lost = #cohort.from(cohort.of(aligned, "validate"), found.start).time - found.n
+  if lost > 0 then
     local cause = is_refit and "a missing variable, or a level that only their fold has" or "a missing variable"
     table.insert(
       found.notes,
-      ("%s left out for %s."):format(
-        text.count(settings.patients - found.n, d.outcome.id and "patient" or "row"),
-        cause
-      )
+      ("%s left out for %s."):format(text.count(lost, d.outcome.id and "patient" or "row"), cause)
     )
   end
   found.table = frame.from_records(
@@ -257,8 +261,8 @@ local function settle(sources, d, given)
       errors.raise "validate: log_cpm would take library sizes from the listed genes alone; filter the cohort first"
     end
   end
-  local patients = cohort.of(d, "validate")
-  settings.patients, settings.bootstrap = #patients.time, settings.bootstrap or assess.samples(cohort.events(patients))
+  local events = cohort.events(cohort.of(d, "validate"))
+  settings.bootstrap = settings.bootstrap or assess.samples(events)
   if settings.bootstrap > 0 and settings.bootstrap < FEWEST_SAMPLES then
     errors.raise("validate: option 'bootstrap' must be 0, or at least %d for a 95%% interval", FEWEST_SAMPLES)
   end

@@ -4,6 +4,7 @@ local cohort = require "plateau.model.cohort"
 local core = require "plateau.core"
 local crossfit = require "plateau.model.learn.crossfit"
 local errors = require "plateau.base.errors"
+local forecast = require "plateau.model.forecast"
 local horizon = require "plateau.model.horizon"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
@@ -40,15 +41,18 @@ local function price(job, spec, held_out)
   local function scored_on()
     local patients = cohort.of_outcome(job.outcome, "fit")
     patients.cause = nil -- the price is that of the event's own hazard
-    return options.merge(patients, { horizon = horizon.choose(patients, nil, "fit") })
+    local scoring = {}
+    scoring.horizon, scoring.start = horizon.choose(patients, nil, "fit")
+    return options.merge(cohort.from(patients, scoring.start), scoring)
   end
   local sound, patients = errors.attempt(scored_on)
   local found = sound and { horizon = patients.horizon } or nil
   for name, genes in pairs(found and held_out or {}) do
-    local asked = { quantity = "survival", time = patients.horizon }
-    local alive = scores.predict(job, spec, scores.estimate(job, spec, genes), genes, asked).value
-    patients.predicted = vector.of({ "subtract", 1, vector.at(alive, patients.row) }, #patients.row)
-    local scored = core.metrics(patients)
+    local estimate = scores.estimate(job, spec, genes)
+    local chances = forecast.between(function(time)
+      return { "subtract", 1, scores.predict(job, spec, estimate, genes, { quantity = "survival", time = time }).value }
+    end, patients, job.outcome.n)
+    local scored = core.metrics(options.merge(patients, { predicted = vector.at(chances, patients.row) }))
     found[name] = { auc = scored.ipcw_auc or 0 / 0, brier = scored.brier or 0 / 0 }
   end
   return found

@@ -33,12 +33,12 @@ function sparse.learner(design, spec)
   for _, part in ipairs(PARTS) do
     sorted[part] = by_name(design.terms[part].candidates)
     offered[part] = list.map(sorted[part], function(j)
-      local name = design.terms[part].candidates[j].name
-      if not place_of[name] then
-        columns[#columns + 1] = problem[part].candidates[j]
-        place_of[name] = #columns
+      local values = problem[part].candidates[j]
+      if not place_of[values] then
+        columns[#columns + 1] = values
+        place_of[values] = #columns
       end
-      return place_of[name]
+      return place_of[values]
     end)
     forced[part] = list.map(by_name(design.terms[part].forced), function(j)
       return problem[part].forced[j]

@@ -27,11 +27,12 @@ local function group_panels(subject)
       local settings = {
         title = title,
         time_name = subject.time_name,
-        logrank = curves.logrank,
+        logrank = select(2, evaluation.curve_of(curves, curves.groups[1])),
+        test_name = curves.causes and "Gray's",
       }
       panels[#panels + 1] = km.panel(
         list.map(curves.groups, function(group)
-          return { label = group.label, curve = group.curve }
+          return { label = group.label, curve = (evaluation.curve_of(curves, group)) }
         end),
         settings
       )

@@ -62,19 +62,23 @@ end
 ---Gives a model its calibration and its decision curve. Each patient counts once, with their mean prediction.
 ---@param model plateau.Compared
 ---@param patients plateau.Cohort
----@param chances { place: plateau.Vector, predicted: plateau.Vector }[] from each split, by place among the patients
----@param horizon number
-function summaries.add_worth(model, patients, chances, horizon)
+---@param chances { place: plateau.Vector, predicted: plateau.Vector, constant: boolean }[] from each split
+---@param scoring plateau.Scoring
+function summaries.add_worth(model, patients, chances, scoring)
   local n = #patients.time
-  local sum, count = vector.of(0, n), vector.of(0, n)
+  local sum, count, constant = vector.of(0, n), vector.of(0, n), true
   for _, split in ipairs(chances) do
+    constant = constant and split.constant
     local predicted = core.scatter(split.predicted, split.place, n)
     sum = vector.of({ "add", sum, { "otherwise", predicted, 0 } }, n)
     count = vector.of({ "add", count, { "untrue", { "missing", predicted } } }, n)
   end
-  local means = { predicted = vector.of({ "divide", sum, count }, n), horizon = horizon }
-  local tested = cohort.where(options.merge(patients, means), count)
+  local means = { predicted = vector.of({ "divide", sum, count }, n), horizon = scoring.horizon }
+  local tested = cohort.from(cohort.where(options.merge(patients, means), count), scoring.start)
   if tested.time[1] then
+    -- Without variables, patients differ only by the splits that tested them.
+    tested.predicted = constant and vector.of(core.aggregate(tested.predicted, nil, "mean")[1], #tested.time)
+      or tested.predicted
     model.calibration, model.overall = worth.calibration(tested), worth.chances(tested)
     model.decision = worth.decision(tested, core.roc(tested))
   end

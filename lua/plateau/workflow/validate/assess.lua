@@ -60,6 +60,7 @@ end
 ---@param settings { bootstrap: integer, seed: integer, time_name: string }
 ---@param cross_validated? boolean whether the predictions were fitted to other folds of these patients
 ---@return plateau.Assessment
+---@return plateau.Warning[]
 function assess.run(scored, settings, cross_validated)
   local events, variance = cohort.events(scored), cross_validated and CROSS_VALIDATED_VARIANCE or 1
   local seed = core.derive_seed(settings.seed, "bootstrap")
@@ -83,7 +84,7 @@ function assess.run(scored, settings, cross_validated)
     local differences = vector.of({ "subtract", resampled[name], resampled[theirs] }, settings.bootstrap)
     gain[name] = estimate(all[name] - all[theirs], differences, -1)
   end
-  local groups, roc = risk_groups(scored, settings.time_name), core.roc(scored)
+  local roc, groups, doubts = core.roc(scored), risk_groups(scored, settings.time_name)
   for _, curves in pairs(groups) do
     for _, test in ipairs(list.concat({ curves.logrank }, curves.gray or {})) do
       test.chi2 = test.chi2 / variance
@@ -102,7 +103,8 @@ function assess.run(scored, settings, cross_validated)
     overall = worth.chances(scored),
     decision = worth.decision(scored, roc),
     groups = groups,
-  }
+  },
+    doubts
 end
 
 return assess

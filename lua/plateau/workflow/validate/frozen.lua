@@ -80,15 +80,16 @@ function frozen.run(model, d, settings)
   if #patients.time == 0 then
     errors.raise "validate: no row has an outcome and all of the model's variables"
   end
-  local scoring = { horizon = horizon.choose(patients, settings.horizon, "validate") }
+  local scoring = {}
+  scoring.horizon, scoring.start = horizon.choose(patients, settings.horizon, "validate")
   scoring.cutoff = model.cure and (settings.cutoff or model.cutoff) or nil
-  predictions.predicted = forecast.chances(model, d, scoring.horizon)
+  predictions.predicted = forecast.chances(model, d, scoring)
   if clinical then
     check_variables(clinical, d)
-    predictions.clinical = forecast.chances(clinical, d, scoring.horizon)
+    predictions.clinical = forecast.chances(clinical, d, scoring)
   end
   local scored, time_name = forecast.new(patients, predictions, model, scoring), outcome.time_name(d.outcome)
-  local found = assess.run(scored, options.merge(settings, { time_name = time_name }))
+  local found, doubts = assess.run(scored, options.merge(settings, { time_name = time_name }))
   local share = frozen.seen_before(model, d)
   return warnings.attach(
     options.merge(found, scoring, {
@@ -102,7 +103,8 @@ function frozen.run(model, d, settings)
     { share and warnings.new("validate.in_sample", { percent = 100 * share }) },
     { shifted and warnings.new("validate.variables", { words = shifted }) },
     { time_unit.doubt(model, d, scored) },
-    { mismatch.of_chances(found.overall) }
+    { mismatch.of_chances(found.overall) },
+    doubts
   )
 end
 

@@ -18,8 +18,9 @@ local vector = require "plateau.data.vector"
 
 ---The patients as a frame whose outcome is declared as theirs was.
 ---@param patients plateau.Forecast
+---@param more table<string, plateau.Column>
 ---@return plateau.Frame
-local function as_frame(patients)
+local function as_frame(patients, more)
   local columns = { time = patients.time, event = patients.cause or patients.event }
   local declared = { time = "time", event = "event" }
   if patients.lower then
@@ -33,6 +34,7 @@ local function as_frame(patients)
   for _, field in ipairs { "entry", "weight" } do
     columns[field], declared[field] = patients[field], patients[field] and field
   end
+  columns = options.merge(columns, more)
   local names = list.keys(columns)
   return frame
     .new(
@@ -88,33 +90,37 @@ local function predicted_cured(patients)
   return share * n >= 1 and { "at_most", susceptible, susceptible[math.floor(last)] } or 0
 end
 
+local RISK_LABELS = { "Low risk", "High risk" }
+local LABELS = { cure = { "Most likely cured", "Less likely cured" }, risk = RISK_LABELS, susceptible = RISK_LABELS }
+
 ---High risk is a latency predictor above its training mean.
 ---@param patients plateau.Forecast
 ---@param time_name string
 ---@return plateau.RiskGroups
+---@return plateau.Warning[] doubts about the whole cohort's curve
 return function(patients, time_name)
   if patients.lower and patients.entry then -- Turnbull's curve takes no late entry
-    return {}
-  end
-  local d
-  local function curves(labels, formula)
-    local codes = vector.of(formula, #patients.time)
-    if core.aggregate(codes, nil, "min")[1] ~= 1 or core.aggregate(codes, nil, "max")[1] ~= 2 then
-      return nil
-    end
-    d = d or as_frame(patients)
-    local found =
-      km.run(d:with({ "Group" }, { { type = "number", values = codes, value_labels = labels } }), { by = "Group" })
-    found.time_name, found.notes = time_name, {}
-    return found
+    return {}, {}
   end
   local is_cured, by_risk = predicted_cured(patients), { "add", { "above", patients.risk, 0 }, 1 }
-  local groups = { cure = curves({ "Most likely cured", "Less likely cured" }, { "subtract", 2, is_cured }) }
+  local formulas, splits = { cure = { "subtract", 2, is_cured } }, {}
   if patients.has_latency then
-    local labels = { "Low risk", "High risk" }
-    groups.risk = curves(labels, by_risk)
-    groups.susceptible = groups.cure and curves(labels, { "choose", is_cured, 0 / 0, by_risk })
-    groups.latency = patients.susceptible and rescaled(groups.risk)
+    formulas.risk, formulas.susceptible = by_risk, { "choose", is_cured, 0 / 0, by_risk }
   end
-  return groups
+  for name, formula in pairs(formulas) do
+    local codes = vector.of(formula, #patients.time)
+    local found = core.summarize({ codes }, #codes)
+    splits[name] = found.min[1] == 1
+        and found.max[1] == 2
+        and { type = "number", values = codes, value_labels = LABELS[name] }
+      or nil
+  end
+  splits.susceptible = splits.cure and splits.susceptible
+  local d, groups = as_frame(patients, splits), {}
+  for name in pairs(splits) do
+    groups[name] = km.run(d, { by = name })
+    groups[name].time_name, groups[name].notes = time_name, {}
+  end
+  groups.latency = patients.susceptible and rescaled(groups.risk)
+  return groups, patients.entry and km.run(d).warning_records or {}
 end

@@ -76,7 +76,7 @@ local function cross_validate(job, d, spec_of)
     local partial = fit.run(d:take(training), spec_of(#training))
     local test =
       forecast.known_rows(partial, d, vector.integers((vector.where({ "equal", job.fold_of, fold }, d.size))))
-    for field, values in pairs(forecast.predict(partial, d:take(test), job.scoring.horizon)) do
+    for field, values in pairs(forecast.predict(partial, d:take(test), job.scoring)) do
       held_out[field] = core.scatter(values, core.vector(test), d.size, held_out[field])
     end
   end
@@ -110,7 +110,7 @@ local function fit_and_cross_validate(job, probes, clinical)
     return spec_for(job, probes, rows)
   end)
   held_out.clinical = clinical
-  local in_sample = forecast.new(job.patients, forecast.predict(model, d, job.scoring.horizon), model, job.scoring)
+  local in_sample = forecast.new(job.patients, forecast.predict(model, d, job.scoring), model, job.scoring)
   return in_sample, forecast.new(job.patients, held_out, model, job.scoring), model
 end
 
@@ -178,7 +178,7 @@ local function plan(d, probes, settings)
   end
   job.rows, job.fold_of = design.rows, core.vector(folds.assign(design, settings.folds, settings.seed))
   job.patients = cohort.of_outcome(outcome.in_rows(outcome.of(d, "validate"), job.rows), "validate")
-  job.scoring.horizon = horizon.choose(job.patients, settings.horizon, "validate")
+  job.scoring.horizon, job.scoring.start = horizon.choose(job.patients, settings.horizon, "validate")
   job.scoring.cutoff = settings.cure and (settings.cutoff or mle.cutoff(design.problem.outcome)) or nil
   return job
 end
