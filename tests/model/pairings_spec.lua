@@ -155,6 +155,11 @@ describe("a latency covariate that changes within a patient", function()
 end)
 
 describe("the cumulative incidence with competing events", function()
+  it("is given up, in so many words, if only one competes", function()
+    local one = d:replace("cause", "cond(_n == 1, 2, event)"):replace("time", "21", { where = "_n == 1" })
+    assert.matches("Too few competing events %(1%)", plateau.fit(one:stset(OUTCOMES[5][3])).warnings[1])
+  end)
+
   it("is the integral of the event's density while nothing else has happened", function()
     local fit = plateau.fit(d:stset(OUTCOMES[5][3]), { model = "exponential" })
     local other, susceptible, sum = fit.competing.baseline, 1 - fit.cure_fraction, 0

@@ -53,7 +53,9 @@ function coding.knots(values, spline)
     local shares = list.map(list.range(count), function(k)
       return outer + (1 - 2 * outer) * (k - 1) / (count - 1)
     end)
-    knots = list.pluck(core.percentiles(values, nil, core.vector(shares)), 1)
+    knots = list.map(core.percentiles(values, nil, core.vector(shares)), function(percentile)
+      return percentile[1]
+    end)
   end
   knots = list.unique(knots)
   table.sort(knots)

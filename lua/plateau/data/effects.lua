@@ -117,7 +117,7 @@ local function read_piece(d, piece, context)
         errors.raise(message, variable.name, variable.name, variable.name)
       end
     end
-    variable.factor = variable.factor or is_words or own == "i." or context.crossed and not own or nil
+    variable.factor = variable.factor or is_words or own == "i." or context.crossed and not own or false
     return variable
   end)
 end

@@ -10,6 +10,7 @@ local options = require "plateau.base.options"
 local outcome_value = require "plateau.data.outcome.value"
 local terms = require "plateau.data.terms"
 local vector = require "plateau.data.vector"
+local warnings = require "plateau.base.warnings"
 
 local competing = {}
 
@@ -24,6 +25,7 @@ local STEPS = 100
 
 ---@param design plateau.Design whose outcome has causes
 ---@return plateau.Competing? nil if the competing events are too few to fit
+---@return plateau.Warning?
 function competing.fit(design)
   local seen, problem = design.problem.outcome, design.problem
   local outcome = outcome_value.new(options.merge(seen, { event = vector.of({ "above", seen.cause, 1 }, seen.n) }))
@@ -37,8 +39,11 @@ function competing.fit(design)
   all, columns = list.filter(all, once), list.filter(columns, once)
   local found = outcome:events() > 0
     and mle.maximize({ outcome = outcome, latency = { forced = columns } }, competing.SPEC)
+  if found and not mle.succeeded(found) then -- too few for so many terms
+    found, all, columns = mle.maximize({ outcome = outcome }, competing.SPEC), {}, {}
+  end
   if not (found and mle.succeeded(found)) then
-    return nil
+    return nil, warnings.new("fit.few_competing", { count = outcome:events() })
   end
   local estimate = mle.estimate_of(found, competing.SPEC)
   local own = list.map(all, function(term, j)

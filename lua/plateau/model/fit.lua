@@ -75,7 +75,12 @@ function fit.run(d, given)
   local doubts = list.filter(design.warning_records, function(warning)
     return warning.code ~= "fit.near_boundary" or cure_fraction >= diagnosis.LEAST_CURE
   end)
-  local cutoff = tuned and tuned.cutoff or spec.cutoff
+  local others, too_few
+  if design.problem.outcome.cause and not method.at_time then
+    others, too_few = competing.fit(design)
+  end
+  doubts[#doubts + 1] = too_few
+  local cutoff = tuned and tuned.cutoff or spec.cutoff or estimate.cutoff
   local model = fitted.new {
     model = spec.model,
     cure = spec.cure ~= false,
@@ -106,7 +111,7 @@ function fit.run(d, given)
     chosen = tuned and tuned.chosen,
     criterion = tuned and tuned.criterion,
     inference = estimate.inference,
-    competing = design.problem.outcome.cause and not method.at_time and competing.fit(design) or nil,
+    competing = others,
     details = estimate.details,
   }
   local levels_off = model.cure and family.levels_off and family.levels_off(model.baseline)

@@ -14,6 +14,9 @@ local PARTS = require "plateau.model.parts"
 
 local mle = {}
 
+---The model that stands for the data where no other is named.
+mle.PLAIN = { model = "weibull", cure = true, threads = 1 }
+
 ---@param result plateau.Maximum
 ---@return boolean
 function mle.succeeded(result)
@@ -130,15 +133,20 @@ function mle.estimate(design, spec)
   elseif found.stop == "stalled" then
     errors.raise("the %s likelihood reached no maximum (%s); use fewer terms or a simpler model", spec.model, size)
   end
-  return mle.estimate_of(found, spec), found
+  local estimate = mle.estimate_of(found, spec)
+  if spec.model == mle.PLAIN.model and spec.cure == mle.PLAIN.cure and not spec.firth then
+    estimate.cutoff = mle.cutoff(outcome, found.null)
+  end
+  return estimate, found
 end
 
 ---The time at which the covariate-free Weibull cure fit makes an event-free patient 95% likely to be cured, kept
 ---between the median and the last event time.
 ---@param outcome plateau.Outcome
+---@param found? plateau.Maximum that fit, if it is at hand
 ---@return number
-function mle.cutoff(outcome)
-  local found = mle.maximize({ outcome = outcome }, { model = "weibull", cure = true, threads = 1 })
+function mle.cutoff(outcome, found)
+  found = found or mle.maximize({ outcome = outcome }, mle.PLAIN)
   local median, last = core.event_times(outcome.time, outcome.event)
   if found.stop ~= "maximum" then
     return last

@@ -1,6 +1,7 @@
 -- The time to cure (Boussari et al. 2018): when a patient who is still event-free has a given chance of being cured.
 
 local core = require "plateau.core"
+local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local vector = require "plateau.data.vector"
 
@@ -30,19 +31,31 @@ function time_to_cure.find(job, goal, typical)
   return vector.of({ "choose", reached(0), 0, { "choose", ever, { "exp", high }, 0 / 0 } }, n)
 end
 
----By the delta method on log time. The chance of cure rises at its own value times the hazard.
+---The standard error of the log of a time, taken as the time at which the chance of cure has its value there. That
+---chance rises at its own value times the hazard.
+---@param job plateau.PredictionJob
+---@param times plateau.Vector
+---@return plateau.Formula
+local function log_error(job, times)
+  local at = vector.of({ "choose", { "otherwise", times, 0 }, times, 1 }, #times)
+  local chance = core.predict(options.merge(job, { quantity = "cured", times = at }))
+  local hazard = core.predict(options.merge(job, { quantity = "hazard", times = at })).value
+  return { "divide", chance.se, vector.fold("multiply", { chance.value, hazard, times }) }
+end
+
+---By the delta method on log time. Later times are less certain, so each limit takes the error at its own place.
 ---@param job plateau.PredictionJob with an uncertainty and a smooth baseline
 ---@param times plateau.Vector
 ---@return plateau.Vector lower missing, as is the upper, where the time is 0
 ---@return plateau.Vector upper
 function time_to_cure.limits(job, times)
-  local n = #times
-  local at = vector.of({ "choose", { "otherwise", times, 0 }, times, 1 }, n)
-  local chance = core.predict(options.merge(job, { quantity = "cured", times = at }))
-  local hazard = core.predict(options.merge(job, { quantity = "hazard", times = at })).value
-  local slope = vector.fold("multiply", { chance.value, hazard, times })
-  local factor = vector.of({ "exp", { "divide", { "multiply", chance.se, job.z }, slope } }, n)
-  return vector.of({ "divide", times, factor }, n), vector.of({ "multiply", times, factor }, n)
+  local function limit(z, error)
+    return vector.of({ "multiply", times, { "exp", { "multiply", error, z } } }, #times)
+  end
+  local first = vector.of(log_error(job, times), #times)
+  return table.unpack(list.map({ -job.z, job.z }, function(z)
+    return limit(z, { "otherwise", log_error(job, limit(z, first)), first })
+  end))
 end
 
 return time_to_cure

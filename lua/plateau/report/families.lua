@@ -36,8 +36,12 @@ local function verdict(found)
   end)
   local said = { with[1] and spread("the cure fraction", list.pluck(with, "cured")) }
   for k, time in ipairs(found.times) do
-    said[#said + 1] =
-      spread("survival at " .. text.number(time), list.pluck(list.pluck(near, "survival"), k --[[@as any]]))
+    said[#said + 1] = spread(
+      "survival at " .. text.number(time),
+      list.map(near, function(row)
+        return row.survival[k]
+      end)
+    )
   end
   return ("Among the %d models within %g of the lowest AIC, %s.%s"):format(
     #near,

@@ -154,6 +154,7 @@ local function check_predictions(scenario, trial, fit)
   covers("cure fraction", "cured", cured)
   if not scenario.times then
     covers("survival", "survival_1", cured + (1 - cured) * math.exp(-1))
+    covers("cure if event-free", "cured_1", cured / (cured + (1 - cured) * math.exp(-1)))
     covers("time to cure", "time_to_cure", (INTERCEPT + math.log(0.95 / 0.05)) ^ (1 / SHAPE))
   end
 end

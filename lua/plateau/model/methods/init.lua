@@ -12,6 +12,7 @@ local options = require "plateau.base.options"
 ---@field loglik number
 ---@field parameters number
 ---@field cure_fraction? number if the coefficients alone do not give it
+---@field cutoff? number the default one, if it came free
 ---@field unidentified? table<plateau.Part, table<integer, number>> those of the coefficients that the data leave open
 ---@field warning_records? plateau.Warning[]
 ---@field inference? plateau.Inference

@@ -41,6 +41,8 @@ return {
     .. "row each: copies count as independent, so noise looks like signal.",
   second_plateau = "The Gompertz hazard dies away, so some of the susceptible never fail either, and the cure fraction "
     .. "understates long-term survival. Predict survival instead, or use another latency.",
+  few_competing = "Too few competing events ({count}) for a model of them: they count as censoring, and there is no "
+    .. "predicted incidence.",
   few_clusters = "Robust standard errors from only {count} clusters tend to be too small.",
   not_converged = "The fit did not converge, so its estimates are unreliable.",
   overfitted = "{criterion} chose more candidates than half the events. With so many it rewards overfitting: use "
