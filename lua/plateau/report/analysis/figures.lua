@@ -39,7 +39,7 @@ local FIGURES = {
     "confounding",
     "All p-values, and how the genes' main components go with outcome and follow-up.",
   },
-  { "selection", "selection", false, "Each gene's lead W over its knockoffs." },
+  { "selection", "selection", "any", "Each gene's lead W over its knockoffs." },
   { "tuning", "model", "tuning", "Cross-validation of the prediction model." },
   { "paths", "model", "path", "The prediction model's coefficients along its path, with the chosen step." },
   { "comparison", "comparison", "boxes", "Scores on the held-out patients of each split." },

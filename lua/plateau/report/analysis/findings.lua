@@ -51,6 +51,11 @@ local function gene_advice(analysis)
     local sentence = "%s %s with the outcome, but none can be singled out from the others."
     advice = sentence:format(text.count(associated, "gene"), associated == 1 and "goes" or "go")
   end
+  local modules = #found.modules.any
+  if modules > 0 and singled == 0 then
+    local sentence = " Genes that move together say more: %s %s associated."
+    advice = advice .. sentence:format(text.count(modules, "module"), modules == 1 and "is" or "are")
+  end
   return advice .. (found.confounding.suspected and " Rule out a batch or a known subtype first." or "")
 end
 

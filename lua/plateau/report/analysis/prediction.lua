@@ -38,8 +38,8 @@ local function comparison(found, show)
     text.count(found.splits, "split"),
     text.count(found.test_size, "patient")
   )
-  local note = "Filters, screening and tuning are repeated inside each training part. The imputation AUC takes unknown "
-    .. "labels from the predictions, so it rewards confidence. "
+  local note = "Filters, screening and tuning are repeated inside each training part. "
+    .. (row_of.auc and "The imputation AUC takes unknown labels from the predictions, so it rewards confidence. " or "")
   return {
     show.table(caption, { "Metric", found.reference, found.models[2].name, "Difference (95% interval)" }, rows),
     tag("p.note", note, evaluation.scale(found), " ", table.concat(found.notes, " ")),

@@ -9,6 +9,7 @@ local script = {}
 
 local FONT = 9 -- points
 local WIDTH, HEIGHT = 5, 3.6 -- of a panel, in inches
+local ROW_GAP = 0.8 -- lines between rows of panels
 local NARROW, NARROWEST = 4, 2.2 -- below these widths a panel gets smaller type, and then fewer neighbours
 
 ---The first series with each label, emptied of its data.
@@ -91,6 +92,8 @@ local function lay_out(writer, figure, columns, width, stretch)
   for k, panel in ipairs(figure.panels) do
     local row, height = (k - 1) // columns + 1, stretch * (panel.height or scale * (figure.height or HEIGHT))
     layouts[k] = panels.lay_out(writer, panel, not figure.shared_legend, width / writer.digit, height / writer.line)
+    local gap = row * columns < #figure.panels and ROW_GAP or 0
+    layouts[k].bottom, layouts[k].extra = layouts[k].bottom + gap, layouts[k].extra + gap
     heights[row] = math.max(heights[row] or 0, height + layouts[k].extra * writer.line)
     for neighbour = (row - 1) * columns + 1, k - 1 do
       level(layouts[neighbour], layouts[k])
