@@ -40,6 +40,28 @@ describe("stepwise", function()
     assert.same({ "a", "b" }, screened.incidence)
   end)
 
+  it("takes the strongest addition in a large cohort too, where it spares most fits", function()
+    local d = plateau.simulate { n = 2500, p = 3, signals = 2, amplitude = 0.5, correlation = 0.8, forced = 0 }
+    d = d:generate("rare", "runiform(1) < 0.004 + 0.01 * event"):generate("g", "floor(3 * runiform(2) + x1 / 4) + 1")
+    local offered, kept = list.words "x1 x2 x3 rare i.g", { incidence = {}, latency = {} }
+    local screened, current = plateau.stepwise(d, { terms = offered, remove = 1 }), plateau.fit(d)
+    assert.is_true(current.events >= 1000 and #screened.steps >= 4)
+    for k = 1, #screened.steps + 1 do
+      local best = { p = 0.05 }
+      for part, own in pairs(kept) do
+        for _, term in ipairs(list.without(offered, own)) do
+          local spec = { incidence = kept.incidence, latency = kept.latency }
+          spec[part] = list.concat(own, { term })
+          local fit = plateau.fit(d, spec)
+          local p = plateau.lrtest(fit, current).p
+          best = p < best.p and { p = p, kept = spec, fit = fit } or best
+        end
+      end
+      near(screened.steps[k] and screened.steps[k].loglik or 0, best.fit and best.fit.loglik or 0, 1e-5)
+      kept, current = best.kept, best.fit
+    end
+  end)
+
   it("keeps locked terms, and hands its result to fit", function()
     local d = cohorts.of(cohorts.draw {})
     local screened = plateau.stepwise(d, { terms = "x z", incidence = "z", enter = 0.001 })

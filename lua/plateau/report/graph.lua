@@ -120,13 +120,25 @@ local function whole_figure(subject, settings)
   return figure
 end
 
----A picture as one <svg> element that scales to its container, for a web page.
+---A picture for a web page and for print, from one description of it.
+---@param subject any
+---@param given? table see `graph.options`
+---@return string svg one element that scales to its container
+---@return fun(): string pdf
+function graph.for_page(subject, given)
+  local settings = options.check(graph.options, given, "graph")
+  local figure = whole_figure(subject, settings)
+  return render(figure, settings, "svg"):match "<svg.*</svg>",
+    function()
+      return render(figure, settings, "pdf")
+    end
+end
+
 ---@param subject any
 ---@param given? table see `graph.options`
 ---@return string
 function graph.svg(subject, given)
-  local settings = options.check(graph.options, given, "graph")
-  return render(whole_figure(subject, settings), settings, "svg"):match "<svg.*</svg>"
+  return (graph.for_page(subject, given))
 end
 
 ---@param subject any a result, or an array of them to combine

@@ -9,10 +9,10 @@ local families = require "plateau.model.families"
 local fit = require "plateau.model.fit"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
-local mle = require "plateau.model.mle"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
 local result = require "plateau.base.result"
+local run_search = require "plateau.workflow.stepwise.search"
 local specs = require "plateau.model.spec"
 local terms = require "plateau.data.terms"
 local varlist = require "plateau.data.varlist"
@@ -143,100 +143,6 @@ local function prepare(d, offered, settings)
   return design, moves, list.map(effects.variables(list.pluck(moves, "effect")), varlist.spell)
 end
 
----A model is a string with "1" at the position of each move that is in it.
----@param model string
----@param position integer
----@return string
-local function toggled(model, position)
-  return model:sub(1, position - 1) .. (model:sub(position, position) == "1" and "0" or "1") .. model:sub(position + 1)
-end
-
----A function that fits a batch of models, each only once.
----@param design plateau.Design
----@param moves plateau.Move[]
----@param settings table
----@return fun(models: string[]): table<string, { loglik: number, parameters: integer }|false>
-local function fitter(design, moves, settings)
-  local known = {}
-  return function(models)
-    local new = list.filter(models, function(model)
-      return known[model] == nil
-    end)
-    local jobs = list.map(new, function(model)
-      local parts = { incidence = { forced = {} }, latency = { forced = {} } }
-      for position in model:gmatch "()1" do
-        list.append(parts[moves[position].part].forced, moves[position].columns)
-      end
-      local problem = options.merge(parts, { outcome = design.problem.outcome })
-      return { problem = problem, model = families.model(settings) }
-    end)
-    for k, found in ipairs(core.maximize(jobs, settings.threads)) do
-      known[new[k]] = mle.succeeded(found) and { loglik = found.loglik, parameters = #mle.free(found) }
-    end
-    return known
-  end
-end
-
----Whether one step's term has more evidence. Names break ties, so the order of the variables does not matter.
----@param a plateau.Step
----@param b plateau.Step
----@return boolean
-local function stronger(a, b)
-  if math.abs(a.p - b.p) > 1e-7 * a.p then
-    return a.p < b.p
-  elseif math.abs(a.chi2 - b.chi2) > 1e-6 then
-    return a.chi2 > b.chi2
-  end
-  return a.part .. a.term < b.part .. b.term
-end
-
----@class plateau.Search
----@field moves plateau.Move[]
----@field fit_all function see `fitter`
----@field model string
----@field steps plateau.Step[]
----@field failed table<string, boolean> the terms whose models had no maximum
-
----Takes the strongest addition or the weakest removal, if it passes the level.
----@param search plateau.Search
----@param action "add"|"remove"
----@param level number
----@return boolean moved
-local function try_step(search, action, level)
-  local adding, current = action == "add", search.model
-  local function is_pending(position)
-    return current:sub(position, position) == (adding and "0" or "1")
-  end
-  local positions = list.filter(list.range(#current), function(position)
-    local move = search.moves[position]
-    return not move.locked and is_pending(position) and not list.filter(move.waits[action], is_pending)[1]
-  end)
-  local models = list.map(positions, function(position)
-    return toggled(current, position)
-  end)
-  local fits, best, best_model = search.fit_all(models), nil, current
-  for k, model in ipairs(models) do
-    local move, small, large =
-      search.moves[positions[k]], fits[adding and current or model], fits[adding and model or current]
-    if fits[model] then
-      local chi2, df = math.max(0, 2 * (large.loglik - small.loglik)), large.parameters - small.parameters
-      local p = df > 0 and core.chi2_tail(chi2, df) or 1
-      local step = { action = action, part = move.part, term = move.name, chi2 = chi2, df = df, p = p }
-      step.loglik = fits[model].loglik
-      if not best or stronger(step, best) == adding then
-        best, best_model = step, model
-      end
-    else
-      search.failed[("%s in %s"):format(move.name, move.part)] = true
-    end
-  end
-  if not best or (best.p < level) ~= adding then
-    return false
-  end
-  search.model, search.steps[#search.steps + 1] = best_model, best
-  return true
-end
-
 ---One screening, on the rows that have all these variables.
 ---@param d plateau.Frame
 ---@param variables plateau.EffectOf[]
@@ -246,20 +152,7 @@ end
 ---@return string[] everything that was offered or locked
 local function screen(d, variables, settings)
   local design, moves, offered = prepare(d, list.map(variables, effects.spell), settings)
-  local start = table.concat(list.map(moves, function(move)
-    return move.locked and "1" or "0"
-  end))
-  local search = { moves = moves, fit_all = fitter(design, moves, settings), model = start, steps = {}, failed = {} }
-  -- If the first model has no maximum, the final fit below says why.
-  local seen = { [start] = not search.fit_all({ start })[start] }
-  while not seen[search.model] do
-    seen[search.model] = true
-    local moved = try_step(search, "add", settings.enter)
-    while moved do
-      moved = try_step(search, "remove", settings.remove)
-    end
-  end
-  return search, design, offered
+  return run_search(design, moves, settings), design, offered
 end
 
 ---How many rows with an outcome have all these variables.

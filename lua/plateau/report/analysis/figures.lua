@@ -6,8 +6,8 @@ local graph = require "plateau.report.graph"
 local list = require "plateau.base.list"
 
 ---@class plateau.StudyFigure
----@field subject any a result
----@field options table for `graph`
+---@field svg string
+---@field pdf fun(): string
 ---@field caption string
 
 local figures = {}
@@ -78,7 +78,8 @@ function figures.of(analysis)
     local kinds = graph.kinds(subject, { data = data })
     if kind and list.positions(kinds)[kind] or not kind and kinds[1] then
       local given = { kind = kind or nil, data = data, xtitle = OF_TIME[name] and captions.time(analysis.cohort.data) }
-      found[name] = { subject = subject, options = given, caption = caption:gsub("{curve}", curves.name(analysis)) }
+      local svg, pdf = graph.for_page(subject, given)
+      found[name] = { svg = svg, pdf = pdf, caption = caption:gsub("{curve}", curves.name(analysis)) }
     end
   end
   return found

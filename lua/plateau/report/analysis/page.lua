@@ -2,7 +2,6 @@
 
 local findings = require "plateau.report.analysis.findings"
 local genes = require "plateau.report.analysis.genes"
-local graph = require "plateau.report.graph"
 local html = require "plateau.report.html"
 local list = require "plateau.base.list"
 local methods = require "plateau.report.analysis.methods"
@@ -36,8 +35,7 @@ local function numbering(pictures)
       return false
     end
     figures = figures + 1
-    local svg = graph.svg(picture.subject, picture.options)
-    return html.figure(svg, { tag("strong", ("Figure %d. "):format(figures)), picture.caption })
+    return html.figure(picture.svg, { tag("strong", ("Figure %d. "):format(figures)), picture.caption })
   end
   return show
 end

@@ -5,11 +5,9 @@ local figures = require "plateau.report.analysis.figures"
 local files = require "plateau.io.files"
 local fitted = require "plateau.model.fitted"
 local frame = require "plateau.data.frame"
-local graph = require "plateau.report.graph"
 local inference = require "plateau.model.inference"
 local ledger = require "plateau.io.ledger"
 local list = require "plateau.base.list"
-local options = require "plateau.base.options"
 local page = require "plateau.report.analysis.page"
 local script = require "plateau.report.analysis.script"
 local write = require "plateau.io.write"
@@ -139,7 +137,7 @@ function output.write(analysis, declared)
   end
   for _, name in ipairs(figures.NAMES) do
     add(figure_file(name), pictures[name], function(picture, path)
-      graph.run(picture.subject, options.merge(picture.options, { file = path }, replace))
+      write_text(picture.pdf(), path)
     end)
   end
   local names = list.concat({ "report.html" }, list.pluck(outputs, "name"))
