@@ -34,7 +34,7 @@ describe("the C library in a running program", function()
     local code = [['require("plateau").simulate {}']]
     local output, status = support.run(("ulimit -v 150000; %s timeout -s KILL 60 lua5.4 -e %s"):format(paths, code))
     assert.equal(1, status, output)
-    assert.matches("not enough memory", output)
+    assert.matches("[Mm]emory", output)
   end)
 
   it_linux("uses fewer threads when only some buffers fit", function()

@@ -5,6 +5,7 @@ local styles = require "plateau.report.gnuplot.styles"
 local text = require "plateau.base.text"
 
 local LONGEST_TEXT = 200
+local LONGEST_LINE = 500 -- gnuplot 6.0.5 cuts a line at 1,023 bytes and runs the rest, but it joins continued ones
 
 ---@class plateau.ScriptWriter: plateau.Medium
 ---@field lines string[]
@@ -35,7 +36,11 @@ end
 ---@param format string
 ---@param ... any
 function Writer:add(format, ...)
-  self.lines[#self.lines + 1] = format:format(...)
+  local command = format:format(...)
+  for first = 1, #command, LONGEST_LINE do
+    local last = first + LONGEST_LINE - 1
+    self.lines[#self.lines + 1] = command:sub(first, last) .. (last < #command and "\\" or "")
+  end
 end
 
 ---Single quotes keep backticks, macros and backslashes as text.
