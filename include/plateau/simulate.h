@@ -36,6 +36,7 @@ typedef enum {
     PL_TIMES_LOGNORMAL,
     PL_TIMES_LOGLOGISTIC,
     PL_TIMES_GENGAMMA, /* Prentice's generalized gamma, which is the Weibull at q = 1 */
+    PL_TIMES_GOMPERTZ, /* the hazard is rate * exp(shape * time + latency) */
     PL_TIMES_PROMOTION /* N ~ Poisson(exp(incidence)); cured if N = 0, else exponential with rate N */
 } pl_event_times;
 
@@ -50,12 +51,15 @@ typedef struct {
     double background;   /* the hazard of deaths that strike the cured too, and count as events */
     double competing;    /* that of a competing event, which is coded 2 */
     double visits;       /* if positive, the time between the visits at which events and censoring are recorded */
+    double treatment; /* the hazard of starting a treatment, which adds its effect to a Weibull's latency from then */
+    double treatment_effect;
     uint64_t seed;
 } pl_outcome_design;
 
 typedef struct {
     double *time; /* positive and finite */
     double *event, *cured, *entry;
+    double *treated; /* from this time, which may be infinite */
 } pl_simulated;
 
 /* Fills n values of each. Each row has its own stream. */

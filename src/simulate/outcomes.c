@@ -38,8 +38,19 @@ static bool draw_subject(const pl_outcome_design *design, size_t i, pl_rng *rng,
     }
     bool cured = pl_uniform(rng) * (1 + exp(-design->incidence[i])) > 1;
     double error = draw_error(design, rng);
-    *time = exp((error - design->latency[i]) / design->shape) / design->rate;
+    if (design->times == PL_TIMES_GOMPERTZ)
+        *time = log1p(design->shape / design->rate * exp(error - design->latency[i])) / design->shape;
+    else
+        *time = exp((error - design->latency[i]) / design->shape) / design->rate;
     return cured;
+}
+
+/* What is left of the cumulative hazard when the treatment starts is used up at the new pace. */
+static double time_with_treatment(const pl_outcome_design *design, double untreated, double start) {
+    if (untreated <= start)
+        return untreated;
+    double spent = pow(start / untreated, design->shape);
+    return untreated * pow(spent + (1 - spent) * exp(-design->treatment_effect), 1 / design->shape);
 }
 
 static double waiting_time(pl_rng *rng, double hazard) {
@@ -55,6 +66,8 @@ static void draw_row(const pl_outcome_design *design, size_t i, const pl_simulat
     int tries = 0;
     do {
         rows->cured[i] = draw_subject(design, i, &rng, &fails_at);
+        rows->treated[i] = waiting_time(&rng, design->treatment);
+        fails_at = time_with_treatment(design, fails_at, rows->treated[i]);
         fails_at = fmin(rows->cured[i] != 0 ? INFINITY : fails_at, waiting_time(&rng, design->background));
         competes_at = waiting_time(&rng, design->competing);
         entry = ++tries < MOST_TRIES ? design->latest_entry * pl_uniform(&rng) : 0;
@@ -73,7 +86,7 @@ pl_status pl_simulate_outcomes(pl_context *context, const pl_outcome_design *des
     double span = design->most_follow_up - design->least_follow_up;
     if (!(design->shape > 0 && design->rate > 0 && design->q >= 1e-3 && design->q <= 1e3 &&
           design->least_follow_up >= 0 && span >= 0 && design->latest_entry >= 0 &&
-          isfinite(span + design->latest_entry + design->visits)))
+          isfinite(span + design->latest_entry + design->visits + design->treatment_effect)))
         return pl_fail(context, PL_BAD_INPUT, "the shape, rate, q or follow-up is out of range");
     for (size_t i = 0; i < design->n; i++) {
         if (!isfinite(design->incidence[i]) || !isfinite(design->latency[i]))

@@ -9,6 +9,7 @@ local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local plans = require "plateau.workflow.select.plan"
 local plateau = require "plateau"
+local rules = require "plateau.workflow.select.rules"
 local selection = require "plateau.workflow.select"
 local trials = require "plateau.workflow.select.trials"
 
@@ -16,20 +17,21 @@ local FOLDER = assert(arg[1], "name a folder for the results")
 local SHARED = (os.getenv "PLATEAU_SHARED" or "../shared") .. "/data/"
 local TARGETS = { 0.2, 0.1 }
 local SEED = 20220901 -- the defaults were chosen on other seeds
-local STABLE_REPLICATES, BRIEF_REPLICATES = 150, 40
 
+-- A brief stable selection has one run of its chains, in place of 3 to 24.
 local METHODS = {
   default = {},
+  stable = { stable = true },
+  brief = { stable = true, draws = 1 },
   paper = { statistic = "coefficient", knockoffs = "shrinkage" },
   single = { copies = 1 },
   noise = { noise = true, copies = 1 },
   gaussian = { knockoffs = "gaussian" },
   groups = { groups = 0.6 },
-  draws = { draws = 4 },
-  stable = { stable = true },
-  brief = { stable = true, draws = 1 },
   raw = { raw = true },
+  matched = { matched = true },
 }
+local ORDER = list.words "default stable brief matched paper single groups gaussian noise raw"
 
 local function real(path, reading)
   return function()
@@ -106,64 +108,104 @@ local function permuted(name)
       list.map(core.take(data:vectors { "time", "event" }, data.size, rows), column.numbers)
     )
   end
-  return { "permuted-" .. name, { signals = 0, candidates = "g_*" }, covariates = read, change = deal, only = "brief" }
+  return { "permuted-" .. name, { signals = 0, candidates = "g_*" }, { brief = 60 }, covariates = read, change = deal }
 end
 
--- Unless it says otherwise, a cell is the paper's design with 300 patients and amplitude 1.4. With `covariates`, only
--- the outcome and the knockoffs are drawn afresh.
+-- Times of a second kind of event, on which ten other genes act. They have no effect on the event of interest.
+local function other_times(cohort, seed, rate)
+  local settings = { data = cohort, candidates = "x*", signals = { latency = 10 }, cure = 0, rate = rate }
+  local other, truth = plateau.simulate(options.merge(settings, { follow_up = 1e9, seed = core.derive_seed(seed, 2) }))
+  local slopes = list.map(truth.signals.latency, function(name)
+    return truth.coefficients.latency[name]
+  end)
+  local columns = cohort:vectors(truth.signals.latency)
+  return other:column "time",
+    core.combine(columns, cohort.size, core.vector(slopes), (core.moments(columns, cohort.size)))
+end
+
+local function with_other_events(code, rate)
+  return function(cohort, _, seed)
+    local time, event, hazard = cohort:column "time", cohort:column "event", {}
+    local other, risk = other_times(cohort, seed, rate)
+    for row = 1, #time do
+      time[row], event[row] = math.min(time[row], other[row]), other[row] < time[row] and code or event[row]
+      hazard[row] = rate * math.exp(risk[row])
+    end
+    local names = { "time", "event", "hazard" }
+    local changed = cohort:with(names, list.map(list.map({ time, event, hazard }, core.vector), column.numbers))
+    local kind = code == 1 and { background = "hazard" } or { event_values = 1, competing_values = 2 }
+    return changed:stset(options.merge(kind, { time = "time", event = "event" }))
+  end
+end
+
+-- The time of the visit that saw the event, declared as if it were exact.
+local function as_recorded(cohort)
+  return cohort:stset { time = "time", event = "event" }
+end
+
+local USUAL = { default = 60, brief = 50 }
+local function usual_and(more)
+  return options.merge(USUAL, more)
+end
+
+local YEARLY = { visits = 1, rate = 0.5, least_follow_up = 2, follow_up = 10 }
+local LAW, SLOW = usual_and { matched = 30 }, { default = 50, brief = 30 }
+
+-- A name, the options of simulate, and each method's replicates. Unless it says otherwise, a cell is the paper's design
+-- with 300 patients and amplitude 1.4. With `covariates`, only the outcome and the knockoffs are drawn afresh.
 local CELLS = {
-  { "paper-1.0", { amplitude = 1 }, also = { "stable", "paper", "single" }, default_replicates = 600 },
-  { "paper-1.4", {}, also = { "paper", "draws" } },
+  { "paper-1.0", { amplitude = 1 }, { default = 400, stable = 150, paper = 60 } },
+  { "paper-1.4", {}, usual_and { default = 120 } },
   { "no-signals", { signals = 0 } },
-  { "3-signals", { signals = 3 }, also = { "single" } },
-  { "30-signals", { signals = 30 }, default_replicates = 600 },
-  { "same-genes", { same_signs = true }, also = { "paper" } },
+  { "3-signals", { signals = 3 } },
+  { "30-signals", { signals = 30 } },
+  { "same-genes", { same_signs = true } },
   { "mixed-sizes", { amplitude = { 0.4, 0.8, 1.2, 1.6, 2 } } },
-  { "correlation-0.8", { correlation = 0.8 }, also = { "noise", "groups" } },
-  { "genome", { amplitude = 2, candidates = "x*", forced = "z*" }, covariates = genome, replicates = 50 },
-  { "counts", { margin = "counts", correlation = 0.5 }, also = { "gaussian" } },
-  { "heavy-tails", { margin = "heavy", correlation = 0.5 }, replicates = 100 },
+  { "correlation-0.8", { correlation = 0.8 }, usual_and { noise = 30 } },
+  { "genome", { amplitude = 2, candidates = "x*", forced = "z*" }, { default = 50, brief = 20 }, covariates = genome },
+  { "counts", { margin = "counts", correlation = 0.5 } },
+  { "heavy-tails", { margin = "heavy", correlation = 0.5 } },
   { "confounded", { confounded = 50, forced_effect = 1 } },
   { "incidence-only", { signals = { incidence = 10 } } },
   { "latency-only", { signals = { latency = 10 } } },
-  { "gengamma", { distribution = "gengamma" } },
-  { "wild-4", {}, change = spoiled(eight_true, one_value(4)), replicates = 100 },
-  { "wild-25", {}, change = spoiled(eight_true, one_value(25)), also = { "raw" }, replicates = 100 },
-  { "code-999", {}, change = spoiled(every_gene, share_of_values(0.003, -999)), replicates = 100 },
-  { "missing", { correlation = 0.5 }, change = spoiled(every_gene, share_of_values(0.05, 0 / 0)), replicates = 100 },
-  { "mutations", { signals = 5 }, covariates = mutations, replicates = 100 },
+  { "lognormal", { distribution = "lognormal" }, LAW },
+  { "loglogistic", { distribution = "loglogistic" }, LAW },
+  { "gengamma", { distribution = "gengamma" }, LAW },
+  { "late-entry", { entry = 0.5 }, SLOW },
+  { "background", {}, SLOW, change = with_other_events(1, 0.03) },
+  { "competing", {}, change = with_other_events(2, 0.1) },
+  { "weights", { n = 450, cure = 0.6, sampling = 0.4 } },
+  { "yearly-visits", YEARLY, SLOW, change = as_recorded },
+  { "wild-4", {}, change = spoiled(eight_true, one_value(4)) },
+  { "wild-25", {}, usual_and { raw = 60 }, change = spoiled(eight_true, one_value(25)) },
+  { "code-999", {}, change = spoiled(every_gene, share_of_values(0.003, -999)) },
+  { "missing", { correlation = 0.5 }, change = spoiled(every_gene, share_of_values(0.05, 0 / 0)) },
+  { "mutations", { signals = 5 }, covariates = mutations },
   permuted "dlbcl_rchop",
   permuted "aml_pediatric_flt3",
-  {
-    "aml",
-    { candidates = "ENSG*" },
-    covariates = real "aml/train.csv",
-    also = { "paper", "groups" },
-    default_replicates = 600,
-  },
+  { "aml", { candidates = "ENSG*" }, { default = 150, brief = 80, groups = 40 }, covariates = real "aml/train.csv" },
+  { "dlbcl", { signals = 5, amplitude = 2.4, candidates = "g_*" }, covariates = real "cohorts/dlbcl_chop.csv.gz" },
+  { "breast", { candidates = "g_*" }, { default = 40, brief = 40 }, covariates = real "cohorts/breast_hatzis.csv.gz" },
   {
     "tcga",
     { signals = 5, amplitude = 2.4 },
+    { default = 150, brief = 80, gaussian = 100 },
     covariates = real "aml/tcga_expression.csv",
-    also = { "gaussian" },
-    default_replicates = 1000,
   },
   {
     "all",
     { signals = 3, amplitude = 3 },
+    { default = 30, brief = 30 },
     covariates = real("all/expression.tsv.gz", { transpose = true }),
-    replicates = 50,
   },
 }
 
 -- Independent columns in place of knockoffs, which ignore the genes' correlation.
 local function draw_noise(plan)
-  return function(_, seed)
-    return {
-      list.map(plan.columns, function(_, j)
-        return core.normal(plan.design.n, core.derive_seed(seed, j))
-      end),
-    }
+  return function(_, seed, visit)
+    visit(list.map(plan.columns, function(_, j)
+      return core.normal(plan.design.n, core.derive_seed(seed, j))
+    end))
   end
 end
 
@@ -182,16 +224,16 @@ local function plan_for(cohort, truth, method, seed)
   local forced = #truth.forced > 0 and truth.forced or nil
   local given = options.merge(method, { incidence = forced, latency = forced, candidates = truth.candidates })
   given.seed, given.threads, given.noise, given.raw = seed, 1, nil, nil
+  given.model, given.matched = method.matched and truth.distribution, nil
   local plan = (method.raw and build_raw or plans.build)(cohort, selection.check(given, "select"), "select")
-  plan.samplers = method.noise and { { draw = draw_noise(plan) } } or plan.samplers
+  plan.samplers = method.noise and { { each = draw_noise(plan) } } or plan.samplers
   return plan
 end
 
-local function measure(cell, method)
+local function measure(cell, method, replicates)
   local settings = options.merge(cell.covariates and { data = cell.covariates() } or { n = 300 }, { amplitude = 1.4 })
   local scores, plan, gene_of, started = { {}, {} }, nil, nil, os.clock()
-  local usual = method == METHODS.default and cell.default_replicates or cell.replicates or 200
-  for replicate = 1, method == METHODS.brief and BRIEF_REPLICATES or method.stable and STABLE_REPLICATES or usual do
+  for replicate = 1, replicates do
     local seed = core.derive_seed(SEED, cell[1], replicate)
     local cohort, truth = plateau.simulate(options.merge(settings, cell[2], { seed = seed, threads = 1 }))
     cohort = cell.change and cell.change(cohort, truth, seed, settings.data) or cohort
@@ -201,7 +243,7 @@ local function measure(cell, method)
         return term.name
       end))
     end
-    local verdicts = trials.run(plan, cohort, seed)
+    local verdicts = cell.covariates and trials.run(plan, cohort, seed) or rules.judge(plan, seed)
     for t, target in ipairs(TARGETS) do
       scores[t][replicate] = trials.score(plan, verdicts, truth, gene_of, target)
     end
@@ -219,7 +261,7 @@ local function result_of(cell, name)
   local path = ("%s/%s.%s.csv"):format(FOLDER, cell[1], name)
   local earlier <close> = io.open(path)
   if not earlier then
-    plateau.write(measure(cell, METHODS[name]), path)
+    plateau.write(measure(cell, METHODS[name], (cell[3] or USUAL)[name]), path)
   end
   return plateau.read(path)
 end
@@ -245,11 +287,15 @@ end
 
 local wanted, lines = list.positions(table.move(arg, 2, #arg, 1, {})), { {}, {} }
 for _, cell in ipairs(CELLS) do
-  for _, name in ipairs(cell.only and { cell.only } or list.concat({ "default", "brief" }, cell.also or {})) do
+  local names = list.filter(ORDER, function(name)
+    return (cell[3] or USUAL)[name]
+  end)
+  for _, name in ipairs(names) do
     if #arg == 1 or wanted[cell[1]] or wanted[cell[1] .. ":" .. name] then
       local found = result_of(cell, name)
       for t, target in ipairs(TARGETS) do
-        local row = list.concat({ name == (cell.only or "default") and cell[1] or "", name }, cells_at(found, target))
+        local row =
+          list.concat({ name == names[1] and cell[1] or "", name, (cell[3] or USUAL)[name] }, cells_at(found, target))
         table.insert(lines[t], "| " .. table.concat(row, " | ") .. " |")
       end
     end
@@ -257,6 +303,6 @@ for _, cell in ipairs(CELLS) do
 end
 for t, target in ipairs(TARGETS) do
   print(("\n### Target %s\n"):format(target))
-  print "| Design | Method | Incidence FDR | Power | Latency FDR | Power | Any effect FDR | Power |"
-  print("|---|---|---|---|---|---|---|---|\n" .. table.concat(lines[t], "\n"))
+  print "| Design | Method | Runs | Incidence FDR | Power | Latency FDR | Power | Any effect FDR | Power |"
+  print("|---|---|---|---|---|---|---|---|---|\n" .. table.concat(lines[t], "\n"))
 end

@@ -43,11 +43,11 @@ static void each_allocation_may_fail(void) {
 
 static void extreme_predictors_give_usable_times(void) {
     const double incidence[] = {-800, 800, 800, 30}, latency[] = {0, 800, -800, 0};
-    double time[4], event[4], cured[4], entry[4];
+    double time[4], event[4], cured[4], entry[4], treated[4];
     for (int times = PL_TIMES_WEIBULL; times <= PL_TIMES_PROMOTION; times++) {
         pl_outcome_design design = {4, incidence, latency, times, 0.01, 2, 10, 0, 20, .seed = 1};
-        CHECK(pl_simulate_outcomes(&(pl_context){.threads = 1}, &design, &(pl_simulated){time, event, cured, entry}) ==
-              PL_OK);
+        CHECK(pl_simulate_outcomes(&(pl_context){.threads = 1}, &design,
+                                   &(pl_simulated){time, event, cured, entry, treated}) == PL_OK);
         for (size_t i = 0; i < 4; i++)
             CHECK(time[i] > 0 && time[i] <= 20 && cured[i] == (i == 0));
         CHECK(event[0] == 0 && event[1] == 1);

@@ -1,4 +1,5 @@
 local core = require "plateau.core"
+local list = require "plateau.base.list"
 local merge = require("plateau.base.options").merge
 local outcome = require "plateau.data.outcome"
 local plateau = require "plateau"
@@ -134,6 +135,39 @@ describe("simulate", function()
     for row = 1, 100 do
       assert.same({ 0, 0.5 * visited.event[row] }, { visited.time[row] % 0.5, visited.time[row] - visited.lower[row] })
     end
+  end)
+
+  it("weighs a sample back to its cohort", function()
+    local d = plateau.simulate { n = MANY, p = 0, forced = 0, cure = 0.6, sampling = 0.25 }
+    assert.is_true(d:nrow() < 0.6 * MANY)
+    assert.equal(d:nrow(), #d.truth.cured)
+    support.near(1, mean(d:column "weight") * d:nrow() / MANY, 0.04)
+    support.near(0.6, plateau.fit(d, {}).cure_fraction, 0.02)
+  end)
+
+  it("gives a treated patient a second row, and the treatment its hazard ratio", function()
+    local d = plateau.simulate { n = MANY, p = 0, forced = 0, cure = 0, shape = 1.5, treatment = 2, entry = 0.2 }
+    assert.is_true(d:nrow() > 1.3 * MANY)
+    support.near(-0.5, plateau.fit(d, { latency = "treated", cure = false }):coef("latency").treated, 0.05)
+  end)
+
+  it("lets a cluster share an effect", function()
+    local function agreement(cluster_sd)
+      local d = plateau.simulate { n = MANY, p = 0, forced = 0, clusters = MANY // 2, cluster_sd = cluster_sd }
+      assert.equal(1, d:column("cluster")[MANY // 2 + 1])
+      return mean(list.map(list.range(MANY // 2), function(row)
+        return d.truth.cured[row] == d.truth.cured[row + MANY // 2] and 1 or 0
+      end))
+    end
+    assert.is_true(agreement(0) < 0.56 and agreement(3) > 0.68)
+  end)
+
+  it("draws Gompertz times", function()
+    local settings = { n = MANY, p = 0, forced = 0, cure = 0, distribution = "gompertz", rate = 0.5, shape = 2 }
+    local d = plateau.simulate(merge(settings, { least_follow_up = 20 }))
+    support.near(math.exp(-0.25 * (math.exp(2) - 1)), #list.filter(d:column "time", function(time)
+      return time > 1
+    end) / MANY, 0.01)
   end)
 
   it("draws promotion times, whose survival is exp(-theta F(t))", function()

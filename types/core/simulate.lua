@@ -14,4 +14,5 @@ function core.simulate_covariates(design) end
 ---@return plateau.Vector event
 ---@return plateau.Vector cured
 ---@return plateau.Vector entry
+---@return plateau.Vector treated from this time
 function core.simulate_outcomes(incidence, latency, design) end

@@ -145,22 +145,29 @@ end
 ---@field correlation plateau.Vector of each column with its knockoff; near 1, the two cannot be told apart
 ---@field median_correlation number
 ---@field swap table<"margin"|"correlation"|"tails", plateau.SwapTest>
----@field inexact? plateau.Warning if the swap test can tell which is real
+---@field inexact? plateau.Warning if the swap test can tell which is real, in a way that may raise the FDR
+---@field tolerated boolean it can tell, but only as it can for most real genes
 local Diagnostics = result.class "knockoff_diagnostics"
 
 -- Hundreds of pairs also detect small flaws, so a share must be far from a half as well as significant.
 local SIGNIFICANT, FAR = 0.01, 0.1
 
+---Real genes always have longer tails than the default's knockoffs, and in every benchmark the FDR holds all the same.
+---So only too little correlation counts against those.
 ---@param swap table<string, plateau.SwapTest>
+---@param by_default? boolean the construction was chosen to suit the genes
 ---@return plateau.Warning? inexact its `lacking` are the features that the knockoffs have too little of
-local function judge_swaps(swap)
+---@return boolean tolerated some other share is far from a half
+local function judge_swaps(swap, by_default)
   local off, lacking = false, {}
   for _, feature in ipairs(list.keys(swap)) do
     local test = swap[feature]
     local excess = test.compared > 0 and test.p < SIGNIFICANT and test.higher / test.compared - 0.5 or 0
-    off, lacking[#lacking + 1] = off or math.abs(excess) > FAR, excess > FAR and feature or nil
+    off = off or math.abs(excess) > FAR
+    lacking[#lacking + 1] = excess > FAR and (feature == "correlation" or not by_default) and feature or nil
   end
-  return off and warnings.new("select.inexact", { lacking = lacking }) or nil
+  local inexact = lacking[1] or off and not by_default
+  return inexact and warnings.new("select.inexact", { lacking = lacking }) or nil, off and not inexact
 end
 
 ---How far each knockoff is from its column, and whether simple features can tell which of the two is real.
@@ -168,17 +175,19 @@ end
 ---@param copy plateau.Vector[] one knockoff for each
 ---@param forced plateau.Vector[]
 ---@param n integer
----@param settings { seed: integer, names: string[]?, groups: integer[]?, threads: integer? } groups as in the sampler
+---@param settings { seed: integer, names: string[]?, groups: integer[]?, threads: integer?, by_default: boolean? }
 ---@return plateau.KnockoffDiagnostics
 function knockoffs.diagnose(columns, copy, forced, n, settings)
   local correlation, tests = core.diagnose_knockoffs(columns, forced, n, settings, copy)
   local median = core.column_quantiles({ correlation }, #columns, list.range(#columns), core.vector { 0.5 })[1][1]
   local swap = { margin = tests[1], correlation = tests[2], tails = tests[3] }
+  local inexact, tolerated = judge_swaps(swap, settings.by_default)
   return setmetatable({
     correlation = correlation,
     median_correlation = median,
     swap = swap,
-    inexact = judge_swaps(swap),
+    inexact = inexact,
+    tolerated = tolerated,
   }, Diagnostics)
 end
 
@@ -260,6 +269,7 @@ function knockoffs.run(d, given)
   local sampler, names = knockoffs.sampler(columns, forced, #rows, settings), settings.names
   local drawn = sampler:draw(spec.seed)
   local checking = { seed = spec.seed, names = names, groups = sampler.groups, threads = spec.threads }
+  checking.by_default = not spec.knockoffs
   local diagnostics = knockoffs.diagnose(columns, drawn[1], forced, #rows, checking)
   local function named(positions)
     return list.map(positions, function(j)

@@ -3,6 +3,13 @@
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 
+local FEATURES = {
+  entry = "late entry",
+  background = "background mortality",
+  competing = "competing events",
+  visits = "events between visits",
+}
+
 ---@param calibration plateau.Calibration
 ---@return string
 local function introduction(calibration)
@@ -15,11 +22,15 @@ local function introduction(calibration)
     text.count(calibration.candidates, "candidate"),
     calibration.groups and " in " .. text.count(calibration.groups, "group") or ""
   )
-  local likeness = ("As in the data: %s%% cured, Weibull shape %s, follow-up from %s to %s. Seed %d."):format(
+  local features = list.map(list.keys(FEATURES), function(name)
+    return scenario[name] and ", " .. FEATURES[name] or ""
+  end)
+  local likeness = ("As in the data: %s%% cured, Weibull shape %s, follow-up from %s to %s%s. Seed %d."):format(
     text.fixed(100 * scenario.cure, 0),
     text.fixed(scenario.shape, 2),
     text.number(scenario.least_follow_up, 3),
     text.number(scenario.follow_up, 3),
+    table.concat(features),
     calibration.seed
   )
   return text.wrap(outcomes .. " " .. likeness)

@@ -145,10 +145,11 @@ end
 ---The heading and rows of a list's table: the selected, or else the leading runners-up.
 ---@param found plateau.Selection
 ---@param name plateau.ListName
+---@param without_parts? boolean the data cannot tell the parts apart
 ---@return string[] header
 ---@return string[][] rows
 ---@return string align
-function report.rows(found, name)
+function report.rows(found, name, without_parts)
   local shown = list.filter(found.findings[name], function(finding, rank)
     return finding.selected or #found[name] == 0 and rank <= RUNNERS_UP
   end)
@@ -172,12 +173,15 @@ function report.rows(found, name)
   add("Gene", "l", function(finding)
     return finding.name
   end)
-  add(name == "any" and "Mainly in" or "Sign", name == "any" and "l" or "r", function(finding)
-    return finding.parts and table.concat(finding.parts, ", ")
-      or finding.sign < 0 and "-"
-      or finding.sign > 0 and "+"
-      or "0"
-  end)
+  if name ~= "any" then
+    add("Sign", "r", function(finding)
+      return finding.sign < 0 and "-" or finding.sign > 0 and "+" or "0"
+    end)
+  elseif not without_parts then
+    add("Mainly in", "l", function(finding)
+      return table.concat(finding.parts, ", ")
+    end)
+  end
   add_number("W", "w", 3)
   add_number("Probability", "probability", 2)
   add_number("Frequency", "frequency", 2)

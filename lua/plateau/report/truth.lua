@@ -22,7 +22,7 @@ return function(truth)
   local summary = ("Simulated truth (%s, seed %d): %s, %.1f%% cured, %s."):format(
     truth.distribution,
     truth.seed,
-    text.count(#truth.cured, "patient"),
+    text.count(#truth.cured, truth.several_rows and "row" or "patient"),
     100 * cured / #truth.cured,
     text.count(#truth.candidates, "candidate")
   )

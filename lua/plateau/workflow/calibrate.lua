@@ -40,16 +40,50 @@ M.options = list.concat(selection.options, OWN_OPTIONS)
 ---@field rate number
 ---@field least_follow_up number
 ---@field follow_up number
+---@field entry? number this and the rest are as in `simulate`
+---@field background? number
+---@field competing? number
+---@field visits? number
+
+---@param values plateau.Vector|number[]
+---@return number
+local function mean_of(values)
+  return core.moments({ type(values) == "table" and core.vector(values) or values }, #values)[1]
+end
+
+---Late entry, background mortality, competing events and visits, each with the mean that it has in the data.
+---@param seen plateau.Outcome
+---@param followed number[] each row's time since entry
+---@return table settings of `simulate`
+local function observation_of(seen, followed)
+  local function positive(value)
+    return value and value > 0 and value or nil
+  end
+  local competing = seen.cause and list.map(seen.cause, function(cause)
+    return cause > 1 and 1 or 0
+  end)
+  local widths = {}
+  for row, lower in ipairs(seen.lower or {}) do
+    widths[#widths + 1] = seen.event[row] == 1 and seen.time[row] - lower or nil
+  end
+  return {
+    entry = positive(seen.entry and 2 * mean_of(seen.entry)),
+    background = positive(seen.background and mean_of(seen.background)),
+    competing = positive(competing and mean_of(competing) / mean_of(followed)),
+    visits = positive(widths[1] and not competing and not seen.background and mean_of(widths)),
+  }
+end
 
 ---The ends of the uniform distribution with the mean and variance of the reverse Kaplan-Meier curve.
----@param problem plateau.Problem
+---@param seen plateau.Outcome
+---@param followed number[]
 ---@return number shortest
 ---@return number longest
-local function follow_up(problem)
-  local censored = list.map(problem.outcome.event, function(event)
-    return 1 - event
+local function follow_up(seen, followed)
+  local censored = list.map(seen.cause or seen.event, function(event)
+    return event == 0 and 1 or 0
   end)
-  local curve, left, mean, square = survival.curve(problem.outcome.time, censored), 1, 0, 0
+  local curve, left, mean, square = survival.curve(core.vector(followed), censored), 1, 0, 0
   for k, time in ipairs(curve.time) do
     local mass = left - (k < #curve.time and curve.survival[k] or 0)
     mean, square, left = mean + mass * time, square + mass * time ^ 2, left - mass
@@ -60,7 +94,7 @@ end
 
 ---The Weibull model without covariates, and uniform censoring.
 ---@param design plateau.Design
----@param cure boolean
+---@param cure boolean|string
 ---@return plateau.Scenario
 local function imitate(design, cure)
   local problem, none = design.problem, { forced = {}, candidates = {} }
@@ -68,15 +102,19 @@ local function imitate(design, cure)
     terms = { incidence = none, latency = none },
     problem = { outcome = problem.outcome, incidence = none, latency = none },
   })
-  local estimate = mle.estimate(bare, specs.check({ cure = cure }, "calibrate"))
-  local shortest, longest = follow_up(problem)
-  return {
+  local estimate = mle.estimate(bare, specs.check({ cure = cure and true }, "calibrate"))
+  local seen = problem.outcome
+  local followed = list.map(seen.time, function(time, row)
+    return time - (seen.entry and seen.entry[row] or 0)
+  end)
+  local shortest, longest = follow_up(seen, followed)
+  return options.merge(observation_of(seen, followed), {
     cure = estimate.intercept and 1 / (1 + math.exp(estimate.intercept)) or 0,
     shape = estimate.baseline.shape,
     rate = estimate.baseline.rate,
     least_follow_up = shortest,
     follow_up = longest,
-  }
+  })
 end
 
 ---The settings of `simulate` that use the plan's columns, under names that cannot clash with its own.
@@ -149,6 +187,7 @@ function M.run(d, given)
   end
   local bar <close> = core.progress "Calibrating"
   local plan = plans.build(d, spec, "calibrate")
+  plan.design.problem.outcome:refuse_beyond({ "entry", "lower", "cause", "background" }, "calibrate")
   local signals, scenario = signal_counts(plan, spec.signals), imitate(plan.design, spec.cure)
   local covariates, gene_of = covariates_of(plan, signals)
   local records = {}

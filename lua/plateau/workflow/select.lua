@@ -223,7 +223,7 @@ local Selection = result.class "selection"
 ---@return plateau.KnockoffDiagnostics
 local function diagnose(plan, copy)
   local settings = options.merge(plan.settings)
-  settings.groups = plan.facts.groups
+  settings.groups, settings.by_default = plan.facts.groups, not plan.spec.knockoffs
   local diagnostics = knockoffs.diagnose(plan.columns, copy, plan.given, plan.design.n, settings)
   diagnostics.correlation = core.take({ diagnostics.correlation }, #plan.columns, plan.listed)[1]
   return diagnostics

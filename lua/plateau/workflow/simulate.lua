@@ -1,14 +1,12 @@
 -- Cohorts with a known truth. The defaults are the design of Fu et al. (2022).
 
 local Truth = require "plateau.workflow.simulate.truth"
-local core = require "plateau.core"
 local covariates = require "plateau.workflow.simulate.covariates"
 local effects = require "plateau.workflow.simulate.effects"
 local errors = require "plateau.base.errors"
-local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
+local observation = require "plateau.workflow.simulate.observation"
 local options = require "plateau.base.options"
-local outcome = require "plateau.data.outcome"
 
 local M = {}
 
@@ -44,7 +42,7 @@ M.options = {
     name = "distribution",
     type = "string",
     default = "weibull",
-    choices = { "weibull", "lognormal", "loglogistic", "gengamma", "promotion" },
+    choices = { "weibull", "lognormal", "loglogistic", "gengamma", "gompertz", "promotion" },
     help = "The law of the latency, or a promotion-time model.",
   },
   { name = "shape", type = "number", default = 1, min = 0.01, max = 100, help = "Shape of the latency." },
@@ -66,22 +64,6 @@ M.options = {
     help = "Longest follow-up; censoring is uniform up to it.",
   },
   { name = "least_follow_up", type = "number", default = 0, min = 0, help = "Shortest follow-up." },
-  {
-    name = "entry",
-    type = "number",
-    above = 0,
-    max = 1e100,
-    help = "Late entry, at a time that is uniform up to this.",
-  },
-  { name = "background", type = "number", above = 0, max = 1e100, help = "A hazard of death that the cured face too." },
-  { name = "competing", type = "number", above = 0, max = 1e100, help = "The hazard of a competing event, coded 2." },
-  {
-    name = "visits",
-    type = "number",
-    above = 0,
-    max = 1e100,
-    help = "The time between visits; an event is only known to lie between two.",
-  },
   {
     name = "forced",
     type = { "integer", "varlist" },
@@ -151,9 +133,8 @@ M.options = {
     type = "varlist",
     help = "The candidates in `data`; by default every other numeric variable.",
   },
-  options.seed,
-  options.threads,
 }
+list.append(M.options, list.concat(observation.options, { options.seed, options.threads }))
 
 ---Options that describe drawn covariates, and so cannot apply to the user's.
 local DRAWN_ONLY =
@@ -173,6 +154,11 @@ function M.check(given)
     intercept = settings.cure and "cannot go with 'cure', which sets it",
     q = settings.distribution ~= "gengamma" and 'needs distribution = "gengamma"',
     competing = settings.visits and "cannot go with 'visits'",
+    background = settings.visits and "cannot go with 'visits'",
+    treatment = settings.distribution ~= "weibull" and 'needs distribution = "weibull"'
+      or (settings.visits or settings.sampling) and "cannot go with 'visits' or 'sampling'",
+    treatment_effect = not settings.treatment and "needs 'treatment'",
+    cluster_sd = not settings.clusters and "needs 'clusters'",
     confounding = not (given and given.confounded) and "needs 'confounded'",
     factor_share = not (given and given.factors) and "needs 'factors'",
   }
@@ -187,44 +173,6 @@ function M.check(given)
     errors.raise "simulate: option 'least_follow_up' can be at most 'follow_up'"
   end
   return settings
-end
-
----@param settings table
----@param time plateau.Vector
----@param event plateau.Vector
----@param entry plateau.Vector
----@return string[] names of the outcome's columns
----@return any[] columns
----@return table declaration for `stset`
-local function observation(settings, time, event, entry)
-  local names, columns, declaration = { "time", "event" }, { time, event }, { time = "time", event = "event" }
-  local function add(name, wanted, values)
-    if wanted then
-      names[#names + 1], columns[#columns + 1], declaration[name] = name, values(), name
-    end
-  end
-  add("entry", settings.entry, function()
-    return entry
-  end)
-  add("background", settings.background, function()
-    return core.combine({}, #time, core.vector {}, nil, settings.background)
-  end)
-  add("left", settings.visits, function()
-    return list.map(time, function(seen, row)
-      return event[row] == 0 and seen or math.max(seen - settings.visits, entry[row])
-    end)
-  end)
-  add("right", settings.visits, function()
-    return list.map(time, function(seen, row)
-      return event[row] == 0 and 0 / 0 or seen
-    end)
-  end)
-  if settings.visits then
-    declaration.time, declaration.event = nil, nil
-  elseif settings.competing then
-    declaration.event_values, declaration.competing_values = 1, 2
-  end
-  return names, columns, declaration
 end
 
 ---@param given? table
@@ -243,6 +191,7 @@ function M.run(given)
     distribution = settings.distribution,
     shape = settings.shape,
     rate = settings.rate,
+    several_rows = settings.treatment and true,
     seed = settings.seed,
   }, Truth)
   local all = {}
@@ -260,18 +209,12 @@ function M.run(given)
     end
   end
   truth.intercept = effects.intercept(all.incidence, n, settings)
-  local time, event, cured, entry = core.simulate_outcomes(
-    effects.predictor(all.incidence, n, truth.intercept),
-    effects.predictor(all.latency, n, 0),
-    options.merge(settings, { seed = core.derive_seed(settings.seed, "outcome") })
-  )
-  truth.cured = core.array(cured)
-  local columns = list.map(drawn.data.order, function(name)
-    return drawn.data.columns[name]
-  end)
-  local names, observed, declaration = observation(settings, time, event, entry)
-  local d = frame.new(list.concat(names, drawn.data.order), list.concat(observed, columns))
-  return outcome.stset(d, declaration):derive { truth = truth }, truth
+  local d, cured = observation.draw(drawn.data, {
+    incidence = effects.predictor(all.incidence, n, truth.intercept),
+    latency = effects.predictor(all.latency, n, 0),
+  }, settings)
+  truth.cured = cured
+  return d:derive { truth = truth }, truth
 end
 
 return M

@@ -22,7 +22,8 @@ static int simulate_covariates(lua_State *L) {
 }
 
 static int simulate_outcomes(lua_State *L) {
-    static const char *const distributions[] = {"weibull", "lognormal", "loglogistic", "gengamma", "promotion", NULL};
+    static const char *const distributions[] = {"weibull",  "lognormal", "loglogistic", "gengamma",
+                                                "gompertz", "promotion", NULL};
     lua_settop(L, 3);
     const bind_vector *incidence = bind_check_vector(L, 1);
     pl_outcome_design design = {.n = incidence->length, .incidence = incidence->value};
@@ -37,6 +38,8 @@ static int simulate_outcomes(lua_State *L) {
     design.background = bind_number_field(L, 3, "background", 0);
     design.competing = bind_number_field(L, 3, "competing", 0);
     design.visits = bind_number_field(L, 3, "visits", 0);
+    design.treatment = bind_number_field(L, 3, "treatment", 0);
+    design.treatment_effect = bind_number_field(L, 3, "treatment_effect", 0);
     design.seed = bind_seed_field(L, 3);
     bind_call *call = bind_begin(L, NULL, 1);
     pl_simulated rows;
@@ -44,8 +47,9 @@ static int simulate_outcomes(lua_State *L) {
     rows.event = bind_push_vector(L, design.n);
     rows.cured = bind_push_vector(L, design.n);
     rows.entry = bind_push_vector(L, design.n);
+    rows.treated = bind_push_vector(L, design.n);
     bind_check(call, pl_simulate_outcomes(&call->context, &design, &rows));
-    return 4;
+    return 5;
 }
 
 const luaL_Reg bind_simulate[] = {

@@ -1,7 +1,7 @@
 -- The words of a selection's warnings; see base/warnings.lua.
 
 local ADVICE = {
-  margin = 'Skew and long tails are usual in real genes, and `knockoffs = "copula"` matches them.',
+  margin = 'The genes are skewed or long-tailed, which `knockoffs = "copula"` matches.',
   correlation = "They lack part of the correlation, which favours the neighbours of true genes; try `groups = 0.6`.",
   tails = 'Some samples are extreme in many candidates; look for bad ones, or try `knockoffs = "deep"`.',
 }

@@ -19,7 +19,7 @@ trials.COLUMNS = { "list", "fdr", "fdr_se", "power", "power_se", "selected", "em
 function trials.run(plan, cohort, seed)
   local observed = outcome.of(cohort, "simulate")
   local seen = outcome.in_rows(observed, observed.rows)
-  local design = options.merge(plan.design, { events = observed.events })
+  local design = options.merge(plan.design, { events = observed.events, recorded = seen })
   design.problem = options.merge(design.problem, { outcome = seen })
   design.order = core.sort_rows({ seen.event, seen.time }, seen.n, list.range(seen.n))
   return (rules.judge(options.merge(plan, { design = design }), seed))

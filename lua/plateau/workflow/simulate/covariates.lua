@@ -115,23 +115,20 @@ end
 ---@return plateau.SimulatedCovariates
 function covariates.borrow(settings)
   local terms, varlist = require "plateau.data.terms", require "plateau.data.varlist"
-  local d = settings.data
+  local d, effects = settings.data, require "plateau.data.effects"
   frame.check(d, "simulate")
   if type(settings.forced) == "number" then
     errors.raise "simulate: with 'data', the option 'forced' must name variables"
   end
-  local forced = settings.forced and varlist.expand(d, settings.forced, { numeric_only = true }) or {}
-  local is_forced = list.positions(list.map(forced, name_of))
+  local forced = settings.forced and effects.expand(d, settings.forced) or {}
+  local is_forced = list.positions(list.map(effects.variables(forced), name_of))
   local candidates = list.filter(varlist.expand(d, settings.candidates or "*", { numeric_only = true }), function(found)
     return not is_forced[found.name]
   end)
-  local names = list.map(list.concat(forced, candidates), name_of)
+  local names = list.map(list.concat(effects.variables(forced), candidates), name_of)
   local data = frame.new(
     names,
     list.map(names, function(name)
-      if name == "time" or name == "event" then
-        errors.raise("simulate: the covariate '%s' has the name of the simulated outcome; rename or omit it", name)
-      end
       return d:find(name)
     end)
   )

@@ -1,12 +1,12 @@
 -- What a simulation knows, and the metrics that need it.
 
 local core = require "plateau.core"
+local effects = require "plateau.data.effects"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local outcome = require "plateau.data.outcome"
 local result = require "plateau.base.result"
-local varlist = require "plateau.data.varlist"
 
 local PARTS = require "plateau.model.parts"
 
@@ -21,6 +21,7 @@ local PARTS = require "plateau.model.parts"
 ---@field distribution string
 ---@field shape number
 ---@field rate number
+---@field several_rows? boolean a patient may have two
 ---@field seed integer
 local Truth = result.class "truth"
 
@@ -138,7 +139,7 @@ end
 function Truth:errors(fit, d)
   frame.check(d, "errors")
   local spec, metrics = {}, {}
-  local forced = #self.forced > 0 and list.map(varlist.expand(d, self.forced), varlist.spell) or {}
+  local forced = #self.forced > 0 and list.map(effects.expand(d, self.forced), effects.spell) or {}
   for _, part in ipairs(PARTS) do
     local names = list.concat(forced, self.signals[part])
     spec[part] = names[1] and names
