@@ -53,7 +53,7 @@ static void sort_coordinates(curvature *c, coordinate *listed, size_t *ascending
     double tail = 0, largest = (double)model->forced + fmin(LARGEST_HEAD, sqrt(MOST_WORK / (double)n));
     for (c->head = model->size; c->head > model->forced; c->head--) {
         tail += c->sorted[c->head - 1].information / (1 + c->sorted[c->head - 1].information);
-        if (tail * tail > TAIL_ERROR * (double)n && (double)c->head <= largest)
+        if (tail * tail > TAIL_ERROR * (double)model->rows.patients && (double)c->head <= largest)
             break;
     }
 }

@@ -10,7 +10,7 @@ static void find_patients(pl_arena *arena, const double *subject, pl_rows *rows)
     size_t *first = PL_NEW(arena, size_t, subjects), *count = PL_NEW(arena, size_t, subjects);
     rows->first = PL_NEW(arena, size_t, rows->n), rows->siblings = PL_NEW(arena, size_t, rows->n);
     for (size_t i = rows->n; i-- > 0 && !arena->failed;)
-        first[(size_t)subject[i]] = i, count[(size_t)subject[i]]++;
+        first[(size_t)subject[i]] = i, rows->patients += count[(size_t)subject[i]]++ == 0;
     for (size_t i = 0; i < rows->n && !arena->failed; i++)
         rows->first[i] = first[(size_t)subject[i]], rows->siblings[i] = count[(size_t)subject[i]];
 }
@@ -26,7 +26,7 @@ pl_status pl_rows_open(pl_context *context, pl_arena *arena, const pl_learning *
     pl_status status = pl_likelihood_open(context, arena, clock, outcome, (pl_likelihood_options){0}, &likelihood);
     if (status != PL_OK)
         return status;
-    *rows = (pl_rows){.n = outcome->n, .profile = pl_profile_new(arena, likelihood, TOLERANCE)};
+    *rows = (pl_rows){.n = outcome->n, .patients = outcome->subject ? 0 : outcome->n, .profile = pl_profile_new(arena, likelihood, TOLERANCE)};
     for (int k = 0; k < PL_PARTS; k++) {
         rows->predictor[k] = predictors.part[k];
         rows->residual[k] = likelihood->rows.slope.part[k];

@@ -11,7 +11,7 @@ typedef struct {
 } pl_pair;
 
 typedef struct {
-    size_t n;
+    size_t n, patients;
     size_t *first, *siblings;    /* of each row: its patient's first row, and count of rows; NULL with one row each */
     double *predictor[PL_PARTS]; /* the caller's to set */
     double *residual[PL_PARTS];  /* the derivatives at the last evaluation */
