@@ -29,6 +29,7 @@ typedef struct {
     uint64_t seed;
     const size_t *fold; /* of each row, from 0, which chooses how long to boost; NULL for a forest */
     size_t folds;
+    bool apart; /* each part learns only what the other cannot explain, which suits importance but not prediction */
 } pl_tree_settings;
 
 /* The arrays are in the caller's arena. */

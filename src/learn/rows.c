@@ -26,7 +26,9 @@ pl_status pl_rows_open(pl_context *context, pl_arena *arena, const pl_learning *
     pl_status status = pl_likelihood_open(context, arena, clock, outcome, (pl_likelihood_options){0}, &likelihood);
     if (status != PL_OK)
         return status;
-    *rows = (pl_rows){.n = outcome->n, .patients = outcome->subject ? 0 : outcome->n, .profile = pl_profile_new(arena, likelihood, TOLERANCE)};
+    *rows = (pl_rows){.n = outcome->n,
+                      .patients = outcome->subject ? 0 : outcome->n,
+                      .profile = pl_profile_new(arena, likelihood, TOLERANCE)};
     for (int k = 0; k < PL_PARTS; k++) {
         rows->predictor[k] = predictors.part[k];
         rows->residual[k] = likelihood->rows.slope.part[k];

@@ -55,7 +55,7 @@ static pl_status add_tree(pl_context *context, const pl_grower *g, run *r, size_
     for (size_t i = 0; i < g->n; i++)
         r->hessian[i] = -1;
     for (size_t i = 0; i < rows->n; i++) {
-        r->gradient[r->row[i]] = (float)-rows->residual[k][i];
+        r->gradient[r->row[i]] = (float)(g->part[k].overlap * rows->residual[1 - k][i] - rows->residual[k][i]);
         r->hessian[r->row[i]] = r->drawn[i] ? (float)g->part[k].information : -1;
     }
     const int as_margin = 1;

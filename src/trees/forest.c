@@ -31,7 +31,7 @@ static pl_status grow_run(pl_context *context, void *data, size_t b) {
     for (size_t tree = 0; tree < count && status == PL_OK; tree++) {
         pl_draw_rows(&rng, g->n, ROW_SHARE, drawn);
         for (size_t i = 0; i < g->n; i++) {
-            gradient[i] = (float)-part->residual[i];
+            gradient[i] = (float)(part->overlap * g->part[1 - b % PL_PARTS].residual[i] - part->residual[i]);
             hessian[i] = drawn[i] ? (float)part->information : -1;
         }
         status = pl_xgboost_check(context, &g->library,

@@ -53,6 +53,10 @@ static pl_status open_part(pl_context *context, pl_arena *arena, pl_grower *g, c
                            .residual = rows->residual[k],
                            .information = fmax(LEAST_INFORMATION, squares / (double)g->n),
                            .room = g->settings->trees * 2 * leaves};
+    const double *other = rows->residual[1 - k];
+    double theirs = cblas_ddot((int)g->n, other, 1, other, 1);
+    if (g->settings->apart && theirs > 0)
+        part->overlap = cblas_ddot((int)g->n, other, 1, part->residual, 1) / theirs;
     *grown = (pl_grown){.trees = {0, PL_NEW(arena, double, part->room), PL_NEW(arena, double, part->room)},
                         .importance = PL_NEW(arena, double, candidates.count),
                         .held_out = PL_NEW(arena, double, g->n)};

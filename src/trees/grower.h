@@ -11,7 +11,8 @@ typedef struct {
     void *matrix;
     const double *start, *residual; /* the predictor and its derivative, given the forced-in columns alone */
     double information;
-    size_t room; /* for nodes */
+    double overlap; /* the multiple of the other part's residual that is taken off its own */
+    size_t room;    /* for nodes */
 } pl_tree_part;
 
 typedef struct {

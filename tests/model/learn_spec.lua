@@ -133,7 +133,18 @@ describe("the default with candidates", function()
     local short = plateau.fit(training, { candidates = "x*", max_genes = 3 })
     assert.same(list.keys(list.positions(truth.signals.incidence)), list.keys(list.positions(short:variables())))
     assert.is_true(short.details.price.short.auc > short.details.price.full.auc - 0.02)
-    local a = test:generate("a", (tostring(short):match("a = (.-)\n%s*b ="):gsub("\n", " "))):column("a")[1]
-    support.near(short:predict(test):column("cured")[1], 1 / (1 + math.exp(a)), 1e-4)
+  end)
+
+  it("prints a signature's formula, which gives its predictions", function()
+    local kinds = { {}, { model = "lognormal", cure = "promotion" }, { model = "loglogistic", cure = false } }
+    for _, kind in ipairs(list.concat(kinds, { { model = "exponential", cure = "nonmixture" } })) do
+      kind.candidates, kind.max_genes, kind.method = "x1-x20", 3, "ridge"
+      local short, worked = plateau.fit(training, kind), test:take({ 1 }):generate("t", "0.7")
+      local formula = tostring(short):match("Formula(\n.-\n)\n"):gsub("\n      ", " ")
+      for name, expression in formula:gmatch "(%a+)[%a ]* = ([^\n]+)" do
+        worked = worked:generate(name, expression)
+      end
+      support.near(short:predict(worked, { times = 0.7 }):column "survival_0.7", worked:column "survival", 1e-4)
+    end
   end)
 end)

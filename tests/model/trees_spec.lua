@@ -39,6 +39,12 @@ for _, method in ipairs { "forest", "boost" } do
       end
     end)
 
+    it("selects them by knockoffs", function()
+      local chosen = plateau.select(all, options.merge(spec, { trees = 40 })).any
+      local wrong = list.without(chosen, list.concat(signals.incidence, signals.latency))
+      assert.is_true(#chosen - #wrong >= 8)
+    end)
+
     it("depends on neither the threads nor the order of rows and columns", function()
       local shuffled = training:take(core.permutation(training.size, 1)):keep "x11-x20 *"
       local again = plateau.fit(shuffled, options.merge(spec, { threads = 1 }))

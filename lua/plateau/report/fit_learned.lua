@@ -1,6 +1,8 @@
 -- A dense or blended model as text: what it found, its strongest terms and, for a signature, its formula and price.
 
+local families = require "plateau.model.families"
 local fit_penalized = require "plateau.report.fit_penalized"
+local fitted = require "plateau.model.fitted"
 local learned = require "plateau.report.learned"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
@@ -21,19 +23,25 @@ local function sum(fit, part, constant)
   return table.concat(words, " ")
 end
 
+-- By the pieces of the model. S is the survival of the latency alone.
+local CURED = { mixture = "1 / (1 + exp(a))", nonmixture = "1 / (1 + exp(a))", promotion = "exp(-exp(a))" }
+local SURVIVAL =
+  { none = "S", mixture = "cured + (1 - cured) * S", nonmixture = "cured^(1 - S)", promotion = "cured^(1 - S)" }
+local LAWS = { extreme = "exp(-exp(%s))", logistic = "1 / (1 + exp(%s))", normal = "1 - normal(%s)" }
+
 ---@param fit plateau.Fit
 ---@return string
 local function formula(fit)
-  local at_zero, lines = require("plateau.model.fitted").predictor_at_zero(fit.terms.latency), {}
+  local pieces, at_zero, lines = families.model(fit.spec), fitted.predictor_at_zero(fit.terms.latency), {}
   lines[1] = fit.cure and "a = " .. sum(fit, "incidence", fit:coef("incidence")._cons) or nil
   lines[#lines + 1] = "b = " .. sum(fit, "latency", at_zero)
-  lines[#lines + 1] = fit.cure and "chance of cure = 1 / (1 + exp(a))" or nil
-  if fit.baseline.family == "weibull" then
-    lines[#lines + 1] = ("survival to time t%s = exp(-(%s*t)^%s * exp(b))"):format(
-      fit.cure and ", if not cured" or "",
-      text.number(fit.baseline.rate, DIGITS),
-      text.number(fit.baseline.shape, DIGITS)
-    )
+  lines[#lines + 1] = fit.cure and "cured = " .. CURED[pieces.cure] or nil
+  local law, own = LAWS[pieces.law], fit.baseline
+  if law and (pieces.baseline == "loglinear" or pieces.baseline == "exponential") then
+    local clock = ("%s*log(%s*t) + b"):format(text.number(own.shape, DIGITS), text.number(own.rate, DIGITS))
+    list.append(lines, { "S = " .. law:format(clock), "survival to time t = " .. SURVIVAL[pieces.cure] })
+  else
+    lines[#lines + 1] = "survival needs the saved model's baseline; use predict"
   end
   local title = fit.recipe and "Formula, on the variables as the recipe leaves them" or "Formula"
   return title

@@ -98,7 +98,8 @@ static int grow_trees(lua_State *L) {
     pl_tree_settings settings = {.trees = bind_size_field(L, 2, "trees", 0),
                                  .depth = bind_size_field(L, 2, "depth", 0),
                                  .seed = bind_seed_field(L, 2),
-                                 .folds = bind_size_field(L, 2, "folds", 0)};
+                                 .folds = bind_size_field(L, 2, "folds", 0),
+                                 .apart = bind_boolean_field(L, 2, "apart")};
     bind_call *call = bind_begin(L, "Growing trees", bind_threads_field(L, 1));
     pl_learning job = read_job(call, 1);
     size_t n = job.problem.outcome.n, dealt = n;

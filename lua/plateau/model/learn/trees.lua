@@ -60,10 +60,11 @@ end
 ---must favour neither a gene nor its knockoff.
 ---@param design plateau.Design
 ---@param spec plateau.Spec
+---@param apart? boolean see include/plateau/trees.h
 ---@return table<plateau.Part, plateau.Grown> grown
 ---@return table<plateau.Part, integer[]> places the candidate behind each of its columns
 ---@return plateau.Learning job with the rows in the same order
-local function grow(design, spec)
+local function grow(design, spec, apart)
   local places = scores.by_part(function(part)
     local sorted = core.text_order(list.pluck(design.terms[part].candidates, "name"))
     return at(sorted, core.permutation(#sorted, core.derive_seed(spec.seed, "columns")))
@@ -73,7 +74,7 @@ local function grow(design, spec)
     problem[part].candidates = at(problem[part].candidates, places[part])
   end
   local defaults, job = DEFAULTS[spec.method], scores.job(problem, spec)
-  local settings = { trees = spec.trees or defaults.trees, depth = spec.depth or defaults.depth }
+  local settings = { trees = spec.trees or defaults.trees, depth = spec.depth or defaults.depth, apart = apart }
   settings.seed = core.derive_seed(spec.seed, "trees")
   if spec.method == "boost" then
     local fold_of, count = crossfit.deal(design, spec)
@@ -87,7 +88,7 @@ end
 ---@param spec plateau.Spec with the method "forest" or "boost"
 ---@return plateau.ByPart
 function trees.importance(design, spec)
-  local grown, places = grow(design, spec)
+  local grown, places = grow(design, spec, true)
   return scores.by_part(function(part)
     local importance = {}
     for column, j in ipairs(places[part]) do

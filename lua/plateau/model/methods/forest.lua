@@ -17,6 +17,7 @@ return {
   end,
   estimate = trees.estimate,
   predictors = trees.predictors,
+  importance = trees.importance,
   stored = trees.stored,
   report = "fit_trees",
 }
