@@ -21,12 +21,14 @@ local function panel_of(found, comparison, part, group)
     local y = -#right - 1
     ticks[#ticks + 1], right[#right + 1] = label ~= "" and { y, label } or nil, { y = y, text = said }
   end
+  add(group == 2 and "Events/patients" or "", found.parts[2] and "" or "Ratio, and events/patients")
   for _, block in ipairs(comparison.blocks) do
     for _, own in ipairs(block.groups) do
       local effect, treated, control = own.effects[part], own.treated, own.control
       local counts = ("%d/%d v %d/%d"):format(treated.events, treated.patients, control.events, control.patients)
       local name = block.variable and captions.term(found.labels, block.variable) .. ": " .. own.label or own.label
-      add(group == 1 and ("%s  (%s)"):format(name, counts) or " ", effects.ratio(effect))
+      -- The first panel names the rows, and the second counts them.
+      add(group == 1 and name or counts, effects.ratio(effect) .. (found.parts[2] and "" or "   " .. counts))
       if effect.ratio and math.abs(math.log(effect.ratio)) < math.log(WIDEST) then
         local k = #drawn.x + 1
         drawn.x[k], drawn.y[k] = effect.ratio, -#right
@@ -65,7 +67,7 @@ function subgroups.draw(found)
       end)
     )
   end
-  return { panels = panels, columns = #found.parts, width = 5.6 }
+  return { panels = panels, columns = #found.parts, width = found.parts[2] and 5 or 7 }
 end
 
 return subgroups
