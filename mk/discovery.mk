@@ -1,4 +1,5 @@
-# make bench-discovery [SECTIONS="real null hard tail parts sets effects seeds speed"]   the tables of docs/discovery.md
+# make bench-discovery [SECTIONS="real null hard tail parts broad outcomes sets effects seeds speed"]
+# gives the tables of docs/benchmarks/discovery.md.
 
 .PHONY: bench-discovery
 bench-discovery: all

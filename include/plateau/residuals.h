@@ -33,7 +33,8 @@ typedef struct {
 pl_status pl_null_residuals(pl_context *context, const pl_null_model *model, double *const residual[PL_RESIDUALS],
                             double *chance);
 
-/* The last time at which enough patients are followed for one event to move the curve but little. */
-pl_status pl_reliable_horizon(pl_context *context, const pl_outcome *outcome, double *horizon);
+/* The last time at which enough patients are followed to judge the plateau. `steady` is that, or an earlier time that
+ * leaves out a few late events, each of which would move the curve by much of its standard error. */
+pl_status pl_reliable_horizon(pl_context *context, const pl_outcome *outcome, double *horizon, double *steady);
 
 #endif

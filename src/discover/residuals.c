@@ -8,6 +8,9 @@
 enum { FEWEST_FOLLOWED = 10 };
 static const double LEAST_FOLLOWED_SHARE = 0.15;
 
+/* The plateau is read before late events that each move the curve by this many standard errors, if they are this few. */
+static const double LARGEST_STEP = 1.0 / 3, MOST_SKIPPED_SHARE = 0.05;
+
 /* The distinct times of events, in order. A row is at risk from its `first` up to, but not at, its `end`. */
 typedef struct {
     const pl_outcome *outcome;
@@ -79,7 +82,25 @@ static const pl_keyed *tabulate(pl_arena *arena, const pl_outcome *outcome, even
     return sorted;
 }
 
-pl_status pl_reliable_horizon(pl_context *context, const pl_outcome *outcome, double *horizon) {
+/* Counts are weighted, so `one` is a patient's mean weight. */
+static double steady_time(const event_table *table, double horizon, double one) {
+    size_t k = times_up_to(table, horizon);
+    double events = 0, greenwood = 0, skipped = 0;
+    for (size_t j = 0; j < k; j++) {
+        events += table->events[j];
+        greenwood += one * table->events[j] / (table->at_risk[j] * table->at_risk[j]);
+    }
+    for (; k > 1 && one / table->at_risk[k - 1] > LARGEST_STEP * sqrt(greenwood); k--) {
+        skipped += table->events[k - 1];
+        if (skipped > MOST_SKIPPED_SHARE * events)
+            break;
+        greenwood -= one * table->events[k - 1] / (table->at_risk[k - 1] * table->at_risk[k - 1]);
+        horizon = nextafter(table->time[k - 1], 0);
+    }
+    return horizon;
+}
+
+pl_status pl_reliable_horizon(pl_context *context, const pl_outcome *outcome, double *horizon, double *steady) {
     pl_arena arena = {0};
     event_table table;
     const pl_keyed *sorted = tabulate(&arena, outcome, &table);
@@ -94,6 +115,7 @@ pl_status pl_reliable_horizon(pl_context *context, const pl_outcome *outcome, do
         if (left >= FEWEST_FOLLOWED && followed >= LEAST_FOLLOWED_SHARE * all * table.survival[table.end[row.index]])
             break;
     }
+    *steady = sorted ? steady_time(&table, *horizon, all / (double)outcome->n) : 0;
     pl_arena_free(&arena);
     return sorted ? PL_OK : pl_out_of_memory(context);
 }

@@ -13,5 +13,6 @@ local core = {}
 function core.null_residuals(outcome, model) end
 
 ---@param outcome plateau.Outcome
----@return number
+---@return number horizon
+---@return number steady
 function core.reliable_horizon(outcome) end

@@ -9,6 +9,12 @@ local options = require "plateau.base.options"
 
 local working = {}
 
+---Weibull, log-normal and log-logistic cure models, whose tails run from light to heavy.
+---@type plateau.Model[]
+working.MIXTURES = list.map({ "extreme", "normal", "logistic" }, function(law)
+  return { law = law, baseline = "loglinear", cure = "mixture" }
+end)
+
 ---A predictor for any rows, from coefficients for one standard deviation of the training columns.
 ---@param training plateau.Vector[]
 ---@param rows integer their length
@@ -26,6 +32,25 @@ function working.predictor(training, rows, coefficients, intercept)
 end
 
 ---The likeliest of some models with smooth baselines, if any has a maximum.
+---@param problem plateau.Problem
+---@param models plateau.Model[]
+---@param robust? boolean
+---@return plateau.Maximum?
+---@return plateau.Model
+function working.likeliest(problem, models, robust)
+  local jobs = list.map(models, function(model)
+    return { problem = problem, model = model, robust = robust }
+  end)
+  local best, model = nil, models[1]
+  for k, found in ipairs(core.maximize(jobs, 1)) do
+    if mle.succeeded(found) and (not best or found.loglik > best.loglik) then
+      best, model = found, models[k]
+    end
+  end
+  return best, model
+end
+
+---The same, ready to predict.
 ---@param outcome plateau.Outcome
 ---@param training plateau.Columns
 ---@param models plateau.Model[]
@@ -33,15 +58,7 @@ end
 function working.fit(outcome, training, models)
   local problem =
     { outcome = outcome, incidence = { forced = training.incidence }, latency = { forced = training.latency } }
-  local jobs = list.map(models, function(model)
-    return { problem = problem, model = model }
-  end)
-  local best, model
-  for k, found in ipairs(core.maximize(jobs, 1)) do
-    if mle.succeeded(found) and (not best or found.loglik > best.loglik) then
-      best, model = found, models[k]
-    end
-  end
+  local best, model = working.likeliest(problem, models)
   if not best then
     return nil
   end

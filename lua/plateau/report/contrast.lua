@@ -19,7 +19,7 @@ local function part_table(found, part)
     end
   end
   local ratio = effects.heading(effects.RATIOS[found.ratio_kinds[part]], found.level)
-  return effects.PARTS[part] .. "\n" .. text.table({ captions.term(found.labels, found.by), ratio, "P" }, rows)
+  return effects.PARTS[part] .. "\n" .. text.table({ captions.term(found.labels, found.by), ratio, "p" }, rows)
 end
 
 ---@param found plateau.Contrast

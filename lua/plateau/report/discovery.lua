@@ -24,9 +24,10 @@ local function global(found)
 end
 
 ---@param found plateau.Selection
+---@param by_part boolean
 ---@return string
-local function given_the_others(found)
-  local body = #found.any > 0 and text.table(selection.rows(found, "any"))
+local function given_the_others(found, by_part)
+  local body = #found.any > 0 and text.table(selection.rows(found, "any", not by_part))
     or text.wrap(selection.why_empty(found, "any"))
   return table.concat({ body, text.wrap(sentences.DIFFERENCE, "  ") }, "\n")
 end
@@ -57,7 +58,7 @@ return function(found)
   blocks[#blocks + 1] = found.genes
     and ("5. Which genes matter given all the others, at FDR %s?\n%s"):format(
       text.number(found.genes.fdr),
-      given_the_others(found.genes)
+      given_the_others(found.genes, found.parts.supported)
     )
   blocks[#blocks + 1] = "Could it be a batch?\n" .. checks(found)
   blocks[#blocks + 1] = found.replication and replication(found.replication, true)

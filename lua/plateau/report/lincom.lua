@@ -7,7 +7,7 @@ local text = require "plateau.base.text"
 ---@param found plateau.Lincom
 ---@return string
 return function(found)
-  local header = { effects.heading("Coefficient", found.level), "Std. err.", "P" }
+  local header = { effects.heading("Coefficient", found.level), "Std. err.", "p" }
   local cells = { effects.estimate(found), text.number(found.se), text.p_value(found.p) }
   if found.ratio then
     list.append(header, { effects.heading(effects.RATIOS[found.ratio_kind], found.level) })

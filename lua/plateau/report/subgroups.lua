@@ -33,7 +33,7 @@ return function(found)
     local header, spans =
       { "Subgroup", comparison.treated, comparison.control }, { { "", 1 }, { "Events/patients", 2 } }
     for _, part in ipairs(found.parts) do
-      list.append(header, { effects.heading(effects.RATIOS[found.ratio_kinds[part]], found.level), "P" })
+      list.append(header, { effects.heading(effects.RATIOS[found.ratio_kinds[part]], found.level), "p" })
       spans[#spans + 1] = { effects.PARTS[part], 2 }
     end
     local rows = {}
@@ -48,7 +48,7 @@ return function(found)
   end)
   local notes = {
     "Each arm has its events/patients.",
-    "P is for the interaction: whether the ratio differs between the subgroups, with no allowance for their number.",
+    "p is for the interaction: whether the ratio differs between the subgroups, with no allowance for their number.",
     effects.meaning(found.parts, found.ratio_kinds),
   }
   notes[#notes + 1] = adjusted[1] and ("Adjusted for %s."):format(text.some(adjusted, 12))

@@ -24,6 +24,7 @@ local warnings = require "plateau.base.warnings"
 ---@field excluded integer rows left out by stset
 ---@field tested integer genes
 ---@field forced string[]
+---@field outcome string[] the outcome's fields besides time and event
 ---@field inflation number the median squared Cox score, over its value by chance
 ---@field associated_share number a low estimate of the share of genes that are associated, found or not
 local Scan = result.class "scan"
@@ -57,6 +58,7 @@ scan.options = {
 
 local MEDIAN_SIZE = 0.6744897501960817 -- of a normal deviate
 local FEW_EVENTS = 30
+local OUTCOME_FIELDS = { "entry", "lower", "cause", "weight", "background" }
 
 ---The two measures of how far all the p-values lie from chance.
 ---@param z plateau.Vector
@@ -113,6 +115,9 @@ function scan.summarize(cohort, found, owner)
     excluded = built.excluded,
     tested = #tested,
     forced = cohort.forced_names,
+    outcome = list.filter(OUTCOME_FIELDS, function(field)
+      return cohort.outcome[field]
+    end),
   }
   made.inflation, made.associated_share = excess_of(found.z.any, tested)
   effects.add_findings(columns, cohort, cohort.genes, evidence.name_findings(made, found, cohort.names))

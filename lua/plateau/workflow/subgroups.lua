@@ -100,7 +100,7 @@ local function refit(model, d, treatment, group)
   if not model.inference.imputations then
     return fit.run(d, given)
   end
-  return impute.run(d, options.merge(given, { imputations = model.inference.imputations, auxiliary = model.auxiliary }))
+  return impute.extended(model, d, given, { treatment, group })
 end
 
 ---Counts the events and patients that have some values, among those that a model used.

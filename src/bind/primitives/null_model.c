@@ -24,10 +24,11 @@ static int reliable_horizon(lua_State *L) {
     lua_settop(L, 1);
     pl_outcome outcome = bind_outcome(L, 1);
     bind_call *call = bind_begin(L, NULL, 1);
-    double horizon;
-    bind_check(call, pl_reliable_horizon(&call->context, &outcome, &horizon));
+    double horizon, steady;
+    bind_check(call, pl_reliable_horizon(&call->context, &outcome, &horizon, &steady));
     lua_pushnumber(L, horizon);
-    return 1;
+    lua_pushnumber(L, steady);
+    return 2;
 }
 
 const luaL_Reg bind_null_model[] = {

@@ -1,11 +1,17 @@
 -- How often null genes' p-values fall far into the tail, over what is nominal.
+local cohorts = require "plateau.workflow.scan.cohort"
 local common = require "tests.bench.discovery.common"
 local core = require "plateau.core"
 local designs = require "tests.bench.discovery.designs"
+local evidence = require "plateau.workflow.scan.evidence"
 local list = require "plateau.base.list"
-local plateau = require "plateau"
+local options = require "plateau.base.options"
+local outcome = require "plateau.data.outcome"
+local parts = require "plateau.workflow.scan.parts"
+local scan = require "plateau.workflow.scan"
+local vector = require "plateau.data.vector"
 
-local GENES, OUTCOMES, LEVELS = 10000, 500, { 1e-2, 1e-4, 1e-5, 1e-6 }
+local GENES, DRAWS, OUTCOMES, LEVELS = 10000, 10, 50, { 1e-2, 1e-4, 1e-5, 1e-6 }
 
 -- Drawing genes takes longer than testing them, so one draw meets many outcomes. These are shuffled among the ten
 -- patients nearest in the forced-in variable, which keeps their dependence on it.
@@ -22,19 +28,27 @@ local function shuffled(d, seed)
   return common.with(d, { "time", "event" }, core.take(d:vectors { "time", "event" }, d.size, rows))
 end
 
+-- The genes' scores are kept for fifty outcomes, and each outcome goes through the scan's own steps.
+local function test_again(cohort, d)
+  local found = outcome.of(d, "scan")
+  cohort.outcome = outcome.in_rows(found, found.rows)
+  cohort.parts = parts.judge(cohort.outcome, d.outcome, cohort.settings)
+  cohort.residuals = cohort:residuals_of { outcome = cohort.outcome, forced = cohort.forced }
+  return evidence.of_genes(cohort, cohort.genes).p
+end
+
 common.header("Genes without effect", "Tests", "Below 0.01", "1e-4", "1e-5", "1e-6 (count)")
 for _, design in ipairs(designs) do
-  local counts, tests, d, settings = {}, {}, nil, nil
-  for seed = 1, common.wanted(design.name) and common.replicates(OUTCOMES) or 0 do
-    if seed % 50 == 1 then
-      d, settings = design.draw(GENES, seed)
-    end
-    local found = plateau.scan(shuffled(d, seed), settings)
-    for _, name in ipairs(found.parts.supported and { "any", "incidence", "latency" } or { "any" }) do
-      tests[name], counts[name] = (tests[name] or 0) + found.tested, counts[name] or { 0, 0, 0, 0 }
-      for _, p in ipairs(found.table:column("p_" .. name)) do
-        for k = 1, p < LEVELS[1] and #LEVELS or 0 do
-          counts[name][k] = counts[name][k] + (p < LEVELS[k] and 1 or 0)
+  local counts, tests = {}, {}
+  for draw = 1, common.wanted(design.name) and common.replicates(DRAWS) or 0 do
+    local d, settings = design.draw(GENES, draw)
+    local cohort <close> = cohorts.open(d, options.check(scan.options, settings, "scan"), "scan")
+    local slim = d:keep(d.columns.z1 and "time event z1" or "time event")
+    for seed = 1, OUTCOMES do
+      for name, p in pairs(test_again(cohort, shuffled(slim, core.derive_seed(draw, seed)))) do
+        tests[name], counts[name] = (tests[name] or 0) + vector.present(p), counts[name] or { 0, 0, 0, 0 }
+        for k, level in ipairs(LEVELS) do
+          counts[name][k] = counts[name][k] + #vector.where({ "below", p, level }, #p)
         end
       end
     end

@@ -170,6 +170,21 @@ local function usual_count(gaps, n)
   return math.max(FEWEST_IMPUTATIONS, math.ceil(100 * #list.unique(incomplete) / n))
 end
 
+---@param d plateau.Frame
+---@param datasets plateau.Frame[] its completions
+---@param given table the options of `fit`
+---@param about { filled: table[], auxiliary: plateau.Varlist? }
+---@return plateau.Fit
+local function fit_each(d, datasets, given, about)
+  local members = list.map(datasets, function(data, m)
+    return { data = data, model = fit.run(data, options.merge(given, { seed = (given.seed or 1) + m - 1 })) }
+  end)
+  local pooled = pool.of(list.pluck(members, "model"), about.filled)
+  pooled.auxiliary = about.auxiliary
+  completed.keep(pooled, d, members)
+  return pooled
+end
+
 ---@param d plateau.Frame with a declared outcome
 ---@param given? table the options of `fit`, and `impute.options`
 ---@return plateau.Fit
@@ -191,7 +206,7 @@ function impute.run(d, given)
   if families.of(spec).step_baseline and spec.cure and spec.bootstrap ~= 0 then
     wanted.bootstrap = math.max(10, (spec.bootstrap or 0) // count)
   end
-  local members = list.map(list.range(count), function(m)
+  local datasets = list.map(list.range(count), function(m)
     for _ = 1, m == 1 and FIRST_SWEEPS or SWEEPS_BETWEEN do
       sampler:sweep()
     end
@@ -199,18 +214,27 @@ function impute.run(d, given)
       local source = d.columns[name]
       return column.with_values(source, core.scatter(sampler.data.columns[name].values, rows, d.size, source.values))
     end)
-    local data = d:with(names, filled)
-    return { data = data, model = fit.run(data, options.merge(wanted, { seed = spec.seed + m - 1 })) }
+    return d:with(names, filled)
   end)
-  local pooled = pool.of(
-    list.pluck(members, "model"),
-    list.map(sampler.gaps, function(gaps)
-      return { variable = gaps.name, count = #gaps.rows }
-    end)
-  )
-  pooled.auxiliary = settings.auxiliary
-  completed.keep(pooled, d, members)
-  return pooled
+  local filled = list.map(sampler.gaps, function(gaps)
+    return { variable = gaps.name, count = #gaps.rows }
+  end)
+  return fit_each(d, datasets, wanted, { filled = filled, auxiliary = settings.auxiliary })
+end
+
+---A pooled model with more terms. Its imputations serve again if the new terms' variables have no gaps; otherwise they
+---would hide the very effects that these terms ask about.
+---@param model plateau.Fit
+---@param d plateau.Frame
+---@param given table the options of `fit`
+---@param added string[] the variables of the new terms
+---@return plateau.Fit
+function impute.extended(model, d, given, added)
+  local members = completed.of(model, d)
+  if members[2] and #terms.complete_rows(d, added) == d.size then
+    return fit_each(d, list.pluck(members, "data"), given, model)
+  end
+  return impute.run(d, options.merge(given, { imputations = model.inference.imputations, auxiliary = model.auxiliary }))
 end
 
 return impute

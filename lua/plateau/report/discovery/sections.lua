@@ -6,6 +6,8 @@ local text = require "plateau.base.text"
 
 local sections = {}
 
+local MOST_EXPORTED = 1000
+
 ---A heading and a table for each list with findings. If even the first has none, it shows the nearest misses.
 ---@param found plateau.Scan|plateau.ModuleFindings|plateau.SetFindings
 ---@param kind "genes"|"modules"|"sets"
@@ -13,6 +15,7 @@ local sections = {}
 ---@param most table<plateau.ListName, integer> rows
 ---@return string[]
 function sections.lists(found, kind, noun, most)
+  most = text.journal and { any = MOST_EXPORTED, incidence = MOST_EXPORTED, latency = MOST_EXPORTED } or most
   local p = found.table.columns.p_latency.values
   local by_part = list.filter(p --[[@as number[] ]], function(value)
     return value == value

@@ -11,13 +11,32 @@ local WITHHELD = {
   ["not asked"] = "no cure was assumed",
 }
 
+local OUTCOMES = {
+  entry = "Patients are at risk from their entry.",
+  lower = "Events are known to lie in intervals.",
+  cause = "Competing events count as censoring, so these are effects on the event's own hazard.",
+  weight = "Patients are weighted.",
+  background = "Effects are on the hazard in excess of the general population's.",
+}
+
+sentences.METHODS = "Each gene was replaced by its normal scores and tested alone, given the forced-in variables, by "
+  .. "weighted log-rank scores joined by the Cauchy combination. Where the survival curve had a plateau, further scores "
+  .. "tested the chance of cure and the timing of the event, each allowing for an effect on the other. Modules of "
+  .. "correlated genes were formed without the outcome and tested by their mean score, and pathways by their sum of "
+  .. "squared scores, allowing for the genes' correlation. Each list's false discovery rate was controlled by the "
+  .. "method of Benjamini and Hochberg."
+
 ---@param found plateau.Scan
 ---@return string
 function sentences.sample(found)
   local parts = { text.count(found.n, "patient"), text.count(found.events, "event"), text.count(found.tested, "gene") }
   parts[#parts + 1] = found.dropped > 0 and text.count(found.dropped, "row") .. " dropped for missing values" or nil
   parts[#parts + 1] = found.excluded > 0 and text.count(found.excluded, "row") .. " excluded by stset" or nil
-  return table.concat(parts, ", ") .. (found.forced[1] and "; given " .. text.some(found.forced, 8) or "") .. "."
+  local given = found.forced[1] and "; given " .. text.some(found.forced, 8) or ""
+  local meanings = list.map(found.outcome, function(field)
+    return " " .. OUTCOMES[field]
+  end)
+  return table.concat(parts, ", ") .. given .. "." .. table.concat(meanings)
 end
 
 ---What the two parts mean, or why they are withheld.
@@ -25,9 +44,13 @@ end
 ---@return string
 function sentences.parts(parts)
   if parts.supported then
-    local meaning = "Incidence is the chance of not being cured, read from the plateau at time %s. Latency is how soon "
+    local meaning = "Incidence is the chance of not being cured, read from the plateau at %s. Latency is how soon "
       .. "those who are not cured have the event. A gene that is in neither list may still act on either."
-    return meaning:format(text.number(parts.horizon, 3))
+    local time = text.number(parts.horizon, 3)
+    local doubt = parts.verdict == "marginal follow-up"
+        and " Follow-up is barely long enough to show the plateau, and events after it would change the parts."
+      or ""
+    return meaning:format(parts.unit and time .. " " .. parts.unit or "time " .. time) .. doubt
   end
   return ("Effects on cure and on the time to the event are not told apart: %s."):format(
     WITHHELD[parts.verdict] or "the data could not be tested for a plateau"

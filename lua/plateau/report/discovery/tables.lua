@@ -26,7 +26,7 @@ local RUNNERS_UP = 3
 ---@return fun(row: integer): string
 local function p_cell(source, name)
   return function(row)
-    return text.p_value(source.columns[name].values[row])
+    return text.p_value(source.columns[name].values[row], true)
   end
 end
 
@@ -138,12 +138,23 @@ function tables.modules(found, name, most)
   return cells(rows_of(source, found[name], most, "p_" .. name), columns)
 end
 
----Those that stand out come first.
+---The associated sets, by how far they stand out: where many genes are associated, every large set is.
 ---@param found plateau.SetFindings
 ---@param name plateau.ListName
 ---@return string[]
 function tables.leading_sets(found, name)
-  return list.unique(list.concat(found.stand_out[name], found[name]))
+  local source, all = found.table, found.table:column "name"
+  local row_of = list.positions(all)
+  local rows = list.map(found[name], function(set)
+    return row_of[set]
+  end)
+  local ranked = core.sort_rows(source:vectors { "p_stands_out_" .. name, "p_" .. name }, source.size, rows)
+  return list.unique(list.concat(
+    found.stand_out[name],
+    list.map(ranked, function(row)
+      return all[row]
+    end)
+  ))
 end
 
 ---@param found plateau.SetFindings

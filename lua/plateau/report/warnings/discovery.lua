@@ -10,8 +10,9 @@ return {
     .. FORCE,
   and_outcome = "It tracks the outcome too, so the findings may reflect when or where samples were taken.",
   not_outcome = "It does not clearly track the outcome, so the findings may stand.",
-  most_genes = "About {percent:%.0f}% of all genes are associated with the outcome, and so is component "
-    .. "{component}, which they share. That is one broad signal, not many separate ones: a subtype, or a batch that "
+  most_genes = "An estimated {percent:%.0f}% of all genes are associated with the outcome, many too weakly to be "
+    .. "named, and so is component {component}, which they share. "
+    .. "That is one broad signal, not many separate ones: a subtype, or a batch that "
     .. "tracks the outcome. "
     .. FORCE,
   explained = "'{variable}' explains {percent:%.0f}% of component {component}, which tracks the {tracks}. If it is a "

@@ -26,7 +26,7 @@ local ModuleFindings = result.class "modules"
 local modules = {}
 
 -- A fixed number of hubs keeps the time linear in the genes.
-local MOST_HUBS, MOST_MODULES, LEADERS = 1000, 100, 5
+local MOST_HUBS, MOST_MODULES, LEADERS = 1000, 100, 3
 modules.FEWEST_GENES, modules.CORRELATION = 5, 0.5
 
 ---The genes that vary most on their own scale. Names break ties, so the columns' order does not matter.

@@ -148,7 +148,7 @@ function cohort.open(d, settings, owner)
     forced = forced,
     forced_names = variables_of(forced_terms),
     variables = forced_effects(d, spec),
-    parts = parts.judge(outcome, d.outcome.coarse, settings),
+    parts = parts.judge(outcome, d.outcome, settings),
     for_laws = (coarse.read(outcome, d.outcome.coarse)),
     settings = settings,
   }, Cohort)

@@ -17,7 +17,6 @@ local working = require "plateau.model.working"
 
 local completion = {}
 
-local LAWS = { "extreme", "normal", "logistic" }
 local PIECES = 4
 
 ---The likeliest of a few cure models, ready to predict.
@@ -27,13 +26,8 @@ local PIECES = 4
 ---@return plateau.PredictionJob
 local function smooth_model(seen, forced, owner)
   local columns = { incidence = forced, latency = forced }
-  local fitted = working.fit(
-    seen,
-    columns,
-    list.map(LAWS, function(law)
-      return { law = law, baseline = "loglinear", cure = "mixture" }
-    end)
-  ) or errors.raise("%s: no model of this outcome has a maximum, even without genes; force in fewer variables", owner)
+  local fitted = working.fit(seen, columns, working.MIXTURES)
+    or errors.raise("%s: no model of this outcome has a maximum, even without genes; force in fewer variables", owner)
   return fitted(columns, seen.n)
 end
 

@@ -20,8 +20,8 @@ effects.KINDS = { "hazard", "incidence", "latency" }
 
 local AT_ONCE = 500
 
----A cure model takes a hundred times as long as a test, so only so many of the strongest findings get one.
-effects.MOST_CURE_MODELS = 100
+-- A cure model takes a hundred times as long as a test. Each finding in a part gets one, and so many others.
+local LEADING = 100
 
 ---How many standard deviations of each column its effect is for.
 ---@param columns plateau.Vector[]
@@ -86,17 +86,17 @@ end
 ---Cox's likelihood cannot take hidden times or causes. A promotion-time model has proportional hazards too.
 ---@param cohort plateau.ScanCohort
 ---@param columns plateau.Vector[]
----@param with_laws integer how many of the first columns get parametric models
+---@param by_part boolean[] whether each gets a cure model
 ---@return plateau.Effects[]
-local function of_columns(cohort, columns, with_laws)
+local function of_columns(cohort, columns, by_part)
   local hides = cohort.has_plateau ~= nil
-  local cures = { hides and (cohort.has_plateau and "promotion" or "none") or nil }
-  cures[#cures + 1] = cohort.parts.supported and "mixture" or nil
   local steps, jobs, places, owners, found = steps_of(columns, cohort.n), {}, {}, {}, {}
   for j, column in ipairs(columns) do
     local all = list.concat(cohort.forced, { column })
     found[j] = { hazard = not hides and in_cox_model(cohort, all, steps[j]) or nil }
-    for _, cure in ipairs(j <= with_laws and cures or {}) do
+    local cures = { hides and (cohort.has_plateau and "promotion" or "none") or nil }
+    cures[#cures + 1] = by_part[j] and "mixture" or nil
+    for _, cure in ipairs(cures) do
       local k = #jobs + 1
       owners[k], jobs[k], places[k] = j, weibull_job(cohort, all, cure)
     end
@@ -114,15 +114,16 @@ end
 ---@param cohort plateau.ScanCohort
 ---@param genes plateau.ScoredGenes
 ---@param chosen integer[]
+---@param in_a_part table<integer, any>
 ---@return table<integer, plateau.Effects>
-local function of_genes(cohort, genes, chosen)
+local function of_genes(cohort, genes, chosen, in_a_part)
   local found = {}
   for first = 1, #chosen, AT_ONCE do
-    local some = list.map({ table.unpack(chosen, first, math.min(first + AT_ONCE - 1, #chosen)) }, function(j)
-      return { members = { j } }
-    end)
-    local scores = core.set_scores(genes, some, cohort.settings)
-    for k, own in ipairs(of_columns(cohort, scores, effects.MOST_CURE_MODELS - first + 1)) do
+    local some, by_part = {}, {}
+    for k, j in ipairs { table.unpack(chosen, first, math.min(first + AT_ONCE - 1, #chosen)) } do
+      some[k], by_part[k] = { members = { j } }, cohort.parts.supported and (in_a_part[j] or first + k - 1 <= LEADING)
+    end
+    for k, own in ipairs(of_columns(cohort, core.set_scores(genes, some, cohort.settings), by_part)) do
       found[some[k].members[1]] = own
     end
   end
@@ -134,9 +135,10 @@ end
 ---@param columns { names: string[], values: any[] }
 ---@param cohort plateau.ScanCohort
 ---@param genes plateau.ScoredGenes one for each row
----@param chosen integer[] the findings, those that most need a cure model first
-function effects.add_findings(columns, cohort, genes, chosen)
-  local found, rows = of_genes(cohort, genes, chosen), #columns.values[1]
+---@param chosen integer[] the findings, the leading ones first
+---@param in_a_part table<integer, any>
+function effects.add_findings(columns, cohort, genes, chosen, in_a_part)
+  local found, rows = of_genes(cohort, genes, chosen, in_a_part), #columns.values[1]
   local reach = covariance.critical_value(100 - 5 * math.max(#chosen, 1) / rows)
   local function column(kind, transform)
     local values = {}

@@ -143,6 +143,7 @@ end
 ---@param found { p: plateau.ByList, fdr: plateau.ByList }
 ---@param names string[] of all that were tested
 ---@return integer[] positions of the findings, from each list in turn, so that the head of every list comes early
+---@return table<integer, integer> in_a_part those that were found for incidence or latency
 function evidence.name_findings(target, found, names)
   local lists, all = {}, {}
   for k, name in ipairs(evidence.LISTS) do
@@ -160,7 +161,7 @@ function evidence.name_findings(target, found, names)
       all[#all + 1] = chosen[rank]
     end
   end
-  return list.unique(all)
+  return list.unique(all), list.positions(list.concat(lists[2], lists[3]))
 end
 
 ---Adds a column such as p_any for each list, missing where the parts are withheld.
