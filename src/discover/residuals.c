@@ -8,7 +8,8 @@
 enum { FEWEST_FOLLOWED = 10 };
 static const double LEAST_FOLLOWED_SHARE = 0.15;
 
-/* The plateau is read before late events that each move the curve by this many standard errors, if they are this few. */
+/* The plateau is read before late events that each move the curve by this many standard errors, if they are this few.
+ */
 static const double LARGEST_STEP = 1.0 / 3, MOST_SKIPPED_SHARE = 0.05;
 
 /* The distinct times of events, in order. A row is at risk from its `first` up to, but not at, its `end`. */

@@ -34,12 +34,12 @@ end
 ---The likeliest of some models with smooth baselines, if any has a maximum.
 ---@param problem plateau.Problem
 ---@param models plateau.Model[]
----@param robust? boolean
+---@param more? { robust: boolean?, start: plateau.Vector? }
 ---@return plateau.Maximum?
 ---@return plateau.Model
-function working.likeliest(problem, models, robust)
+function working.likeliest(problem, models, more)
   local jobs = list.map(models, function(model)
-    return { problem = problem, model = model, robust = robust }
+    return options.merge({ problem = problem, model = model }, more or {})
   end)
   local best, model = nil, models[1]
   for k, found in ipairs(core.maximize(jobs, 1)) do
@@ -54,11 +54,13 @@ end
 ---@param outcome plateau.Outcome
 ---@param training plateau.Columns
 ---@param models plateau.Model[]
+---@param start? plateau.Vector an earlier estimate of the only model
 ---@return plateau.WorkingModel?
-function working.fit(outcome, training, models)
+---@return plateau.Vector? estimate to start from next time
+function working.fit(outcome, training, models, start)
   local problem =
     { outcome = outcome, incidence = { forced = training.incidence }, latency = { forced = training.latency } }
-  local best, model = working.likeliest(problem, models)
+  local best, model = working.likeliest(problem, models, { start = start })
   if not best then
     return nil
   end
@@ -76,7 +78,8 @@ function working.fit(outcome, training, models)
     local job = { model = model, baseline = baseline, latency = latency(columns.latency, n) }
     job.incidence = model.cure ~= "none" and incidence(columns.incidence, n) or nil
     return job
-  end
+  end,
+    best.stop == "maximum" and #best.flat == 0 and best.estimate or nil
 end
 
 return working

@@ -16,9 +16,10 @@ function effects.heading(title, level)
 end
 
 ---@param row plateau.QuantitySummary
+---@param decimals? integer
 ---@return string
-function effects.estimate(row)
-  return row.estimate and text.interval(row.estimate, row.lower, row.upper) or "(" .. row.status .. ")"
+function effects.estimate(row, decimals)
+  return row.estimate and text.interval(row.estimate, row.lower, row.upper, decimals) or "(" .. row.status .. ")"
 end
 
 ---@param row { ratio: number?, ratio_lower: number?, ratio_upper: number?, status: string }

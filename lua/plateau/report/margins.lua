@@ -27,9 +27,11 @@ local function stub_of(found)
     said[#said + 1] = has_times and text.number(row.time)
     return list.append(said, { row.name .. (row.beyond and row.estimate and " *" or "") })
   end
-  return header, cells, list.filter(found.rows, function(row)
-    return not found.is_curve or place[row.time] % CURVE_STRIDE == 0
-  end)
+  return header,
+    cells,
+    list.filter(found.rows, function(row)
+      return not found.is_curve or place[row.time] % CURVE_STRIDE == 0
+    end)
 end
 
 ---@param found plateau.Margins
@@ -38,7 +40,10 @@ end
 local function table_of(found, is_difference)
   local header, stub, all = stub_of(found)
   local align, rows = ("l"):rep(#header), {}
-  list.append(header, { effects.heading(is_difference and "Difference" or wording.name(found), found.level), "Std. err." })
+  list.append(
+    header,
+    { effects.heading(is_difference and "Difference" or wording.name(found), found.level), "Std. err." }
+  )
   list.append(header, is_difference and { effects.heading("Ratio", found.level), "p" } or {})
   for _, row in ipairs(all) do
     local cells = list.append(stub(row), { effects.estimate(row), row.se and ("%#.3g"):format(row.se) or "" })
@@ -54,13 +59,17 @@ end
 local function journal_table(found)
   local header, stub, all = stub_of(found)
   local align, rows, of_level = ("l"):rep(#header), {}, {}
+  local decimals = found.quantity ~= "rmst" and 3 or nil
   header[#header + 1] = effects.heading(wording.name(found), found.level)
   for _, row in ipairs(all) do
     if row.is_difference then
       of_level[1][#header + 1] = "reference"
-      list.append(of_level[row.level], { effects.estimate(row), effects.ratio(row), row.p and text.p_value(row.p) })
+      list.append(
+        of_level[row.level],
+        { effects.estimate(row, decimals), effects.ratio(row), row.p and text.p_value(row.p) }
+      )
     else
-      of_level[row.level] = list.append(stub(row), { effects.estimate(row) })
+      of_level[row.level] = list.append(stub(row), { effects.estimate(row, decimals) })
       rows[#rows + 1] = of_level[row.level]
     end
   end

@@ -24,7 +24,14 @@ local function cohort(seed, incidence, latency, median)
   return common.with(d, { "time", "event" }, { time, event })
 end
 
-common.header("Acts on", "Median time", "Parts given", "Genes, right part", "Wrong list not empty", "If parts are given")
+common.header(
+  "Acts on",
+  "Median time",
+  "Parts given",
+  "Genes, right part",
+  "Wrong list not empty",
+  "If parts are given"
+)
 for _, cell in ipairs {
   { "incidence", 0.8, 0, 1.5 },
   { "incidence", 0.8, 0, 2.5 },

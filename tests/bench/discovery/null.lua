@@ -14,7 +14,7 @@ for _, name in ipairs(common.COHORTS) do
   if common.wanted(name) then
     local d, genes = common.cohort(name)
     local settings = { candidates = genes, sets = name ~= "aml" and sets or nil, select = false, threads = 1 }
-    local mean = common.repeated(300, function(seed)
+    local mean = common.repeated(200, function(seed)
       return common.alarms(plateau.discover(common.permuted(d, seed), settings))
     end)
     common.alarm_row(name, mean)

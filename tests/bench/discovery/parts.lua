@@ -10,6 +10,7 @@ end
 
 local CELLS = {
   { "10 genes in each part", {} },
+  { "the same at amplitude 1", { amplitude = 1 } },
   { "follow-up to 8", { follow_up = 8 } },
   { "follow-up to 3", { follow_up = 3 } },
   { "10 in latency alone", { signals = only("latency", 10) } },
@@ -31,7 +32,7 @@ local CELLS = {
 common.header("Signals", "Parts given", "FDR, any", "Incidence", "Latency", "Power, any", "Incidence", "Latency")
 for _, cell in ipairs(CELLS) do
   if common.wanted(cell[1]) then
-    local mean = common.repeated(400, function(seed)
+    local mean = common.repeated(300, function(seed)
       local d, truth = plateau.simulate(
         options.merge({ p = 200, correlation = 0, amplitude = 1.4, seed = seed, threads = 1 }, cell[2])
       )

@@ -17,15 +17,15 @@ for _, name in ipairs(common.COHORTS) do
     plateau.discover(d, { candidates = genes, sets = name ~= "aml" and common.REACTOME or nil, select = false })
   local command = "Rscript tests/bench/discovery/cox_loop.R %s '^(ENSG|g_)'"
   local cox = list.words((shell.run(command:format(shell.quote(common.path(name))))))
-  for k, count in ipairs { tonumber(cox[2]) or 0, tonumber(cox[3]) or 0, #found.scan.any } do
+  for k, count in ipairs { tonumber(cox[1]) or 0, tonumber(cox[2]) or 0, #found.scan.any } do
     totals[k] = totals[k] + count
   end
   cohorts[name], discoveries[name] = d, found
   common.row(
     name,
     ("%.1g"):format(found.global.any),
+    tonumber(cox[1]) or ".",
     tonumber(cox[2]) or ".",
-    tonumber(cox[3]) or ".",
     by_list(found),
     ("%d of %d"):format(#found.modules.any, found.modules.tested),
     found.sets and ("%d of %d"):format(#found.sets.any, found.sets.tested) or ".",

@@ -19,8 +19,8 @@ end
 if common.wanted "peers" then
   local path = os.tmpname() .. ".csv"
   ours("write", 452, 20000, path)
-  -- A tenth of the loop is timed.
-  local loop = 20000 * numbers("Rscript", "tests/bench/discovery/cox_loop.R", path, "^x", 2000)[1]
+  -- A twentieth of the loop is timed.
+  local loop = 20000 * numbers("Rscript", "tests/bench/discovery/cox_loop.R", path, "^x", 1000)[1]
   local glmnet = numbers("Rscript", "tests/bench/peers.R", "glmnet_default", path)[1]
   os.remove(path)
   os.remove(path:sub(1, -5))

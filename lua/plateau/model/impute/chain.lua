@@ -25,6 +25,7 @@ local working = require "plateau.model.working"
 ---@field terms table<plateau.Part, plateau.Term[]>
 ---@field model plateau.Model
 ---@field fitted? plateau.WorkingModel the latest
+---@field start? plateau.Vector its estimate
 
 ---@class plateau.Chain
 ---@field data plateau.Frame the model's rows and variables, with every gap filled
@@ -160,9 +161,9 @@ function Chain:sweep()
   local weight = vector.of({ "multiply", { "negate", { "log", self:uniform(n) } }, scale }, n)
   for _, one in ipairs(self.outcomes) do
     local weighted = outcome_value.new(options.merge(one.outcome, { weight = weight }))
-    one.fitted = working.fit(weighted, columns_of(self.data, one.terms), { one.model })
-      or one.fitted
-      or errors.raise "impute: the model has no maximum on these data; use fewer terms"
+    local fitted, start = working.fit(weighted, columns_of(self.data, one.terms), { one.model }, one.start)
+    one.fitted = fitted or one.fitted or errors.raise "impute: the model has no maximum on these data; use fewer terms"
+    one.start = start
   end
   for _, gaps in ipairs(self.gaps) do
     self:redraw(gaps, weight)

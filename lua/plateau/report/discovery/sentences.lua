@@ -20,7 +20,7 @@ local OUTCOMES = {
 }
 
 sentences.METHODS = "Each gene was replaced by its normal scores and tested alone, given the forced-in variables, by "
-  .. "weighted log-rank scores joined by the Cauchy combination. Where the survival curve had a plateau, further scores "
+  .. "weighted log-rank scores joined by the Cauchy combination. Where the curve had a plateau, further scores "
   .. "tested the chance of cure and the timing of the event, each allowing for an effect on the other. Modules of "
   .. "correlated genes were formed without the outcome and tested by their mean score, and pathways by their sum of "
   .. "squared scores, allowing for the genes' correlation. Each list's false discovery rate was controlled by the "

@@ -38,7 +38,7 @@ end
 ---@param time number
 ---@return number?
 local function most_uncured(seen, time)
-  local best, model = working.likeliest({ outcome = seen }, working.MIXTURES, seen.weight ~= nil)
+  local best, model = working.likeliest({ outcome = seen }, working.MIXTURES, { robust = seen.weight ~= nil })
   if not best or best.stop ~= "maximum" then
     return nil
   end
@@ -66,10 +66,13 @@ function parts.judge(outcome, declared, settings)
   local judged = { supported = false, verdict = "not asked", horizon = horizon, unit = declared.unit }
   if settings.cure ~= false then
     local seen = cut(outcome, followed)
-    local tested, test = errors.attempt(curetest.evidence, seen, { threads = settings.threads, coarse = declared.coarse })
+    local tested, test =
+      errors.attempt(curetest.evidence, seen, { threads = settings.threads, coarse = declared.coarse })
     judged.uncured = tested and test.supported and most_uncured(coarse.read(seen, declared.coarse), horizon) or nil
     judged.supported = judged.uncured ~= nil
-    judged.verdict = not tested and "not tested" or judged.supported ~= test.supported and "short follow-up" or test.verdict
+    judged.verdict = not tested and "not tested"
+      or judged.supported ~= test.supported and "short follow-up"
+      or test.verdict
   end
   return judged
 end
