@@ -28,6 +28,7 @@ typedef struct {
     pl_columns columns;
     const double *start; /* standardized coefficients; NULL for zeros */
     bool fixed;          /* stay at the start */
+    size_t held;         /* or let this column alone stay there, counted from 1; then none is omitted */
     bool firth;          /* add half the log determinant of the information */
     bool robust, residuals, baseline;
     pl_time_trend trend;
@@ -39,12 +40,14 @@ typedef struct {
     double *stratum, *time, *hazard; /* cumulative within the stratum */
     double *variance;                /* of the hazard, were the coefficients known */
     double *gradient;                /* count x columns: its derivatives in them */
+    double *shared; /* likewise: the covariance with them that is left, which is zero unless errors are robust */
 } pl_cox_baseline;
 
 /* Coefficients are per standard deviation. Matrices are stored by column, with zeros for omitted columns. */
 typedef struct {
     bool converged;
     double loglik, loglik_at_start, score_test; /* the test is of the start */
+    double penalty;                             /* Firth's, which loglik leaves out */
     double *estimate;
     bool *omitted;      /* constant within the risk sets, or a combination of earlier columns */
     double *covariance; /* the inverse of the information, outside the flat directions */
@@ -54,8 +57,10 @@ typedef struct {
     double *robust;     /* the sandwich, over subjects; Fine and Gray's includes the estimation of G */
     double *martingale; /* residuals, by row */
     double *influence;  /* rows x columns: about how much each row adds to each coefficient */
+    double *schoenfeld; /* rows x columns; NaN where there is no event */
     pl_cox_baseline baseline;
-    double *trend_score, *trend_variance; /* for adding each column times the trend, given the coefficients */
+    /* For adding each column times the trend, given the coefficients. The variance is robust if the job is. */
+    double *trend_score, *trend_variance;
 } pl_cox;
 
 /* The outcome needs an event of positive weight. The result's arrays lie in the arena. */

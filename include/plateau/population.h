@@ -24,9 +24,10 @@ typedef struct {
 void pl_expected(const pl_population *population, const double *time, double *hazard, double *survival);
 
 /* Pohar Perme's net survival, in which each row counts by one over its expected survival. The outcome has the
- * population's rows, and no strata or intervals. `hazard` is the cumulative excess hazard. */
+ * population's rows, and no strata or intervals. `hazard` is the cumulative excess hazard. `steady_until` is when
+ * one old patient first dominates the weight at risk, after which the estimate is erratic; infinite if none does. */
 pl_status pl_net_curve(pl_context *context, pl_arena *arena, const pl_outcome *outcome, const pl_population *population,
-                       pl_curve *curve);
+                       pl_curve *curve, double *steady_until);
 
 /* Limits on the log scale, since net survival can exceed 1. */
 void pl_net_limits(const pl_curve *curve, double z, double *lower, double *upper);

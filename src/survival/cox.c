@@ -14,9 +14,11 @@ typedef struct {
     pl_partial at;
     pl_curvature curvature;
     double unit; /* the events' mean weight, by which the likelihood is divided so that tolerances keep their meaning */
-    double loglik, first_decrement;
+    double loglik, penalty, first_decrement;
     double *firth_work; /* NULL without the penalty */
-    bool current;       /* the derivatives are those of the point that was valued last */
+    size_t held;        /* the parameter, from 1, that stays where it is */
+    double *held_work;
+    bool current; /* the derivatives are those of the point that was valued last */
 } climb;
 
 static void differentiate(climb *to) {
@@ -31,15 +33,28 @@ static double value(void *data, double *point) {
     climb *to = data;
     to->loglik = pl_partial_value(&to->at, point);
     to->current = false;
-    double penalty = 0;
+    to->penalty = 0;
     if (to->firth_work && isfinite(to->loglik)) {
         differentiate(to);
         if (!pl_curvature_decompose(&to->curvature, 1e-300))
             return -INFINITY;
         for (size_t j = 0; j < to->at.size; j++)
-            penalty += log(fmax(to->curvature.eigenvalues[j], 0)) / 2;
+            to->penalty += log(fmax(to->curvature.eigenvalues[j], 0)) / 2;
     }
-    return to->loglik / to->unit + penalty;
+    return to->loglik / to->unit + to->penalty;
+}
+
+/* Takes from a step what moves the held parameter, and returns the decrement that goes with that. */
+static double hold(climb *to, double *step) {
+    size_t size = to->at.size, held = to->held - 1;
+    double *unit = to->held_work, *along = unit + size;
+    for (size_t j = 0; j < size; j++)
+        unit[j] = j == held;
+    double variance = pl_curvature_step(&to->curvature, unit, along), moved = step[held];
+    for (size_t j = 0; j < size; j++)
+        step[j] -= along[j] * moved / variance;
+    step[held] = 0;
+    return moved * moved / variance;
 }
 
 static double direct(void *data, int iteration, double *step) {
@@ -55,6 +70,7 @@ static double direct(void *data, int iteration, double *step) {
             to->at.score[j] *= to->unit;
     }
     double decrement = pl_curvature_step(&to->curvature, to->at.score, step);
+    decrement = to->held ? fmax(decrement - hold(to, step), 0) : decrement;
     to->first_decrement = iteration == 0 ? decrement : to->first_decrement;
     return decrement / to->unit;
 }
@@ -119,7 +135,9 @@ static pl_status maximize(pl_context *context, pl_arena *scratch, climb *to, dou
 static pl_status fit_with(pl_context *context, pl_arena *arena, pl_arena *scratch, const pl_risk_sets *sets,
                           const pl_cox_job *job, pl_cox *fit) {
     size_t columns = job->columns.count;
-    climb to = {.curvature = pl_curvature_new(scratch, columns)};
+    climb to = {.curvature = pl_curvature_new(scratch, columns),
+                .held = job->held,
+                .held_work = PL_NEW(scratch, double, 2 * columns)};
     double *point = PL_NEW(scratch, double, columns), *matrix = PL_NEW(scratch, double, (columns * columns));
     double *firth_work = PL_NEW(scratch, double, job->firth ? 3 * sets->line.outcome.n : 0);
     *fit = (pl_cox){.converged = true,
@@ -136,7 +154,7 @@ static pl_status fit_with(pl_context *context, pl_arena *arena, pl_arena *scratc
     value(&to, point);
     fit->loglik_at_start = to.loglik;
     differentiate(&to);
-    if (!job->fixed && omit_dependent(&to, matrix, fit->omitted)) {
+    if (!job->fixed && !job->held && omit_dependent(&to, matrix, fit->omitted)) {
         for (size_t j = 0; j < to.at.size; j++)
             point[j] = point[to.at.column[j]];
         value(&to, point);
@@ -149,6 +167,7 @@ static pl_status fit_with(pl_context *context, pl_arena *arena, pl_arena *scratc
     }
     fit->converged = fit->converged && isfinite(to.loglik) && describe_uncertainty(&to, columns, matrix, fit);
     fit->loglik = to.loglik;
+    fit->penalty = to.penalty;
     fit->score_test = to.first_decrement;
     for (size_t j = 0; j < to.at.size; j++)
         fit->estimate[to.at.column[j]] = point[j];

@@ -40,6 +40,10 @@ void pl_partial_add_firth(pl_partial *at, const double *root, double *work);
 /* Fills in what the job asks for besides the estimate; the covariance is size x size. Check the arena afterwards. */
 void pl_partial_diagnose(pl_arena *arena, pl_partial *at, const pl_cox_job *job, const double *covariance, pl_cox *fit);
 
+/* Its errors are robust if it is told how far each unit moves each coefficient. Check the arena afterwards. */
+void pl_partial_baseline(pl_arena *arena, pl_partial *at, size_t columns, const double *moves,
+                         pl_cox_baseline *baseline);
+
 /* A size x size matrix, spread to the job's columns. NULL if there is no memory. */
 double *pl_partial_spread(pl_arena *arena, const pl_partial *at, size_t columns, const double *matrix);
 

@@ -10,6 +10,9 @@
 static const double KNOT_SPACING = 1.0 / 24;
 enum { MOST_KNOTS = 4800 };
 
+/* A patient dominates by having this share of the weight at risk, and this many times the mean. */
+static const double HEAVY_SHARE = 0.05, HEAVY_RATIO = 5;
+
 /* One patient's way through the table. */
 typedef struct {
     size_t age, year; /* the cell */
@@ -68,6 +71,8 @@ typedef struct {
     double from, to;
     double *first, *last;       /* each row's weight at the two knots */
     double sum_first, sum_last; /* over those at risk */
+    double heaviest;            /* of those, at the later knot */
+    double *steady_until;
 } stretch;
 
 static double between(const stretch *at, double first, double last, double time) {
@@ -75,18 +80,22 @@ static double between(const stretch *at, double first, double last, double time)
 }
 
 /* Moves on to the next knot. Slot k is the first that has not been passed. */
-static void next_stretch(stretch *at, size_t k, double spacing) {
+static void next_stretch(stretch *at, size_t k, size_t arrived, double spacing) {
     const pl_timeline *line = at->line;
     at->from = at->to;
     at->to += spacing;
-    at->sum_first = at->sum_last = 0;
+    at->sum_first = at->sum_last = at->heaviest = 0;
     for (size_t i = line->first_row[k]; i < line->outcome.n; i++) {
         advance(at->population, line->row[i], &at->way[i], at->to * at->population->years_a_unit);
         at->first[i] = at->last[i];
         at->last[i] = line->outcome.weight[i] * exp(at->way[i].hazard);
         at->sum_first += line->enter[i] <= k ? at->first[i] : 0;
         at->sum_last += line->enter[i] <= k ? at->last[i] : 0;
+        at->heaviest = line->enter[i] <= k ? fmax(at->heaviest, at->last[i]) : at->heaviest;
     }
+    double share = at->heaviest / at->sum_last;
+    if (share > HEAVY_SHARE && share * (double)(arrived - line->first_row[k]) > HEAVY_RATIO)
+        *at->steady_until = fmin(*at->steady_until, at->from);
 }
 
 /* While no one enters or exits, the weight at risk grows by the expected hazard, and so does net survival. */
@@ -96,7 +105,7 @@ static pl_status follow(pl_context *context, stretch *at, pl_curve *curve) {
     double spacing = fmax(KNOT_SPACING / at->population->years_a_unit, longest / MOST_KNOTS);
     double survival = 1, variance = 0, now = 0;
     size_t arrived = 0;
-    next_stretch(at, 0, spacing);
+    next_stretch(at, 0, 0, spacing);
     while (arrived < line->outcome.n && line->enter[line->arrival[arrived]] == 0)
         arrived++;
     for (size_t k = 0; k < line->slots; k++) {
@@ -107,7 +116,7 @@ static pl_status follow(pl_context *context, stretch *at, pl_curve *curve) {
             survival *=
                 arrived > line->first_row[k] && before > 0 ? between(at, at->sum_first, at->sum_last, now) / before : 1;
             if (!reached) {
-                next_stretch(at, k, spacing);
+                next_stretch(at, k, arrived, spacing);
                 if (pl_progress(context, now / longest) != PL_OK)
                     return PL_CANCELLED;
             }
@@ -132,10 +141,12 @@ static pl_status follow(pl_context *context, stretch *at, pl_curve *curve) {
 }
 
 pl_status pl_net_curve(pl_context *context, pl_arena *arena, const pl_outcome *outcome, const pl_population *population,
-                       pl_curve *curve) {
+                       pl_curve *curve, double *steady_until) {
+    *steady_until = INFINITY;
     pl_timeline line;
     stretch at = {.line = &line,
                   .population = population,
+                  .steady_until = steady_until,
                   .way = PL_NEW(arena, path, outcome->n),
                   .first = PL_NEW(arena, double, outcome->n),
                   .last = PL_NEW(arena, double, outcome->n)};

@@ -1,4 +1,3 @@
-local checks = require "plateau.workflow.cox_checks"
 local cohorts = require "support.cohorts"
 local list = require "plateau.base.list"
 local load_case = require "support.cases"
@@ -42,7 +41,7 @@ describe("Cox's model without cure", function()
         local robust = cox(d, options.merge(spec, { robust = true, cluster = case.columns.cluster }))
         near(expected.robust_se, robust:se "latency", 1e-8)
         for transform, zph in pairs(expected.zph) do
-          local test = checks.phtest(fit, d, { transform = transform })
+          local test = plateau.phtest(fit, d, { transform = transform })
           near(zph.chi2_by_term, by_term(test.table, test.global), 1e-6, transform)
           near(zph.chi2_by_column, by_term(test.columns, test.global), 1e-6, transform)
         end
@@ -57,7 +56,7 @@ describe("Cox's model without cure", function()
           end
         end
         local first = expected.martingale_residuals_first_5_rows or {}
-        near(first, list.first(checks.residuals(fit, d):column "martingale", #first), 1e-8)
+        near(first, list.first(plateau.residuals(fit, d):column "martingale", #first), 1e-8)
       end
     end)
   end
@@ -91,7 +90,14 @@ describe("Cox's model without cure", function()
     local plain = cox(d, { latency = "x" })
     assert.equal(math.huge, plain:se("latency").x)
     assert.same({ "fit.not_identified", "cox.try_firth" }, list.pluck(plain.warning_records, "code"))
-    near(math.log(3), cox(d, { latency = "x", firth = true }):coef("latency").x, 1e-6)
+    local line = cox(d, { latency = "x", firth = true }):estimates()
+    local function penalized(coefficient)
+      return 1.5 * coefficient - 2 * math.log(1 + math.exp(coefficient))
+    end
+    near(math.log(3), line:column("coefficient")[1], 1e-6)
+    for _, limit in ipairs { "lower", "upper" } do
+      near(3.841459, 2 * (penalized(math.log(3)) - penalized(line:column(limit)[1])), 1e-5)
+    end
   end)
 
   it("omits what the strata or other terms determine", function()
@@ -110,10 +116,19 @@ describe("Cox's model without cure", function()
     near(fit "exp(x / 2) * 1e-6", fit "exp(x / 2) * 1e6", 1e-8)
   end)
 
+  it("is no surer of survival when each patient is copied within a cluster", function()
+    local d = cohorts.of(cohorts.draw {}):generate("family", "_n"):generate("site", "x > 0")
+    local function limits(data)
+      local fit = cox(data, { latency = "z", cluster = "family", strata = "site", ties = "breslow" })
+      return fit:predict(d:take { 1, 2, 3, 4 }, { times = 1 }):column "survival_1_lower"
+    end
+    near(limits(d), limits(d:append(d)), 1e-9)
+  end)
+
   it("checks only the patients that it was fitted to", function()
     local d = cohorts.of(cohorts.draw {})
     support.raises(function()
-      checks.phtest(cox(d, { latency = "z" }), cohorts.of(cohorts.draw { seed = 2 }))
+      plateau.phtest(cox(d, { latency = "z" }), cohorts.of(cohorts.draw { seed = 2 }))
     end, "not the 300 rows")
   end)
 end)

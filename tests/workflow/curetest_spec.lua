@@ -55,6 +55,18 @@ describe("curetest", function()
     assert.is_false(plateau.curetest(cohorts.of(cohorts.draw { follow_up = 1.5, n = 3000 })).supported)
   end)
 
+  it("fits the gamma law of two parameters", function()
+    -- Without censoring, the shape k solves log(k) - digamma(k) = log(mean) - mean(log), and is 3.401201 here.
+    local gamma = plateau.curetest(cohorts.of { t = { 1, 2, 4 }, d = { 1, 1, 1 } }).families[3]
+    near(-4.646253150, gamma.loglik_noncure, 1e-6)
+    near(4, gamma.aic_noncure + 2 * gamma.loglik_noncure, 1e-12)
+  end)
+
+  it("loses nothing by condensing a large cohort", function()
+    local d = cohorts.of(cohorts.draw { n = 5000 })
+    near(plateau.fit(d).loglik, plateau.curetest(d, { replicates = 19 }).boundary.loglik_cure, 1e-5)
+  end)
+
   it("has no curve to show if background mortality is a column", function()
     local d = cohorts.of(cohorts.draw {}):generate("rate", "0.01")
     local test = plateau.curetest(d:stset { time = "t", event = "d", background = "rate" })

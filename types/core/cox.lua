@@ -8,6 +8,7 @@ local core = {}
 ---@field rule? "efron"|"breslow"|"finegray"
 ---@field start? plateau.Vector
 ---@field fixed? boolean
+---@field held? integer
 ---@field firth? boolean
 ---@field robust? boolean
 ---@field residuals? boolean
@@ -20,12 +21,14 @@ local core = {}
 ---@field hazard plateau.Vector
 ---@field variance plateau.Vector
 ---@field gradient plateau.Vector[]
+---@field shared plateau.Vector[]
 
 ---A matrix is an array of its columns.
 ---@class plateau.CoxResult
 ---@field converged boolean
 ---@field loglik number
 ---@field loglik_at_start number
+---@field penalty number
 ---@field score_test number
 ---@field estimate plateau.Vector per standard deviation
 ---@field omitted integer[]
@@ -34,6 +37,7 @@ local core = {}
 ---@field robust? plateau.Vector[]
 ---@field martingale? plateau.Vector
 ---@field influence? plateau.Vector[]
+---@field schoenfeld? plateau.Vector[]
 ---@field baseline? plateau.CoxBaseline
 ---@field trend_score? plateau.Vector
 ---@field trend_variance? plateau.Vector[]

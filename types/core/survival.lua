@@ -56,5 +56,6 @@ function core.expected(time, population) end
 ---@param outcome plateau.Outcome
 ---@param population plateau.Population
 ---@param z number
----@return table<string, plateau.Vector> as from `core.survival_curve`
+---@return table<string, plateau.Vector> curve as from `core.survival_curve`
+---@return number steady_until
 function core.net_curve(outcome, population, z) end

@@ -8,6 +8,7 @@ local families = require "plateau.model.families"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local predictions = require "plateau.model.cox_predict"
+local profile_limits = require "plateau.model.cox_profile"
 local warnings = require "plateau.base.warnings"
 
 local cox = {}
@@ -35,23 +36,6 @@ function cox.solve(design, spec, job)
     errors.raise("fit: the partial likelihood reached no maximum (%d events); use fewer terms", design.events)
   end
   return found
-end
-
----How many subjects there are, and whether any has several events.
----@param seen plateau.Outcome
----@return integer? count
----@return boolean? recurrent
-local function subjects(seen)
-  if not seen.subject then
-    return nil
-  end
-  local events, event, count, recurrent = {}, core.array(seen.event), 0, false
-  for row, subject in ipairs(core.array(seen.subject)) do
-    count = count + (events[subject] and 0 or 1)
-    events[subject] = (events[subject] or 0) + event[row]
-    recurrent = recurrent or events[subject] > 1
-  end
-  return count, recurrent
 end
 
 ---@param found plateau.CoxResult
@@ -133,9 +117,9 @@ end
 ---@return plateau.Estimate
 function cox.estimate(design, spec)
   local seen, subdistribution = design.problem.outcome, families.of(spec).subdistribution
-  local clusters, recurrent = subjects(seen)
+  local clusters = seen:subjects()
   local robust = spec.robust
-    or spec.robust == nil and (subdistribution or spec.cluster or recurrent or seen.weight) and true
+    or spec.robust == nil and (subdistribution or spec.cluster or design.recurrent or seen.weight) and true
     or nil
   local found = cox.solve(design, spec, { robust = robust, baseline = true })
   local kept, coefficients = list.without(list.range(#found.estimate), found.omitted), {}
@@ -145,11 +129,13 @@ function cox.estimate(design, spec)
   local inference = inference_of(found, kept)
   -- The likelihood ratio has its usual law only where the information gives the variance.
   inference.null = not robust and not spec.firth and { loglik = found.loglik_at_start, parameters = 0 } or nil
+  inference.clusters = robust and clusters
+  inference.profile = spec.firth and not robust and profile_limits(design, spec, found, kept) or nil
   local records = term_warnings(design, found, inference)
   records[#records + 1] = robust
       and clusters
       and clusters < FEW_CLUSTERS
-      and warnings.new("cox.few_clusters", { count = clusters })
+      and warnings.new("fit.few_clusters", { count = clusters })
     or nil
   local baseline = seen.stratum and pooled_baseline(design, spec, found) or found.baseline --[[@as plateau.CoxBaseline]]
   local details = {

@@ -48,11 +48,16 @@ local function uncertainty_at(inference, baseline, k)
     end
     return sum
   end
-  local shared = list.map(inference.covariance, along)
+  local direct = list.map(inference.parameters, function(parameter)
+    return baseline.shared[parameter.column][k] / hazard
+  end)
+  local shared = list.map(inference.covariance, function(row, j)
+    return along(row) + direct[j]
+  end)
   for j, row in ipairs(inference.covariance) do
     list.append(list.append(matrix, row), { shared[j] })
   end
-  list.append(list.append(matrix, shared), { baseline.variance[k] / hazard ^ 2 + along(shared) })
+  list.append(list.append(matrix, shared), { baseline.variance[k] / hazard ^ 2 + along(shared) + along(direct) })
   for _, direction in ipairs(inference.flat or {}) do
     list.append(list.append(flat, direction), { along(direction) })
   end

@@ -210,6 +210,8 @@ function km.run(d, given)
       end)
     made.groups[g], longest = group, math.max(longest, group.curve.time[#group.curve.time])
     doubts[#doubts + 1] = seen.entry and thin_start(group) or nil
+    local steady = group.curve.steady < #group.curve.time and group.curve.time[group.curve.steady]
+    doubts[#doubts + 1] = steady and warnings.new("km.erratic", { group = group.label, time = steady }) or nil
   end
   if #made.groups > 1 then
     doubts[#doubts + 1] = add_tests(made, sample, settings.trend and trend_scores(d, settings.by, sample) or nil)

@@ -189,7 +189,8 @@ end
 ---@return plateau.SurvivalCurve
 function population.net_curve(d, rows, level, owner)
   local seen = outcome.in_rows(outcome.of(d, owner), rows)
-  return survival.summarize(core.net_curve(seen, attached(d, rows, owner), covariance.critical_value(level)), seen)
+  local found, steady_until = core.net_curve(seen, attached(d, rows, owner), covariance.critical_value(level))
+  return survival.summarize(found, seen, nil, steady_until)
 end
 
 ---Each row's years of life to expect from time 0, without the disease and with it. Beyond the table, its last age and

@@ -25,7 +25,8 @@ local survival = {}
 ---@field n integer
 ---@field total_events integer
 ---@field last_event? number
----@field plateau number the height at which the curve ends
+---@field steady integer the last entry; in net survival, the last before one old patient dominates
+---@field plateau number the height there
 ---@field median? number nil if not reached, as are its limits
 ---@field median_lower? number
 ---@field median_upper? number
@@ -50,8 +51,9 @@ end
 ---@param found table<string, plateau.Vector>
 ---@param seen plateau.Outcome
 ---@param cause? integer
+---@param steady_until? number the plateau and the median go no further
 ---@return plateau.SurvivalCurve
-function survival.summarize(found, seen, cause)
+function survival.summarize(found, seen, cause, steady_until)
   local curve = {
     n = seen:subjects() or seen.n,
     total_events = #vector.where(cause and { "equal", seen.cause, cause } or seen.cause or seen.event, seen.n),
@@ -62,16 +64,20 @@ function survival.summarize(found, seen, cause)
     curve[name] = core.array(found[name])
   end
   local last = #curve.time
-  curve.plateau = curve.survival[last]
+  curve.steady = math.max(1, list.count_up_to(curve.time, steady_until or math.huge))
+  curve.plateau = curve.survival[curve.steady]
   while last > 0 and curve.events[last] == 0 do
     last = last - 1
   end
   curve.last_event = curve.time[last]
-  curve.median = not cause and median_of(found.time, found.estimate) or nil
+  local function median(heights)
+    local time = median_of(found.time, heights)
+    return time and time <= curve.time[curve.steady] and time or nil
+  end
+  curve.median = not cause and median(found.estimate) or nil
   if not cause and not seen.lower then
-    curve.median_lower = median_of(found.time, found.lower)
     -- Where the curve has reached zero it has no interval.
-    curve.median_upper = median_of(found.time, { "choose", found.estimate, found.upper, 1 })
+    curve.median_lower, curve.median_upper = median(found.lower), median { "choose", found.estimate, found.upper, 1 }
   end
   return curve
 end
@@ -101,7 +107,7 @@ end
 ---@return { time: number, at_risk: number, survival: number, se: number, lower: number, upper: number, hazard: number }
 function survival.at(curve, t)
   local low = list.count_up_to(curve.time, t)
-  local unknown = t > curve.time[#curve.time] and (curve.rising or curve.plateau > 0)
+  local unknown = t > curve.time[#curve.time] and (curve.rising or curve.survival[#curve.time] > 0)
   local function height(heights, at_first)
     return unknown and 0 / 0 or heights[low] or at_first
   end

@@ -95,7 +95,11 @@ end
 function evidence.headline_method(test)
   local sentence = "The cure fraction is that of the best cure model, the %s. Its %g%% interval spans every law that "
     .. "fits nearly as well%s."
-  return sentence:format(names.of(test.best.cure), test.level, test.plateau and ", and the curve's late height" or "")
+  return sentence:format(
+    names.of(test.best.cure),
+    test.level,
+    test.plateau and not test.relative and ", and the curve's late height" or ""
+  )
 end
 
 ---@param test plateau.Curetest

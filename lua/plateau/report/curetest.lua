@@ -12,7 +12,10 @@ return function(test)
   }
   if test.plateau then
     local height = test.plateau.value > 0 and "  " .. evidence.fraction(test.plateau) or "not seen"
-    lines[#lines + 1] = "Cure fraction, Kaplan-Meier plateau: " .. height
+    lines[#lines + 1] = ("Cure fraction, %s plateau: %s"):format(
+      test.relative and "net survival" or "Kaplan-Meier",
+      height
+    )
   end
   local advice = test.verdict == "no cure"
       and " Fit a model without cure: the option is nocure, or cure = false in Lua."

@@ -1,3 +1,4 @@
+local captions = require "plateau.data.captions"
 local estimates = require "plateau.report.estimates"
 local list = require "plateau.base.list"
 local survival = require "plateau.model.survival"
@@ -23,8 +24,7 @@ local WORDS = {
   pohar_perme = {
     title = "Pohar Perme estimates of net survival",
     height = "Net survival",
-    key = "Net survival is that which the patients would have if they could die of nothing else. It can rise, and it "
-      .. "is erratic where few old patients are left. "
+    key = "Net survival is that which the patients would have if they could die of nothing else. It can rise. "
       .. FOLLOW_UP,
   },
 }
@@ -37,10 +37,16 @@ end
 
 ---@param km plateau.Km
 ---@return string
+local function heading(km)
+  return km.by and captions.term(km.labels, km.by) or ""
+end
+
+---@param km plateau.Km
+---@return string
 local function summary(km)
   local rows = list.map(km.groups, function(group)
     local curve = group.curve
-    local limits = curve.median_lower and ("(%s, %s)"):format(reached(curve.median_lower), reached(curve.median_upper))
+    local limits = curve.median_lower and text.limits(reached(curve.median_lower), reached(curve.median_upper))
     return {
       group.label,
       curve.n,
@@ -52,7 +58,7 @@ local function summary(km)
     }
   end)
   local interval = ("%g%% interval"):format(km.level)
-  return text.table({ km.by or "", "Patients", "Events", "Median", interval, "Follow-up", "Plateau" }, rows)
+  return text.table({ heading(km), "Patients", "Events", "Median", interval, "Follow-up", "Plateau" }, rows)
 end
 
 ---@param km plateau.Km
@@ -70,7 +76,7 @@ local function at_times(km, cause)
       rows[#rows + 1] = cells
     end
   end
-  local header = { km.by or "", "Time", "At risk", cause and "Incidence" or WORDS[km.estimator].height }
+  local header = { heading(km), "Time", "At risk", cause and "Incidence" or WORDS[km.estimator].height }
   return text.table(list.concat(header, has_limits and { ("[%g%% conf."):format(km.level), "interval]" } or {}), rows)
 end
 
@@ -113,7 +119,7 @@ local function logrank(km)
     return { group.label, text.number(test.observed[g]), text.fixed(test.expected[g], 2) }
   end)
   local name = (km.causes and "Cause-specific log-rank" or "Log-rank") .. (km.weighted and " (robust)" or "")
-  local lines = { text.table({ km.by, "Events observed", "Expected" }, rows), test_lines(km, name, test) }
+  local lines = { text.table({ heading(km), "Events observed", "Expected" }, rows), test_lines(km, name, test) }
   lines[3] = ratio
     and ("Hazard ratio, %s against %s (%g%% interval): %s"):format(
       text.plain(km.groups[2].label),
@@ -135,7 +141,7 @@ local function restricted_means(km)
     return list.concat({ name }, cells, { row > #km.groups and text.p_value(found:column("p")[row]) or "" })
   end)
   local header =
-    { km.by or "", "Mean", "Std. err.", ("[%g%% conf."):format(km.level), "interval]", km.by and "p" or "" }
+    { heading(km), "Mean", "Std. err.", ("[%g%% conf."):format(km.level), "interval]", km.by and "p" or "" }
   return ("Restricted mean time without an event, up to %s\n"):format(text.number(km.rmst.horizon))
     .. text.table(header, rows)
 end

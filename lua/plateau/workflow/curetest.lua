@@ -32,6 +32,7 @@ local warnings = require "plateau.base.warnings"
 ---@field seed integer
 ---@field replicates integer
 ---@field plateau? plateau.CureFraction where the curve without a model ends; nil if there is no such curve
+---@field relative? boolean it is net survival
 ---@field simulated table<"exponential"|"weibull"|"best", number> p-values of the plateau, by the null cohorts' law
 ---@field follow_up { last_event: number, longest: number, beyond: number, N: integer, alpha_n: number, p: number? }
 ---@field notes string[]
@@ -222,7 +223,7 @@ function curetest.run(d, given)
   seen.cause = nil
   local evidence = curetest.evidence(seen, options.merge(settings, { coarse = d.outcome.coarse }))
   local curve, has_plateau = curve_of(d, seen, settings.level)
-  local last = #curve.time
+  local last = curve.steady
   local test = options.merge(evidence, {
     n = seen:subjects() or seen.n,
     events = observed.events,
@@ -230,12 +231,14 @@ function curetest.run(d, given)
     seed = settings.seed,
     replicates = settings.replicates,
     plateau = has_plateau and { value = curve.plateau, lower = curve.lower[last], upper = curve.upper[last] } or nil,
+    relative = seen.background and true,
     simulated = {},
     follow_up = follow_up_test(curve),
     notes = outcome.exclusions(observed),
   })
   local late = late_interval(curve, seen.weight and 1 / core.moments({ seen.weight }, seen.n)[1] or 1)
-  test.cure_fraction = has_plateau and widened(test.cure_fraction, late) or test.cure_fraction
+  -- Net survival is too erratic at the end to add anything.
+  test.cure_fraction = has_plateau and not seen.background and widened(test.cure_fraction, late) or test.cure_fraction
   if not (evidence.coarse or seen.entry or seen.lower or seen.weight or seen.background) then
     add_simulated_tests(test, seen, curve)
   end

@@ -19,6 +19,7 @@ static void set_baseline(lua_State *L, const pl_cox_baseline *baseline, size_t c
     bind_set_vector(L, "hazard", baseline->count, baseline->hazard);
     bind_set_vector(L, "variance", baseline->count, baseline->variance);
     set_columns(L, "gradient", columns, baseline->count, baseline->gradient);
+    set_columns(L, "shared", columns, baseline->count, baseline->shared);
     lua_setfield(L, -2, "baseline");
 }
 
@@ -27,6 +28,7 @@ static void push_fit(lua_State *L, const pl_cox *fit, size_t n, size_t size) {
     bind_set_boolean(L, "converged", fit->converged);
     bind_set_number(L, "loglik", fit->loglik);
     bind_set_number(L, "loglik_at_start", fit->loglik_at_start);
+    bind_set_number(L, "penalty", fit->penalty);
     bind_set_number(L, "score_test", fit->score_test);
     bind_set_vector(L, "estimate", size, fit->estimate);
     bind_push_marked(L, size, fit->omitted);
@@ -38,6 +40,7 @@ static void push_fit(lua_State *L, const pl_cox *fit, size_t n, size_t size) {
     if (fit->martingale) {
         bind_set_vector(L, "martingale", n, fit->martingale);
         set_columns(L, "influence", size, n, fit->influence);
+        set_columns(L, "schoenfeld", size, n, fit->schoenfeld);
     }
     if (fit->baseline.time)
         set_baseline(L, &fit->baseline, size);
@@ -59,11 +62,13 @@ static int cox(lua_State *L) {
     pl_cox_job job = {.columns = columns,
                       .start = bind_values_field(L, 3, "start", columns.count),
                       .fixed = bind_boolean_field(L, 3, "fixed"),
+                      .held = bind_size_field(L, 3, "held", 0),
                       .firth = bind_boolean_field(L, 3, "firth"),
                       .robust = bind_boolean_field(L, 3, "robust"),
                       .residuals = bind_boolean_field(L, 3, "residuals"),
                       .baseline = bind_boolean_field(L, 3, "baseline"),
                       .trend = (pl_time_trend)bind_choice_field(L, 3, "trend", trends)};
+    luaL_argcheck(L, job.held <= columns.count, 3, "there is no such column to hold");
     const pl_risk_sets *sets = pl_risk_sets_open(&call->arena, &outcome, rule);
     pl_cox fit = {0};
     bind_check(call,

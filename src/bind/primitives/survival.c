@@ -96,8 +96,11 @@ static int net_curve(lua_State *L) {
     outcome.stratum = NULL;
     pl_population people = read_population(L, 2, outcome.n);
     pl_curve curve;
-    bind_check(call, pl_net_curve(&call->context, &call->arena, &outcome, &people, &curve));
-    return push_curve(L, &curve, z, true);
+    double steady_until;
+    bind_check(call, pl_net_curve(&call->context, &call->arena, &outcome, &people, &curve, &steady_until));
+    push_curve(L, &curve, z, true);
+    lua_pushnumber(L, steady_until);
+    return 2;
 }
 
 static int restricted_mean(lua_State *L) {

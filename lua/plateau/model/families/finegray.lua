@@ -1,10 +1,7 @@
 -- Proportional hazards for the event's cumulative incidence, when other events compete with it.
 return {
   title = "Fine-Gray",
-  law = "extreme",
-  baseline = "step",
-  step_baseline = true,
+  pieces = { law = "extreme", baseline = "step" },
   subdistribution = true,
-  ratio = "hazard",
   defaults = { cure = false },
 }
