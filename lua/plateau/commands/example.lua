@@ -5,11 +5,12 @@ local core = require "plateau.core"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
+local series = require "plateau.commands.example_series"
 local simulate = require "plateau.workflow.simulate"
 
 local PARTS = require("plateau.model.spec").PARTS
 
-local example = { names = { "cohort", "validation" } }
+local example = { names = { "cohort", "validation", "registry", "population", "transplant" } }
 
 local ROWS = { cohort = { 1, 500 }, validation = { 501, 800 } }
 local PATIENTS, GENES, DAYS_A_YEAR = 800, 200, 365.25
@@ -94,9 +95,12 @@ end
 ---@type plateau.Frame?
 local simulated
 
----@param name "cohort"|"validation"
+---@param name string one of `example.names`
 ---@return plateau.Frame
 function example.load(name)
+  if series[name] then
+    return series[name]()
+  end
   simulated = simulated or everyone()
   local rows = table.move(list.range(PATIENTS), ROWS[name][1], ROWS[name][2], 1, {})
   return simulated:take(rows):stset { time = "days", event = "relapse", scale = DAYS_A_YEAR }
