@@ -1,30 +1,19 @@
 -- Commands that rearrange follow-up, and that set patients against the general population.
 
 local episodes = require "plateau.data.episodes"
-local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
+local new_variables = require "plateau.commands.new_variables"
 local options = require "plateau.base.options"
 local population = require "plateau.model.population"
 local session = require "plateau.commands.session"
 local specs = require "plateau.commands.specs"
 
----@param found plateau.Frame with the rows of the current data
----@param prefix string
----@param owner string
----@return plateau.Reply
-local function add_columns(found, prefix, owner)
-  local data, names, columns = session.data(), {}, {}
-  for j, name in ipairs(found.order) do
-    names[j], columns[j] = prefix .. name, found.columns[name]
-    if data.columns[names[j]] then
-      errors.raise("%s: '%s' exists already; choose other names with prefix()", owner, names[j])
-    end
-  end
-  data = data:with(names, columns)
-  return { value = found, says = tostring(data:summarize(names)), sets = { data = data } }
-end
-
-local PREFIX = { name = "prefix", type = "string", default = "", help = "Put this before each new name." }
+local YEARS = {
+  life_expected = "Years of life to expect without the disease",
+  life_left = "Years of life to expect with the disease",
+  life_lost = "Loss of life expectancy, in years",
+  share_lost = "Share of life expectancy lost",
+}
 local LIFE_TABLE = {
   'plateau.frame({ "age", "mx" }, { { 0, 50, 70 }, { 0.001, 0.01, 0.05 } }):write("life.csv", { replace = true })',
   "stset days, failure(relapse) scale(365.25) unit(years)",
@@ -39,7 +28,11 @@ return {
     summary = "Cut each patient's follow-up into periods, so that a variable or its effect can change with time.",
     argument = options.merge(episodes.split_options[1], { shown = "newvar" }),
     passes = episodes.split_options,
-    examples = { "stsplit period, at(1 2)", "generate late_age = age * (period >= 1)", "curefit age, latency(late_age)" },
+    examples = {
+      "stsplit period, at(1 2)",
+      "generate late_age = age * (period >= 1)",
+      "curefit age, latency(late_age)",
+    },
     run = function(_, passed)
       return session.adopt(episodes.split(session.data(), passed))
     end,
@@ -74,10 +67,14 @@ return {
   {
     name = "lifelost",
     summary = "Add each patient's loss of life expectancy, in years, by the last model of relative survival.",
-    options = { PREFIX },
+    options = new_variables.options,
     examples = list.concat(LIFE_TABLE, { "curefit age", "lifelost" }),
     run = function(own)
-      return add_columns(population.life_lost(session.fit(), session.data()), own.prefix, "lifelost")
+      local found = population.life_lost(session.fit(), session.data())
+      local added = list.map(found.order, function(name)
+        return { source = name, name = name, label = YEARS[name] }
+      end)
+      return new_variables.add(found, added, own, "lifelost")
     end,
   },
 }

@@ -19,7 +19,7 @@ for names, advice in pairs {
   ["strs stns stpp"] = "use lifetable, and then 'sts list'",
   stcompet = "give stset the option competing_values(), and use 'sts list'",
   ["stcurve twoway coefplot scatter line histogram hist kdensity marginsplot"] = "use graph",
-  estat = "use 'estimates table' for AIC and BIC, or score for concordance",
+  ["stphtest stphplot"] = "use 'estat phtest', and then graph",
   ["esttab eststo estout outreg2 etable putexcel putdocx"] = "use 'estimates table' and 'export results'",
   ["mata matrix mat gettoken postfile post file error"] = "write that part in Lua",
   ["ssc net which findit search update adopath sysdir cls pause timer"] = "plateau has no need of it",
@@ -36,9 +36,9 @@ local OTHERS = [[
   anova areg assertnested bitest bootstrap bsample cc cf char ci cii clogit collect compare contrast corr correlate cs
   cumul datasignature drawnorm dyndoc estimate factor fillin glm icd10 icd9 insobs intreg ipolate ir jackknife kap
   ksmirnov lasso lincom logistic logit lowess margins mean median melogit mestreg mi mixed mkspline mlogit nbreg nlcom
-  nptrend numlabel ologit pca permute poisson power probit proportion psmatch2 pwcompare pwcorr qreg range ratio reg
+  nptrend numlabel ologit pca permute poisson probit proportion psmatch2 pwcompare pwcorr qreg range ratio reg
   regress roccomp roctab rolling sdtest separate signrank sktest snapspan spearman stack statsby stbase stfill
-  stgen stintcox stintreg stjoin stphplot stphtest stptime strate stvary svy svyset swilk tabi tabodds teffects
+  stgen stintcox stintreg stjoin stptime strate stvary svy svyset swilk tabi tabodds teffects
   test testparm tobit total tsfill tsset unicode xpose xtgee xtlogit xtreg xtset xtsum
 ]]
 for name in OTHERS:gmatch "%S+" do

@@ -1,19 +1,21 @@
 -- Commands that fit models, select genes and predict.
 
 local calibrate = require "plateau.workflow.calibrate"
+local conditions = require "plateau.commands.conditions"
 local errors = require "plateau.base.errors"
 local families = require "plateau.workflow.families"
 local fit = require "plateau.model.fit"
 local knockoffs = require "plateau.model.knockoffs"
 local list = require "plateau.base.list"
+local new_variables = require "plateau.commands.new_variables"
 local options = require "plateau.base.options"
 local predict = require "plateau.model.predict"
+local residuals = require "plateau.commands.residuals"
 local score = require "plateau.model.score"
 local selection = require "plateau.workflow.select"
 local session = require "plateau.commands.session"
 local specs = require "plateau.commands.specs"
 local stepwise = require "plateau.workflow.stepwise"
-local text = require "plateau.base.text"
 
 local STATISTICS = { "cured", "susceptible", "risk", "survival", "hazard", "incidence", "time_to_cure" }
 local TIMELESS = { susceptible = true, risk = true, time_to_cure = true }
@@ -74,30 +76,10 @@ local function add_predictions(own, passed)
   local sources = list.filter(found.order, function(name)
     return not wanted or name == wanted or name == wanted .. "_lower" or name == wanted .. "_upper"
   end)
-  local names = list.map(sources, function(name)
-    return (own.prefix or "") .. (own.name and own.name .. name:sub(#wanted + 1) or name)
+  local added = list.map(sources, function(name)
+    return { source = name, name = own.name and own.name .. name:sub(#wanted + 1) or name, label = meaning(name) }
   end)
-  for _, name in ipairs(own.replace and {} or names) do
-    if data.columns[name] then
-      errors.raise("predict: '%s' exists already; add ', replace', or choose other names with prefix()", name)
-    end
-  end
-  local columns = list.map(sources, function(name)
-    return options.merge(found.columns[name], { label = meaning(name) })
-  end)
-  data = data:with(names, columns)
-  local added = list.map(sources, function(name, j)
-    return { names[j], meaning(name) }
-  end)
-  local says = ("Made %s:\n%s\n\n%s"):format(
-    text.count(#names, "variable"),
-    require("plateau.commands.help").definitions(added),
-    data:summarize(names)
-  )
-  for _, note in ipairs(found.notes) do
-    says = says .. "\n\n" .. text.wrap(note, "  ")
-  end
-  return { value = found, says = says, sets = { data = data } }
+  return new_variables.add(found, added, own, "predict")
 end
 
 ---@type plateau.CommandGroup
@@ -120,6 +102,7 @@ return {
     },
     run = function(own, passed)
       local model = fit.run(session.data(own.where), specs.complete(own, passed, "curefit"))
+      conditions[model] = own.where
       return { value = model, says = specs.shown(model, own, "curefit"), sets = { fit = model } }
     end,
   },
@@ -197,19 +180,19 @@ return {
     details = "Alone, it makes susceptible, cured and risk. With a name, it makes one variable: the chance of cure,"
       .. " unless an option chooses another prediction.",
     argument = { name = "name", type = "string", shown = "newvar", help = "The name for a single prediction." },
-    options = {
+    options = list.concat({
       { name = "cured", type = "boolean", help = "The chance of cure; with times(), for those event-free then." },
       { name = "susceptible", type = "boolean", help = "The chance of not being cured." },
       { name = "risk", type = "boolean", help = "The latency predictor, which is zero at the training means." },
       { name = "survival", type = "boolean", help = "The chance of being event-free at times()." },
       { name = "incidence", type = "boolean", help = "The chance of the event by times(), given competing events." },
       { name = "intervals", type = "boolean", help = "Add confidence limits, for an unpenalized model." },
-      { name = "prefix", type = "string", help = "Put this before each new name." },
-      { name = "replace", type = "boolean", help = "Overwrite variables of the same names." },
-    },
+    }, new_variables.options, residuals.options),
     passes = predict.options,
-    examples = { "curefit age i.stage", "predict", "predict s5, survival times(5) intervals" },
-    run = add_predictions,
+    examples = { "curefit age i.stage", "predict", "predict s5, survival times(5) intervals", "predict m, mgale" },
+    run = function(own, passed)
+      return residuals.add(own) or add_predictions(own, passed)
+    end,
   },
   {
     name = "score",

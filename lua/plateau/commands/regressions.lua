@@ -1,5 +1,6 @@
 -- Stata's stcox, stcrreg and streg, as spellings of curefit without cure.
 
+local conditions = require "plateau.commands.conditions"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local fit = require "plateau.model.fit"
@@ -83,6 +84,7 @@ local function regression(command, settings)
     run = function(own, passed)
       local spec = options.merge(settings(own), passed, { latency = own.variables, cure = false })
       local model = fit.run(with_competing(own), spec)
+      conditions[model] = own.where
       local is_time_scaled = families.of(model).ratio == "time"
       local differs = is_time_scaled
           and "These coefficients, and _b[], are not Stata's: positive shortens survival. The time ratios are the same."

@@ -1,23 +1,36 @@
+local captions = require "plateau.data.captions"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 
 local SCALES =
   { km = "one minus the Kaplan-Meier curve", identity = "time", log = "the log of time", rank = "the rank of time" }
 
+---@param name string
+---@param test { chi2: number?, df: integer, p: number? }
+---@return string[]
+local function row(name, test)
+  return test.df > 0 and { name, text.fixed(test.chi2, 2), text.number(test.df), text.p_value(test.p) }
+    or { name, "not identified", "", "" }
+end
+
 ---@param test plateau.Phtest
 ---@return string
 return function(test)
   local chi2, df, p = test.table:column "chi2", test.table:column "df", test.table:column "p"
   local rows = list.map(test.table:column "term", function(term, j)
-    return { term, text.fixed(chi2[j], 2), text.number(df[j]), text.p_value(p[j]) }
+    return row(captions.term(test.labels, term), { chi2 = chi2[j], df = df[j], p = p[j] })
   end)
-  rows[#rows + 1] = { "All together", text.fixed(test.global.chi2, 2), test.global.df, text.p_value(test.global.p) }
-  local key = "A small p says that a hazard ratio changes with time. Then stratify on the variable, or let its effect "
-    .. "differ between periods made by stsplit."
-  local rough = " The test counts the rows as independent and the weights as counts, so for this model it is a guide."
+  rows[#rows + 1] = #rows > 1 and row("All together", test.global) or nil
+  local scale = SCALES[test.periods and test.transform == "km" and "rank" or test.transform]
+  local method = test.periods and ("Wald tests of a drift with %s, over %d periods"):format(scale, test.periods)
+    or "Score tests of a drift with " .. scale
+  local key = (
+    ". A small p says that a hazard ratio changes with time. Then let it differ between periods, with "
+    .. "stsplit%s."
+  ):format(test.periods and "" or ", or stratify on the variable")
   return table.concat({
-    "Score tests of proportional hazards, against a drift with " .. SCALES[test.transform],
+    "Tests of proportional hazards" .. (test.cure and " among those not cured" or ""),
     text.table({ "", "chi2", "df", "p" }, rows),
-    text.wrap(key .. (test.robust and rough or "")),
+    text.wrap(method .. (test.robust and ", with robust variances" or "") .. (text.journal and "." or key)),
   }, "\n\n")
 end
