@@ -38,8 +38,7 @@ describe("a life table", function()
     for _, content in ipairs { "Age,qx\n60-69,0.5\n70+,1e-3\n", "_age,prob\n60,0.5\n70,0.4\n" } do
       near({ math.log(2) / 10 }, plateau.lifetable(d, read(content), keys):column "_background", 1e-12)
     end
-    local wide =
-      read "Year,Age,Female,Male,Total\n2005,65,0.1,0.2,0.15\n2006,65,0.3,0.4,0.35\n2005,66,0.5,0.6,0.55\n2006,66,0.7,0.8,0.75\n"
+    local wide = read "Year,Age,Female,Male\n2005,65,0.1,0.2\n2006,65,0.3,0.4\n2005,66,0.5,0.6\n2006,66,0.7,0.8\n"
     near({ 0.7 }, plateau.lifetable(d, wide, KEYS):column "_background", 0)
   end)
 

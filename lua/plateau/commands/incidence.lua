@@ -15,9 +15,10 @@ local YEARS = {
   share_lost = "Share of life expectancy lost",
 }
 local LIFE_TABLE = {
-  'plateau.frame({ "age", "mx" }, { { 0, 50, 70 }, { 0.001, 0.01, 0.05 } }):write("life.csv", { replace = true })',
-  "stset days, failure(relapse) scale(365.25) unit(years)",
-  "lifetable using life.csv, age(age) extend",
+  "sysuse population, clear",
+  "save life.csv",
+  "sysuse registry",
+  "lifetable using life.csv, age(age) sex(sex) year(diagnosed)",
 }
 
 ---@type plateau.CommandGroup

@@ -126,7 +126,7 @@ return {
     spellings = { COMPETE },
     examples = {
       "generate status = cond(relapse == 0 & age > 70, 2, relapse)",
-      "stset days, failure(status==1)",
+      "stset days, failure(status==1) censored_values(0 2)",
       "stcrreg i.arm i.stage, compete(status==2)",
     },
   }, function()

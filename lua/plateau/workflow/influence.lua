@@ -13,7 +13,7 @@ local result = require "plateau.base.result"
 local vector = require "plateau.data.vector"
 
 ---@class plateau.Influence
----@field table plateau.Frame `part`, `term`, `coefficient`, the `row`, the coefficient `without` it, and `change` in SEs
+---@field table plateau.Frame `part`, `term`, `coefficient`, the `row`, the coefficient `without` it, `change` in SEs
 ---@field cure boolean
 ---@field labels? table<string, string>
 local Influence = result.class "influence"

@@ -113,8 +113,8 @@ end
 ---@return number n not rounded
 local function size_for(law, settings, wanted)
   local low, high = 0, MOST_PATIENTS
-  if not (power_with(law, settings, high) >= wanted) then
-    errors.raise "power: no trial of under a billion patients has that power; the effects cancel, or too few have events"
+  if law.sd ~= law.sd or power_with(law, settings, high) < wanted then
+    errors.raise "power: not even a billion patients give that power; the effects cancel, or few have events"
   end
   while high - low > 1e-6 do
     local middle = (low + high) / 2

@@ -74,8 +74,8 @@ static pl_population read_population(lua_State *L, int index, size_t n) {
     table->hazard = vector_field(L, index, "hazards", &cells);
     bool sound = people.sex && people.age && people.year && people.years_a_unit > 0 && isfinite(people.years_a_unit);
     luaL_argcheck(L, sound && table->ages > 0 && table->years > 0, index, "a field is missing or out of range");
-    table->sexes = cells / table->ages / table->years;
-    for (size_t i = 0; i < n; i++)
+    table->sexes = table->ages * table->years > 0 ? cells / (table->ages * table->years) : 0;
+    for (size_t i = 0; sound && i < n; i++)
         luaL_argcheck(L, people.sex[i] >= 1 && people.sex[i] <= (double)table->sexes, index, "a sex has no table");
     return people;
 }

@@ -119,7 +119,7 @@ function expected.cure_test(trial)
   local problem = { outcome = outcome_value.new(columns), incidence = by_arm, latency = by_arm }
   local found = mle.maximize(problem, { model = "weibull", cure = true, threads = 1 })
   if found.stop ~= "maximum" or found.status[2] ~= "estimated" then
-    errors.raise "power: so short a follow-up cannot tell a cure from a late event; lengthen it, or use the log-rank test"
+    errors.raise "power: so short a follow-up cannot tell cure from a late event; lengthen it, or use logrank"
   end
   return { drift = found.estimate[2] / math.sqrt(patients * found.covariance[#found.estimate + 2]), sd = 1 }
 end
