@@ -15,7 +15,7 @@ $(BUILD)/bench/kernels: $(call objects,tests/bench/kernels.c) $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
-# make bench-commands [SECTIONS="small tall taller wide wider examples"] [ONLY="sort merge"]   docs/benchmarks/commands.md
+# make bench-commands [SECTIONS="small tall taller wide flat flatter examples"] [ONLY="sort merge"]   docs/benchmarks/commands.md
 .PHONY: bench-commands
 bench-commands: all
 	@mkdir -p $(BUILD)/bench

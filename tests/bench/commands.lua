@@ -1,5 +1,5 @@
 -- Every command through the prompt and through Lua, beside its fastest peer, with the smallest lead first:
---   plateau commands.lua FOLDER [small] [tall] [taller] [wide] [wider] [examples]
+--   plateau commands.lua FOLDER [small] [tall] [taller] [wide] [flat] [flatter] [examples]
 -- FOLDER keeps the inputs. ONLY lists the jobs' first words, RSCRIPT the R to use, and EARLIER another build of
 -- plateau to time the slowest jobs in.
 local cohorts = require "tests.bench.commands.cohorts"
@@ -8,8 +8,9 @@ local list = require "plateau.base.list"
 local shell = require "tests.support.shell"
 
 local folder = arg[1]
-local sections = arg[2] and { table.unpack(arg, 2) } or { "small", "tall", "taller", "wide", "wider", "examples" }
-local TENTH = { taller = "tall", wider = "wide" }
+local sections = arg[2] and { table.unpack(arg, 2) }
+  or { "small", "tall", "taller", "wide", "flat", "flatter", "examples" }
+local TENTH = { taller = "tall", flatter = "flat" }
 
 local function run(...)
   local command = "OPENBLAS_NUM_THREADS=1 " .. table.concat(list.map({ ... }, shell.quote), " ")

@@ -1,5 +1,6 @@
 -- Runs each command's examples, in a new session and folder, and prints only what goes wrong and the count.
 local commands = require "plateau.commands"
+local export = require "plateau.report.export"
 local files = require "plateau.io.files"
 local host = require "plateau.host"
 local interpreter = require "plateau.shell.interpreter"
@@ -27,6 +28,10 @@ for number, command in ipairs(commands.all()) do
     io.write(message or "no example calls " .. command.name, "\n")
   elseif arg[2] == "times" then
     io.write(command.name, "\t", called[command] or 0, "\n")
+  end
+  for _, found in ipairs(session.state.results) do -- every kind of result exports
+    export.run(found, found.kind .. ".md", { replace = true })
+    assert(not files.read(found.kind .. ".md"):find "\0", found.kind)
   end
   require("plateau.commands.help").about(command.name)
 end

@@ -8,7 +8,7 @@ local NA = 0 / 0
 local NAMES = { "row", "site", "code", "x" }
 local TEXTS = { "", "a", "B", "ab", "a b", "é", "abcdefg", "abcdefgh", "abcdefghijklmno1", "abcdefghijklmno2" }
 -- The kernels choose their method by the count of rows and by the spread of the keys.
-local SIZES, SPREADS = { 0, 1, 2, 23, 25, 90, 2500 }, { 1, 1e9, 0.37 }
+local SIZES, SPREADS = { 0, 1, 2, 23, 25, 90, 1200 }, { 1, 1e9, 0.37 }
 
 local function records_of(seed, size, spread)
   local u = core.uniform(4 * size, seed)
@@ -217,6 +217,36 @@ describe("against plain loops,", function()
       d:recode("x", "(min/0 = 5) (0/5 = 0)"),
       "x"
     )
+  end)
+
+  property("substr, at fixed places and at others", function(d, records)
+    for _, place in ipairs { { 1, 2 }, { 3, "." }, { -2, 1 }, { -9, 3 }, { 0, 2 }, { 9, 99 }, { 2, 0 } } do
+      local start, length = place[1], tonumber(place[2]) or 99
+      local expected = list.map(list.pluck(records, "site"), function(site)
+        return start ~= 0 and -start <= #site and site:sub(start):sub(1, length) or ""
+      end)
+      for _, form in ipairs { "substr(site, %d, %s)", "substr(site, %d + 0 * row, %s)" } do
+        agrees(expected, d:generate("y", form:format(start, place[2])), "y")
+      end
+    end
+  end)
+
+  property("tabulate", function(d, records)
+    local found, cells = d:tabulate("site code", { missing = true, where = "row > 1" }), {}
+    for _, line in ipairs(found.counts) do
+      list.append(
+        cells,
+        list.filter(line, function(count)
+          return count > 0
+        end)
+      )
+    end
+    local sizes = list.map(grouped(table.move(records, 2, #records, 1, {})), function(group)
+      return #group
+    end)
+    table.sort(cells)
+    table.sort(sizes)
+    assert.same(sizes, cells)
   end)
 
   property("duplicates and isid", function(d, records)

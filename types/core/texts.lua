@@ -26,3 +26,11 @@ function core.intern_texts(texts, known) end
 ---@return plateau.Vector first the first byte, or 0 if there is no match
 ---@return plateau.Vector last
 function core.find_pattern(texts, pattern, part) end
+
+---As `core.intern_texts` with no known levels, for so many bytes of each text.
+---@param texts string[]
+---@param start integer from 1, or from -1 at the end; one outside a text gives the empty text
+---@param length integer
+---@return plateau.Vector positions
+---@return string[] levels
+function core.intern_parts(texts, start, length) end

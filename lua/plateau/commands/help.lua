@@ -199,7 +199,7 @@ function help.about(subject)
   if help.topics[word] then
     return topic_page(help.topics[word])
   end
-  local family = commands.family(word == "do" and "run" or word)
+  local family = list.concat(commands.family(word == "do" and "run" or word))
   if #family == 0 then
     local instead = require "plateau.commands.instead"(word)
     local hint = instead and "; " .. instead or errors.suggest(word, help.subjects())

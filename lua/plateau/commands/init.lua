@@ -125,7 +125,7 @@ local function abbreviates(typed, full, shortest)
   return #typed >= #(shortest or full) and full:sub(1, #typed) == typed
 end
 
----The commands whose first word this is or abbreviates.
+---The commands whose first word this is or abbreviates. Callers must not change the list.
 ---@param word string
 ---@return plateau.Command[]
 function commands.family(word)

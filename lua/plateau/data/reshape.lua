@@ -159,7 +159,7 @@ end
 ---@return string[]
 local function spelled_endings(d, name, found, settings)
   local source = d.columns[name]
-  local gap = vector.where({ "missing", source.values }, d.size)[1]
+  local gap = found.first[vector.first({ "missing", vector.at(source.values, found.first) }, found.count) or 0]
   if gap then
     errors.raise("reshape wide: %s is missing", d:cell(name, gap))
   elseif source.type == "date" or (source.type == "text") ~= settings.string then
@@ -190,13 +190,17 @@ local function wide(d, stubs, i, settings)
     errors.raise("reshape wide: '%s' has %d values, too many for %d rows", settings.j, across.count, down.count)
   end
   local cell = vector.of({ "add", { "multiply", { "subtract", across.of, 1 }, down.count }, down.of }, d.size)
+  local constant = list.without(d.order, list.concat(i, sources, { settings.j }))
+  local leader = constant[1] and vector.at(down.first, down.of)
+  -- The long form has few columns, so each vector of its length is a large share of the memory.
+  down.of, across.of = nil, nil
+  vector.make_room(2 * d.size)
   local row_of = core.scatter(vector.of(vector.ROW, d.size), cell, down.count * across.count)
-  if vector.present(row_of) < d.size then
+  if core.aggregate(row_of, nil, "count")[1] < d.size then
     local first, again = groups.first_repeat(core.group_rows({ cell }, d.size))
     errors.raise("reshape wide: rows %d and %d have the same %s and %s", first, again, text.some(i), settings.j)
   end
-  local constant = list.without(d.order, list.concat(i, sources, { settings.j }))
-  local leader = constant[1] and vector.at(down.first, down.of)
+  vector.make_room(2 * d.size)
   for _, name in ipairs(constant) do
     local values = d.columns[name].values
     local row = vector.where(vector.differ(values, vector.at(values, leader)), d.size)[1]

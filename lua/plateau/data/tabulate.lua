@@ -69,8 +69,17 @@ function tabulate.run(d, variables, given)
   if #names > 2 then
     errors.raise("tabulate: give one or two variables, not %d", #names)
   end
-  local is_complete = settings.missing and 1 or { "untrue", groups.incomplete(d:vectors(names)) }
-  local rows = vector.where({ "both", scope:spread(1), is_complete }, d.size)
+  local combinations = core.group_rows(
+    list.map(d:vectors(names), function(values)
+      return scope:chosen(values)
+    end),
+    scope.size
+  )
+  local firsts = scope.rows and vector.at(scope.rows, combinations.first) or combinations.first
+  local is_complete = { "untrue", groups.incomplete(core.gather(d:vectors(names), d.size, firsts)) }
+  local kept = vector.where(settings.missing and 1 or is_complete, #firsts)
+  local rows, frequencies = vector.at(firsts, kept), vector.at(vector.sizes(combinations), kept)
+  local total = math.floor(core.aggregate(frequencies, nil, "sum")[1])
   local levels, level_of = {}, { 1, 1 }
   for k, source in ipairs(d:gather(names, rows)) do
     local found = core.group_rows({ column.sort_key(source) }, #rows)
@@ -85,7 +94,7 @@ function tabulate.run(d, variables, given)
     errors.raise("tabulate: the table would have over %d cells; summarize suits measurements", MOST_CELLS)
   end
   local cell = vector.of({ "add", { "multiply", { "subtract", level_of[1], 1 }, #across }, level_of[2] }, #rows)
-  local sizes = vector.integers(vector.sizes { count = #levels[1] * #across, of = cell })
+  local sizes = vector.integers(core.aggregate(frequencies, { count = #levels[1] * #across, of = cell }, "sum"))
   local counts = list.map(levels[1], function(_, i)
     return table.move(sizes, (i - 1) * #across + 1, i * #across, 1, {})
   end)
@@ -93,7 +102,7 @@ function tabulate.run(d, variables, given)
     local order = vector.integers(core.order_rows({ vector.of({ "negate", core.vector(sizes) }, #sizes) }, #sizes))
     levels[1], counts = picked(levels[1], order), picked(counts, order)
   end
-  local fields = { variables = names, levels = levels, counts = counts, total = #rows, missing = scope.size - #rows }
+  local fields = { variables = names, levels = levels, counts = counts, total = total, missing = scope.size - total }
   if (settings.chi2 or settings.exact) and (#counts < 2 or #across < 2) then
     errors.raise "tabulate: a test needs two variables with two levels or more each"
   elseif settings.exact then

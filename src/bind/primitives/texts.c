@@ -1,4 +1,5 @@
 /* Arrays of texts, such as the levels of a column. */
+#include "base/sizes.h"
 #include "bind/positions.h"
 
 #include <regex.h>
@@ -9,7 +10,7 @@ enum { AHEAD = 32 };
 static void read_texts(lua_State *L, int index, size_t count, pl_text *texts) {
     for (size_t i = 0; i < count; i++) {
         /* Strings lie all over the heap, and only their addresses can be had without waiting for them. */
-        lua_rawgeti(L, index, (lua_Integer)(i + AHEAD));
+        lua_rawgeti(L, index, (lua_Integer)i + AHEAD);
         __builtin_prefetch(lua_topointer(L, -1));
         luaL_argcheck(L, lua_rawgeti(L, index, (lua_Integer)i + 1) == LUA_TSTRING, index, "an element is not text");
         texts[i].bytes = lua_tolstring(L, -1, &texts[i].length);
@@ -74,6 +75,32 @@ static int intern_texts(lua_State *L) {
     return 2;
 }
 
+/* Only the distinct parts become strings, which is what costs time. */
+static int intern_parts(lua_State *L) {
+    lua_settop(L, 3);
+    size_t count = array_length(L, 1), length = bind_size(L, 3), distinct;
+    lua_Integer start = luaL_checkinteger(L, 2);
+    bind_call *call = bind_begin(L, NULL, 1);
+    pl_text *parts = BIND_NEW(call, pl_text, count);
+    uint32_t *code = BIND_NEW(call, uint32_t, count);
+    read_texts(L, 1, count, parts);
+    for (size_t i = 0; i < count; i++) {
+        lua_Integer size = (lua_Integer)parts[i].length, skipped = start < 0 ? size + start : start - 1;
+        skipped = skipped < 0 || skipped > size ? size : skipped;
+        parts[i].bytes += skipped;
+        parts[i].length = pl_smaller(length, (size_t)(size - skipped));
+    }
+    bind_check(call, pl_group_texts(&call->context, count, parts, code, &distinct));
+    bind_push_positions(L, count, code);
+    lua_createtable(L, (int)distinct, 0);
+    for (size_t i = 0, listed = 0; listed < distinct; i++)
+        if (code[i] > listed) {
+            lua_pushlstring(L, parts[i].bytes, parts[i].length);
+            lua_rawseti(L, -2, (lua_Integer)++listed);
+        }
+    return 2;
+}
+
 static int find_pattern(lua_State *L) {
     enum { PARTS = 10 };
     lua_settop(L, 3);
@@ -105,8 +132,6 @@ static int find_pattern(lua_State *L) {
     return 2;
 }
 
-const luaL_Reg bind_texts[] = {{"text_order", text_order},
-                               {"text_ranks", text_ranks},
-                               {"intern_texts", intern_texts},
-                               {"find_pattern", find_pattern},
-                               {NULL, NULL}};
+const luaL_Reg bind_texts[] = {{"text_order", text_order},     {"text_ranks", text_ranks},
+                               {"intern_texts", intern_texts}, {"intern_parts", intern_parts},
+                               {"find_pattern", find_pattern}, {NULL, NULL}};

@@ -11,7 +11,8 @@ cohorts.SIZES = {
   tall = { 100000, 10 },
   taller = { 1000000, 10 },
   wide = { 450, 20000 },
-  wider = { 450, 200000 },
+  flat = { 100, 20000 },
+  flatter = { 100, 200000 },
 }
 
 local function kept(path, make)

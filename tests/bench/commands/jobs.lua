@@ -3,7 +3,8 @@
 --   before     lines that come first and are not timed; `before_lua` and `before_r` likewise
 --   earlier    also time the program that EARLIER names, on the tall cohort
 -- Lua has d, other, fit and the paths FILE and OUT. R has the same, and xs, the names of the ten covariates.
-local ALL, ROWS, MODELS, GENES = "small tall taller wide wider", "small tall taller", "small tall", "small wide"
+local ALL = "small tall taller wide flat flatter"
+local ROWS, MODELS, GENES = "small tall taller", "small tall", "small wide"
 local CURE, COX = "curefit x1-x10", "stcox x1-x10"
 local COX_R = "coxph(reformulate(xs, 'Surv(time, event)'), d)"
 local WEIBULL_R = "survreg(reformulate(xs, 'Surv(time, event)'), d)"
@@ -12,7 +13,8 @@ local MELT = "setorder(melt(d[, c('id', xs[1:6]), with = FALSE], id.vars = 'id',
 
 -- stylua: ignore
 local ON_DATA = {
-  { "read a CSV file", "use $FILE, clear", "plateau.read(FILE)", "fread", "fread(FILE)", on = ALL },
+  { "read a CSV file", "use $FILE, clear", "plateau.read(FILE)", "fread", "fread(FILE)", on = ALL,
+    before = { "keep time", "keep in 1" } },
   { "write a CSV file", "save $OUT.csv, replace", "d:write(OUT .. '.csv', { replace = true })",
     "fwrite", "fwrite(d, paste0(OUT, '.csv'))", on = ALL },
   { "sort by a number", "sort x1", "d:sort 'x1'", "setorder", "setorder(d, x1)", on = ALL },
@@ -53,7 +55,8 @@ local ON_DATA = {
   { "summarize", "summarize x*", "d:summarize 'x*'", "data.table",
     "lapply(d[, .SD, .SDcols = patterns('^x')], function(v) c(mean(v, na.rm = TRUE), sd(v), min(v), max(v)))",
     on = ALL },
-  { "describe", "describe", "d:describe()", "base R", "lapply(d, function(v) sum(is.na(v)))", on = ALL },
+  { "describe", "describe", "d:describe()", "base R",
+    "lapply(d, function(v) list(sum(is.na(v)), if (is.character(v)) sort(unique(v), method = 'radix')))", on = ALL },
   { "tabulate", "tabulate site arm", "d:tabulate 'site arm'",
     "data.table", "d[, .N, keyby = .(site, arm)]", on = ROWS },
   { "table1", "table1 x1-x10 event, by(arm)", "d:table1('x1-x10 event', { by = 'arm' })", "base R",

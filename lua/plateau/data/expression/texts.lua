@@ -1,11 +1,14 @@
 -- The functions of text. Positions count bytes from 1, as in Stata, and in the functions that begin with u, characters.
 
 local column = require "plateau.data.column"
+local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local format = require "plateau.data.format"
 local list = require "plateau.base.list"
+local operands = require "plateau.data.expression.operands"
 local text = require "plateau.base.text"
 local varlist = require "plateau.data.varlist"
+local vector = require "plateau.data.vector"
 
 ---@type table<string, plateau.Function>
 local texts = {}
@@ -89,6 +92,15 @@ define("substr", "tnn?>t", function(value, start, length)
     return value:sub(first, length and length < #value and first + length // 1 - 1 or -1)
   end
 end, "lenient")
+-- Keys are cut at fixed places, and there may be millions of them.
+function texts.substr.whole(scope, arguments)
+  local start, length = math.tointeger(operands.fixed(arguments[2])), arguments[3] and operands.fixed(arguments[3])
+  if start and (length or not arguments[3]) and #arguments[1].levels > 1 then
+    length = length and length < 1 and 0 or length and length < 2 ^ 30 and math.floor(length) or 1 << 30
+    local positions, levels = core.intern_parts(arguments[1].levels, start, length)
+    return vector.at(positions, scope:vector(arguments[1].formula)), levels
+  end
+end
 define("usubstr", "tnn?>t", function(value, start, length)
   local count = utf8.len(value) or 0
   if math.abs(start) >= 1 and math.abs(start) <= count and not (length and length < 1) then
