@@ -24,6 +24,7 @@ describe("a list of effects", function()
     ["i.arm#i.sex"] = "arm=0#sex=1 arm=1#sex=0 arm=1#sex=1 arm=2#sex=0 arm=2#sex=1",
     ["i.arm arm#sex"] = "arm=1 arm=2 arm=0#sex=1 arm=1#sex=1 arm=2#sex=1",
     ["ib2.arm age c.age#i.arm i.arm#c.age"] = "arm=0 arm=1 age age#arm=0 age#arm=1",
+    ["i.(sex arm) age"] = "sex=1 arm=1 arm=2 age",
     ["c.age##c.age"] = "age age#age",
     ["sex##c.(x1 x2)"] = "sex=1 x1 x2 sex=1#x1 sex=1#x2",
     ["sex##c.x1##c.x2"] = "sex=1 x1 sex=1#x1 x2 sex=1#x2 x1#x2 sex=1#x1#x2",

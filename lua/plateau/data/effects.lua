@@ -22,7 +22,7 @@ local MOST_IMPLIED_LEVELS = 12
 ---@param source string
 ---@return boolean
 local function is_compound(source)
-  return source:find("#", 1, true) ~= nil or source:find "%f[%w]rcs%(" ~= nil
+  return source:find("#", 1, true) ~= nil or source:find "%f[%w]rcs%(" ~= nil or source:find "%f[%w][ic]%.%(" ~= nil
 end
 
 ---Cuts a text at a pattern, wherever that is outside quotes and parentheses.

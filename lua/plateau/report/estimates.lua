@@ -59,7 +59,9 @@ function estimates.part(fit, part)
   local kind = inference.ratio_kind(fit, "latency")
   local title = "Latency: %s%s. A positive coefficient means earlier events."
   return title:format(
-    kind == "time" and "time to the event" or "hazard",
+    kind == "time" and "time to the event"
+      or families.of(fit).subdistribution and "hazard of the cumulative incidence"
+      or "hazard",
     fit.spec.cure == true and " if not cured" or fit.cure and " of one latent cause" or ""
   ),
     kind == "time" and "Time ratio" or families.of(fit).subdistribution and "Subhaz. ratio" or "Haz. ratio"

@@ -1,9 +1,11 @@
 -- A fitted model as text: what was fitted, its coefficients, and its warnings.
 
 local estimates = require "plateau.report.estimates"
+local fitted = require "plateau.model.fitted"
 local list = require "plateau.base.list"
 local methods = require "plateau.model.methods"
 local names = require "plateau.report.names"
+local terms = require "plateau.data.terms"
 local text = require "plateau.base.text"
 
 local CURES = {
@@ -52,6 +54,21 @@ local function heading(fit)
   )
 end
 
+---Terms keep the names that commands take, so the labels of those forced in follow the table. A journal's has them.
+---@param fit plateau.Fit
+---@return string?
+local function legend(fit)
+  local said, labels = {}, not text.journal and fit.labels or {}
+  for _, part in ipairs(fitted.parts(fit)) do
+    for _, term in ipairs(fit.terms[part]) do
+      for _, name in ipairs(term.forced and terms.variables { term } or {}) do
+        said[#said + 1] = labels[name] and text.plain(name .. " is " .. labels[name])
+      end
+    end
+  end
+  return said[1] and "Labels: " .. table.concat(list.unique(said), "; ") .. "."
+end
+
 ---@param fit plateau.Fit
 ---@param level? number of the intervals, in percent
 ---@return string
@@ -62,7 +79,7 @@ return function(fit, level)
   sections[#sections + 1] = meaning(fit) ~= "" and text.wrap(meaning(fit)) or nil
   local body = method.report or fit.penalized and "fit_penalized" or "fit_unpenalized"
   sections[#sections + 1] = require("plateau.report." .. body)(fit, level)
-  local knots = estimates.knots(fit)
-  sections[#sections + 1] = knots and text.wrap(knots)
+  local notes = list.concat({ legend(fit) }, { estimates.knots(fit) })
+  sections[#sections + 1] = notes[1] and text.wrap(table.concat(notes, " "))
   return table.concat(list.append(sections, text.warnings(fit.warnings)), "\n\n")
 end

@@ -71,7 +71,8 @@ end
 ---@return string
 return function(fit, level)
   local layout = text.journal and terms_table.of_fit or fitted_to_width
-  local sections = { text.wrap(sentences.fit_statistics(fit)), (layout(fit, level or 95)) }
+  local statistics = sentences.fit_statistics(fit)
+  local sections = list.concat({ statistics ~= "" and text.wrap(statistics) or nil }, { (layout(fit, level or 95)) })
   if fit.cure then
     sections[#sections + 1] = table.concat(list.map(sentences.cure_fractions(fit, level), text.plain), "\n")
   end

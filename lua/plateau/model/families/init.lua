@@ -48,7 +48,6 @@ local known = {}
 for _, name in ipairs(families.NAMES) do
   local own = require("plateau.model.families." .. name)
   local family = options.merge({ has_latency = true }, known[own.preset] or {}, own, { name = name })
-  family.pieces = family.pieces or known.cox.pieces -- OLD
   family.ratio = family.pieces.law == "extreme" and "hazard" or "time"
   family.step_baseline, family.fixed_shape = family.pieces.baseline == "step", family.pieces.baseline == "exponential"
   known[name] = family
