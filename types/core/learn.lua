@@ -48,7 +48,7 @@ function core.imitate(problem, target) end
 
 ---Boosts if it is given folds, and otherwise grows a forest.
 ---@param job plateau.Learning
----@param settings { trees: integer, depth: integer, seed: integer, folds: integer?, fold_of: integer[]?, apart: boolean? }
+---@param settings { trees: integer, depth: integer, seed: integer, apart: boolean?, folds: integer?, fold_of: table? }
 ---@return table<plateau.Part, plateau.Grown>
 function core.grow_trees(job, settings) end
 

@@ -17,8 +17,9 @@ local function sum(fit, part, constant)
   local slopes, words = fit:coef(part), { text.number(constant, DIGITS) }
   for _, term in ipairs(fit.terms[part]) do
     local slope = slopes[term.name]
+    local name = term.name:find "[^%w_.]" and ("(%s)"):format(term.name) or term.name
     words[#words + 1] = slope
-      and ("%s %s*%s"):format(slope < 0 and "-" or "+", text.number(math.abs(slope), DIGITS), term.name)
+      and ("%s %s*%s"):format(slope < 0 and "-" or "+", text.number(math.abs(slope), DIGITS), name)
   end
   return table.concat(words, " ")
 end
