@@ -124,7 +124,9 @@ static pl_status fit_ridge(pl_context *context, pl_arena *arena, ridge *r, size_
     double *work = PL_NEW(arena, double, n);
     for (size_t index = 0; index < priors && sum; index++)
         sum[index] = new_average(arena, r);
-    status = arena->failed ? pl_out_of_memory(context) : pl_parallel(context, priors, run_prior, r);
+    if (!sum || arena->failed)
+        return pl_out_of_memory(context);
+    status = pl_parallel(context, priors, run_prior, r);
     if (status != PL_OK)
         return status;
     for (size_t index = 1; index < priors; index++)

@@ -162,7 +162,7 @@ static double shuffled_auc(const scorer *s) {
 static void score_sample(const scorer *s, size_t sample, double *const metric[PL_METRICS]) {
     const pl_forecast *f = s->forecast;
     double observed = f->predicted ? weigh_at_horizon(s) : NAN;
-    bool timed = !isnan(observed);
+    bool timed = f->predicted && !isnan(observed);
     metric[PL_OBSERVED][sample] = observed;
     metric[PL_EXPECTED][sample] = timed ? expected(s) : NAN;
     metric[PL_HORIZON_AUC][sample] = timed ? area(s, s->predicted) : NAN;

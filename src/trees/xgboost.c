@@ -14,49 +14,49 @@
 #define PL_XGBOOST "libxgboost.so"
 #endif
 
-static bool find(void *library, const char *name, void *function) {
-    void *address = dlsym(library, name);
+static bool find(void *file, const char *name, void *function) {
+    void *address = dlsym(file, name);
     memcpy(function, &address, sizeof address);
     return address != NULL;
 }
 
-pl_status pl_xgboost_load(pl_context *context, pl_xgboost *x) {
-    void *library = dlopen(PL_XGBOOST, RTLD_NOW); /* and it stays loaded */
-    if (!(library && find(library, "XGBGetLastError", &x->last_error) &&
-          find(library, "XGDMatrixCreateFromMat_omp", &x->new_matrix) &&
-          find(library, "XGDMatrixFree", &x->free_matrix) && find(library, "XGBoosterCreate", &x->new_booster) &&
-          find(library, "XGBoosterFree", &x->free_booster) && find(library, "XGBoosterSetParam", &x->set) &&
-          find(library, "XGBoosterBoostOneIter", &x->boost) && find(library, "XGBoosterPredict", &x->predict) &&
-          find(library, "XGBoosterDumpModelEx", &x->dump)))
+pl_status pl_xgboost_load(pl_context *context, pl_xgboost *library) {
+    void *file = dlopen(PL_XGBOOST, RTLD_NOW); /* and it stays loaded */
+    if (!(file && find(file, "XGBGetLastError", &library->last_error) &&
+          find(file, "XGDMatrixCreateFromMat_omp", &library->new_matrix) &&
+          find(file, "XGDMatrixFree", &library->free_matrix) && find(file, "XGBoosterCreate", &library->new_booster) &&
+          find(file, "XGBoosterFree", &library->free_booster) && find(file, "XGBoosterSetParam", &library->set) &&
+          find(file, "XGBoosterBoostOneIter", &library->boost) && find(file, "XGBoosterPredict", &library->predict) &&
+          find(file, "XGBoosterDumpModelEx", &library->dump)))
         return pl_fail(context, PL_FILE, "forests and boosting need the XGBoost library; install libxgboost-dev (%s)",
                        dlerror());
-    find(library, "omp_get_max_threads", &x->openmp_threads);
-    find(library, "omp_set_num_threads", &x->set_openmp_threads);
+    find(file, "omp_get_max_threads", &library->openmp_threads);
+    find(file, "omp_set_num_threads", &library->set_openmp_threads);
     return PL_OK;
 }
 
-pl_status pl_xgboost_check(pl_context *context, const pl_xgboost *x, int code) {
-    const char *message = code == 0 ? "" : x->last_error();
+pl_status pl_xgboost_check(pl_context *context, const pl_xgboost *library, int code) {
+    const char *message = code == 0 ? "" : library->last_error();
     return code == 0 ? PL_OK : pl_fail(context, PL_NUMERICAL, "XGBoost: %.*s", (int)strcspn(message, "\n"), message);
 }
 
-int pl_xgboost_threads(const pl_xgboost *x, int threads) {
-    if (!x->openmp_threads || !x->set_openmp_threads)
+int pl_xgboost_threads(const pl_xgboost *library, int threads) {
+    if (!library->openmp_threads || !library->set_openmp_threads)
         return 1;
-    int before = x->openmp_threads();
-    x->set_openmp_threads(threads);
+    int before = library->openmp_threads();
+    library->set_openmp_threads(threads);
     return before;
 }
 
 /* In millionths, which no locale spells otherwise. */
-static int set_number(const pl_xgboost *x, void *booster, const char *name, double value) {
+static int set_number(const pl_xgboost *library, void *booster, const char *name, double value) {
     char text[32];
     (void)snprintf(text, sizeof text, value == floor(value) ? "%.0f" : "%.0fe-6",
                    value == floor(value) ? value : value * 1e6);
-    return x->set(booster, name, text);
+    return library->set(booster, name, text);
 }
 
-pl_status pl_xgboost_booster(pl_context *context, const pl_xgboost *x, void *matrix, pl_tree_shape shape,
+pl_status pl_xgboost_booster(pl_context *context, const pl_xgboost *library, void *matrix, pl_tree_shape shape,
                              void **booster) {
     const struct {
         const char *name;
@@ -73,26 +73,27 @@ pl_status pl_xgboost_booster(pl_context *context, const pl_xgboost *x, void *mat
                    {"lambda", 1}, /* a standard normal prior for a leaf */
                    {"min_child_weight", (PL_LEAST_LEAF - 0.5) * shape.information}};
     /* Histograms would be cleared for every gene at every node, which costs more than it saves on few patients. */
-    int code = x->new_booster(&matrix, 1, booster) || x->set(*booster, "tree_method", "exact");
+    int code = library->new_booster(&matrix, 1, booster) || library->set(*booster, "tree_method", "exact");
     for (size_t k = 0; k < sizeof numbers / sizeof *numbers && code == 0; k++)
-        code = set_number(x, *booster, numbers[k].name, numbers[k].value);
-    return pl_xgboost_check(context, x, code);
+        code = set_number(library, *booster, numbers[k].name, numbers[k].value);
+    return pl_xgboost_check(context, library, code);
 }
 
 /* The first tree sorts the matrix's columns. Later ones only read them. */
-static pl_status sort_columns(pl_context *context, const pl_xgboost *x, size_t n, size_t candidates, void *matrix,
+static pl_status sort_columns(pl_context *context, const pl_xgboost *library, size_t n, size_t candidates, void *matrix,
                               float *zeros) {
     void *booster = NULL;
-    pl_status status = pl_xgboost_booster(context, x, matrix, (pl_tree_shape){candidates, 1, 1, 1, 1, 0}, &booster);
+    pl_status status =
+        pl_xgboost_booster(context, library, matrix, (pl_tree_shape){candidates, 1, 1, 1, 1, 0}, &booster);
     if (status == PL_OK)
-        status = pl_xgboost_check(context, x, x->boost(booster, matrix, zeros, zeros, n));
+        status = pl_xgboost_check(context, library, library->boost(booster, matrix, zeros, zeros, n));
     if (booster)
-        x->free_booster(booster);
+        library->free_booster(booster);
     return status;
 }
 
-pl_status pl_xgboost_matrix(pl_context *context, const pl_xgboost *x, size_t n, pl_columns columns, const double *mean,
-                            const double *sd, void **matrix) {
+pl_status pl_xgboost_matrix(pl_context *context, const pl_xgboost *library, size_t n, pl_columns columns,
+                            const double *mean, const double *sd, void **matrix) {
     enum { AT_ONCE = 16 }; /* a cache line of a row */
     pl_arena arena = {0};
     float *rows = PL_NEW(&arena, float, n *columns.count);
@@ -102,11 +103,11 @@ pl_status pl_xgboost_matrix(pl_context *context, const pl_xgboost *x, size_t n, 
         for (size_t i = 0; i < n; i++)
             for (size_t j = first; j < pl_smaller(first + AT_ONCE, columns.count); j++)
                 rows[i * columns.count + j] = (float)pl_tree_code(columns.column[j][i], mean[j], sd[j]);
-    pl_status status = pl_xgboost_check(context, x, x->new_matrix(rows, n, columns.count, NAN, matrix, 1));
+    pl_status status = pl_xgboost_check(context, library, library->new_matrix(rows, n, columns.count, NAN, matrix, 1));
     pl_arena_free(&arena);
     float *zeros = PL_NEW(&arena, float, n);
     if (status == PL_OK)
-        status = zeros ? sort_columns(context, x, n, columns.count, *matrix, zeros) : pl_out_of_memory(context);
+        status = zeros ? sort_columns(context, library, n, columns.count, *matrix, zeros) : pl_out_of_memory(context);
     pl_arena_free(&arena);
     return status;
 }
@@ -128,12 +129,12 @@ static bool add_node(const json_t *node, size_t genes, size_t room, pl_grown *gr
            add_node(json_array_get(children, 1), genes, room, grown);
 }
 
-pl_status pl_xgboost_trees(pl_context *context, const pl_xgboost *x, void *booster, size_t count, size_t genes,
+pl_status pl_xgboost_trees(pl_context *context, const pl_xgboost *library, void *booster, size_t count, size_t genes,
                            size_t room, pl_grown *grown) {
     uint64_t dumped = 0;
     const char **text = NULL;
     pl_status status =
-        count > 0 ? pl_xgboost_check(context, x, x->dump(booster, "", 1, "json", &dumped, &text)) : PL_OK;
+        count > 0 ? pl_xgboost_check(context, library, library->dump(booster, "", 1, "json", &dumped, &text)) : PL_OK;
     for (size_t k = 0; k < count && k < dumped && status == PL_OK; k++, grown->count++) {
         json_t *tree = json_loads(text[k], 0, NULL);
         if (!add_node(tree, genes, room, grown))
