@@ -34,8 +34,9 @@ $(BINDING_RUNS): run-%: $(BUILD)/tests/binding_test
 	@rm -rf $(BUILD)/scratch/$* && mkdir -p $(BUILD)/scratch/$*
 	@$(EMULATOR) $< tests/c/binding/$*.lua $(BUILD)/scratch/$*
 
+# librdata leaks a name when it stops early.
 sanitize:
-	@$(MAKE) $(IN_PARALLEL) BUILD=$(BUILD)/sanitize CFLAGS="$(SANITIZE)" c-tests
+	@LSAN_OPTIONS=suppressions=$(abspath tests/c/leaks.supp):print_suppressions=0 $(MAKE) $(IN_PARALLEL) BUILD=$(BUILD)/sanitize CFLAGS="$(SANITIZE)" c-tests
 
 # A function with clones would be chosen before ThreadSanitizer has started.
 races:

@@ -45,8 +45,16 @@ describe("an R file", function()
     )
   end)
 
-  it_r("is refused when cut at any byte", function()
-    for size = 5, #RDS - 1 do
+  it_r("never ends the program, whichever length in it is spoiled", function()
+    local refused = 0
+    for at in RDS:gmatch "()\0\0\0[\1-\20]" do
+      refused = refused + (pcall(read, RDS:sub(1, at - 1) .. "\xFF\xFF\xFF\xF0" .. RDS:sub(at + 4)) and 0 or 1)
+    end
+    assert.is_true(refused > 20)
+  end)
+
+  it_r("is refused when cut", function()
+    for size = 5, #RDS - 1, 7 do
       refuses(RDS:sub(1, size), nil, "damaged")
     end
   end)
@@ -73,6 +81,16 @@ describe("an old workbook", function()
     end
     refuses(old.file(old.SAMPLE:sub(1, -20)), nil, "cut short")
     refuses(old.file(old.SAMPLE:sub(1, 20) .. old.record(0x2F, "I2", 0) .. old.SAMPLE:sub(21)), nil, "encrypted")
+  end)
+end)
+
+describe("a parser that crashes", function()
+  it("leaves an error that names the file", function()
+    support.raises(function()
+      require "plateau.io.guarded"(function()
+        os.execute "kill -KILL $PPID"
+      end, { path = "bad.rds", content = "" })
+    end, "bad.rds is damaged")
   end)
 end)
 

@@ -94,13 +94,14 @@ return {
   {
     name = "sysuse",
     summary = "Load simulated example data.",
-    details = "Both cohorts come from one simulated study. Each gene's label says whether it truly has an effect.",
+    details = "cohort and validation are of one study. Each gene's label says whether it truly has an effect.",
     argument = {
       name = "name",
       type = "string",
       choices = example.names,
       default = "cohort",
-      help = "500 patients to fit, or 300 others to validate on.",
+      help = "cohort: 500 patients to fit; validation: 300 others; registry, with its life table population;"
+        .. " transplant, with competing risks.",
     },
     options = { session.clear },
     examples = { "sysuse validation, clear" },

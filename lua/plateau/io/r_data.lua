@@ -3,6 +3,7 @@
 local column = require "plateau.data.column"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
+local guarded = require "plateau.io.guarded"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 
@@ -169,7 +170,8 @@ end
 ---@param settings table the options of `read`
 ---@return plateau.FileTable
 function r_data.read(source, settings)
-  local found = as_table(choose(assemble(core.read_r_data(source)), settings.object, source.path), source.path)
+  local parts = guarded(core.read_r_data, source)
+  local found = as_table(choose(assemble(parts), settings.object, source.path), source.path)
   return settings.transpose and turned(found, settings.names, source.path) or found
 end
 

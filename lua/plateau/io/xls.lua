@@ -4,6 +4,7 @@
 local compound = require "plateau.io.compound"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
+local guarded = require "plateau.io.guarded"
 local list = require "plateau.base.list"
 local sheets = require "plateau.io.sheets"
 
@@ -216,7 +217,7 @@ function xls.read(source, settings)
   elseif not book then
     errors.raise("%s is an encrypted workbook, or no workbook; save it as plain .xlsx", source.path)
   end
-  local texts = core.xls_texts(source)
+  local texts = guarded(core.xls_texts, source)
   for k, sheet in ipairs(book.sheets) do
     if #texts ~= #book.sheets or not (texts[k] and texts[k].name) then
       errors.raise("%s: FreeXL cannot find all its sheets; save the file as .xlsx", source.path)
