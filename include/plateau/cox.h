@@ -55,12 +55,13 @@ typedef struct {
     double *flat; /* columns x flat_count: unit vectors along which the likelihood rises for ever */
     /* The rest is there if the job asks. */
     double *robust;     /* the sandwich, over subjects; Fine and Gray's includes the estimation of G */
+    double *degrees;    /* of freedom of each column's sandwich variance */
     double *martingale; /* residuals, by row */
     double *influence;  /* rows x columns: about how much each row adds to each coefficient */
     double *schoenfeld; /* rows x columns; NaN where there is no event */
     pl_cox_baseline baseline;
     /* For adding each column times the trend, given the coefficients. The variance is robust if the job is. */
-    double *trend_score, *trend_variance;
+    double *trend_score, *trend_variance, *trend_degrees;
 } pl_cox;
 
 /* The outcome needs an event of positive weight. The result's arrays lie in the arena. */

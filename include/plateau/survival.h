@@ -47,6 +47,7 @@ typedef struct {
 typedef struct {
     double chi2;
     size_t df;                   /* the rank of the variance: groups that never share a risk set add nothing */
+    double degrees;              /* of freedom of the variance itself; infinite unless it is a jackknife's */
     double *observed, *expected; /* events in each group */
     double *variance;            /* of observed - expected, groups x groups */
 } pl_group_test;

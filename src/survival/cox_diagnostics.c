@@ -1,5 +1,6 @@
 /* What a maximized partial likelihood says besides its estimate: residuals, the sandwich, and the score
  * test of proportional hazards. */
+#include "survival/curves.h"
 #include "survival/partial.h"
 
 #include <cblas.h>
@@ -114,6 +115,14 @@ static double *unit_moves(pl_arena *arena, pl_partial *at, const double *covaria
     return moves;
 }
 
+/* One for each of the job's columns, from a matrix of units x size. */
+static double *degrees_of(pl_arena *arena, const pl_partial *at, size_t columns, const double *matrix) {
+    double *degrees = PL_NEW(arena, double, columns);
+    for (size_t j = 0, units = at->sets->line.units; !arena->failed && j < at->size; j++)
+        degrees[at->column[j]] = pl_sandwich_degrees(units, matrix + j * units, 1);
+    return degrees;
+}
+
 static double *sandwich(pl_arena *arena, const pl_partial *at, size_t columns, const double *moves) {
     double *sum = PL_NEW(arena, double, (at->size * at->size));
     if (arena->failed)
@@ -210,6 +219,7 @@ static void test_trend(pl_arena *arena, pl_partial *at, const pl_cox_job *job, c
             cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, (int)units, (int)size, (int)size, -1, plain,
                         (int)units, half, (int)size, 1, drifting, (int)units);
         sum_squares(units, size, drifting, own);
+        fit->trend_degrees = degrees_of(arena, at, job->columns.count, drifting);
     } else {
         for (size_t e = 0; e < at->events; e++)
             trend[e] *= trend[e];
@@ -224,8 +234,10 @@ void pl_partial_diagnose(pl_arena *arena, pl_partial *at, const pl_cox_job *job,
                          pl_cox *fit) {
     size_t columns = job->columns.count;
     const double *moves = job->robust ? unit_moves(arena, at, covariance) : NULL;
-    if (job->robust)
+    if (job->robust) {
         fit->robust = sandwich(arena, at, columns, moves);
+        fit->degrees = degrees_of(arena, at, columns, moves);
+    }
     if (job->residuals)
         find_residuals(arena, at, columns, covariance, fit);
     if (job->baseline)

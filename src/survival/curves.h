@@ -24,4 +24,16 @@ static inline void pl_add_outer(size_t count, double scale, const double *vector
             matrix[g * count + h] += scale * vector[g] * vector[h];
 }
 
+/* The degrees of freedom of a sandwich variance, the sum of the squares of these values, if each square has one. Where
+ * a few units dominate, Student's law on so many makes up for the sandwich being both noisy and too small. */
+static inline double pl_sandwich_degrees(size_t count, const double *values, size_t stride) {
+    double squares = 0, fourths = 0;
+    for (size_t i = 0; i < count; i++) {
+        double square = values[i * stride] * values[i * stride];
+        squares += square;
+        fourths += square * square;
+    }
+    return fourths > 0 ? squares * squares / fourths : (double)count;
+}
+
 #endif

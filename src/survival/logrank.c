@@ -2,10 +2,12 @@
 #include "survival/curves.h"
 #include "survival/timeline.h"
 
+#include <math.h>
 #include <string.h>
 
 pl_group_test pl_new_group_test(pl_arena *arena, size_t groups) {
-    return (pl_group_test){.observed = PL_NEW(arena, double, groups),
+    return (pl_group_test){.degrees = INFINITY,
+                           .observed = PL_NEW(arena, double, groups),
                            .expected = PL_NEW(arena, double, groups),
                            .variance = PL_NEW(arena, double, (groups * groups))};
 }
@@ -102,5 +104,7 @@ pl_status pl_hazard_test(pl_context *context, pl_arena *arena, const pl_outcome 
     }
     for (size_t unit = 0; line.sampled && unit < line.units; unit++)
         pl_add_outer(groups.count, 1, at.score + unit * groups.count, test->variance);
+    for (size_t g = 0; line.sampled && g < groups.count; g++)
+        test->degrees = fmin(test->degrees, pl_sandwich_degrees(line.units, at.score + g, groups.count));
     return pl_finish_group_test(context, arena, groups.count, test);
 }

@@ -1,6 +1,6 @@
 #include "survival/timeline.h"
 
-#include "base/sort.h"
+#include "plateau/rows.h"
 
 static size_t largest_code(size_t n, const double *codes) {
     size_t largest = 1;
@@ -19,45 +19,46 @@ static size_t stratum_of(const pl_outcome *outcome, size_t mark) {
     return outcome->stratum ? (size_t)outcome->stratum[mark < outcome->n ? mark : mark - outcome->n] - 1 : 0;
 }
 
-/* Row i's exit has the index i, and its late entry n + i. They come by stratum, and then by time. */
-static pl_keyed *sorted_marks(pl_arena *scratch, const pl_outcome *outcome, size_t strata, size_t *count) {
-    size_t n = outcome->n;
-    pl_keyed *marks = PL_NEW(scratch, pl_keyed, outcome->entry ? 2 * n : n);
-    if (!marks)
-        return NULL;
-    *count = 0;
-    for (size_t i = 0; i < n; i++)
-        marks[(*count)++] = (pl_keyed){outcome->time[i], i};
-    for (size_t i = 0; outcome->entry && i < n; i++)
-        if (outcome->entry[i] > 0)
-            marks[(*count)++] = (pl_keyed){outcome->entry[i], n + i};
-    pl_sort_keyed(*count, marks);
-    if (strata == 1)
-        return marks;
-    pl_keyed *grouped = PL_NEW(scratch, pl_keyed, *count);
-    size_t *next = PL_NEW(scratch, size_t, strata + 1);
+/* The exits and late entries, by stratum and then by time. Row i's exit has the index i, and its entry n + i. */
+typedef struct {
+    size_t count;
+    uint32_t *index;
+    bool *starts_slot;
+} marks;
+
+static bool sort_marks(pl_arena *scratch, const pl_outcome *outcome, marks *sorted) {
+    size_t n = outcome->n, most = outcome->entry ? 2 * n : n, count = 0;
+    double *time = PL_NEW(scratch, double, most), *stratum = PL_NEW(scratch, double, outcome->stratum ? most : 0);
+    uint32_t *index = PL_NEW(scratch, uint32_t, most);
+    *sorted = (marks){.index = PL_NEW(scratch, uint32_t, most), .starts_slot = PL_NEW(scratch, bool, most)};
     if (scratch->failed)
-        return NULL;
-    for (size_t m = 0; m < *count; m++)
-        next[stratum_of(outcome, marks[m].index) + 1]++;
-    accumulate(strata, next);
-    for (size_t m = 0; m < *count; m++)
-        grouped[next[stratum_of(outcome, marks[m].index)]++] = marks[m];
-    return grouped;
+        return false;
+    for (size_t mark = 0; mark < most; mark++) {
+        time[count] = mark < n ? outcome->time[mark] : outcome->entry[mark - n];
+        if (outcome->stratum)
+            stratum[count] = (double)stratum_of(outcome, mark);
+        index[count] = (uint32_t)mark;
+        count += mark < n || time[count] > 0;
+    }
+    const double *keys[] = {stratum, time};
+    pl_columns by = outcome->stratum ? (pl_columns){2, keys} : (pl_columns){1, keys + 1};
+    if (pl_order_rows(&(pl_context){0}, count, by, sorted->index, sorted->starts_slot) != PL_OK)
+        return false;
+    for (sorted->count = 0; sorted->count < count; sorted->count++)
+        sorted->index[sorted->count] = index[sorted->index[sorted->count] - 1];
+    return true;
 }
 
 /* late[i] becomes the slot after the entry of the unsorted row i; it stays 0 for a row that is there from the start. */
-static void find_slots(const pl_outcome *outcome, size_t count, const pl_keyed *marks, size_t *late,
-                       pl_timeline *line) {
-    size_t rows = 0, before = 0;
-    for (size_t m = 0; m < count; m++) {
-        size_t index = marks[m].index, stratum = stratum_of(outcome, index);
-        if (m == 0 || stratum != before || marks[m].key != marks[m - 1].key) {
+static void find_slots(const pl_outcome *outcome, marks sorted, size_t *late, pl_timeline *line) {
+    size_t rows = 0;
+    for (size_t m = 0; m < sorted.count; m++) {
+        size_t index = sorted.index[m];
+        if (sorted.starts_slot[m]) {
             line->first_row[line->slots] = rows;
-            line->time[line->slots++] = marks[m].key;
-            line->first_slot[stratum + 1]++;
+            line->time[line->slots++] = index < outcome->n ? outcome->time[index] : outcome->entry[index - outcome->n];
+            line->first_slot[stratum_of(outcome, index) + 1]++;
         }
-        before = stratum;
         if (index >= outcome->n) {
             late[index - outcome->n] = line->slots;
             continue;
@@ -91,11 +92,14 @@ static void find_units(bool *failed, pl_timeline *line) {
 }
 
 static bool lay_out(pl_arena *arena, pl_arena *scratch, const pl_outcome *outcome, pl_timeline *line) {
-    size_t n = outcome->n, count = 0;
+    size_t n = outcome->n;
     *line = (pl_timeline){.strata = largest_code(n, outcome->stratum),
                           .units = outcome->subject ? largest_code(n, outcome->subject) : n,
                           .sampled = outcome->weight != NULL};
-    const pl_keyed *marks = sorted_marks(scratch, outcome, line->strata, &count);
+    marks sorted;
+    if (!sort_marks(scratch, outcome, &sorted))
+        return false;
+    size_t count = sorted.count;
     size_t *late = PL_NEW(scratch, size_t, n), *next = PL_NEW(scratch, size_t, count + 2);
     bool *failed = PL_NEW(scratch, bool, line->units);
     size_t **by_row[] = {&line->row, &line->enter, &line->exit, &line->arrival, &line->unit};
@@ -107,7 +111,7 @@ static bool lay_out(pl_arena *arena, pl_arena *scratch, const pl_outcome *outcom
     double *ones = PL_NEW(arena, double, outcome->weight ? 0 : n);
     if (arena->failed || scratch->failed)
         return false;
-    find_slots(outcome, count, marks, late, line);
+    find_slots(outcome, sorted, late, line);
     line->outcome = pl_outcome_take(arena, outcome, n, line->row);
     if (arena->failed)
         return false;

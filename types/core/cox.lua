@@ -35,6 +35,8 @@ local core = {}
 ---@field covariance plateau.Vector[]
 ---@field flat plateau.Vector[]
 ---@field robust? plateau.Vector[]
+---@field degrees? plateau.Vector
+---@field trend_degrees? plateau.Vector
 ---@field martingale? plateau.Vector
 ---@field influence? plateau.Vector[]
 ---@field schoenfeld? plateau.Vector[]

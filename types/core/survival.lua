@@ -23,12 +23,20 @@ function core.restricted_mean(outcome, horizon) end
 ---@return number last
 function core.event_times(time, event) end
 
+---@class plateau.GroupTest
+---@field chi2 number
+---@field df integer
+---@field degrees number
+---@field observed plateau.Vector
+---@field expected plateau.Vector
+---@field variance plateau.Vector
+
 ---The log-rank test, also for intervals; with a cause, Gray's.
 ---@param outcome plateau.Outcome
 ---@param group integer[] from 1 to `groups`
 ---@param groups integer
 ---@param cause? integer
----@return { chi2: number, df: integer, observed: plateau.Vector, expected: plateau.Vector, variance: plateau.Vector }
+---@return plateau.GroupTest
 function core.group_test(outcome, group, groups, cause) end
 
 ---@param outcome plateau.Outcome

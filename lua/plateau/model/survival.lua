@@ -162,9 +162,10 @@ end
 
 ---@param chi2 number
 ---@param df integer
+---@param degrees number of freedom of the variance
 ---@return { chi2: number, df: integer, p: number }
-function survival.chi2_test(chi2, df)
-  return { chi2 = chi2, df = df, p = core.chi2_tail(chi2, df) }
+local function chi2_test(chi2, df, degrees)
+  return { chi2 = chi2, df = df, p = core.f_tail(chi2 / df, df, degrees) }
 end
 
 ---The log-rank test within the outcome's strata; with a cause, Gray's test.
@@ -178,7 +179,7 @@ function survival.compare(seen, group, settings)
     return nil
   end
   local test = options.merge(
-    survival.chi2_test(found.chi2, found.df),
+    chi2_test(found.chi2, found.df, found.degrees),
     { observed = core.array(found.observed), expected = core.array(found.expected) }
   )
   local scores, excess, variance = settings.scores or {}, 0, 0
@@ -188,7 +189,7 @@ function survival.compare(seen, group, settings)
       variance = variance + (score - scores[1]) * (other - scores[1]) * found.variance[(g - 1) * #scores + h]
     end
   end
-  test.trend = variance > 0 and survival.chi2_test(excess ^ 2 / variance, 1) or nil
+  test.trend = variance > 0 and chi2_test(excess ^ 2 / variance, 1, found.degrees) or nil
   return test
 end
 

@@ -62,7 +62,7 @@ phtest.options = {
 ---@return plateau.Quantity[] one for each latency column, with a mean of zero if hazards are proportional
 local function trend_scores(own, transform)
   local found = cox.solve(own.design, own.fit.spec, { trend = transform, robust = own.fit.inference.robust })
-  local known = { covariance = found.trend_variance }
+  local known = { covariance = found.trend_variance, degrees = found.trend_degrees }
   return list.map(found.trend_score, function(score, j)
     return { { value = score, gradient = { [j] = 1 }, known = known } }
   end)

@@ -35,8 +35,12 @@ static void push_fit(lua_State *L, const pl_cox *fit, size_t n, size_t size) {
     lua_setfield(L, -2, "omitted");
     set_columns(L, "covariance", size, size, fit->covariance);
     set_columns(L, "flat", fit->flat_count, size, fit->flat);
-    if (fit->robust)
+    if (fit->robust) {
         set_columns(L, "robust", size, size, fit->robust);
+        bind_set_vector(L, "degrees", size, fit->degrees);
+    }
+    if (fit->trend_degrees)
+        bind_set_vector(L, "trend_degrees", size, fit->trend_degrees);
     if (fit->martingale) {
         bind_set_vector(L, "martingale", n, fit->martingale);
         set_columns(L, "influence", size, n, fit->influence);

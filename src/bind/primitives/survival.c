@@ -155,6 +155,7 @@ static int group_test(lua_State *L) {
     lua_createtable(L, 0, 5);
     bind_set_number(L, "chi2", test.chi2);
     bind_set_integer(L, "df", test.df);
+    bind_set_number(L, "degrees", test.degrees);
     bind_set_vector(L, "observed", groups.count, test.observed);
     bind_set_vector(L, "expected", groups.count, test.expected);
     bind_set_vector(L, "variance", groups.count * groups.count, test.variance);

@@ -3,11 +3,18 @@
 --   before     lines that come first and are not timed; `before_lua` and `before_r` likewise
 --   earlier    also time the program that EARLIER names, on the tall cohort
 -- Lua has d, other, fit and the paths FILE and OUT. R has the same, and xs, the names of the ten covariates.
+local list = require "plateau.base.list"
+
 local ALL = "small tall taller wide flat flatter"
 local ROWS, MODELS, GENES = "small tall taller", "small tall", "small wide"
 local CURE, COX = "curefit x1-x10", "stcox x1-x10"
 local COX_R = "coxph(reformulate(xs, 'Surv(time, event)'), d)"
 local WEIBULL_R = "survreg(reformulate(xs, 'Surv(time, event)'), d)"
+local COMPETING = {
+  "generate cause = cond(event == 0 & mod(id, 3) == 0, 2, event)",
+  "stset time, failure(cause==1) competing_values(2)",
+}
+local COMPETING_R = "d <- transform(d, cause = ifelse(event == 0 & id %% 3 == 0, 2, event))"
 local LONG = { "keep id x1-x6", "reshape long x, i(id) j(visit)" }
 local MELT = "setorder(melt(d[, c('id', xs[1:6]), with = FALSE], id.vars = 'id', variable.name = 'visit'), id, visit)"
 
@@ -75,6 +82,23 @@ local ON_OUTCOME = {
     "png(paste0(OUT, '.png'), 1400, 1000); plot(survfit(Surv(time, event) ~ arm, d), conf.int = TRUE); dev.off()",
     on = ROWS },
   { "stcox", COX, "plateau.fit(d, { latency = 'x1-x10', model = 'cox', cure = false })", "coxph", COX_R, on = ROWS },
+  { "stcox, Efron, strata, weights", COX .. ", efron strata(site)",
+    "plateau.fit(d, { latency = 'x1-x10', model = 'cox', cure = false, strata = 'site' })", "coxph",
+    "coxph(reformulate(c(xs, 'strata(site)'), 'Surv(time, event)'), d, weights = w)", on = ROWS,
+    before = { "generate w = 1 + mod(id, 7) / 4",
+      "replace time = round(time, 0.001)", "stset time, failure(event) weight(w)" },
+    before_r = "d <- transform(d, w = 1 + id %% 7 / 4, time = round(time, 3))" },
+  { "stcrreg, first 5,000 rows", "stcrreg x1-x10", "plateau.fit(d, { latency = 'x1-x10', model = 'finegray' })", "crr",
+    "cmprsk::crr(d$time, d$cause, d[, ..xs])", on = "small tall",
+    before = list.concat({ "keep if _n <= 5000" }, COMPETING), before_r = "d <- head(d, 5000); " .. COMPETING_R },
+  { "stcrreg", "stcrreg x1-x10", "plateau.fit(d, { latency = 'x1-x10', model = 'finegray' })",
+    on = "tall taller", before = COMPETING },
+  { "sts list, competing risks", "sts list, by(arm)", "plateau.km(d, { by = 'arm' })",
+    "cuminc", "cmprsk::cuminc(d$time, d$cause, d$arm)", on = ROWS, before = COMPETING, before_r = COMPETING_R },
+  { "estat phtest", "estat phtest, km", "plateau.phtest(fit, d)", "cox.zph", "cox.zph(fit)",
+    on = MODELS, before = { COX }, before_r = "fit <- " .. COX_R },
+  { "stsplit", "stsplit period, at(0.1 0.5)", "plateau.stsplit(d, { at = { 0.1, 0.5 } })",
+    "survSplit", "survSplit(Surv(time, event) ~ ., d, cut = c(0.1, 0.5), episode = 'period')", on = MODELS },
   { "streg", "streg x1-x10, distribution(weibull)", "plateau.fit(d, { latency = 'x1-x10', cure = false })",
     "survreg", WEIBULL_R, on = ROWS },
   { "curefit", CURE, "plateau.fit(d, { incidence = 'x1-x10', latency = 'x1-x10' })", on = ROWS },

@@ -6,7 +6,6 @@ local covariance = require "plateau.model.covariance"
 local list = require "plateau.base.list"
 local mle = require "plateau.model.mle"
 local options = require "plateau.base.options"
-local survival = require "plateau.model.survival"
 
 ---One latency family without covariates, fitted with and without cure.
 ---@class plateau.FamilyFit
@@ -53,7 +52,7 @@ end
 ---@param statistic number
 ---@return number
 local function boundary_p(statistic)
-  return statistic > 1e-6 and survival.chi2_test(statistic, 1).p / 2 or 1
+  return statistic > 1e-6 and core.chi2_tail(statistic, 1) / 2 or 1
 end
 
 ---@param name string
