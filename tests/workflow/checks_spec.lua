@@ -6,7 +6,7 @@ local plateau = require "plateau"
 local program = require "support.program"
 local support = require "support"
 
-local near = support.near
+local near, it_shared = support.near, support.needs_shared(it, pending)
 
 local d = cohorts.of(cohorts.draw {})
 local MIXTURE = { incidence = "x", latency = "z x" }
@@ -60,21 +60,51 @@ describe("residuals", function()
     near(fit:coef("latency").z, sum(residuals(fit, d, "scaled_schoenfeld", "z")) / fit.events, 1e-5)
   end)
 
+  local sampled = d:generate("start", "cond(mod(_n, 2), t / 4, 0)"):generate("w", "1 + mod(_n, 3) / 2")
+  local OUTCOMES =
+    { plain = d, ["late entry and weights"] = sampled:stset { time = "t", event = "d", entry = "start", weight = "w" } }
   for _, name in ipairs(list.keys(MODELS)) do
-    it("tell how a fit moves without a patient: " .. name, function()
-      local fit, missed, moved = plateau.fit(d, MODELS[name]), 0, 0
-      local found = plateau.residuals(fit, d, { kind = "dfbeta" })
-      for row = 1, 30 do
-        local without = plateau.fit(d:take(list.without(list.range(d.size), { row })), MODELS[name])
-        for _, column in ipairs(found:names()) do
-          local part, term = column:match "^(%l+):(.*)"
-          local change = fit:coef(part or "latency")[term or column] - without:coef(part or "latency")[term or column]
-          missed, moved = missed + (change - found:column(column)[row]) ^ 2, moved + change ^ 2
+    for kind, data in pairs(OUTCOMES) do
+      it(("tell how a fit moves without a patient: %s, %s"):format(name, kind), function()
+        local spec =
+          options.merge(MODELS[name], name == "Cox cure" and data.outcome.weight and { bootstrap = 10 } or {})
+        local fit, missed, moved = plateau.fit(data, spec), 0, 0
+        local found = plateau.residuals(fit, data, { kind = "dfbeta" })
+        for row = 1, 30 do
+          local without = plateau.fit(data:take(list.without(list.range(d.size), { row })), spec)
+          for _, column in ipairs(found:names()) do
+            local part, term = column:match "^(%l+):(.*)"
+            local change = fit:coef(part or "latency")[term or column] - without:coef(part or "latency")[term or column]
+            missed, moved = missed + (change - found:column(column)[row]) ^ 2, moved + change ^ 2
+          end
         end
-      end
-      assert.is_true(missed < 0.05 * moved, missed / moved)
-    end)
+        assert.is_true(missed < 0.05 * moved, missed / moved)
+      end)
+    end
   end
+
+  it("are a patient's own, however the follow-up is split", function()
+    local split = plateau.stsplit(d, { at = { 0.5, 1 } })
+    for _, name in ipairs { "Cox", "Weibull cure" } do
+      local function largest(data)
+        return plateau.influence(plateau.fit(data, MODELS[name]), data).table:column "without"
+      end
+      near(largest(d), largest(split), 1e-6)
+    end
+  end)
+
+  it_shared("tell it too in a Cox cure model whose tail is long", function()
+    local colon = cohorts.colon()
+    local spec = { incidence = "i.rx age node4", latency = "i.rx age node4", model = "cox", bootstrap = 0 }
+    local found = plateau.influence(plateau.fit(colon, spec), colon).table
+    assert.equal(8, found.size)
+    for j, row in ipairs(found:column "row") do
+      local without = plateau.fit(colon:take(list.without(list.range(colon.size), { row })), spec)
+      local before, after =
+        found:column("coefficient")[j], without:coef(found:column("part")[j])[found:column("term")[j]]
+      near(1, (found:column("without")[j] - before) / (after - before), 0.5)
+    end
+  end)
 
   it("belong only to the patients that were fitted", function()
     support.raises(function()

@@ -98,7 +98,7 @@ function evidence.headline_method(test)
   return sentence:format(
     names.of(test.best.cure),
     test.level,
-    test.plateau and not test.relative and ", and the curve's late height" or ""
+    test.curve ~= "net survival" and ", and the curve's late height" or ""
   )
 end
 

@@ -11,11 +11,8 @@ return function(test)
     "Cure fraction, over all laws that fit: " .. evidence.fraction(test.cure_fraction),
   }
   if test.plateau then
-    local height = test.plateau.value > 0 and "  " .. evidence.fraction(test.plateau) or "not seen"
-    lines[#lines + 1] = ("Cure fraction, %s plateau: %s"):format(
-      test.relative and "net survival" or "Kaplan-Meier",
-      height
-    )
+    local height = test.plateau.value > 0 and evidence.fraction(test.plateau) or "not seen"
+    lines[#lines + 1] = ("Cure fraction, %s plateau: %s"):format(test.curve, height)
   end
   local advice = test.verdict == "no cure"
       and " Fit a model without cure: the option is nocure, or cure = false in Lua."

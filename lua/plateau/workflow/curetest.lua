@@ -32,7 +32,7 @@ local warnings = require "plateau.base.warnings"
 ---@field seed integer
 ---@field replicates integer
 ---@field plateau? plateau.CureFraction where the curve without a model ends; nil if there is no such curve
----@field relative? boolean it is net survival
+---@field curve "Kaplan-Meier"|"Turnbull"|"net survival" that curve
 ---@field simulated table<"exponential"|"weibull"|"best", number> p-values of the plateau, by the null cohorts' law
 ---@field follow_up { last_event: number, longest: number, beyond: number, N: integer, alpha_n: number, p: number? }
 ---@field notes string[]
@@ -231,7 +231,7 @@ function curetest.run(d, given)
     seed = settings.seed,
     replicates = settings.replicates,
     plateau = has_plateau and { value = curve.plateau, lower = curve.lower[last], upper = curve.upper[last] } or nil,
-    relative = seen.background and true,
+    curve = seen.background and "net survival" or seen.lower and "Turnbull" or "Kaplan-Meier",
     simulated = {},
     follow_up = follow_up_test(curve),
     notes = outcome.exclusions(observed),

@@ -1,6 +1,7 @@
 -- plateau.residuals: how each patient departs from a model, and how far each moves it.
 
 local core = require "plateau.core"
+local covariance = require "plateau.model.covariance"
 local cox = require "plateau.model.cox"
 local errors = require "plateau.base.errors"
 local examined = require "plateau.workflow.checks.examined"
@@ -9,6 +10,7 @@ local fitted = require "plateau.model.fitted"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcome_value = require "plateau.data.outcome.value"
+local profile_influence = require "plateau.workflow.checks.profile_influence"
 local vector = require "plateau.data.vector"
 
 ---@class plateau.TermResiduals
@@ -76,32 +78,47 @@ function residuals.schoenfeld(own, scaled)
   end)
 end
 
----About how much each patient adds to each coefficient. One with several rows has it in the first.
+---@param own plateau.Examined
+---@param patient? plateau.Vector each row's, as the place of their first
+---@return plateau.Parameter[]
+---@return plateau.Vector[] influence on each, for each row that of its patient
+local function influence_of(own, patient)
+  local groups, parameters, moves = patient and core.group_rows({ patient }, own.seen.n), nil, nil
+  if own.partial then
+    moves = assert(cox.solve(own.design, own.fit.spec, { residuals = true }).influence)
+    parameters = list.map(moves, function(_, column)
+      return { part = "latency", column = column }
+    end)
+  elseif families.of(own.fit).step_baseline then
+    examined.refuse_history(own)
+    local at = examined.predictors(own)
+    parameters, moves = profile_influence(own, { incidence = at.incidence, latency = at.latency })
+  else
+    local by_patient = options.merge(own.seen)
+    by_patient.subject = patient
+    local problem = options.merge(own.design.problem, { outcome = by_patient })
+    local maximum, layout = examined.maximize(own, problem, { robust = true, influence = true })
+    return layout, patient and core.gather(maximum.influence, #maximum.influence[1], patient) or maximum.influence
+  end
+  return parameters,
+    groups and list.map(moves, function(values)
+      return vector.at(core.aggregate(values, groups, "sum"), groups.of)
+    end) or moves
+end
+
+---About how much each patient adds to each estimated coefficient. One with several rows has it in the first.
 ---@param own plateau.Examined
 ---@return plateau.TermResiduals[]
 function residuals.dfbeta(own)
-  local seen, design, found = own.seen, own.design, {}
-  local patient = design.first and core.vector(design.first)
-  local function add(part, column, values)
-    local term, is_first = own.fit.terms[part][column], patient and { "equal", patient, vector.ROW } or 1
-    values = vector.of({ "divide", values, { "multiply", term.sd, is_first } }, seen.n)
-    found[#found + 1] = { part = part, term = term, values = values }
-  end
-  if own.partial then
-    local groups = patient and core.group_rows({ patient }, seen.n)
-    for column, values in ipairs(cox.solve(design, own.fit.spec, { residuals = true }).influence) do
-      add("latency", column, groups and vector.at(core.aggregate(values, groups, "sum"), groups.of) or values)
-    end
-    return found
-  end
-  local by_patient = options.merge(own.smooth)
-  by_patient.subject = patient
-  local problem = options.merge(design.problem, { outcome = by_patient })
-  local maximum, parameters = examined.maximize(own, problem, { robust = true, influence = true })
+  local patient, known, found = own.design.first and core.vector(own.design.first), own.fit.inference, {}
+  local parameters, moves = influence_of(own, patient)
   for j, parameter in ipairs(parameters) do
-    if (parameter.column or 0) > 0 then
-      local values = patient and vector.at(maximum.influence[j], patient) or maximum.influence[j]
-      add(parameter.part, parameter.column, maximum.status[j] == "estimated" and values or 0 / 0)
+    local position = (parameter.column or 0) > 0 and covariance.position(known, parameter)
+    if position and covariance.se(known, { [position] = 1 }) < math.huge then
+      local term = own.fit.terms[parameter.part][parameter.column]
+      local divisor = { "multiply", term.sd, patient and { "equal", patient, vector.ROW } or 1 }
+      found[#found + 1] =
+        { part = parameter.part, term = term, values = vector.of({ "divide", moves[j], divisor }, own.seen.n) }
     end
   end
   return found

@@ -13,6 +13,7 @@ local list = require "plateau.base.list"
 local methods = require "plateau.model.methods"
 local mle = require "plateau.model.mle"
 local options = require "plateau.base.options"
+local outcome_value = require "plateau.data.outcome.value"
 local predict = require "plateau.model.predict"
 local result = require "plateau.base.result"
 local vector = require "plateau.data.vector"
@@ -30,7 +31,7 @@ local examined = {}
 ---@type plateau.Option
 examined.where = { name = "where", type = "string", help = "The condition that chose the model's rows among these." }
 
-local MOST_KNOTS, EVENTS_A_KNOT = 8, 20
+local MOST_KNOTS, EVENTS_A_KNOT, FOR_EVER = 8, 20, 1e20
 
 ---@param fit plateau.Fit
 ---@param design plateau.Design
@@ -45,6 +46,17 @@ local function has_its_columns(fit, design)
     end
   end
   return true
+end
+
+---A step baseline takes those who outlast the last event for cured. So does a smooth one, if they outlast it by far.
+---@param seen plateau.Outcome
+---@return plateau.Outcome
+local function with_zero_tail(seen)
+  local last = core.aggregate(vector.of({ "multiply", seen.time, seen.event }, seen.n), nil, "max")[1]
+  local function moved(times)
+    return vector.of({ "choose", { "above", seen.time, last }, FOR_EVER * last, times }, seen.n)
+  end
+  return outcome_value.new(options.merge(seen, { time = moved(seen.time), lower = seen.lower and moved(seen.lower) }))
 end
 
 ---@param fit plateau.Fit
@@ -70,8 +82,25 @@ function examined.of(fit, d, where, owner)
     errors.raise("%s: these are not the %d rows that the model was fitted to", owner, fit.n)
   end
   local partial = methods.of(fit.spec).estimate == cox.estimate
-  local smooth = fit.cure and families.of(fit).step_baseline and coarse.read(seen, d.outcome.coarse) or seen
+  local smooth = fit.cure and families.of(fit).step_baseline and with_zero_tail((coarse.read(seen, d.outcome.coarse)))
+    or seen
   return { fit = fit, design = design, seen = seen, smooth = smooth, owner = owner, partial = partial }
+end
+
+---@param own plateau.Examined
+---@return plateau.Predictors
+function examined.predictors(own)
+  local problem, shape = own.design.problem, own.design.shape
+  local columns =
+    { incidence = problem.incidence.forced, latency = problem.latency.forced, shape = shape and shape.columns }
+  return predict.of_columns(own.fit, columns, own.seen.n)
+end
+
+---@param own plateau.Examined
+function examined.refuse_history(own)
+  if own.seen.history then
+    errors.raise("%s: a cure model has no such residuals if covariates change within a patient", own.owner)
+  end
 end
 
 ---A quantity of `core.predict` for each row, at that row's own time.
@@ -80,13 +109,8 @@ end
 ---@param times plateau.Vector
 ---@return plateau.Vector
 function examined.predicted(own, quantity, times)
-  if own.seen.history then
-    errors.raise("%s: a cure model has no such residuals if covariates change within a patient", own.owner)
-  end
-  local problem, shape = own.design.problem, own.design.shape
-  local columns =
-    { incidence = problem.incidence.forced, latency = problem.latency.forced, shape = shape and shape.columns }
-  local job = predict.job(own.fit, predict.of_columns(own.fit, columns, own.seen.n))
+  examined.refuse_history(own)
+  local job = predict.job(own.fit, examined.predictors(own))
   return core.predict(options.merge(job, { quantity = quantity, times = times })).value
 end
 
