@@ -109,6 +109,17 @@ describe("graph", function()
     end)
   end
 
+  it("lays Fine and Gray's curve on the cumulative incidence, and refuses strata", function()
+    local cohort = plateau.simulate { n = 2000, p = 0, competing = 0.3 }
+    local model = plateau.fit(cohort, { model = "finegray", latency = "z1" })
+    local group = require "plateau.model.fitted_curves"(model, cohort).groups[1]
+    local at = require("plateau.model.survival").at(group.incidence[1], group.fitted.time[40])
+    support.near(at.survival, group.fitted.height[40], 0.005)
+    support.raises(function()
+      plateau.graph(plateau.fit(d, { model = "cox", cure = false, latency = "x1", strata = "arm" }), { data = d })
+    end, "strata")
+  end)
+
   for name, given in pairs {
     ["competing risks"] = { competing = 0.3 },
     ["late entry"] = { entry = 1.5 },

@@ -37,6 +37,14 @@ describe("graph export", function()
   end)
 end)
 
+describe("the forest of subgroups", function()
+  it("keeps each subgroup's name, counts and both ratios on one line", function()
+    local labels = 'label variable sex "A long name for the sex of a patient"\n'
+    local all = typed(labels .. "curefit i.arm\nsubgroups sex, treatment(arm)\ngraph, width(7.5)")
+    assert.matches("^female %d+/%d+ v %d+/%d+ [%d.]+ %b() [%d.]+ %b()$", line_of(all, "female"))
+  end)
+end)
+
 describe("a figure", function()
   local d = plateau.frame(
     { "t", "e", "g" },

@@ -44,6 +44,9 @@ end
 ---@param by string?
 ---@return plateau.Km observed whose groups also have `fitted`, with `time` and `height`
 return function(model, d, by)
+  if model.details and model.details.strata then
+    errors.raise "graph: a model with strata has no single baseline to draw; fit each stratum, or use predict"
+  end
   local risk = predict.of_frame(model, d).latency
   local rows = list.filter(outcome.of(d, "graph").rows, function(row)
     return risk[row] == risk[row]

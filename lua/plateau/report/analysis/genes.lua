@@ -140,7 +140,7 @@ local function selected(analysis, name, show)
   if is_empty and name ~= "any" then
     return found.any[1] and tag("p", ("None can be tied to %s alone."):format(what)) or false
   end
-  local header, rows, align = selection.rows(found, name)
+  local header, rows, align = selection.rows(found, name, not analysis.discovery.parts.supported)
   local cells = with_truth(
     { header = header, rows = rows, align = align },
     wording.signals(analysis, name),

@@ -39,6 +39,11 @@ local list = require "plateau.base.list"
 ---@field group? integer
 ---@field left? boolean
 
+---A table in place of the vertical axis's ticks. Panels side by side share the first one's.
+---@class plateau.Stub
+---@field title string above the cells, which go first if room is short
+---@field rows { y: number, name: string, cell: string?, indented: boolean? }[]
+
 ---@class plateau.Panel
 ---@field title? string
 ---@field x plateau.Axis
@@ -50,6 +55,7 @@ local list = require "plateau.base.list"
 ---@field legend? string "off", "above" or a corner such as "top right"; by default, wherever it hides nothing
 ---@field letter? string its name in a combined figure
 ---@field below? plateau.TableBelow
+---@field stub? plateau.Stub
 ---@field right? { y: number, text: string, group: integer? }[] text right of the panel, moved apart if it would overlap
 ---@field height? number in inches, in place of the figure's
 

@@ -28,6 +28,10 @@ local function traced(panel)
       end
     end
   end
+  for _, rule in ipairs(panel.rules or {}) do
+    local x, y = rule.x and across(rule.x), rule.y and up(rule.y)
+    trace(x or 0, y or 0, x or 1, y or 1, 1)
+  end
   for _, series in ipairs(panel.series) do
     local style, last_x, last_y = series.style, nil, nil
     for i = 1, #series.x do

@@ -10,7 +10,9 @@ local number = require("plateau.report.gnuplot.writer").number
 local panels = {}
 
 local WIDEST_MARGIN = 0.3 -- of a panel; longer names in the table below get lines of their own
+local WIDEST_NAMES = 0.55 -- of a panel, for the names on its vertical axis
 local BOLD = 1.12
+local NARROWEST = 10 -- digits of room for data, which a stub's cells must leave
 
 ---@class plateau.Layout
 ---@field panel plateau.Panel
@@ -24,6 +26,8 @@ local BOLD = 1.12
 ---@field title string[]
 ---@field xlabel string[]
 ---@field stacked boolean whether the table's names are above its rows
+---@field longest integer the characters of a tick that are drawn
+---@field has_cells boolean whether the stub's are shown
 ---@field legend plateau.LegendPlaces
 
 ---@param panel plateau.Panel
@@ -53,13 +57,29 @@ end
 ---@param writer plateau.ScriptWriter
 ---@param items table[]
 ---@param field string|integer
+---@param longest? integer characters that are drawn
 ---@return number
-local function widest(writer, items, field)
+local function widest(writer, items, field, longest)
   local most = 0
   for _, item in ipairs(items) do
-    most = math.max(most, writer:width(item[field]))
+    most = math.max(most, writer:width(item[field] or "", longest))
   end
   return most
+end
+
+---@param writer plateau.ScriptWriter
+---@param stub plateau.Stub
+---@param room number
+---@return number width
+---@return boolean has_cells
+local function stub_width(writer, stub, room)
+  local counted = list.filter(stub.rows, function(row)
+    return row.cell
+  end)
+  local names = widest(writer, stub.rows, "name") + 4
+  local whole = math.max(names, widest(writer, counted, "name") + widest(writer, counted, "cell") + 5)
+  local has_cells = counted[1] ~= nil and whole <= room
+  return has_cells and whole or names, has_cells
 end
 
 ---@param writer plateau.ScriptWriter
@@ -72,9 +92,15 @@ function panels.lay_out(writer, panel, labelled, across, down)
   local is_text, rows = writer.format == "text", panel.below and panel.below.rows or {}
   local ticks, names = { x = ticks_of(panel, "x"), y = ticks_of(panel, "y") }, widest(writer, rows, "label") + 5
   local stacked = not is_text and rows[1] ~= nil and names > WIDEST_MARGIN * across
-  local left = (ticks.y and widest(writer, ticks.y, 2) or 6) + (panel.y.label and 5 or 2.5)
+  local longest = math.max(writer.LONGEST_NAME, math.floor(WIDEST_NAMES * across))
+  local left = (ticks.y and widest(writer, ticks.y, 2, longest) or 6) + (panel.y.label and 5 or 2.5)
   left = rows[1] and not stacked and math.max(left, names) or left
   local right = 2.5 + (is_text and 1 or 0.95) * widest(writer, panel.right or {}, "text")
+  local has_cells = false
+  if panel.stub and not is_text then
+    left, has_cells = stub_width(writer, panel.stub, across - right - NARROWEST)
+    ticks.y = {}
+  end
   local wide = math.max(8, across - left - right)
 
   local share = axes.share(panel, "x")
@@ -120,6 +146,8 @@ function panels.lay_out(writer, panel, labelled, across, down)
     title = title,
     xlabel = xlabel,
     stacked = stacked,
+    longest = longest,
+    has_cells = has_cells,
     legend = places,
   }
 end
@@ -135,7 +163,7 @@ local function write_axis(writer, layout, name)
   if layout.ticks[name] then
     local marks = list.map(layout.ticks[name], function(tick)
       -- A tick's label is read as a format.
-      return writer:quote(tick[2], writer.LONGEST_NAME):gsub("%%", "%%%%") .. " " .. number(tick[1])
+      return writer:quote(tick[2], layout.longest):gsub("%%", "%%%%") .. " " .. number(tick[1])
     end)
     writer:add(#marks > 0 and "set %stics (%s)" or "unset %stics", name, table.concat(marks, ", "))
   end
@@ -158,6 +186,19 @@ local function write_table(writer, layout)
       writer:add("set label %s at first %s, graph 0 center offset 0, %s", cell, number(tick[1]), -line)
     end
   end
+end
+
+---@param writer plateau.ScriptWriter
+---@param layout plateau.Layout
+local function write_stub(writer, layout)
+  local stub, cell = assert(layout.panel.stub), "set label %s at graph 0, %s right offset -0.5, %s"
+  for _, row in ipairs(stub.rows) do
+    local name, place = writer:quote(row.name, writer.LONGEST_NAME), "first " .. number(row.y)
+    writer:add("set label %s at graph 0, %s left offset %g, 0", name, place, (row.indented and 2.5 or 1) - layout.left)
+    writer:add(layout.has_cells and row.cell and cell or "", writer:quote(row.cell or ""), place, 0)
+  end
+  writer:add(layout.has_cells and cell or "", writer:quote(stub.title), "1", 0.4)
+  writer:add "set border 1"
 end
 
 ---@param writer plateau.ScriptWriter
@@ -213,6 +254,9 @@ function panels.write(writer, layout)
   write_axis(writer, layout, "y")
   if panel.below then
     write_table(writer, layout)
+  end
+  if panel.stub and not is_text then
+    write_stub(writer, layout)
   end
   write_labels(writer, layout)
   local margins = list.map({ layout.left, layout.right, layout.bottom, layout.top }, function(margin)

@@ -1,6 +1,7 @@
 -- A whole figure as a gnuplot script: the terminal, the panels' places and the shared legend.
 
 local Writer = require "plateau.report.gnuplot.writer"
+local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local panels = require "plateau.report.gnuplot.panel"
 local text = require "plateau.base.text"
@@ -68,29 +69,46 @@ local function stack(figure)
   return writer
 end
 
----Puts the axes of two neighbours on one line, unless only one has a table below it.
+---Gives two neighbours the same top and bottom, unless only one has a table below it.
 ---@param a plateau.Layout
 ---@param b plateau.Layout
 local function level(a, b)
   if (a.panel.below == nil) == (b.panel.below == nil) then
-    a.bottom = math.max(a.bottom, b.bottom)
-    b.bottom = a.bottom
+    a.bottom, a.top = math.max(a.bottom, b.bottom), math.max(a.top, b.top)
+    b.bottom, b.top = a.bottom, a.top
   end
+end
+
+---The columns' widths. They are equal, but for the first column's stub.
+---@param writer plateau.ScriptWriter
+---@param figure plateau.Figure
+---@param columns integer
+---@param width number of the figure
+---@return number[]
+local function column_widths(writer, figure, columns, width)
+  local first = figure.panels[1]
+  local stub = first.stub and columns > 1 and panels.lay_out(writer, first, false, width / writer.digit, 10).left or 0
+  stub = math.min(stub * writer.digit, 0.45 * width)
+  return list.map(list.range(columns), function(column)
+    return (width - stub) / columns + (column == 1 and stub or 0)
+  end)
 end
 
 ---Lays out each panel. One that is narrower than its grapher meant is lower too, unless it has a line for each row.
 ---@param writer plateau.ScriptWriter
 ---@param figure plateau.Figure
----@param columns integer
----@param width number of a panel
+---@param widths number[] of the columns
 ---@param stretch number of the heights
 ---@return plateau.Layout[] layouts
 ---@return number[] heights of the rows of panels
-local function lay_out(writer, figure, columns, width, stretch)
-  local layouts, heights = {}, {}
-  local scale = math.max(0.72, math.min(1, width / (figure.width or WIDTH)))
+local function lay_out(writer, figure, widths, stretch)
+  local layouts, heights, columns = {}, {}, #widths
+  local scale = math.max(0.72, math.min(1, widths[1] / (figure.width or WIDTH)))
   for k, panel in ipairs(figure.panels) do
     local row, height = (k - 1) // columns + 1, stretch * (panel.height or scale * (figure.height or HEIGHT))
+    local column = (k - 1) % columns + 1
+    local width = widths[column]
+    panel = panel.stub and column > 1 and options.merge(panel, { stub = { title = "", rows = {} } }) or panel
     layouts[k] = panels.lay_out(writer, panel, not figure.shared_legend, width / writer.digit, height / writer.line)
     local gap = row * columns < #figure.panels and ROW_GAP or 0
     layouts[k].bottom, layouts[k].extra = layouts[k].bottom + gap, layouts[k].extra + gap
@@ -140,11 +158,12 @@ local function arrange(figure, settings)
   local across = math.max(1, math.floor(width / writer.digit / (1.1 * widest + 9)))
   local heading = title[1] and (0.7 + 1.15 * #title) * writer.line or 0
   local strip = entries[1] and (0.9 + 1.15 * math.ceil(#entries / across)) * writer.line or 0
-  local layouts, heights = lay_out(writer, figure, columns, width / columns, 1)
+  local widths = column_widths(writer, figure, columns, width)
+  local layouts, heights = lay_out(writer, figure, widths, 1)
   local height = settings.height or heading + strip + sum(heights)
   local room = math.max(0.5, height - heading - strip)
   if settings.height then
-    layouts, heights = lay_out(writer, figure, columns, width / columns, room / sum(heights))
+    layouts, heights = lay_out(writer, figure, widths, room / sum(heights))
   end
 
   local dpi = settings.pixels and settings.pixels / width or settings.dpi
@@ -154,7 +173,8 @@ local function arrange(figure, settings)
   for k, layout in ipairs(layouts) do
     local share, column = heights[(k - 1) // columns + 1] / sum(heights) * room / height, (k - 1) % columns
     top = column == 0 and top - share or top
-    writer:add("set size %g, %g; set origin %g, %g", 1 / columns, share, column / columns, top)
+    writer:add("set size %g, %g", widths[column + 1] / width, share)
+    writer:add("set origin %g, %g", sum(list.first(widths, column)) / width, top)
     panels.write(writer, layout)
   end
   if entries[1] then

@@ -26,7 +26,8 @@ local STYLES = {
   rule = { "1:2 with lines" },
   points = { "1:2 with points" },
   joined = { "1:2 with linespoints" },
-  band = { "1:3:4 with filledcurves fillstyle transparent solid 0.15 noborder" },
+  -- Where the two limits touch, gnuplot draws a hairline down to the axis.
+  band = { "1:($3-1e-9):4 with filledcurves fillstyle transparent solid 0.15 noborder" },
   spikes = { "1:2 with impulses" },
   x_interval = { "3:2:($4-$3):(0) with vectors nohead", "1:2 with points" },
   y_interval = { "1:3:(0):($4-$3) with vectors nohead" },

@@ -82,7 +82,7 @@ function Writer:width(name, most)
     + 0.2 * count "%u"
     + 0.45 * count "[=+<>#%%@&~mwMW]"
     + 0.8 * east_asian
-    - 0.3 * count "[ .,:ijl]"
+    - 0.3 * count "[ .,:ijl()tfr]"
 end
 
 ---Breaks a text between its words into lines of at most so many digits' width.

@@ -16,37 +16,42 @@ local WIDEST = 20
 ---@param group integer
 ---@return plateau.Panel
 local function panel_of(found, comparison, part, group)
-  local drawn, ticks, right = { style = "x_interval", x = {}, y = {}, low = {}, high = {}, group = group }, {}, {}
-  local function add(label, said)
-    local y = -#right - 1
-    ticks[#ticks + 1], right[#right + 1] = label ~= "" and { y, label } or nil, { y = y, text = said }
+  local drawn = { style = "x_interval", x = {}, y = {}, low = {}, high = {}, group = group }
+  local rows, ticks, right = {}, {}, {}
+  local function add(row, said)
+    row.y = -#rows - 1
+    rows[#rows + 1], ticks[#rows + 1], right[#rows + 1] = row, { row.y, row.name }, { y = row.y, text = said }
   end
-  add(group == 2 and "Events/patients" or "", found.parts[2] and "" or "Ratio, and events/patients")
   for _, block in ipairs(comparison.blocks) do
+    if block.variable then
+      local p = block.interaction[part]
+      add({ name = captions.term(found.labels, block.variable) }, p and "Interaction " .. estimates.p(p) or "")
+    end
     for _, own in ipairs(block.groups) do
       local effect, treated, control = own.effects[part], own.treated, own.control
       local counts = ("%d/%d v %d/%d"):format(treated.events, treated.patients, control.events, control.patients)
-      local name = block.variable and captions.term(found.labels, block.variable) .. ": " .. own.label or own.label
-      -- The first panel names the rows, and the second counts them.
-      add(group == 1 and name or counts, effects.ratio(effect) .. (found.parts[2] and "" or "   " .. counts))
+      add({ name = own.label, cell = counts, indented = block.variable ~= nil }, effects.ratio(effect))
       if effect.ratio and math.abs(math.log(effect.ratio)) < math.log(WIDEST) then
         local k = #drawn.x + 1
         drawn.x[k], drawn.y[k] = effect.ratio, -#right
         drawn.low[k], drawn.high[k] = math.max(effect.ratio_lower, 1 / WIDEST), math.min(effect.ratio_upper, WIDEST)
       end
     end
-    add("", block.interaction[part] and "Interaction " .. estimates.p(block.interaction[part]) or "")
   end
   local overall = comparison.blocks[1].groups[1].effects[part].ratio
   local y = { min = -#right - 0.6, max = -0.4, ticks = ticks }
   return {
-    title = ("%s: %s v %s"):format(effects.PARTS[part], comparison.treated, comparison.control),
+    title = effects.PARTS[part] .. (group == 1 and (": %s v %s"):format(comparison.treated, comparison.control) or ""),
     x = { label = effects.heading(effects.RATIOS[found.ratio_kinds[part]], found.level), log = true },
     y = y,
-    series = { drawn, overall and { style = "line", x = { overall, overall }, y = { y.min, y.max }, thin = true } },
+    series = list.concat(
+      { overall and { style = "line", x = { overall, overall }, y = { y.min, y.max }, thin = true } },
+      { drawn }
+    ),
     rules = { { x = 1 } },
+    stub = { title = "Events/patients", rows = rows },
     right = right,
-    height = 1.05 + 0.2 * #right,
+    height = 1.15 + 0.2 * #right,
   }
 end
 
@@ -67,7 +72,7 @@ function subgroups.draw(found)
       end)
     )
   end
-  return { panels = panels, columns = #found.parts, width = found.parts[2] and 5 or 7 }
+  return { panels = panels, columns = #found.parts, width = found.parts[2] and 4.6 or 6.5 }
 end
 
 return subgroups
