@@ -60,27 +60,41 @@ describe("residuals", function()
     near(fit:coef("latency").z, sum(residuals(fit, d, "scaled_schoenfeld", "z")) / fit.events, 1e-5)
   end)
 
-  local sampled = d:generate("start", "cond(mod(_n, 2), t / 4, 0)"):generate("w", "1 + mod(_n, 3) / 2")
-  local OUTCOMES =
-    { plain = d, ["late entry and weights"] = sampled:stset { time = "t", event = "d", entry = "start", weight = "w" } }
+  local function coefficient(fit, column)
+    local part, term = column:match "^(%l+):(.*)"
+    return fit:coef(part or "latency")[term or column]
+  end
+
   for _, name in ipairs(list.keys(MODELS)) do
-    for kind, data in pairs(OUTCOMES) do
-      it(("tell how a fit moves without a patient: %s, %s"):format(name, kind), function()
-        local spec =
-          options.merge(MODELS[name], name == "Cox cure" and data.outcome.weight and { bootstrap = 10 } or {})
-        local fit, missed, moved = plateau.fit(data, spec), 0, 0
-        local found = plateau.residuals(fit, data, { kind = "dfbeta" })
-        for row = 1, 30 do
-          local without = plateau.fit(data:take(list.without(list.range(d.size), { row })), spec)
-          for _, column in ipairs(found:names()) do
-            local part, term = column:match "^(%l+):(.*)"
-            local change = fit:coef(part or "latency")[term or column] - without:coef(part or "latency")[term or column]
-            missed, moved = missed + (change - found:column(column)[row]) ^ 2, moved + change ^ 2
-          end
+    it("tell how a fit moves without a patient: " .. name, function()
+      local fit, missed, moved = plateau.fit(d, MODELS[name]), 0, 0
+      local found = plateau.residuals(fit, d, { kind = "dfbeta" })
+      for row = 1, 30 do
+        local without = plateau.fit(d:take(list.without(list.range(d.size), { row })), MODELS[name])
+        for _, column in ipairs(found:names()) do
+          local change = coefficient(fit, column) - coefficient(without, column)
+          missed, moved = missed + (change - found:column(column)[row]) ^ 2, moved + change ^ 2
         end
-        assert.is_true(missed < 0.05 * moved, missed / moved)
-      end)
-    end
+      end
+      assert.is_true(missed < 0.05 * moved, missed / moved)
+    end)
+
+    it("are the slope in a patient's weight, with late entry: " .. name, function()
+      local late = d:generate("start", "0.2 * mod(_n, 2)"):keep_if "start < t"
+      local function fit_with(row, factor)
+        local data = late:generate("w", ("(1 + mod(_n, 3) / 2) * cond(_n == %d, %g, 1)"):format(row, factor))
+        data = data:stset { time = "t", event = "d", entry = "start", weight = "w" }
+        return plateau.fit(data, options.merge(MODELS[name], { bootstrap = MODELS[name].bootstrap and 10 })), data
+      end
+      local fit, data = fit_with(1, 1)
+      local found = plateau.residuals(fit, data, { kind = "dfbeta" })
+      for row = 1, 8 do
+        local more, less = fit_with(row, 1.05), fit_with(row, 0.95)
+        for _, column in ipairs(found:names()) do
+          near((coefficient(more, column) - coefficient(less, column)) / 0.1, found:column(column)[row], 2e-5)
+        end
+      end
+    end)
   end
 
   it("are a patient's own, however the follow-up is split", function()

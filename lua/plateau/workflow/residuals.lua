@@ -83,7 +83,8 @@ end
 ---@return plateau.Parameter[]
 ---@return plateau.Vector[] influence on each, for each row that of its patient
 local function influence_of(own, patient)
-  local groups, parameters, moves = patient and core.group_rows({ patient }, own.seen.n), nil, nil
+  local groups = patient and core.group_rows({ patient }, own.seen.n)
+  local parameters, moves
   if own.partial then
     moves = assert(cox.solve(own.design, own.fit.spec, { residuals = true }).influence)
     parameters = list.map(moves, function(_, column)
