@@ -30,9 +30,12 @@ describe("the reference", function()
   it("has every function of the library and every method of a frame", function()
     local page = support.read_file "docs/reference.md"
     for prefix, path in pairs { ["plateau."] = "lua/plateau/init.lua", ["d:"] = "lua/plateau/data/frame.lua" } do
+      local count, lacking = 0, {}
       for name in support.read_file(path):gmatch '\n  ([%w_]+) = { "' do
-        assert.truthy(page:find("`" .. prefix .. name .. "%f[^%w_]"), name)
+        count, lacking[#lacking + 1] = count + 1, not page:find("`" .. prefix .. name .. "%f[^%w_]") and name or nil
       end
+      assert.same({}, lacking)
+      assert.is_true(count > 20, path)
     end
   end)
 end)

@@ -19,14 +19,11 @@ describe("the manuscript's do-file", function()
       local home, raw = support.folder(), support.run("realpath " .. support.shared("data/trials/" .. trial .. ".csv"))
       local output, status = program.run(("%s %s %s"):format(DO_FILE, raw:match "[^\n]+", case.format), home)
       assert.equal(0, status, output)
-      local tables, gain = documents.read(home .. "/tables." .. case.format).tables, nil
-      assert.same(case.counts, { table.unpack(documents.row(tables[#tables - 1], "All patients"), 2, 3) })
-      for _, rows in ipairs(tables) do
-        for column, heading in ipairs(rows[1]) do
-          gain = heading:find "^Difference" and tonumber(rows[#rows][column]:match "^[%d.]+") or gain
-        end
-      end
-      support.near(case.gain, gain, 0.02)
+      local tables = documents.read(home .. "/tables." .. case.format).tables
+      local subgroups, imputed = table.unpack(tables, #tables - 1)
+      assert.same(case.counts, { table.unpack(documents.row(subgroups, "All patients"), 2, 3) })
+      assert.equal("Difference (95% CI)", documents.row(imputed, "Arm")[3])
+      support.near(case.gain, tonumber(imputed[#imputed][3]:match "%S+"), 0.02)
       for name, start in pairs { ["figure1.eps"] = "%!PS", ["figure2.tif"] = "II*\0", ["figure3.pdf"] = "%PDF" } do
         assert.equal(start, support.read_file(home .. "/" .. name):sub(1, 4))
       end
