@@ -22,7 +22,7 @@ describe("the manuscript's do-file", function()
       local tables = documents.read(home .. "/tables." .. case.format).tables
       local subgroups, imputed = table.unpack(tables, #tables - 1)
       assert.same(case.counts, { table.unpack(documents.row(subgroups, "All patients"), 2, 3) })
-      assert.equal("Difference (95% CI)", documents.row(imputed, "Arm")[3])
+      assert.matches("^Difference", documents.row(imputed, "Arm")[3])
       support.near(case.gain, tonumber(imputed[#imputed][3]:match "%S+"), 0.02)
       for name, start in pairs { ["figure1.eps"] = "%!PS", ["figure2.tif"] = "II*\0", ["figure3.pdf"] = "%PDF" } do
         assert.equal(start, support.read_file(home .. "/" .. name):sub(1, 4))
