@@ -41,7 +41,7 @@ typedef enum {
     PL_ESTIMATED,
     PL_OMITTED,      /* its column is constant, or a combination of earlier ones in its part; it is held at zero */
     PL_UNIDENTIFIED, /* the data leave it open */
-    PL_AT_LIMIT      /* a law's parameter that stopped at the end of its range, and is held there */
+    PL_AT_LIMIT      /* a shape that stopped at the end of its range, and is held there */
 } pl_parameter_status;
 
 /* Parameters come in this order: with cure the incidence's intercept and columns, then the latency's columns, then the

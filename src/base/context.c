@@ -1,9 +1,10 @@
 #include "plateau/context.h"
 
+#include "plateau/system.h"
+
 #include <cblas.h>
 #include <gsl/gsl_errno.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,8 +18,7 @@ enum { BLAS_BUFFER_MEGABYTES = 129 };
 
 /* On a cluster the process can often see more cores than it was given. */
 int pl_available_cores(void) {
-    cpu_set_t allowed;
-    long cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    long cores = pl_system_cores();
     static const char *const limits[] = {"OMP_NUM_THREADS", "SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"};
     for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
         const char *setting = getenv(limits[i]);

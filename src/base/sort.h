@@ -15,7 +15,4 @@ void pl_sort_keyed(size_t count, pl_keyed *items);
 /* Fills sorted with the values and their positions, in that order. */
 void pl_sort_values(size_t count, const double *values, pl_keyed *sorted);
 
-/* Sorts rows by the first key, ties by the next, and full ties by row. No key may be missing in these rows. */
-void pl_sort_rows(pl_columns keys, size_t count, size_t *rows);
-
 #endif

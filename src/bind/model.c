@@ -37,18 +37,7 @@ pl_model bind_model(lua_State *L, int index) {
 }
 
 pl_model bind_model_field(lua_State *L, int table) {
-    if (bind_field(L, table, "model") == LUA_TNIL) { /* OLD */
-        lua_pop(L, 1);
-        const char *old = bind_string_field(L, table, "baseline");
-        bool plain = bind_field(L, table, "rounds") == LUA_TNIL;
-        lua_pop(L, 1);
-        bool unit = bind_boolean_field(L, table, "exponential") || (old && *old == 'e');
-        return pl_model_named("extreme",
-                              old && *old == 'c' ? "step"
-                              : unit             ? "exponential"
-                                                 : "loglinear",
-                              plain && !bind_boolean_field(L, table, "cure") ? "none" : "mixture");
-    }
+    bind_field(L, table, "model");
     pl_model model = bind_model(L, -1);
     lua_pop(L, 1);
     return model;

@@ -50,6 +50,12 @@ pl_clock pl_clock_of(const pl_model *model, const pl_outcome *outcome);
 void pl_clock_report(const pl_clock *clock, const double *theta, double *numbers);
 void pl_clock_adopt(const pl_clock *clock, const double *numbers, double *theta);
 
+/* The nearest value that theta[k] may take. */
+double pl_clock_confine(const pl_clock *clock, size_t k, double value);
+
+/* Whether theta[k] stands at its limit in the direction that has this sign. */
+bool pl_clock_at_limit(const pl_clock *clock, size_t k, double value, double direction);
+
 /* The logarithm of the factor by which a row's covariates on the shape multiply u. */
 double pl_clock_log_stretch(const pl_clock *clock, const double *theta, size_t row);
 

@@ -1,7 +1,5 @@
 #include "likelihood/chances.h"
 
-#include "likelihood/table.h"
-
 enum { BLOCK = 256 };
 
 /* From derivatives in log S to those in u. */
@@ -26,17 +24,17 @@ PL_VECTORIZED static void add_density(size_t n, pl_log_terms density, pl_derivat
 }
 
 void pl_log_chances(const pl_model *model, const double *law_parameter, pl_chance chance, size_t n, const double *eta,
-                    const double *u, bool pooled, pl_derivatives out) {
+                    const double *u, pl_law_table *table, pl_derivatives out) {
     double value[BLOCK], first[BLOCK], second[BLOCK];
     pl_log_terms terms = {value, first, second};
     bool needs_survival = chance != PL_DENSITY || !model->cure->proportional;
-    pl_law_table table;
-    bool tabulated = needs_survival && pooled && pl_tabulate_law(model->law, law_parameter, n, u, &table);
+    if (needs_survival && table)
+        pl_law_table_expect(table, model->law, law_parameter, n, u);
     for (size_t done = 0; done < n; done += BLOCK) {
         size_t count = pl_smaller(BLOCK, n - done);
         pl_derivatives block = pl_derivatives_from(out, done);
-        if (tabulated)
-            pl_read_law_table(&table, model->law, count, u + done, law_parameter, terms);
+        if (needs_survival && table)
+            pl_law_table_read(table, model->law, count, u + done, terms);
         else if (needs_survival)
             model->law->survival(count, u + done, law_parameter, terms);
         model->cure->chance[chance](count, eta + done, value, block);

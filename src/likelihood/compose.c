@@ -4,7 +4,6 @@
  * as the shape of an incomplete gamma function, have no usable derivative, so theirs come from central differences. */
 #include "likelihood/likelihood.h"
 
-#include "likelihood/law.h"
 #include "likelihood/points.h"
 
 #include <assert.h>
@@ -113,8 +112,8 @@ static double fill_rows(const composed *c, pl_derivatives out) {
 static double evaluate(pl_likelihood *self, pl_predictors predictors, double *theta) {
     composed *c = (composed *)self;
     const pl_clock *clock = self->clock;
-    for (size_t k = clock->own; k < clock->size; k++)
-        theta[k] = pl_clamp(theta[k], clock->model.law->parameter[k - clock->own].limit);
+    for (size_t k = 0; k < clock->size; k++)
+        theta[k] = pl_clock_confine(clock, k, theta[k]);
     memcpy(c->theta, theta, self->size * sizeof *theta);
     c->differentiated = false;
     c->share = 1;
@@ -192,8 +191,7 @@ static double mixed_difference(composed *c, size_t j, size_t l) {
 static void hold_at_limit(composed *c, size_t j) {
     const pl_clock *clock = c->common.clock;
     size_t padded = pl_padded(c->common.outcome.n);
-    if (fabs(c->theta[j]) < clock->model.law->parameter[j - clock->own].limit ||
-        c->theta[j] * pl_dot(padded, c->common.weight, c->by.score[j]) < 0)
+    if (!pl_clock_at_limit(clock, j, c->theta[j], pl_dot(padded, c->common.weight, c->by.score[j])))
         return;
     memset(c->by.score[j], 0, padded * sizeof(double));
     for (int part = 0; part < PL_PARTS; part++)
@@ -215,7 +213,7 @@ static void differentiate(composed *c) {
         for (size_t l = clock->linear; l < j; l++)
             c->by.information[j][l] = mixed_difference(c, j, l);
     }
-    for (size_t j = clock->own; j < clock->size; j++)
+    for (size_t j = 0; j < clock->size; j++)
         hold_at_limit(c, j);
     c->differentiated = true;
 }

@@ -42,7 +42,7 @@ typedef struct pl_law {
 PL_INLINE void pl_survival_from_density(pl_log_terms terms, size_t i, double log_survival) {
     /* Far in the tail the two logarithms cancel, and the hazard is the density's own rate of decay. */
     bool far = log_survival < -1e6;
-    double log_hazard = terms.value[i] - log_survival, near = exp(far || log_hazard < -700 ? -700 : log_hazard);
+    double log_hazard = terms.value[i] - log_survival, near = exp(pl_clamp(log_hazard, 700));
     double hazard = far ? -terms.first[i] : near;
     terms.second[i] = far ? terms.second[i] : -hazard * (terms.first[i] + hazard);
     terms.first[i] = -hazard;

@@ -106,6 +106,21 @@ void pl_clock_adopt(const pl_clock *clock, const double *numbers, double *theta)
     clock->model.baseline->adopt(clock, numbers, theta);
 }
 
+/* Under late entry a hazard that falls as 1 / t draws the slope to zero and the rate past any number. A law's own slope
+ * is above 1. */
+static const double LEAST_SLOPE = 0.1;
+
+double pl_clock_confine(const pl_clock *clock, size_t k, double value) {
+    if (k >= clock->own)
+        return pl_clamp(value, clock->model.law->parameter[k - clock->own].limit);
+    return k == 1 && clock->model.baseline->stretches && value < LEAST_SLOPE ? LEAST_SLOPE : value;
+}
+
+bool pl_clock_at_limit(const pl_clock *clock, size_t k, double value, double direction) {
+    double further = nextafter(value, copysign(INFINITY, direction));
+    return pl_clock_confine(clock, k, further) != further;
+}
+
 double pl_clock_log_stretch(const pl_clock *clock, const double *theta, size_t row) {
     const double FARTHEST = 10; /* keeps PL_BEYOND beyond */
     const pl_shapes *shapes = &clock->model.shapes;

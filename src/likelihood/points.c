@@ -67,6 +67,7 @@ bool pl_points_open(pl_points *points, pl_arena *arena, const pl_clock *clock, c
     points->slope = PL_NEW(arena, double, (densities * width));
     points->speed = PL_NEW(arena, double, densities);
     points->stretch = clock->model.shapes.count > 0 ? PL_NEW(arena, double, count) : NULL;
+    points->table = clock->model.law->steepness ? PL_NEW(arena, pl_law_table, 1) : NULL;
     points->chance = pl_derivatives_new(arena, count);
     if (arena->failed)
         return false;
@@ -113,7 +114,7 @@ PL_VECTORIZED void pl_points_evaluate(pl_points *points, const pl_clock *clock, 
     for (pl_chance chance = 0; chance < PL_CHANCES; chance++) {
         size_t first = points->begin[chance];
         pl_log_chances(&clock->model, theta + clock->own, chance, points->begin[chance + 1] - first,
-                       points->eta + first, u + first, true, pl_derivatives_from(points->chance, first));
+                       points->eta + first, u + first, points->table, pl_derivatives_from(points->chance, first));
     }
     const double spread = clock->spread, centre = clock->centre;
 #pragma omp simd

@@ -9,7 +9,7 @@
 #define PLATEAU_POINTS_H
 
 #include "likelihood/baseline.h"
-#include "likelihood/cure.h"
+#include "likelihood/chances.h"
 
 #include <stdint.h>
 
@@ -27,9 +27,10 @@ typedef struct {
     double *x;              /* the time, on the clock; -infinity for 0 */
     double *column, *slope; /* the basis, point by point; slopes are for the densities alone */
     double *eta, *risk, *u;
-    double *stretch; /* NULL, or the factor by which covariates on the shape multiply u */
-    double *speed;   /* du / dx before that, for the densities */
-    double curved;   /* the baseline's parameter at which the basis stands */
+    double *stretch;     /* NULL, or the factor by which covariates on the shape multiply u */
+    double *speed;       /* du / dx before that, for the densities */
+    double curved;       /* the baseline's parameter at which the basis stands */
+    pl_law_table *table; /* if the law is costly */
     pl_derivatives chance;
 } pl_points;
 

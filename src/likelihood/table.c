@@ -3,9 +3,15 @@
 static const double KNOTS_A_BEND = 16;
 static const double DEEPEST = -100; /* below this log survival, cancellation makes the derivatives too rough */
 
-bool pl_tabulate_law(const pl_law *law, const double *parameter, size_t n, const double *u, pl_law_table *table) {
-    if (!law->steepness)
-        return false;
+void pl_law_table_expect(pl_law_table *table, const pl_law *law, const double *parameter, size_t n, const double *u) {
+    for (size_t k = 0; k < law->parameters; k++)
+        if (table->parameter[k] != parameter[k]) {
+            table->parameter[k] = parameter[k];
+            table->asked = table->knots = 0;
+        }
+    table->asked += n;
+    if (table->knots > 0)
+        return;
     const double spacing = 1 / (KNOTS_A_BEND * hypot(1, law->steepness(parameter)));
     const double farthest = (PL_MOST_TABLE_KNOTS - 3) / 2.0 * spacing;
     double lowest = 0, highest = 0, place[PL_MOST_TABLE_KNOTS];
@@ -15,25 +21,29 @@ bool pl_tabulate_law(const pl_law *law, const double *parameter, size_t n, const
     }
     table->spacing = spacing;
     table->start = floor(lowest / spacing) * spacing;
-    table->knots = (size_t)((highest - table->start) / spacing) + 2;
-    if (3 * table->knots > 2 * n)
-        return false;
-    for (size_t k = 0; k < table->knots; k++)
+    size_t knots = (size_t)((highest - table->start) / spacing) + 2;
+    if (3 * knots > 2 * table->asked)
+        return;
+    for (size_t k = 0; k < knots; k++)
         place[k] = table->start + (double)k * spacing;
-    law->survival(table->knots, place, parameter, (pl_log_terms){table->value, table->first, table->second});
-    while (table->knots > 1 && table->value[table->knots - 1] < DEEPEST)
-        table->knots--;
-    return true;
+    law->survival(knots, place, parameter, (pl_log_terms){table->value, table->first, table->second});
+    while (knots > 1 && table->value[knots - 1] < DEEPEST)
+        knots--;
+    table->knots = knots;
 }
 
 /* Hermite's quintic, which has the value and both derivatives of the knots on either side. */
-void pl_read_law_table(const pl_law_table *table, const pl_law *law, size_t n, const double *u, const double *parameter,
-                       pl_log_terms terms) {
+void pl_law_table_read(const pl_law_table *table, const pl_law *law, size_t n, const double *u, pl_log_terms terms) {
+    if (table->knots == 0) {
+        law->survival(n, u, table->parameter, terms);
+        return;
+    }
     const double h = table->spacing, density = 1 / h;
     for (size_t i = 0; i < n; i++) {
         double place = (u[i] - table->start) * density;
         if (!(place >= 0 && place < (double)table->knots - 1)) {
-            law->survival(1, u + i, parameter, (pl_log_terms){terms.value + i, terms.first + i, terms.second + i});
+            law->survival(1, u + i, table->parameter,
+                          (pl_log_terms){terms.value + i, terms.first + i, terms.second + i});
             continue;
         }
         size_t k = (size_t)place;

@@ -6,17 +6,19 @@
 
 enum { PL_MOST_TABLE_KNOTS = 1025 };
 
+/* Starts as zeros. It lasts while the law's parameters do, and is filled once that is quicker than going on without. */
 typedef struct {
-    size_t knots;
+    double parameter[PL_MOST_LAW_PARAMETERS];
+    size_t asked; /* places, under these parameters */
+    size_t knots; /* 0 until it is filled */
     double start, spacing;
     double value[PL_MOST_TABLE_KNOTS], first[PL_MOST_TABLE_KNOTS], second[PL_MOST_TABLE_KNOTS];
 } pl_law_table;
 
-/* Returns false, with no table, if the law is quicker to compute at these n places. */
-bool pl_tabulate_law(const pl_law *law, const double *parameter, size_t n, const double *u, pl_law_table *table);
+/* Announces n places that are about to be read. */
+void pl_law_table_expect(pl_law_table *table, const pl_law *law, const double *parameter, size_t n, const double *u);
 
-/* As the law's survival, which is called for what lies beyond the knots. */
-void pl_read_law_table(const pl_law_table *table, const pl_law *law, size_t n, const double *u, const double *parameter,
-                       pl_log_terms terms);
+/* The law's survival, from the knots where they reach. */
+void pl_law_table_read(const pl_law_table *table, const pl_law *law, size_t n, const double *u, pl_log_terms terms);
 
 #endif

@@ -1,7 +1,5 @@
 #include "solve/inference.h"
 
-#include "likelihood/law.h"
-
 #include <cblas.h>
 #include <string.h>
 
@@ -81,8 +79,8 @@ static bool set_sandwich(pl_arena *scratch, pl_regression *self, size_t flats, p
 
 static void mark_held(pl_regression *self, pl_parameter_status *status) {
     const pl_clock *clock = self->likelihood->clock;
-    for (size_t k = clock->own; k < clock->size; k++)
-        if (fabs(self->theta[k]) >= clock->model.law->parameter[k - clock->own].limit)
+    for (size_t k = 0; k < clock->size; k++)
+        if (pl_clock_at_limit(clock, k, self->theta[k], -1) || pl_clock_at_limit(clock, k, self->theta[k], 1))
             status[self->columns + k] = PL_AT_LIMIT;
     for (size_t j = 0; j < self->size; j++)
         if (status[j] != PL_ESTIMATED)

@@ -57,12 +57,12 @@ static void evaluate(predictor *self, const double *numbers, pl_derivatives out)
     double theta[PL_MOST_BASELINE];
     place(self, numbers, theta);
     const double *law = theta + self->clock.own;
-    pl_log_chances(model, law, quantity == PL_CURED ? PL_PENDING : PL_SURVIVAL, padded, self->eta, self->u, false,
+    pl_log_chances(model, law, quantity == PL_CURED ? PL_PENDING : PL_SURVIVAL, padded, self->eta, self->u, NULL,
                    quantity == PL_SURVIVING ? out : self->other);
     if (quantity == PL_SURVIVING)
         return;
     if (quantity == PL_HAZARD) {
-        pl_log_chances(model, law, PL_DENSITY, padded, self->eta, self->u, false, out);
+        pl_log_chances(model, law, PL_DENSITY, padded, self->eta, self->u, NULL, out);
     } else {
         for (size_t i = 0; i < self->count; i++)
             self->u[i] = -1e300; /* a log survival: the cured are those who outlive everyone else */

@@ -93,8 +93,10 @@ static void tables_follow_their_laws(void) {
         u[i] = i == 0 ? -100 : 5 * sin((double)i);
     for (const pl_law *const *law = LAWS; law < LAWS + COUNT(LAWS); law++)
         for (size_t k = 0; (*law)->steepness && k < COUNT(parameters); k++) {
-            CHECK(pl_tabulate_law(*law, parameters[k], PLACES, u, &table));
-            pl_read_law_table(&table, *law, PLACES, u, parameters[k], (pl_log_terms){read[0], read[1], read[2]});
+            table.knots = 0;
+            pl_law_table_expect(&table, *law, parameters[k], PLACES, u);
+            CHECK(table.knots > 1);
+            pl_law_table_read(&table, *law, PLACES, u, (pl_log_terms){read[0], read[1], read[2]});
             for (size_t i = 0; i < PLACES; i += 7) {
                 point exact = law_at((*law)->survival, u[i], parameters[k]);
                 CHECK_NEAR(exact.value, read[0][i], 1e-10 * (1 + fabs(exact.value)));

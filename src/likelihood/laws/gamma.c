@@ -28,14 +28,5 @@ static void survival(size_t n, const double *u, const double *parameter, pl_log_
     rescale(pl_law_gengamma.survival, n, u, *parameter, terms);
 }
 
-static double steepness(const double *parameter) {
-    return exp(*parameter / 2);
-}
-
-const pl_law pl_law_gamma = {density,
-                             survival,
-                             .sd = 1.2825,
-                             .parameters = 1,
-                             .parameter = {{"q", 12}},
-                             .simpler = {{&pl_law_extreme, {0}}},
-                             .steepness = steepness};
+const pl_law pl_law_gamma = {
+    density, survival, .sd = 1.2825, .parameters = 1, .parameter = {{"q", 12}}, .simpler = {{&pl_law_extreme, {0}}}};

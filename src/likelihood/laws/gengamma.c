@@ -1,8 +1,11 @@
 /* Prentice's generalized gamma: u = log(q^2 G) / q for G ~ Gamma(1 / q^2), and standard normal at q = 0. */
+#include "base/sizes.h"
 #include "likelihood/law.h"
 
 #include <gsl/gsl_sf_erf.h>
 #include <gsl/gsl_sf_gamma.h>
+
+enum { BLOCK = 64 };
 
 /* Below this |q| the incomplete gamma function is slow and noisy, and an expansion about the normal is exact to 1e-11.
  */
@@ -44,32 +47,57 @@ static double nearly_normal_log_survival(double u, double q) {
     return normal + log1p(fmax(hazard * q * (first + q * q * second), -1 + 1e-15));
 }
 
-/* u = log(x / a) / q for a gamma variable x of shape a = 1 / q^2. */
-static double log_gamma_tail(double u, double q, double a, double log_gamma) {
-    double log_x = log(a) + fmin(q * u, PL_LARGEST_EXPONENT), x = exp(log_x);
-    double leading = a * log_x - x - log_gamma; /* of either tail's expansion */
-    bool far = leading < -600;
-    if (x < a && (far || log_x < -40)) {
-        double lower = leading - log(a) - log1p(-x / (a + 1));
-        return q > 0 ? log(-expm1(lower)) : lower;
+/* The logarithm of the upper tail of a gamma variable of shape a, well above its mean. `leading` is that of
+ * x^a exp(-x) / Gamma(a). */
+static double log_upper_tail(double a, double x, double leading) {
+    return leading < -600 ? leading - log(x - a + 1 + (a - 1) / (x - a + 3)) : log(gsl_sf_gamma_inc_Q(a, x));
+}
+
+/* Turns the density's terms into the survival's, where u = log(x / a) / q for a gamma variable x of shape a = 1 / q^2.
+ * The lower tail's series shares its divisors between the points, so it is summed for all at once. */
+PL_VECTORIZED static void integrate_block(size_t n, const double *u, double q, pl_log_terms terms) {
+    const double a = 1 / (q * q), log_q = log(fabs(q)), farthest = a + 3 * sqrt(a) + 2;
+    double x[BLOCK], near[BLOCK], term[BLOCK], sum[BLOCK], largest = 1;
+#pragma omp simd
+    for (size_t i = 0; i < n; i++) {
+        x[i] = a * exp(pl_clamp(q * u[i], PL_LARGEST_EXPONENT));
+        near[i] = x[i] < farthest ? x[i] : 0;
+        term[i] = sum[i] = 1;
     }
-    if (far)
-        return q > 0 ? leading - log(x - a + 1 + (a - 1) / (x - a + 3)) : 0;
-    return log(q > 0 ? gsl_sf_gamma_inc_Q(a, x) : gsl_sf_gamma_inc_P(a, x));
+    for (int k = 1; largest > 1e-18; k += 2) {
+        const double first = 1 / (a + k), second = 1 / (a + k + 1);
+        largest = 0;
+#pragma omp simd reduction(max : largest)
+        for (size_t i = 0; i < n; i++) {
+            double next = term[i] > 1e-18 ? term[i] * near[i] * first : 0;
+            term[i] = next * near[i] * second;
+            sum[i] += next + term[i];
+            largest = term[i] > largest ? term[i] : largest;
+        }
+    }
+#pragma omp simd
+    for (size_t i = 0; i < n; i++) {
+        double lower = terms.value[i] - log_q + log(sum[i] / a), upper = log1p(-exp(lower < -700 ? -700 : lower));
+        sum[i] = q > 0 ? upper : lower;
+    }
+    for (size_t i = 0; i < n; i++)
+        if (!(x[i] < farthest)) {
+            double upper = log_upper_tail(a, x[i], terms.value[i] - log_q);
+            sum[i] = q > 0 ? upper : log1p(-exp(upper));
+        }
+#pragma omp simd
+    for (size_t i = 0; i < n; i++)
+        pl_survival_from_density(terms, i, sum[i]);
 }
 
 static void survival(size_t n, const double *u, const double *parameter, pl_log_terms terms) {
     density(n, u, parameter, terms);
-    double q = *parameter;
-    bool nearly_normal = fabs(q) < NEARLY_NORMAL;
-    double a = nearly_normal ? 1 : 1 / (q * q), log_gamma = gsl_sf_lngamma(a);
-    for (size_t i = 0; i < n; i++)
-        pl_survival_from_density(
-            terms, i, nearly_normal ? nearly_normal_log_survival(u[i], q) : log_gamma_tail(u[i], q, a, log_gamma));
-}
-
-static double steepness(const double *parameter) {
-    return fabs(*parameter);
+    const double q = *parameter;
+    for (size_t i = 0; fabs(q) < NEARLY_NORMAL && i < n; i++)
+        pl_survival_from_density(terms, i, nearly_normal_log_survival(u[i], q));
+    for (size_t i = 0; fabs(q) >= NEARLY_NORMAL && i < n; i += BLOCK)
+        integrate_block(pl_smaller(BLOCK, n - i), u + i, q,
+                        (pl_log_terms){terms.value + i, terms.first + i, terms.second + i});
 }
 
 const pl_law pl_law_gengamma = {density,
@@ -77,5 +105,4 @@ const pl_law pl_law_gengamma = {density,
                                 .sd = 1.2825,
                                 .parameters = 1,
                                 .parameter = {{"q", 12}},
-                                .simpler = {{&pl_law_extreme, {1}}, {&pl_law_normal, {0}}},
-                                .steepness = steepness};
+                                .simpler = {{&pl_law_extreme, {1}}, {&pl_law_normal, {0}}}};

@@ -52,13 +52,13 @@ local WORK = {
     "maximum likelihood",
     function(threads)
       local jobs = {}
-      for k, family in ipairs { "weibull", "lognormal", "loglogistic", "gengamma" } do
+      for k, law in ipairs { "extreme", "normal", "logistic", "gengamma" } do
         local outcome = { time = core.vector(narrow:column "time"), event = core.vector(narrow:column "event") }
         local problem = { outcome = outcome }
         problem.latency = { forced = { core.vector(narrow:column "z1") } }
-        jobs[k] = { family = family, cure = true, problem = problem }
+        jobs[k] = { model = { law = law, baseline = "loglinear", cure = "mixture" }, problem = problem }
       end
-      return core.mle(jobs, threads)
+      return core.maximize(jobs, threads)
     end,
   },
 }
