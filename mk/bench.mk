@@ -1,4 +1,4 @@
-# make bench [SECTIONS="cure glmnet threads scaling"]   the tables of docs/performance.md; run it on an idle machine.
+# make bench [SECTIONS="cure glmnet threads scaling"]   the tables of docs/benchmarks/speed.md; run it on an idle machine.
 # With every peer installed it takes about 40 minutes, and keeps 2 GB of inputs in build/bench.
 
 .PHONY: bench
@@ -8,14 +8,14 @@ bench: all $(BUILD)/bench/kernels
 	@if grep -q Growth $(BUILD)/bench/speed.md; then \
 		gnuplot -c tests/bench/scaling.gp $(BUILD)/bench/speed.md $(BUILD)/bench/scaling.png; fi
 	@echo
-	@$(BUILD)/plateau tests/bench/read.lua $(BUILD)/bench
 	@$(BUILD)/bench/kernels
 
 $(BUILD)/bench/kernels: $(call objects,tests/bench/kernels.c) $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
-# make bench-commands [SECTIONS="small tall taller wide flat flatter examples"] [ONLY="sort merge"]   docs/benchmarks/commands.md
+# make bench-commands [SECTIONS="small tall taller wide flat flatter examples"] [ONLY="sort merge"]
+#   the tables of docs/benchmarks/commands.md; about ten minutes
 .PHONY: bench-commands
 bench-commands: all
 	@mkdir -p $(BUILD)/bench

@@ -58,7 +58,8 @@ local function cohort_rows(name)
     return list.positions(list.words(jobs[k].on))[name] and is_wanted(jobs[k][1])
   end)
   collectgarbage()
-  local theirs = peers_seconds(chosen, file, other, out)
+  -- R takes minutes over 200,000 columns, and that cohort is there for the growth.
+  local theirs = name ~= "flatter" and peers_seconds(chosen, file, other, out) or {}
   local function ours(program, k, ...)
     local printed = run(program, "tests/bench/commands/worker.lua", tostring(k), file, other, ...)
     return table.unpack(list.map({ printed:match "(%S+) (%S+) (%S+)\n$" }, function(word)
@@ -74,7 +75,7 @@ local function cohort_rows(name)
     end
     local slower, tenth = math.max(in_lua, at_prompt), (measured[TENTH[name]] or {})[k]
     measured[name][k] = in_lua
-    local row = { job[1], figure(at_prompt > 0 and 1000 * at_prompt), figure(1000 * in_lua), peer or "" }
+    local row = { job[1], figure(at_prompt > 0 and 1000 * at_prompt), figure(1000 * in_lua), seconds and peer or "" }
     row.lead, row.slower = seconds and seconds / slower or math.huge, slower
     list.append(row, { figure(seconds and 1000 * seconds), figure(seconds and row.lead, "x") })
     return list.append(

@@ -58,6 +58,13 @@ describe("a do-file", function()
     assert.matches("where Stata's is the mean", passes "quietly generate x = rnormal(5)")
   end)
 
+  it("leaves a line that begins with local to Lua, if more Lua follows", function()
+    assert.matches(
+      "100 200 300",
+      (program.lines "local a = 100; print(a)\nlocal b; print(b or 200)\nlocal c = 300 -- note\nc"):gsub("%s+", " ")
+    )
+  end)
+
   it("names what plateau lacks", function()
     stops("regress age nodes", "'regress' is a Stata command that plateau does not have")
     stops("summarize age [aw=nodes]", "no weights in brackets")

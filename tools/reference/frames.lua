@@ -17,6 +17,7 @@ return {
   { "d:sort(variables, options)", "Sorts the rows.", "data.rows", "sort_options" },
   { "d:gsort(variables)", 'Sorts as Stata does; a minus sign reverses, as in `"arm -age"`.' },
   { "d:expand(count, options)", "Repeats rows.", "data.rows", "expand_options" },
+  { "d:sample(size, options)", "Keeps a random share of the rows.", "data.rows", "sample_options" },
   { "d:assert(condition, options)", "The frame, or an error if a row fails.", "data.rows", "assert_options" },
   {
     "d:isid(variables, options)",
@@ -36,6 +37,7 @@ return {
   { "d:recode(variables, rules, options)", 'Maps numbers by rules such as `"(1 2 = 0) (else = 1)"`.', "data.recode" },
   { "d:xtile(name, expression, options)", "Adds each row's quantile.", "data.recode", "xtile_options" },
   { "d:mvdecode(variables, options)", "Makes codes missing.", "data.recode", "mvdecode_options" },
+  { "d:mvencode(variables, options)", "Gives missing numbers a code.", "data.recode", "mvencode_options" },
   { "d:destring(variables, options)", "Text as numbers.", "data.convert", "destring_options" },
   { "d:tostring(variables, options)", "Numbers as their digits.", "data.convert", "tostring_options" },
   { "d:encode(variables, options)", "Text as labelled codes.", "data.convert", "encode_options" },

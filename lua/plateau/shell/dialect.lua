@@ -87,6 +87,11 @@ local CLAIMS = {
     if not name or name == "function" or after:find "^[,<]" or rest:find "\n" then
       return rest:find "^%s+[-+]"
     end
+    local has_more = after:find "^;"
+      or after:find "^=" and (after:find "%s%-%-%s" or not load("return " .. after:sub(2)))
+    if has_more and load("local" .. rest) then
+      return false -- another statement or a comment of Lua's follows
+    end
     -- In `local half = 9 // 2`, the slashes divide.
     local remark = after:match "^=.-%s//%s*(.*)$"
     local divides = remark
