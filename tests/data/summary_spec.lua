@@ -42,7 +42,7 @@ describe("looking at data", function()
 
   it("calls variables by their labels", function()
     local labelled = d:label("age", "Age (years)"):label("eln", "Risk")
-    shows(labelled:summarize "age", "Age (years) 4 1 40")
+    shows(labelled:summarize "age", "age 4 1 40 21.602 20 70 Age (years)")
     shows(labelled:tabulate "eln wt1", "Risk \\ wt1")
     assert.same({ "age" }, labelled:summarize("age").table:column "variable")
   end)
@@ -64,6 +64,12 @@ describe("captions", function()
       assert.equal(expected, captions.term(labels, name))
     end
     assert.equal("age", captions.term(nil, "age"))
+  end)
+
+  it("tell apart variables that share a label", function()
+    local twins = d:label("age", "Baseline"):label("wt1", "Baseline"):label("eln", "Risk")
+    local expected = { age = "Baseline (age)", wt1 = "Baseline (wt1)", eln = "Risk" }
+    assert.same(expected, captions.of(twins, { "age", "wt1", "eln", "wbc", "eln", "age" }))
   end)
 
   it("use the label of time only while it is true", function()

@@ -59,10 +59,8 @@ describe("a do-file", function()
   end)
 
   it("leaves a line that begins with local to Lua, if more Lua follows", function()
-    assert.matches(
-      "100 200 300",
-      (program.lines "local a = 100; print(a)\nlocal b; print(b or 200)\nlocal c = 300 -- note\nc"):gsub("%s+", " ")
-    )
+    local lines = "local a = 100; print(a)\nlocal b; print(b or 200)\nlocal c = 300 -- note\nc"
+    assert.equal("100\n200\n300\n", program.lines(lines))
   end)
 
   it("names what plateau lacks", function()
@@ -192,9 +190,7 @@ describe("a do-file", function()
   end)
 
   it("shows statistics by group", function()
-    assert.matches(
-      "a age 2 58.05 b age 1 61.50 Total age 3 59.20",
-      (passes "tabstat age, by(arm) s(n mean) format(%9.2f)"):gsub("%.00", "")
-    )
+    local output = passes "tabstat age, by(arm) s(n mean) format(%9.2f)"
+    assert.matches("a age 2.00 58.05 b age 1.00 61.50 Total age 3.00 59.20", output, 1, true)
   end)
 end)

@@ -1,5 +1,6 @@
 -- Commands that look at the data.
 
+local captions = require "plateau.data.captions"
 local column = require "plateau.data.column"
 local core = require "plateau.core"
 local declared = require "plateau.data.declared"
@@ -65,7 +66,7 @@ local function tabstat(own)
   local rows = by and vector.where({ "both", scope:spread(1), { "untrue", { "missing", by.values } } }, data.size)
     or scope.rows
   local sources = data:gather(names, rows or scope:vector(vector.ROW))
-  local lines = {}
+  local lines, labels = {}, captions.of(data, names)
   local function add(groups, levels)
     local found = list.map(sources, function(source, j)
       return list.map(wanted, function(statistic)
@@ -76,7 +77,7 @@ local function tabstat(own)
     for g, level in ipairs(levels) do
       for j, name in ipairs(names) do
         lines[#lines + 1] = list.append(
-          { level, sources[j].label or name },
+          { level, labels[name] or name },
           list.map(found[j], function(each)
             return each.type == "date" and column.show(each, each.values[g] // 1)
               or own.format and format.apply(own.format, each.values[g]):match "%S+"

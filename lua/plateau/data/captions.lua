@@ -7,13 +7,20 @@ local captions = {}
 ---Labels by variable name. A result keeps them as its field `labels`, since its report does not see the frame.
 ---@alias plateau.Labels table<string, string>
 
+---Variables that share a label are told apart by their names.
 ---@param d plateau.Frame
 ---@param names string[] any that are not variables are passed over
 ---@return plateau.Labels
 function captions.of(d, names)
-  local labels = {}
+  local labels, first = {}, {}
   for _, name in ipairs(names) do
-    labels[name] = d.columns[name] and d.columns[name].label
+    local label = d.columns[name] and d.columns[name].label
+    local other = label and first[label]
+    if other and other ~= name then
+      labels[other], labels[name] = ("%s (%s)"):format(label, other), ("%s (%s)"):format(label, name)
+    elseif label and not other then
+      labels[name], first[label] = label, name
+    end
   end
   return labels
 end

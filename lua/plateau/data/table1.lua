@@ -210,7 +210,8 @@ function table1.run(d, variables, given)
   end
   local whole = setmetatable(options.pick(table1.options, settings), Table1)
   whole.groups, whole.compared, whole.median = { { name = "Total", n = rows and #rows or d.size } }, 0, nil
-  whole.labels = captions.of(d, { settings.by })
+  local wanted = varlist.expand(d, variables, { with_outcome = true })
+  whole.labels = captions.of(d, list.append(list.pluck(wanted, "name"), { settings.by }))
   whole.id, whole.weight = d.outcome and d.outcome.id, d.outcome and d.outcome.weight
   local codes, groups
   if settings.by then
@@ -225,9 +226,9 @@ function table1.run(d, variables, given)
   end
   whole.smd = whole.smd and whole.compared > 1
   local medians = list.positions(settings.median and varlist.names(d, settings.median) or {})
-  whole.variables = list.map(varlist.expand(d, variables, { with_outcome = true }), function(variable)
+  whole.variables = list.map(wanted, function(variable)
     local name, source = variable.name, d:find(variable.name)
-    local found = { name = name, label = source.label, kind = kind_of(source, variable), present = {} }
+    local found = { name = name, label = whole.labels[name], kind = kind_of(source, variable), present = {} }
     if found.kind == "factor" or found.kind == "binary" then
       count(found, chosen(name), groups, whole)
     else

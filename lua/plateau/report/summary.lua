@@ -1,6 +1,5 @@
 -- The table of `summarize`.
 
-local captions = require "plateau.data.captions"
 local date = require "plateau.data.date"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
@@ -16,6 +15,7 @@ return function(summary)
   local found = summary.table
   local fields, names, types =
     table.move(found.order, 3, #found.order, 1, {}), found:column "variable", found:column "type"
+  local shows_labels = not text.journal and next(summary.labels) ~= nil
   local rows = list.map(list.range(math.min(found.size, MOST_SHOWN)), function(row)
     local cells = list.map(fields, function(field)
       local value = found.columns[field].values[row]
@@ -25,12 +25,16 @@ return function(summary)
       local is_date = types[row] == "date" and not NEVER_DATES[field] and value == value
       return is_date and date.format(value // 1) or text.number(value, 5)
     end)
-    return list.concat({ captions.term(summary.labels, names[row]) }, cells)
+    -- At the prompt the name is what the next line needs, so the label goes beside it.
+    local label = summary.labels[names[row]]
+    return list.concat({ text.journal and label or names[row] }, cells, { shows_labels and (label or "") or nil })
   end)
   local header = list.map(fields, function(field)
     return TITLES[field]
   end)
+  local align = "l" .. ("r"):rep(#fields) .. "l"
   local more = found.size > #rows
     and ("\n... and %s; name them to see them"):format(text.count(found.size - #rows, "more variable"))
-  return text.table(list.concat({ "Variable" }, header), rows) .. (more or "")
+  return text.table(list.concat({ "Variable" }, header, { shows_labels and "Label" or nil }), rows, align)
+    .. (more or "")
 end
