@@ -102,6 +102,16 @@ describe("a fit", function()
   end)
 
   it("notices copied rows that have no identifier", function()
-    assert.matches("200 rows repeat", plateau.fit(d:append(d), { candidates = "x*", steps = 1 }).warnings[1])
+    support.raises(function()
+      plateau.fit(d:append(d), { candidates = "x*", steps = 1 })
+    end, "copies would count as independent")
+    local carriers = d
+    for _, name in ipairs(require("plateau.data.varlist").names(d, "x*")) do
+      carriers = carriers:replace(name, name .. " > 0")
+    end
+    assert.matches(
+      "200 rows repeat",
+      plateau.fit(carriers:append(carriers), { candidates = "x*", steps = 1 }).warnings[1]
+    )
   end)
 end)

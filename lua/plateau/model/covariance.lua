@@ -2,6 +2,7 @@
 
 local core = require "plateau.core"
 local list = require "plateau.base.list"
+local vector = require "plateau.data.vector"
 
 ---A coefficient, by `part` and `column` (0 is the intercept), or one of the baseline's numbers, by `name`.
 ---@class plateau.Parameter
@@ -16,6 +17,7 @@ local list = require "plateau.base.list"
 ---@field flat? number[][] the directions that the data leave open; whatever moves along them is not identified
 ---@field robust? boolean the covariance is a sandwich, so likelihood ratios lack their usual law
 ---@field profile? { lower: number, upper: number, chi2: number }[] under Firth's penalty, at the usual level
+---@field degrees? number[] each parameter's, for Student's law, where a sandwich rests on few rows or clusters
 ---@field clusters? integer
 ---@field boundary? boolean the cure fraction is zero
 ---@field null? { loglik: number, parameters: integer } the same model without covariates
@@ -145,6 +147,31 @@ end
 ---@return number
 function covariance.degrees(imputations, total, between)
   return between > 0 and (imputations - 1) * (total / between) ^ 2 or math.huge
+end
+
+---Satterthwaite's degrees of freedom of a sandwich variance, which is a sum of squared influences.
+---@param influence plateau.Vector each cluster's, on one parameter
+---@return number
+function covariance.degrees_of_sum(influence)
+  local squares = vector.of({ "power", influence, 2 }, #influence)
+  local fourths = core.aggregate(vector.of({ "power", squares, 2 }, #influence), nil, "sum")[1]
+  return fourths > 0 and core.aggregate(squares, nil, "sum")[1] ^ 2 / fourths or math.huge
+end
+
+---A sandwich's degrees of freedom for a function of the parameters: those of the one that adds most to its error.
+---@param inference plateau.Inference
+---@param gradient? table<integer, number> without one, the median parameter's, for functions of them all
+---@return number infinite if the covariance is no sandwich
+function covariance.sandwich_degrees(inference, gradient)
+  local degrees, most, df = list.concat(inference.degrees or {}), 0, math.huge
+  for _, j in ipairs(degrees[1] and list.keys(gradient or {}) or {}) do
+    local share = gradient[j] ^ 2 * inference.covariance[j][j]
+    if share > most then
+      most, df = share, degrees[j]
+    end
+  end
+  table.sort(degrees)
+  return not gradient and degrees[(#degrees + 1) // 2] or df
 end
 
 return covariance

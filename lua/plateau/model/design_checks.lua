@@ -127,8 +127,9 @@ end
 
 ---Copies lie side by side in the design's order.
 ---@param design plateau.Design
----@return plateau.Warning?
-local function repeated_rows(design)
+---@param owner string
+---@return plateau.Warning? if they have few values, and so may agree by chance
+local function repeated_rows(design, owner)
   local problem, order, count = design.problem, design.order, 0
   local genes = problem.latency.candidates[1] and problem.latency.candidates or problem.incidence.candidates
   local keys = list.concat({ problem.outcome.time }, list.first(genes, 10 * ENOUGH_TO_MATCH))
@@ -137,8 +138,16 @@ local function repeated_rows(design)
     while keys[j] and keys[j][order[place]] == keys[j][order[place - 1]] do
       j = j + 1
     end
+    local values = list.unique(list.map(keys[j] and {} or keys, function(key)
+      return key[order[place]]
+    end))
+    if #values > ENOUGH_TO_MATCH then
+      local message = "%s: rows %d and %d have the same outcome and candidates, and copies would count as independent; "
+        .. "keep one row for each patient, as with 'duplicates drop'"
+      errors.raise(message, owner, design.rows[order[place - 1]], design.rows[order[place]])
+    end
     -- Rows without any mutation agree by chance.
-    count = count + (not keys[j] and keys[2][order[place]] ~= keys[3][order[place]] and 1 or 0)
+    count = count + (#values > 2 and 1 or 0)
   end
   return count > 0 and warnings.new("fit.repeated_rows", { count = count }) or nil
 end
@@ -167,7 +176,7 @@ function checks.all(design, spec, owner)
   check_events(design, spec, owner)
   local found, dropped = stray_codes(design, owner), design.imputed and design.imputed.dropped or {}
   found[#found + 1] = dropped[1] and warnings.new("fit.mostly_missing", { names = dropped })
-  found[#found + 1] = repeated_rows(design)
+  found[#found + 1] = repeated_rows(design, owner)
   found[#found + 1] = empty_cells(design)
   return found
 end

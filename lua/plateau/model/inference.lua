@@ -76,6 +76,7 @@ local function reach_of(asked, line)
   local known = asked.known --[[@as plateau.Inference]]
   local between = known.between and covariance.se({ covariance = known.between }, line.gradient) ^ 2 or 0
   local df = covariance.degrees(known.imputations, line.se ^ 2, between)
+  df = math.min(df, covariance.sandwich_degrees(known, line.gradient))
   return covariance.critical_value(asked.level, df), df
 end
 

@@ -65,7 +65,8 @@ function mle.maximize(problem, spec, shape)
   end
   local model = options.merge(plain, { shape = shape })
   local z = spec.firth and not spec.robust and covariance.critical_value() or nil
-  local jobs = { { problem = problem, model = model, robust = spec.robust, firth = spec.firth, z = z } }
+  local jobs =
+    { { problem = problem, model = model, robust = spec.robust, influence = spec.robust, firth = spec.firth, z = z } }
   if shape or columns.incidence + columns.latency > 0 then
     jobs[2] = { problem = { outcome = problem.outcome }, model = plain }
   end
@@ -108,6 +109,9 @@ function mle.estimate_of(found, spec)
       covariance = covariance.rows(found.robust or found.covariance, size, free, free),
       flat = covariance.rows(found.flat, size, free),
       robust = found.robust and true,
+      degrees = found.influence and list.map(free, function(j)
+        return covariance.degrees_of_sum(found.influence[j])
+      end),
       profile = spec.firth and not found.robust and list.map(free, function(j)
         return { lower = found.lower[j], upper = found.upper[j], chi2 = found.chi2[j] }
       end) or nil,

@@ -108,7 +108,7 @@ function predict.job(model, found, level)
   if level then
     local known = assert(model.inference)
     local layout = mle.layout(job.model, { incidence = #model.terms.incidence, latency = #model.terms.latency })
-    job.z, job.standardized = covariance.critical_value(level), {}
+    job.z, job.standardized = covariance.critical_value(level, covariance.sandwich_degrees(known)), {}
     job.uncertainty = covariance.uncertainty(
       known,
       list.map(layout, function(parameter)

@@ -124,6 +124,7 @@ local INFERENCE = record({
   flat = optional(array(array(shape.number))),
   between = optional(array(array(shape.number))),
   imputations = optional(shape.count),
+  degrees = optional(array(shape.number)),
   profile = optional(array(record { lower = shape.number, upper = shape.number, chi2 = shape.number })),
 }, function(inference)
   local size, flat = #inference.parameters, inference.flat or {}
@@ -134,7 +135,7 @@ local INFERENCE = record({
     and #flat <= size
     and #uneven == 0
     and (not inference.between or #inference.between == size and (inference.imputations or 0) > 1)
-    and #(inference.profile or inference.parameters) == size
+    and #(inference.profile or inference.degrees or inference.parameters) == size
 end)
 
 local MODEL = record({

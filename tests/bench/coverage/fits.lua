@@ -1,5 +1,6 @@
 -- A cure model's intervals and likelihood-ratio test, for each kind of outcome and model.
 
+local core = require "plateau.core"
 local frame = require "plateau.data.frame"
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
@@ -38,6 +39,8 @@ local SCENARIOS = {
   { "Cox latency, profile likelihood", spec = { model = "cox", bootstrap = 0 } },
   { "Promotion time", spec = { cure = "promotion" }, times = promotion, cured = math.exp(-math.exp(INTERCEPT)) },
   { "Spline latency", spec = { model = "spline" } },
+  { "10 clusters", spec = { cluster = "centre" }, centres = 10 },
+  { "20 clusters", spec = { cluster = "centre" }, centres = 20 },
   { "Covariate on the shape", spec = { shape = "x" } },
   { "Firth's penalty, 60 patients", spec = { firth = true }, patients = 60 },
   {
@@ -126,13 +129,28 @@ for _, scenario in ipairs(list.concat(SCENARIOS)) do
   end
 end
 
+-- A centre's patients share a part of each of their draws, which leaves each patient's own law as it was.
+local SHARED = 0.2
+
 local function cohort(scenario, trial)
-  local rows, patients = {}, 0
+  local rows, patients, effects = {}, 0, {}
   while patients < (scenario.patients or 400) do
-    local x, noise = trial.normal(), trial.normal()
-    local seen = (scenario.rows or plain)(x, (scenario.times or mixture)(x, trial.uniform), trial.uniform)
+    local centre, drawn = scenario.centres and patients % scenario.centres, 0
+    local function normal()
+      drawn = drawn + 1
+      local key = centre and 10 * centre + drawn
+      if key then
+        effects[key] = effects[key] or trial.normal()
+      end
+      return key and SHARED ^ 0.5 * effects[key] + (1 - SHARED) ^ 0.5 * trial.normal() or trial.normal()
+    end
+    local function uniform()
+      return centre and core.normal_cdf(normal()) or trial.uniform()
+    end
+    local x, noise = normal(), trial.normal()
+    local seen = (scenario.rows or plain)(x, (scenario.times or mixture)(x, uniform), trial.uniform)
     for _, row in ipairs(seen) do
-      rows[#rows + 1] = options.merge(row, { noise = noise })
+      rows[#rows + 1] = options.merge(row, { noise = noise, centre = centre })
     end
     patients = patients + math.min(#seen, 1)
   end

@@ -8,8 +8,8 @@ local mle = require "plateau.model.mle"
 local variance_options = require "plateau.model.variance_options"
 local warnings = require "plateau.base.warnings"
 
--- The sandwich is biased downwards with fewer.
-local FEW_CLUSTERS = 30
+-- Intervals cover down to so many.
+local FEW_CLUSTERS = 10
 
 ---@type plateau.Method
 return {

@@ -42,7 +42,11 @@ return {
     local path = penalized.paths({ design.problem }, penalized.grid(design.problem, spec), spec)[1]
     local estimate = penalized.estimate(path, 1)
     local inference, warning = bootstrap.inference(design, spec, path.points[1])
-    estimate.inference = inference
+    local clusters = spec.cluster and design.problem.outcome:subjects()
+    estimate.inference, inference.clusters = inference, clusters
+    inference.degrees = clusters and list.map(inference.parameters, function()
+      return clusters - 1
+    end)
     estimate.warning_records =
       list.concat(estimate.warning_records, diagnosis.of_point(design, spec, estimate), { warning })
     return estimate
