@@ -44,6 +44,9 @@ describe("a do-file", function()
       assert whole == 45 in 1
       replace arm = "lo" if arm != "a"
       assert arm == "lo" in 4
+      label define yn 0 No 1 Yes
+      generate byte first:yn = id == 1
+      assert first == "Yes" in 1
       count if nodes < .
       assert r(N) == 3
       capture drop if nodes == .

@@ -4,6 +4,7 @@ local arrange = require "plateau.data.arrange"
 local compute = require "plateau.data.compute"
 local egen = require "plateau.data.egen"
 local errors = require "plateau.base.errors"
+local labels = require "plateau.data.labels"
 local options = require "plateau.base.options"
 local recipe = require "plateau.data.recipe"
 local recode = require "plateau.data.recode"
@@ -47,16 +48,19 @@ local function assigning(command)
   return options.merge({ argument = ASSIGNMENT, takes_rows = true, within_groups = true }, command, {
     run = function(own, passed)
       local data, name, source, storage = session.data(), sides(own.assignment, command.name)
+      local bare, set = name:match "^([%w_]+):([%w_]+)$"
+      set = makes and not own.assignment:find "^[^=]*[`\"']" and set or nil -- Stata's `generate new:labels = ...`
+      name = set and bare or name
       local made = data[command.name](
         data,
         name,
         stored.substitute(source),
         options.merge({ storage = makes and storage or nil }, passed)
       )
-      local neighbours = options.pick(arrange.reorder_options, own)
-      made = next(neighbours)
-          and made:reorder({ name }, neighbours):derive { notes = made.notes, differs = made.differs }
-        or made
+      local neighbours, told =
+        options.pick(arrange.reorder_options, own), { notes = made.notes, differs = made.differs }
+      made = next(neighbours) and made:reorder({ name }, neighbours):derive(told) or made
+      made = set and made:label_values({ name }, labels.sets(data)[set], set):derive(told) or made
       return session.adopt(made, makes and ("Made %s."):format(name) or nil)
     end,
   })

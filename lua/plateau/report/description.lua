@@ -3,13 +3,17 @@
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 
-local MOST_SHOWN = 100
+local MOST_SHOWN, FEWEST_SHARING = 100, 20
 
 ---@param variable table
+---@param size integer
 ---@return string[]
-local function line(variable)
+local function line(variable, size)
   local stray, levels = variable.stray, variable.levels
-  local values = stray and ("%s, but '%s' in row %d"):format(stray.among, stray.text, stray.row)
+  -- An exported table is shared, so it quotes no cell that may be one patient's.
+  local is_private = text.journal and levels and (stray or FEWEST_SHARING * #levels > size - variable.missing)
+  local values = is_private and tostring(#levels)
+    or stray and ("%s, but '%s' in row %d"):format(stray.among, stray.text, stray.row)
     or levels and ("%d: %s"):format(#levels, text.some(levels, 3))
   local kind = variable.type == "number" and levels and "labelled" or variable.type
   return { variable.name, kind, tostring(variable.missing), values or "", variable.label or "" }
@@ -20,7 +24,9 @@ end
 return function(described)
   local variables, outcome = described.variables, described.outcome
   local size = text.count(described.size, "row") .. ", " .. text.count(#variables, "variable")
-  local rows = list.map(list.first(variables, MOST_SHOWN), line)
+  local rows = list.map(list.first(variables, MOST_SHOWN), function(variable)
+    return line(variable, described.size)
+  end)
   local header = { "Variable", "Type", "Missing", "Values" }
   for i = 1, #rows do
     header[5] = variables[i].label and "Label" or header[5]

@@ -72,7 +72,10 @@ end
 local function cells(found, is_titled)
   local header = list.map(found.groups, function(group, g)
     local stands_alone = g == 1 or is_titled and not tonumber(group.name)
-    return ("%s%s, N=%d"):format(stands_alone and "" or found.by .. "=", group.name, group.n)
+    return ("%s, N=%d"):format(
+      stands_alone and group.name or captions.term(found.labels, found.by .. "=" .. group.name),
+      group.n
+    )
   end)
   header[#header + 1] = found.smd and "SMD" or nil
   header[#header + 1] = found.tests and "P" or nil
