@@ -15,7 +15,7 @@ void pl_combine_p(size_t count, pl_columns p, const double *weight, double *comb
 /* Benjamini and Hochberg's: the lowest false discovery rate at which each test is a finding. */
 pl_status pl_q_values(pl_context *context, size_t count, const double *p, double *q);
 
-/* The chi-square quantile, on one degree of freedom, of each value's rank. */
-pl_status pl_chi_square_scores(pl_context *context, size_t count, const double *values, double *scores);
+/* Replaces each value by the quantile of its rank in the normal law, or for squares in the chi-square. NaN stays. */
+pl_status pl_scores_by_rank(pl_context *context, size_t count, const double *values, bool squares, double *scores);
 
 #endif

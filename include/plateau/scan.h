@@ -53,9 +53,10 @@ pl_status pl_scan(pl_context *context, const pl_genes *genes, size_t count, cons
 /* The results have one value a set, NaN if none of its genes can be tested. */
 typedef struct {
     const double *square;
+    const double *z;    /* needed for `stands_out` */
     double *associated; /* the chance of a sum of squares as large as the set's, given its genes' correlation */
-    /* NULL, or the p-value for its squares being larger than the other genes'. That must hold against three kinds of
-     * chance, so it is the largest of three: of any association, of drawing other genes, and of other patients. */
+    /* NULL, or the p-value for its scores being larger than the other genes', or further to one side. That must hold
+     * against three kinds of chance: of any association, of drawing other genes, and of other patients. */
     double *stands_out;
 } pl_set_test;
 

@@ -48,13 +48,13 @@ pl_status pl_q_values(pl_context *context, size_t count, const double *p, double
     return sorted ? PL_OK : pl_out_of_memory(context);
 }
 
-pl_status pl_chi_square_scores(pl_context *context, size_t count, const double *values, double *scores) {
+pl_status pl_scores_by_rank(pl_context *context, size_t count, const double *values, bool squares, double *scores) {
     pl_arena arena = {0};
     size_t tests;
     const pl_keyed *sorted = sorted_present(&arena, count, values, scores, &tests);
     for (size_t rank = 0; rank < tests; rank++) {
-        double z = gsl_cdf_ugaussian_Qinv(((double)(tests - rank) - 0.5) / (double)(2 * tests));
-        scores[sorted[rank].index] = z * z;
+        double z = gsl_cdf_ugaussian_Qinv(((double)(tests - rank) - 0.5) / (double)(squares ? 2 * tests : tests));
+        scores[sorted[rank].index] = squares ? z * z : z;
     }
     pl_arena_free(&arena);
     return sorted ? PL_OK : pl_out_of_memory(context);

@@ -33,7 +33,7 @@ function core.set_scores(genes, sets, settings) end
 ---@param genes plateau.ScoredGenes
 ---@param sets plateau.GeneSet[]
 ---@param squares plateau.Vector[]
----@param settings { competitive: boolean?, threads: integer? }
+---@param settings { z: plateau.Vector[]?, threads: integer? } given the z of each, it tests if sets stand out
 ---@return { associated: plateau.Vector, stands_out: plateau.Vector? }[] p for each vector of squares
 function core.test_sets(genes, sets, squares, settings) end
 

@@ -112,11 +112,14 @@ static int test_sets(lua_State *L) {
     const pl_gene_set *sets = read_sets(call, 2, genes, &count);
     pl_columns squares = bind_columns(call, 3, genes->count);
     pl_set_test *tests = BIND_NEW(call, pl_set_test, squares.count);
-    bool competitive = bind_boolean_field(L, 4, "competitive");
+    pl_columns deviates = bind_columns_field(call, 4, "z", genes->count);
+    bool competitive = deviates.count > 0;
+    luaL_argcheck(L, !competitive || deviates.count == squares.count, 4, "give a z for each vector of squares");
     lua_createtable(L, (int)squares.count, 0);
     for (size_t k = 0; k < squares.count; k++) {
         lua_createtable(L, 0, 2);
         tests[k].square = squares.column[k];
+        tests[k].z = competitive ? deviates.column[k] : NULL;
         tests[k].associated = bind_set_new_vector(L, "associated", count);
         tests[k].stands_out = competitive ? bind_set_new_vector(L, "stands_out", count) : NULL;
         lua_rawseti(L, -2, (lua_Integer)k + 1);

@@ -113,11 +113,11 @@ end
 ---@return plateau.ByList? stands_out
 function evidence.of_sets(cohort, scores, sets, competitive)
   local names = residual_names(cohort)
-  local squares = list.map(names, function(name)
-    return scores[name].square
+  local each = list.map(names, function(name)
+    return scores[name]
   end)
-  local tested =
-    core.test_sets(cohort.genes, sets, squares, { competitive = competitive, threads = cohort.settings.threads })
+  local settings = { z = competitive and list.pluck(each, "z") or nil, threads = cohort.settings.threads }
+  local tested = core.test_sets(cohort.genes, sets, list.pluck(each, "square"), settings)
   local function combined(field)
     local p = by_name(names, list.pluck(tested, field))
     local incidence = p.cure

@@ -13,6 +13,6 @@ core.q_values(core.combine_p({ core.two_sided(scores.z) }, 3, core.vector { 1 })
 
 local sets = { { members = { 1, 3 }, weights = core.vector { 1, -1 } } }
 core.set_scores(genes, sets, {})
-core.test_sets(genes, sets, { scores.square }, { competitive = true })
+core.test_sets(genes, sets, { scores.square }, { z = { scores.z } })
 core.find_modules(genes, { hubs = { 1, 2 }, most = 2, fewest = 1, correlation = 0.1 })
 core.leading_components(genes, 2)
