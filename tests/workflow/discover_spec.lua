@@ -73,6 +73,36 @@ describe("discover", function()
     assert.same({ { "half" }, {} }, { half.sets.any, half.sets.stand_out.any })
   end)
 
+  it("lets a set stand out by its direction, though other genes are as strong", function()
+    local both, halves = d, { up = {}, down = {} }
+    for j = 1, 24 do
+      local name = j % 2 == 0 and "up" or "down"
+      both = both:generate(name .. j, ("%s x + 2 * g_c%d"):format(name == "up" and "" or "-", j))
+      table.insert(halves[name], name .. j)
+    end
+    halves.mixed = list.concat(list.first(halves.up, 6), list.first(halves.down, 6))
+    local sets = plateau.discover(both, { candidates = "up* down*", sets = halves, select = false, fdr = 0.1 }).sets
+    assert.same({ 3, {} }, { #sets.any, list.without({ "up", "down" }, sets.stand_out.any) })
+    assert.is_nil(list.positions(sets.stand_out.any).mixed)
+  end)
+
+  it("answers and draws under each kind of outcome", function()
+    local more = d:generate("early", "t * mod(_n, 2) / 9"):generate("w", "1 + mod(_n, 2)"):generate("rate", "0.01")
+    more = more:generate("cause", "cond(d == 0 & mod(_n, 5) == 0, 2, d)")
+    more = more:generate("from", "cond(d, t / 2, t)"):generate("to", "cond(d, t, .)")
+    for _, declared in ipairs {
+      { time = "t", event = "d", entry = "early", weight = "w" },
+      { time = "t", event = "d", background = "rate" },
+      { time = "t", event = "cause", event_values = 1, competing_values = 2 },
+      { left = "from", right = "to" },
+    } do
+      local own = plateau.discover(more:stset(declared), { candidates = "g_*", latency = "rcs(z, 3)", select = false })
+      assert.same({}, list.without(named("g_a", 12), own.scan.incidence))
+      assert.is_true(math.abs(math.log(own.table:column("hr")[1])) > 0.3)
+      assert.matches("FDR", plateau.graph(own, { kind = "modules" }))
+    end
+  end)
+
   it("replicates true findings, and not on reversed genes", function()
     local genes = found.replication.counts[1]
     assert.is_true(genes.confirmed >= 12 and genes.p < 1e-6)

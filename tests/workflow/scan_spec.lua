@@ -86,6 +86,21 @@ describe("scan", function()
     support.near(math.log(mid_p), math.log(core.normal_cdf(-z)), math.log(2))
   end)
 
+  it("does not find a gene that only follows the background mortality", function()
+    local aged = d:generate("rate", "0.1 * exp(g1)"):generate("other", "-log(runiform(3)) / rate")
+    aged = aged:replace("d", "d | other < t"):replace("t", "min(t, other)")
+    assert.same({ "g1" }, plateau.scan(aged, { candidates = "g1" }).any)
+    local net = plateau.scan(aged:stset { time = "t", event = "d", background = "rate" }, { candidates = "g1 x" })
+    assert.same({ { "x" }, { "x" } }, { net.any, net.incidence })
+  end)
+
+  it("does not find a gene that only follows the gaps between visits", function()
+    local seen = d:generate("gap", "cond(g1 > 0, 1.5, 0.1)"):replace("t", "ceil(t / gap) * gap")
+    assert.same({ "g1" }, plateau.scan(seen, { candidates = "g1" }).latency)
+    seen = seen:generate("from", "t - d * gap"):generate("to", "cond(d, t, .)"):stset { left = "from", right = "to" }
+    assert.same({ "z" }, plateau.scan(seen, { candidates = "g1 z" }).latency)
+  end)
+
   it("names what it cannot test", function()
     local flat = d:generate("flat", "1")
     assert.matches("flat", plateau.scan(flat, { candidates = "flat x" }).warnings[1])
@@ -95,6 +110,10 @@ describe("scan", function()
     support.raises(function()
       plateau.scan(d:replace("d", "d * (t < 0.01)"), { candidates = "g*" })
     end, "too few to test genes")
+  end)
+
+  it_shared("keeps the incidence list of a cohort with three very late relapses", function()
+    assert.is_true(#plateau.scan(cohorts.aml(), { candidates = "ENSG*" }).incidence > 30)
   end)
 
   it_shared("gives the same answer with and without one late event", function()

@@ -143,7 +143,7 @@ local function conditional_selection(d, settings, made)
   for name in pairs(FOR_SELECTION) do
     wanted[name] = settings[name]
   end
-  if not settings.cure or made.events == made.n then
+  if not settings.cure or made.events == made.n or made.parts.verdict == "no cure" then
     wanted.cure, wanted.incidence, wanted.latency = false, nil, made.forced[1] and list.map(made.forced, effects.spell)
   end
   -- Options that the stable method cannot honour ask for a single draw.

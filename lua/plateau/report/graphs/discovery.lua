@@ -76,7 +76,8 @@ function FIGURES.modules(found)
       text.shorten(table.concat(list.first(module.genes, 2), ", "), 32),
       #module.genes - 2
     )
-    local panel = km.panel(curves.km.groups, { time_name = curves.km.time_name, title = title })
+    local panel = km.draw(curves.km, { kind = km.kinds(curves.km)[1] }).panels[1]
+    panel.title = title
     panel.remark = "FDR " .. text.p_value(found.modules.table.columns.fdr_any.values[rows[module.name]])
     return panel
   end)

@@ -76,7 +76,7 @@ function sketches.module_curves(d, cohort, modules, scores)
     local third = list.map(scores[name], function(score)
       return score > cuts[2] and 3 or score > cuts[1] and 2 or 1
     end)
-    local labelled = { type = "number", values = core.vector(third), value_labels = THIRDS }
+    local labelled = { type = "number", values = core.vector(third), value_labels = THIRDS, label = "Score" }
     return { name = name, km = km.run(outcome_alone:with({ " third" }, { labelled }), { by = " third" }) }
   end)
 end
