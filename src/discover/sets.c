@@ -30,7 +30,7 @@ static double sum_over(size_t count, const size_t *member, const double *values)
 }
 
 static double larger_than_the_others(const background *all, size_t count, const size_t *member, pl_spectrum spectrum,
-                                 double sum) {
+                                     double sum) {
     double size = (double)count, usual = size * fmax(1, (all->total - sum) / (all->count - size));
     if (!(size < all->count && sum > usual))
         return 1;

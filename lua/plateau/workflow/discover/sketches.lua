@@ -1,9 +1,12 @@
 -- What the pictures need from the patients, taken while the genes' scores are at hand.
 
 local core = require "plateau.core"
+local errors = require "plateau.base.errors"
 local km = require "plateau.model.km"
 local list = require "plateau.base.list"
+local options = require "plateau.base.options"
 local outcomes = require "plateau.data.outcome"
+local population = require "plateau.model.population"
 
 ---Patients are in the order: events from early to late, then the censored from short follow-up to long.
 ---@class plateau.HeatMap
@@ -60,7 +63,7 @@ function sketches.heat_map(cohort, found, chosen)
   return { genes = genes, rows = rows, event_bands = event_bands }
 end
 
----Survival by the thirds of the leading modules' scores.
+---Survival by the thirds of the leading modules' scores; none for an outcome that has no curve without a model.
 ---@param d plateau.Frame
 ---@param cohort plateau.ScanCohort
 ---@param modules plateau.ModuleFindings
@@ -69,7 +72,11 @@ end
 function sketches.module_curves(d, cohort, modules, scores)
   local found = list.unique(list.concat(modules.any, modules.incidence, modules.latency))
   local names = found[1] and list.first(found, MOST_MODULES) or list.first(modules.table:column "name", 1)
-  local outcome_alone = d:derive({ order = list.unique(outcomes.names(d.outcome)) }):take(cohort.design.rows)
+  local declared, table_of = options.merge(d.outcome), population.is_known(d) and d.population or {}
+  -- Net survival needs the whole life table. Without one, the curves are of observed survival.
+  declared.background = population.is_known(d) and declared.background or nil
+  local needed = list.concat(outcomes.names(declared), { table_of.age }, { table_of.sex }, { table_of.year })
+  local outcome_alone = d:derive({ order = list.unique(needed), outcome = declared }):take(cohort.design.rows)
   return list.map(names, function(name)
     local cuts =
       core.column_quantiles({ scores[name] }, cohort.n, list.range(cohort.n), core.vector { 1 / 3, 2 / 3 })[1]
@@ -77,7 +84,8 @@ function sketches.module_curves(d, cohort, modules, scores)
       return score > cuts[2] and 3 or score > cuts[1] and 2 or 1
     end)
     local labelled = { type = "number", values = core.vector(third), value_labels = THIRDS, label = "Score" }
-    return { name = name, km = km.run(outcome_alone:with({ " third" }, { labelled }), { by = " third" }) }
+    local drawn, curves = errors.attempt(km.run, outcome_alone:with({ " third" }, { labelled }), { by = " third" })
+    return drawn and { name = name, km = curves } or nil
   end)
 end
 
