@@ -1,6 +1,7 @@
 -- Commands that ask more of the last model: its margins, tests and subgroups, and the same model with imputation.
 
 local again = require "plateau.model.again"
+local column = require "plateau.data.column"
 local contrast = require "plateau.model.effects.contrast"
 local errors = require "plateau.base.errors"
 local fitted = require "plateau.model.fitted"
@@ -14,6 +15,7 @@ local specs = require "plateau.commands.specs"
 local spellings = require "plateau.commands.spellings"
 local stored = require "plateau.commands.stored"
 local subgroups = require "plateau.workflow.subgroups"
+local terms = require "plateau.data.terms"
 local text = require "plateau.base.text"
 local wald = require "plateau.model.effects.wald"
 local words = require "plateau.commands.words"
@@ -50,15 +52,38 @@ local function bare(typed)
   return typed and not session.data().columns[typed] and typed:match "^[ir]%.(.+)" or typed
 end
 
----Stata's 2.stage in a hypothesis is our stage=2.
+---Stata's 2.stage in a hypothesis is our stage=2. That would be an equation if the variable were no factor.
 ---@param typed string
 ---@return string
 local function with_our_names(typed)
+  local model, factors = session.fit(), {}
+  for _, term in ipairs(terms.simple(list.concat(model.terms.incidence, model.terms.latency))) do
+    factors[term.variable] = term.levels
+  end
   return (
     typed:gsub("%f[%w_.]%d+%.[%a_][%w_]*", function(term)
-      return session.data().columns[term:match "%.(.*)"] and stored.term_name(term) or nil
+      return factors[term:match "%.(.*)"] and stored.term_name(term) or nil
     end)
   )
+end
+
+---`margins arm#sex` is by arm, at each value of sex.
+---@param own table
+---@param passed table
+---@return plateau.Reply
+local function run_margins(own, passed)
+  local d, crossed = session.data(own.where), {}
+  for name in (own.by or ""):gmatch(d.columns[own.by] and ".+" or "[^#]+") do
+    crossed[#crossed + 1] = bare(name)
+  end
+  local at = options.merge(passed.at or {})
+  for _, name in ipairs { table.unpack(crossed, 2) } do
+    at[name] = at[name]
+      or list.map(column.distinct(d:find(name)), function(value)
+        return column.show(d.columns[name], value)
+      end)
+  end
+  return { value = session.fit():margins(d, options.merge(passed, { by = crossed[1], at = at })) }
 end
 
 ---@param name string
@@ -120,10 +145,8 @@ return {
       spellings.switch("rmst", "The restricted mean survival up to time().", { quantity = "rmst" }),
       spellings.switch("incidence", "The cumulative incidence, under competing risks.", { quantity = "incidence" }),
     },
-    examples = { MODEL, "margins arm", "margins arm, rmst time(5)", "margins arm, at(age=(40(10)70))" },
-    run = function(own, passed)
-      return { value = session.fit():margins(session.data(own.where), options.merge(passed, { by = bare(own.by) })) }
-    end,
+    examples = { MODEL, "margins arm", "margins arm#sex, rmst time(5)", "margins arm, at(age=(40(10)70))" },
+    run = run_margins,
   },
   {
     name = "marginsplot",
@@ -166,7 +189,9 @@ return {
     summary = "Estimate a sum of coefficients, and its ratio.",
     argument = { name = "expression", type = "string", shown = "exp", required = true, help = "The sum." },
     passes = wald.lincom_options,
-    spellings = { spellings.without_effect("eform", "Has no effect: the ratio is always shown.") },
+    spellings = list.map({ "eform", "or", "hr" }, function(name)
+      return spellings.without_effect(name, "Has no effect: the ratio is always shown.")
+    end),
     examples = { MODEL, "lincom 10*[incidence]age" },
     run = function(own, passed)
       return { value = session.fit():lincom(with_our_names(own.expression), passed) }

@@ -6,7 +6,23 @@ local text = require "plateau.base.text"
 local effects = {}
 
 effects.PARTS = { incidence = "Incidence", latency = "Latency", both = "Both parts" }
-effects.RATIOS = { odds = "Odds ratio", hazard = "Hazard ratio", time = "Time ratio", causes = "Hazard ratio" }
+effects.RATIOS = {
+  odds = "Odds ratio",
+  causes = "Hazard ratio",
+  hazard = "Hazard ratio",
+  overall = "Hazard ratio",
+  subhazard = "Subhazard ratio",
+  time = "Time ratio",
+}
+
+local MEANINGS = {
+  odds = "An odds ratio is of not being cured: below 1 is better.",
+  causes = "Incidence's hazard ratio is of all patients: below 1 means more cures.",
+  hazard = "Latency's hazard ratio is of the event's timing: below 1 means later events.",
+  overall = "A hazard ratio below 1 is better.",
+  subhazard = "A subhazard ratio below 1 means a lower cumulative incidence.",
+  time = "A time ratio above 1 means later events.",
+}
 
 ---@param title string
 ---@param level number
@@ -51,10 +67,7 @@ end
 function effects.meaning(parts, kinds)
   local said = {}
   for k, part in ipairs(parts) do
-    said[k] = kinds[part] == "odds" and "An odds ratio is of not being cured: below 1 is better."
-      or kinds[part] == "causes" and "Incidence's hazard ratio is of all patients: below 1 means more cures."
-      or kinds[part] == "time" and "A time ratio above 1 means later events."
-      or "Latency's hazard ratio is of the event's timing: below 1 means later events."
+    said[k] = MEANINGS[kinds[part]]
   end
   return table.concat(said, " ")
 end

@@ -19,13 +19,16 @@ local function stub_of(found)
     return captions.term(found.labels, name)
   end)
   header[#header + 1] = has_times and found.time_name
-  header[#header + 1] = found.by and captions.term(found.labels, found.by) or ""
+  local is_named = found.by or not header[1]
+  header[#header + 1] = is_named and captions.term(found.labels, found.by or "") or nil
   local function cells(row)
     local said = list.map(variables, function(name)
       return row.where[name]
     end)
     said[#said + 1] = has_times and text.number(row.time)
-    return list.append(said, { row.name .. (row.beyond and row.estimate and " *" or "") })
+    said[#said + 1] = is_named and row.name or nil
+    said[#said] = said[#said] .. (row.beyond and row.estimate and " *" or "")
+    return said
   end
   return header,
     cells,

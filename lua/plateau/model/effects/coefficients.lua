@@ -2,6 +2,7 @@
 
 local covariance = require "plateau.model.covariance"
 local estimates = require "plateau.model.effects.estimates"
+local families = require "plateau.model.families"
 local fitted = require "plateau.model.fitted"
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
@@ -38,6 +39,15 @@ function coefficients.of(model, owner)
       open = not has_value and line.status or nil,
     }
   end)
+end
+
+---What a part's ratio is of, as `inference.ratio_kind` says; but without cure a hazard is everyone's.
+---@param model plateau.Fit
+---@param part plateau.Part
+---@return string
+function coefficients.ratio_kind(model, part)
+  local kind = inference.ratio_kind(model, part)
+  return families.of(model).subdistribution and "subhazard" or kind == "hazard" and not model.cure and "overall" or kind
 end
 
 ---The logarithm of the odds, hazard or time ratio that a difference in a part's predictor stands for.

@@ -7,7 +7,6 @@ local errors = require "plateau.base.errors"
 local estimates = require "plateau.model.effects.estimates"
 local fitted = require "plateau.model.fitted"
 local frame = require "plateau.data.frame"
-local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local population = require "plateau.model.effects.population"
@@ -139,7 +138,7 @@ function contrast.run(model, d, given)
   made.ratio_kinds, made.labels = {}, captions.of(d, { settings.by, settings.over })
   for _, part in ipairs(parts) do
     local differences = differences_of(members, settings, levels, groups, part)
-    made.ratio_kinds[part] = inference.ratio_kind(model, part)
+    made.ratio_kinds[part] = coefficients.ratio_kind(model, part)
     all[part], between[part] = list.concat(table.unpack(differences)), between_groups(differences)
     for g, group in ipairs(groups) do
       for k, quantity in ipairs(differences[g]) do

@@ -73,7 +73,14 @@ local function tokens_of(source, names, owner)
       tokens[#tokens + 1] = { kind = tonumber(read) and "number" or read, value = tonumber(read) }
     else
       local hint = errors.suggest(read, names)
-      local others = hint ~= "" and hint or "; it has " .. text.some(names, 12)
+      local others = hint ~= "" and hint
+        or "; it has "
+          .. text.some(
+            list.filter(names, function(known)
+              return not known:find "^all%("
+            end),
+            12
+          )
       errors.raise("%s: the model has no term '%s'%s", owner, text.shorten(text.plain(read), 60), others)
     end
     at = source:find("%S", at + #read)

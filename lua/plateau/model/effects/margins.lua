@@ -303,7 +303,6 @@ function margins.run(model, d, given)
     n = groups[1].patients.size,
     level = settings.level,
     relative = model.outcome.background ~= nil,
-    bootstrap = not means.has_gradient(model, quantity) and settings.bootstrap or nil,
     imputations = model.inference.imputations,
     labels = captions.of(d, groups[1].patients.order),
     time_name = d.outcome and captions.time(d) or "Time",
@@ -312,6 +311,7 @@ function margins.run(model, d, given)
   }
   -- The imputations share the samples out, since their variances are averaged.
   settings.bootstrap = math.max(20, settings.bootstrap // #groups)
+  made.bootstrap = not means.has_gradient(model, quantity) and settings.bootstrap * #groups or nil
   local values = list.map(groups, function(group, m)
     local own = options.merge(settings, { seed = settings.seed + m - 1 })
     return values_of(group, scenarios, { quantity = quantity, times = times }, own)

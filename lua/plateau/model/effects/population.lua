@@ -90,8 +90,7 @@ function population.values(group, name, owner)
   local source = group.patients:find(name)
   local values = column.distinct(source)
   if #values > MOST_LEVELS then
-    local message = "%s: '%s' has %d values; group them, or choose some, as in at = { %s = { %s, %s } }"
-    errors.raise(message, owner, name, #values, name, column.show(source, values[1]), column.show(source, values[2]))
+    errors.raise("%s: '%s' has %d values; group them, or choose some (see 'help %s')", owner, name, #values, owner)
   end
   return list.map(values, function(value)
     return level_of(source, value)

@@ -6,11 +6,12 @@ local errors = require "plateau.base.errors"
 local estimates = require "plateau.model.effects.estimates"
 local frame = require "plateau.data.frame"
 local hypotheses = require "plateau.model.effects.hypotheses"
-local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
 local warnings = require "plateau.base.warnings"
+
+local PARTS = require "plateau.model.parts"
 
 ---@class plateau.WaldTest: plateau.Wald, plateau.Warned
 ---@field constraints string[] each is zero under the hypothesis
@@ -86,8 +87,8 @@ function wald.lincom(model, expression, given)
   local made =
     options.merge(estimates.summarize({ value }, level), { name = hypotheses.show(linear, known), level = level })
   local parts = list.unique(list.pluck(used, "part"))
-  if #parts == 1 and model.terms[parts[1]] and not list.positions(list.pluck(used, "name"))._cons then
-    made.ratio_kind = inference.ratio_kind(model, parts[1])
+  if #parts == 1 and list.positions(PARTS)[parts[1]] and not list.positions(list.pluck(used, "name"))._cons then
+    made.ratio_kind = coefficients.ratio_kind(model, parts[1])
     estimates.add_ratio(made, { coefficients.log_ratio(model, parts[1], value) }, level)
   end
   made.table =
