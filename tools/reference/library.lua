@@ -22,6 +22,7 @@ return {
   { "plateau.power(options)", "A trial's `.power` and size `.n`.", "workflow.power" },
   { "plateau.fit(d, options)", "A model.", "model.fit" },
   { "plateau.impute(d, options)", "A model pooled over imputations; it takes `fit`'s options too.", "model.impute" },
+  { "plateau.families(d, options)", "The same terms under every law and kind of cure.", "workflow.families" },
   { "plateau.load(path)", "A saved model." },
   { "plateau.lrtest(small, large)", "The likelihood-ratio test of two models: `.chi2`, `.df`, `.p`." },
   {

@@ -110,6 +110,12 @@ local function wald_command(name, summary, examples)
   }
 end
 
+---@param name string
+---@return plateau.Spelling
+local function ratio_switch(name)
+  return spellings.without_effect(name, "Has no effect: the ratio is always shown.")
+end
+
 ---@param matrix plateau.Frame
 ---@return string its lower triangle, a few numbered columns at a time
 local function triangle(matrix)
@@ -189,9 +195,7 @@ return {
     summary = "Estimate a sum of coefficients, and its ratio.",
     argument = { name = "expression", type = "string", shown = "exp", required = true, help = "The sum." },
     passes = wald.lincom_options,
-    spellings = list.map({ "eform", "or", "hr" }, function(name)
-      return spellings.without_effect(name, "Has no effect: the ratio is always shown.")
-    end),
+    spellings = { ratio_switch "eform", ratio_switch "or", ratio_switch "hr" },
     examples = { MODEL, "lincom 10*[incidence]age" },
     run = function(own, passed)
       return { value = session.fit():lincom(with_our_names(own.expression), passed) }

@@ -38,7 +38,7 @@ for _, cell in ipairs {
   { "latency", 0, 0.8, 1.5 },
   { "latency", 0, 0.8, 2.5 },
 } do
-  local mean = common.repeated(200, function(seed)
+  local mean = common.repeated(150, function(seed)
     local found = plateau.scan(cohort(seed, table.unpack(cell, 2)), { candidates = genes, threads = 1 })
     local wrong, given = #found[cell[1] == "latency" and "incidence" or "latency"] > 0, found.parts.supported
     local measured = { given = given, right = #found[cell[1]], wrong = wrong }

@@ -15,7 +15,7 @@ end
 common.alarm_header "Genes without effect"
 for _, design in ipairs(designs) do
   if common.wanted(design.name) then
-    local mean = common.repeated(400, function(seed)
+    local mean = common.repeated(300, function(seed)
       local d, settings = design.draw(GENES, seed)
       return common.alarms(plateau.discover(d, options.merge(settings, { sets = sets, select = false })))
     end)

@@ -7,7 +7,6 @@ local evidence = require "plateau.workflow.scan.evidence"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
-local parts = require "plateau.workflow.scan.parts"
 local scan = require "plateau.workflow.scan"
 local vector = require "plateau.data.vector"
 
@@ -28,11 +27,10 @@ local function shuffled(d, seed)
   return common.with(d, { "time", "event" }, core.take(d:vectors { "time", "event" }, d.size, rows))
 end
 
--- The genes' scores are kept for fifty outcomes, and each outcome goes through the scan's own steps.
+-- A shuffle changes neither the genes' scores nor the plateau, so only the scan's later steps are repeated.
 local function test_again(cohort, d)
   local found = outcome.of(d, "scan")
   cohort.outcome = outcome.in_rows(found, found.rows)
-  cohort.parts = parts.judge(cohort.outcome, d.outcome, cohort.settings)
   cohort.residuals = cohort:residuals_of { outcome = cohort.outcome, forced = cohort.forced }
   return evidence.of_genes(cohort, cohort.genes).p
 end

@@ -14,6 +14,7 @@ local warnings = require "plateau.base.warnings"
 local PARTS = require "plateau.model.parts"
 
 ---@class plateau.WaldTest: plateau.Wald, plateau.Warned
+---@field labels? plateau.Labels
 ---@field constraints string[] each is zero under the hypothesis
 ---@field table plateau.Frame
 local Test = result.class "wald_test"
@@ -70,6 +71,7 @@ function wald.test(model, hypothesis)
   if test.df == 0 then
     errors.raise "test: nothing of that can be tested: it is omitted, not identified, or zero by definition"
   end
+  test.labels = model.labels
   test.constraints = list.unique(list.without(shown, untested))
   test.table = frame.from_records({ "chi2", "df", "p" }, { test })
   local left_out = untested[1] and warnings.new("effects.untested", { constraints = untested })

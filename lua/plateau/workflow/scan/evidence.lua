@@ -85,10 +85,9 @@ function evidence.of_genes(cohort, genes)
   end)
   local z, p = { any = scores.hazard.z }, { any = for_any(by_name(ANY, each)) }
   if cohort.parts.supported then
-    local cure = core.array(scores.cure.z)
-    z.incidence = core.vector(list.map(core.array(scores.plateau.z), function(plateau, j)
-      return plateau * cure[j] < 0 and 0 or math.abs(plateau) < math.abs(cure[j]) and plateau or cure[j]
-    end))
+    local a, b = scores.plateau.z, scores.cure.z
+    local weaker = { "choose", { "below", { "abs", a }, { "abs", b } }, a, b }
+    z.incidence = vector.of({ "choose", { "below", { "multiply", a, b }, 0 }, 0, weaker }, #a)
     z.latency = scores.timing.z
     p.incidence, p.latency = core.two_sided(z.incidence), core.two_sided(z.latency)
   end
