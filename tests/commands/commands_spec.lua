@@ -154,8 +154,8 @@ describe("the commands", function()
     local model = run "curefit, incidence(age)"
     run("export results " .. path)
     assert.equal(model:coef("incidence").age, plateau.read(path):column("coefficient")[1])
-    run("tostring id, replace", "describe id stage", "export results " .. path .. ".md")
-    assert.matches("| id +| text +| +0 | 500 +|.*3: I, II, III", support.read_file(path .. ".md"))
+    run("generate code = string(id)", "describe code stage", "export results " .. path .. ".md")
+    assert.matches("| code +| text +| +0 | 500 +|.*3: I, II, III", support.read_file(path .. ".md"))
   end)
 
   it("carry on after a captured error", function()
