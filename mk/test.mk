@@ -34,7 +34,6 @@ $(BINDING_RUNS): run-%: $(BUILD)/tests/binding_test
 	@rm -rf $(BUILD)/scratch/$* && mkdir -p $(BUILD)/scratch/$*
 	@$(EMULATOR) $< tests/c/binding/$*.lua $(BUILD)/scratch/$*
 
-# librdata leaks a name when it stops early.
 sanitize:
 	@LSAN_OPTIONS=suppressions=$(abspath tests/c/leaks.supp):print_suppressions=0 $(MAKE) $(IN_PARALLEL) BUILD=$(BUILD)/sanitize CFLAGS="$(SANITIZE)" c-tests
 

@@ -5,6 +5,9 @@
 set -u
 harness=$1 folder=$3 wanted=$4 used=0
 export FUZZ_TARGET=$2 FUZZ_CORPUS=$folder/corpus OPENBLAS_NUM_THREADS=1
+# librdata asks for whatever a damaged length says, which ASan would take seconds to map.
+[ "$2" != r_data ] || export ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=64
+export LSAN_OPTIONS=suppressions=$PWD/tests/c/leaks.supp:print_suppressions=0
 TIMEFORMAT='%0U + %0S'
 mkdir -p "$FUZZ_CORPUS"
 while ((used < wanted)); do

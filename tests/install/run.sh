@@ -28,7 +28,15 @@ sed "s|^source = .*|source = { url = \"git+file://$work/checkout\" }|" "rockspec
 rocks from-checkout make
 quietly make install BUILD=build/luarocks CFLAGS=-O0 PREFIX="$work/from make"
 cd "$work/elsewhere"
-rocks from-git build "$work/$rockspec"
+# This one takes GSL from a prefix of its own.
+mkdir -p "$work/gsl/include" "$work/gsl/lib"
+cp -r "$(pkg-config --variable=includedir gsl)/gsl" "$work/gsl/include"
+cp -L "$(pkg-config --variable=libdir gsl)"/libgsl.so* "$work/gsl/lib"
+printf '#ifndef GSL_MARK\n#define GSL_MARK\n__attribute__((used)) static const char gsl_mark[] = "own GSL";\n#endif\n' \
+    >>"$work/gsl/include/gsl/gsl_errno.h"
+rocks from-git build "$work/$rockspec" GSL_DIR="$work/gsl"
+grep -q "own GSL" "$work/from-git/bin/plateau"
+grep -q "$work/gsl/lib/libgsl" <(ldd "$work/from-git/bin/plateau")
 quietly make -C "$work/checkout" rock
 mv "$work"/checkout/build/rock/*.src.rock "$work"
 rm -rf "$work/checkout"

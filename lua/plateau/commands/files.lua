@@ -167,7 +167,7 @@ return {
     run = function(own, passed)
       local found = last_result()
       local written = export.run(found, words.path(own.file, "." .. (passed.format or "csv")), passed)
-      table.insert(written.notes, 1, ("This is the last result (%s)."):format(found.kind))
+      written.of = found.kind
       return { says = tostring(written) }
     end,
   },

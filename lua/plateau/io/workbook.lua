@@ -17,7 +17,7 @@ local text = require "plateau.base.text"
 local workbook = {}
 
 local MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT, LONGEST_NAME = 1048575, 16384, 32767, 31
-local NARROWEST, WIDEST = 11, 40
+local NARROWEST, MOMENT, WIDEST, MEASURED = 11, 19, 50, 1000
 
 ---Excel reads _x0041_ as a character's code, and libxlsxwriter passes <r>...</r> on as markup.
 ---@param content string
@@ -59,7 +59,11 @@ function workbook.sheet_of(name, d)
   for j, variable in ipairs(d.order) do
     local source = d.columns[variable]
     local side = source.type == "text" and "left" or "right"
-    sheet.widths[j] = math.min(WIDEST, math.max(source.type == "date" and 19 or NARROWEST, text.length(variable) + 2))
+    local width = source.type == "date" and MOMENT or NARROWEST
+    for _, shown in ipairs(list.concat({ variable }, list.first(source.levels or {}, MEASURED))) do
+      width = math.max(width, text.length(shown) + 2)
+    end
+    sheet.widths[j] = math.min(WIDEST, width)
     sheet.cells[j] = { row = 1, column = j, text = variable, side = side, bold = true, rule_below = true }
     sheet.columns[j] =
       { name = variable, values = source.values, type = source.type, levels = list.map(source.levels or {}, literal) }

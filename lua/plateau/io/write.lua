@@ -17,6 +17,7 @@ local workbook = require "plateau.io.workbook"
 ---@field variables? integer
 ---@field tables? integer of a document
 ---@field appended? boolean
+---@field of? string the kind of result
 ---@field notes string[]
 local Written = result.class "written"
 

@@ -97,7 +97,7 @@ function terms_table.of_fit(fit, level)
       local ratio = select(2, estimates.part(fit, part)):gsub("([Hh]az)%.", "%1ard")
       local title = fit.spec.cure == true and PARTS[part] or part:gsub("^%l", string.upper)
       columns[#columns + 1], spans[#spans + 1] = { fit = fit, lines = lines }, { title, 2 }
-      list.append(header, { ("%s (%g%% CI)"):format(ratio, level), "P" })
+      list.append(header, { ("%s (%g%% CI)"):format(ratio, level), "p" })
     end
   end
   local rows = rows_of(columns, function(line)

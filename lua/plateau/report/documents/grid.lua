@@ -87,6 +87,17 @@ end
 
 local WRAPPED_HEADER = 22
 
+---In digits' widths. A word cannot wrap, and bold capitals are wide.
+---@param title string
+---@return integer
+local function longest_word(title)
+  local longest = 0
+  for word in title:gmatch "%S+" do
+    longest = math.max(longest, 1.1 * text.length(word) + 0.7 * select(2, word:gsub("[%u=+%%]", "")))
+  end
+  return math.ceil(longest)
+end
+
 ---@param lines plateau.GridLine[]
 ---@return integer[]
 local function widths_of(lines)
@@ -96,6 +107,7 @@ local function widths_of(lines)
     for _, each in ipairs(line.cells) do
       local width = line.kind == "heading" and 0 or text.length(each.text) + 2 * each.indent
       width = (line.kind == "header" and math.min(width + 1, WRAPPED_HEADER) or width) // each.span
+      width = line.kind == "header" and each.span == 1 and math.max(width, longest_word(each.text)) or width
       for k = j, j + each.span - 1 do
         widths[k] = math.max(widths[k] or 3, width)
       end
@@ -159,6 +171,9 @@ end
 
 ---Characters of 9-point type across an upright page and a turned one, with margins of an inch.
 grid.UPRIGHT, grid.TURNED = 96, 138
+
+---The most lines of a table that is kept on one page with its notes.
+grid.UNBROKEN = 30
 
 ---Whether any of the tables needs the pages turned.
 ---@param grids plateau.Grid[]

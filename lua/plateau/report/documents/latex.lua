@@ -106,8 +106,8 @@ local function longtable(made, room, numbered)
     (made.title and (numbered and "\\caption{%s} \\\\\n" or "\\caption*{\\textbf{%s}} \\\\\n"):format(
       escaped(made.title)
     ) or "") .. header,
-    "\\endfirsthead\n" .. header .. "\n\\endhead\n\\bottomrule\n\\endfoot",
-    table.concat(body, "\n"),
+    (#made.lines > grid.UNBROKEN and "\\endfirsthead\n" .. header .. "\n\\endhead\n" or "") .. table.concat(body, "\n"),
+    "\\bottomrule",
     "\\end{longtable}\\endgroup",
   }, "\n")
 end
@@ -129,10 +129,15 @@ end
 return function(grids, settings)
   local turned, blocks = not settings.tableonly and grid.any_wide(grids), {}
   for _, made in ipairs(grids) do
-    blocks[#blocks + 1] = made.lines[1] and longtable(made, turned and grid.TURNED or grid.UPRIGHT, settings.tableonly)
-      or made.title and "\\noindent\\textbf{" .. escaped(made.title) .. "}"
+    local title = made.title and "\\noindent\\textbf{" .. escaped(made.title) .. "}" or ""
     local notes = table.concat(list.map(made.notes, escaped), "\n\n")
-    blocks[#blocks + 1] = made.notes[1] and ("{\\footnotesize\\raggedright{}\n%s\\par}"):format(notes)
+    local whole = ("%s\n\n\\smallskip\n\n{\\footnotesize\\raggedright{}\n%s\\par}"):format(
+      made.lines[1] and longtable(made, turned and grid.TURNED or grid.UPRIGHT, settings.tableonly) or title,
+      notes
+    )
+    local is_short = made.lines[1] and #made.lines <= grid.UNBROKEN
+    blocks[#blocks + 1] = is_short and ("\\noindent\\begin{minipage}{\\linewidth}\n%s\n\\end{minipage}"):format(whole)
+      or whole
     blocks[#blocks + 1] = "\\bigskip"
   end
   local body = table.concat(blocks, "\n\n") .. "\n"

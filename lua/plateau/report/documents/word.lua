@@ -8,7 +8,6 @@ local list = require "plateau.base.list"
 local MOST_COLUMNS = 63
 local SHORT_SIDE, LONG_SIDE, MARGIN, INDENT = 11906, 16838, 1440, 200
 local HALF_POINTS = 18
-local UNBROKEN = 30 -- lines of a table that stays on one page
 
 local DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
 local SCHEMAS = "http://schemas.openxmlformats.org/"
@@ -123,7 +122,9 @@ local function body(made, turned)
   end
   parts[#parts + 1] = "</w:tblGrid>"
   for i, line in ipairs(made.lines) do
-    local with_next = line.kind ~= "row" or #made.lines <= UNBROKEN and (i < #made.lines or #made.notes > 0)
+    local with_next = line.kind ~= "row"
+      or i < #made.lines and #made.lines <= grid.UNBROKEN
+      or i == #made.lines and #made.notes > 0
     parts[#parts + 1] = row(line, widths, size, with_next)
   end
   return table.concat(parts) .. "</w:tbl>"
@@ -148,8 +149,9 @@ return function(grids)
   for _, made in ipairs(grids) do
     parts[#parts + 1] = paragraph(made.title or "", "Caption") -- without it, Word would join two tables
     parts[#parts + 1] = made.lines[1] and body(made, turned)
-    for _, note in ipairs(made.notes) do
-      parts[#parts + 1] = paragraph(note, "TableNote")
+    for k, note in ipairs(made.notes) do
+      parts[#parts + 1] =
+        paragraph(note, "TableNote", k < #made.notes and "<w:keepNext/><w:keepLines/>" or "<w:keepLines/>")
     end
   end
   local document = ("<w:document %s><w:body>%s<w:p/>%s</w:body></w:document>"):format(
