@@ -1,5 +1,6 @@
 -- Standard errors, tests and intervals of an unpenalized model, on the variables' own scales.
 
+local captions = require "plateau.data.captions"
 local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
 local errors = require "plateau.base.errors"
@@ -318,7 +319,7 @@ function inference.cure_fractions(model, confidence)
   local cured = core.predict(options.merge(job, { quantity = "cured" }))
   local fractions = list.map(labels, function(label, k)
     local known = cured.se and cured.se[k] < math.huge or nil
-    label = levels and ("with %s=%s"):format(some[1].variable, label) or label or nil
+    label = levels and "with " .. captions.term(model.labels, some[1].variable .. "=" .. label) or label or nil
     return { label = label, value = cured.value[k], lower = known and cured.lower[k], upper = known and cured.upper[k] }
   end)
   return (levels or fractions[1].lower or not some[1]) and fractions or {}

@@ -1,5 +1,6 @@
 -- plateau.lrtest: the likelihood-ratio test of one unpenalized model within another.
 
+local captions = require "plateau.data.captions"
 local core = require "plateau.core"
 local effects = require "plateau.data.effects"
 local errors = require "plateau.base.errors"
@@ -81,7 +82,7 @@ local function extra_terms(small, large, part)
   local in_small = list.positions(list.map(few, terms.effect))
   return list.unique(list.map(unheld(many, few), function(term)
     return ("%s%s in %s"):format(
-      terms.effect(term),
+      captions.term(large.labels, terms.effect(term)),
       term.levels and in_small[term.variable] and " as a factor" or "",
       part
     )

@@ -3,8 +3,19 @@
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
+local vector = require "plateau.data.vector"
 
 local USUAL_KNOTS, MOST_KNOTS = 4, 12
+
+---@param times plateau.Vector
+---@param count integer
+---@return number[] evenly spaced, from the least to the greatest
+local function quantiles(times, count)
+  local shares = list.map(list.range(count), function(k)
+    return (k - 1) / (count - 1)
+  end)
+  return core.array(core.column_quantiles({ times }, #times, list.range(#times), core.vector(shares))[1])
+end
 
 return {
   title = "spline",
@@ -24,13 +35,13 @@ return {
     if count < 2 or count > MOST_KNOTS then
       errors.raise("%s: a spline has 2 to %d knots, its boundaries included", owner, MOST_KNOTS)
     elseif #knots == 1 then
-      local events = list.filter(list.range(outcome.n), function(row)
-        return outcome.event[row] == 1
-      end)
-      local shares = list.map(list.range(count), function(k)
-        return (k - 1) / (count - 1)
-      end)
-      knots = core.array(core.column_quantiles({ outcome.time }, outcome.n, events, core.vector(shares))[1])
+      local times = vector.at(outcome.time, (vector.where(outcome.event, outcome.n)))
+      knots = quantiles(times, count)
+      if #list.unique(knots) < count then -- so many are tied, as at visits
+        times = vector.at(times, core.group_rows({ times }, #times).first)
+        count = spec.knots and count or math.max(2, math.min(count, #times - 1))
+        knots = quantiles(times, count)
+      end
     end
     spec.knots = list.unique(knots)
     table.sort(spec.knots)
