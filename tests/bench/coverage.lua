@@ -4,6 +4,7 @@
 -- Each file returns cells: { "name", run = function(trial) ... end, share = 0.5 }, where a slow cell takes a share of
 -- the replicates. `run` simulates one cohort with trial.uniform(), trial.normal() or trial.seed, and reports on it with
 -- trial.covers(what, truth, lower, upper) and trial.rejects(what, p). A missing limit or p-value counts as not given.
+-- trial.finds(what, found) counts power, of which no level is promised.
 
 local core = require "plateau.core"
 local list = require "plateau.base.list"
@@ -32,6 +33,9 @@ local function new_trial(seed, record)
       record(what, "rejects", p <= 0.05)
     end
   end
+  function trial.finds(what, found)
+    record(what, "finds", not found)
+  end
   return trial
 end
 
@@ -53,20 +57,24 @@ for _, file in ipairs(table.move(arg, 3, #arg, 1, {})) do
   for _, cell in ipairs(dofile(file)) do
     for k, tally in ipairs(cell[1]:find(PATTERN) and run(cell) or {}) do
       local rate = tally.wrong / tally.n
-      local excess = (rate - 0.05) / math.sqrt(0.05 * 0.95 / tally.n)
-      measured, short = measured + 1, short + (excess > 2 and 1 or 0)
+      local excess = tally.kind == "finds" and 0 or (rate - 0.05) / math.sqrt(0.05 * 0.95 / tally.n)
+      measured, short = measured + (tally.kind == "finds" and 0 or 1), short + (excess > 2 and 1 or 0)
       rows[#rows + 1] = {
         k == 1 and cell[1] or "",
         tally.what,
         tally.n,
         tally.kind == "covers" and text.fixed(1 - rate, 3) or "",
         tally.kind == "rejects" and text.fixed(rate, 3) or "",
+        tally.kind == "finds" and text.fixed(1 - rate, 3) or "",
         excess > 2 and ("short by %.1f SE"):format(excess) or "",
       }
     end
   end
   if rows[1] then
-    print(text.table({ file:match "(%w+)%.lua$", "Of", "Cohorts", "Coverage", "Size", "" }, rows, "llrrrl") .. "\n")
+    print(
+      text.table({ file:match "(%w+)%.lua$", "Of", "Cohorts", "Coverage", "Size", "Power", "" }, rows, "llrrrrl")
+        .. "\n"
+    )
   end
 end
 local summary = "%d of %d fall short by over two standard errors; chance alone gives %.1f."

@@ -43,6 +43,7 @@ local Phtest = result.class "phtest"
 
 local phtest = {}
 
+local MANY_EVENTS = 5000
 local MOST_DRIFT_POINTS, EVENTS_A_POINT = 8, 20
 
 ---@type plateau.Option[]
@@ -83,9 +84,13 @@ local function trend_coefficients(own, transform)
     return vector.of({ "multiply", values, split.trend }, split.outcome.n)
   end)
   problem.outcome, problem.latency.forced = split.outcome, list.concat(problem.latency.forced, drifting)
-  local found, parameters =
-    examined.maximize(own, problem, { robust = own.fit.inference.robust, places = split.places })
-  local known = { covariance = covariance.rows(found.robust or found.covariance, #parameters, list.range(#parameters)) }
+  local robust, few = own.fit.inference.robust, own.fit.events < MANY_EVENTS
+  local job = { robust = robust or few, influence = robust or few, places = split.places }
+  local found, parameters = examined.maximize(own, problem, job)
+  local matrix = robust and found.robust or found.covariance
+  local known = { covariance = covariance.rows(matrix, #parameters, list.range(#parameters)) }
+  -- A drift rests on the few patients with late events, which makes its variance noisy even without a sandwich.
+  known.degrees = found.influence and list.map(found.influence, covariance.sandwich_degrees)
   return list.map(drifting, function(_, j)
     local at = assert(covariance.position({ parameters = parameters }, { part = "latency", column = #drifting + j }))
     local open = found.status[at] ~= "estimated" and "not identified" or nil

@@ -107,6 +107,7 @@ local function cell(law, cured, left, record)
     local test = plateau.curetest(d, { replicates = cured > 0 and 19 or 199, seed = trial.seed, threads = 1 })
     if cured > 0 then
       trial.covers("cure fraction", cured, test.cure_fraction.lower, test.cure_fraction.upper)
+      trial.finds("verdict", test.supported)
     else
       trial.rejects("verdict", test.supported and 0 or 1)
       trial.rejects("best against best", test.best.p)
