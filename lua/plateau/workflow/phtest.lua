@@ -69,7 +69,16 @@ local function trend_scores(own, transform)
   end)
 end
 
----The same from a larger model, in which each coefficient drifts from period to period. A test on residuals alone would
+---The degrees of freedom of a variance that is the sum of the squares of these.
+---@param influence plateau.Vector
+---@return number
+local function degrees_of(influence)
+  local squares = vector.of({ "power", influence, 2 }, #influence)
+  local fourths = vector.of({ "power", squares, 2 }, #influence)
+  return core.aggregate(squares, nil, "sum")[1] ^ 2 / core.aggregate(fourths, nil, "sum")[1]
+end
+
+---Trends from a larger model, in which each coefficient drifts from period to period. A test on residuals alone would
 ---forget that no one knows who is cured.
 ---@param own plateau.Examined
 ---@param transform string
@@ -90,7 +99,7 @@ local function trend_coefficients(own, transform)
   local matrix = robust and found.robust or found.covariance
   local known = { covariance = covariance.rows(matrix, #parameters, list.range(#parameters)) }
   -- A drift rests on the few patients with late events, which makes its variance noisy even without a sandwich.
-  known.degrees = found.influence and list.map(found.influence, covariance.sandwich_degrees)
+  known.degrees = found.influence and list.map(found.influence, degrees_of)
   return list.map(drifting, function(_, j)
     local at = assert(covariance.position({ parameters = parameters }, { part = "latency", column = #drifting + j }))
     local open = found.status[at] ~= "estimated" and "not identified" or nil

@@ -8,3 +8,7 @@ plateau.km(d:generate("arm", "x1 > 0"), { by = "arm", rmst = true })
 local life = plateau.frame({ "age", "mx" }, { { 0, 50 }, { 0.01, 0.05 } })
 local aged = d:generate("age", "55 + x1"):stset { time = "time", event = "event", unit = "years" }
 plateau.km(require("plateau.model.population").attach(aged, life, { age = "age", extend = true }))
+
+local cox = plateau.fit(d, { model = "cox", cure = false, latency = "x1 x2", robust = true })
+plateau.phtest(cox, d)
+plateau.fit(d, { model = "cox", cure = false, latency = "x1", firth = true })
