@@ -60,6 +60,15 @@ describe("coarse times", function()
     assert.matches("read as visits", fit.warnings[1], 1, true)
   end)
 
+  it("leave a Cox cure model its cure fraction", function()
+    local d = cohorts.of(cohorts.draw { n = 4000, follow_up = 40 })
+    local yearly = d:generate("seen", "cond(d, ceil(t), floor(t))"):stset { time = "seen", event = "d" }
+    local spec = { incidence = "x", latency = "z", model = "cox", bootstrap = 0 }
+    local exact, fit = plateau.fit(d, spec), plateau.fit(yearly, spec)
+    near(exact.cure_fraction, fit.cure_fraction, 0.02)
+    near(exact:coef "incidence", fit:coef "incidence", 0.08)
+  end)
+
   it("are not seen in exact times, or in days", function()
     for _, n in ipairs { 100, 20000 } do
       local columns = cohorts.draw { n = n }

@@ -194,7 +194,7 @@ function km.run(d, given)
     level = settings.level,
     time_name = outcome.time_name(d.outcome),
     time_caption = captions.time(d),
-    labels = captions.of(d, { settings.by }),
+    labels = captions.of(d, list.concat({ settings.by }, sample.strata or {})),
     causes = observed.cause and cause_names(observed),
     groups = {},
     notes = list.concat(outcome.exclusions(observed), sample.notes),

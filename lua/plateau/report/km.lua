@@ -85,7 +85,10 @@ end
 ---@param test plateau.Logrank
 ---@return string
 local function test_lines(km, name, test)
-  local within = km.strata and ", within strata of " .. table.concat(km.strata, " and ") or ""
+  local strata = list.map(km.strata or {}, function(variable)
+    return captions.term(km.labels, variable)
+  end)
+  local within = strata[1] and ", within strata of " .. table.concat(strata, " and ") or ""
   local lines = { ("%s chi2(%d) = %.2f, %s%s"):format(name, test.df, test.chi2, estimates.p(test.p), within) }
   lines[2] = test.trend and ("Trend chi2(1) = %.2f, %s"):format(test.trend.chi2, estimates.p(test.trend.p))
   return table.concat(lines, "\n")
@@ -150,7 +153,8 @@ end
 ---@return string
 return function(km)
   local words = WORDS[km.estimator]
-  local title = ("%s%s, on the scale of %s"):format(words.title, km.weighted and ", weighted" or "", km.time_name)
+  local scale = km.time_caption == km.time_name and "time is " .. km.time_name or km.time_caption:gsub("^Time", "time")
+  local title = ("%s%s; %s"):format(words.title, km.weighted and ", weighted" or "", scale)
   local sections = { text.wrap(title), summary(km), not km.causes and at_times(km) or nil }
   for cause in ipairs(km.causes or {}) do
     sections[#sections + 1] = incidence(km, cause)

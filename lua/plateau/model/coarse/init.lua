@@ -7,6 +7,7 @@ local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcome_value = require "plateau.data.outcome.value"
 local readings = require "plateau.model.coarse.readings"
+local vector = require "plateau.data.vector"
 local warnings = require "plateau.base.warnings"
 
 local coarse = {}
@@ -150,7 +151,25 @@ function coarse.read(seen, declared)
   return apply(seen, plausible[1]), record(grid, plausible[1])
 end
 
----The same under every reading that the data allow, the likeliest first.
+---The outcome for a step baseline with cure. Under Breslow's ties a step can take little more than two thirds of the
+---susceptible, so on a coarse grid the cure fraction would collapse. Each cell's events are therefore spread over it,
+---by multiples of the golden ratio, which favour no run and no cycle of rows.
+---@param seen plateau.Outcome
+---@param declared? string
+---@return plateau.Outcome
+---@return plateau.Warning?
+function coarse.spread(seen, declared)
+  local read, about = coarse.read(seen, declared)
+  if not about then
+    return seen
+  end
+  local share = { "mod", { "multiply", vector.ROW, (math.sqrt(5) - 1) / 2 }, 1 }
+  read.time = vector.of({ "add", read.lower, { "multiply", { "subtract", read.time, read.lower }, share } }, read.n)
+  read.lower, read.zero = nil, nil
+  return read, options.merge(about, { spread = true })
+end
+
+---The same as `coarse.read` under every reading that the data allow, the likeliest first.
 ---@param seen plateau.Outcome
 ---@param declared? string
 ---@return { outcome: plateau.Outcome, about: plateau.Warning? }[]

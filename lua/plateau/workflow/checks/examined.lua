@@ -82,7 +82,9 @@ function examined.of(fit, d, where, owner)
     errors.raise("%s: these are not the %d rows that the model was fitted to", owner, fit.n)
   end
   local partial = methods.of(fit.spec).estimate == cox.estimate
-  local smooth = fit.cure and families.of(fit).step_baseline and with_zero_tail((coarse.read(seen, d.outcome.coarse)))
+  local smooth = fit.cure
+      and families.of(fit).step_baseline
+      and with_zero_tail((coarse.read(design.recorded, d.outcome.coarse)))
     or seen
   return { fit = fit, design = design, seen = seen, smooth = smooth, owner = owner, partial = partial }
 end
