@@ -15,11 +15,13 @@ local FIRST_YEAR, LAST_YEAR, OLDEST, DAYS_A_YEAR = 2000, 2020, 110, 365.25
 ---@param variables string[][] each one's name, label and any type
 ---@return plateau.Frame
 local function labelled(records, variables)
-  local columns = list.map(variables, function(variable)
+  local names = {}
+  local columns = list.map(variables, function(variable, j)
+    names[j] = variable[1]
     local made = column.from(list.pluck(records, variable[1]), variable[1])
     return options.merge(made, { label = variable[2], type = variable[3] })
   end)
-  return frame.new(list.pluck(variables, 1), columns)
+  return frame.new(names, columns)
 end
 
 ---@param count integer

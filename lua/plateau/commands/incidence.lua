@@ -62,7 +62,7 @@ return {
     passes = population.options,
     examples = list.concat(LIFE_TABLE, { "sts list" }),
     run = function(own, passed)
-      return session.adopt(population.attach(session.data(), specs.frame(own.file), passed))
+      return session.adopt(population.attach(session.data(), assert(specs.frame(own.file)), passed))
     end,
   },
   {

@@ -240,13 +240,15 @@ function design.assemble(d, spec, owner)
   return built
 end
 
----A smooth baseline takes times on a coarse grid as the intervals that they stand for. A step one needs only ranks.
+---A smooth baseline takes times on a coarse grid as the intervals that they stand for. A step one needs only ranks,
+---but with cure it cannot bear so many ties.
 ---@param built plateau.Design
 ---@param d plateau.Frame
 ---@param spec plateau.Spec
 function design.read_times(built, d, spec)
-  if not families.of(spec).step_baseline then
-    local seen, about = coarse.read(built.recorded, d.outcome.coarse)
+  local steps = families.of(spec).step_baseline
+  if spec.cure or not steps then
+    local seen, about = (steps and coarse.spread or coarse.read)(built.recorded, d.outcome.coarse)
     built.problem.outcome = seen
     warnings.attach(built, built.warning_records, { about })
   end
