@@ -63,19 +63,10 @@ phtest.options = {
 ---@return plateau.Quantity[] one for each latency column, with a mean of zero if hazards are proportional
 local function trend_scores(own, transform)
   local found = cox.solve(own.design, own.fit.spec, { trend = transform, robust = own.fit.inference.robust })
-  local known = { covariance = found.trend_variance, degrees = found.trend_degrees }
+  local known = { covariance = found.trend_variance, degrees = found.trend_degrees and core.array(found.trend_degrees) }
   return list.map(found.trend_score, function(score, j)
     return { { value = score, gradient = { [j] = 1 }, known = known } }
   end)
-end
-
----The degrees of freedom of a variance that is the sum of the squares of these.
----@param influence plateau.Vector
----@return number
-local function degrees_of(influence)
-  local squares = vector.of({ "power", influence, 2 }, #influence)
-  local fourths = vector.of({ "power", squares, 2 }, #influence)
-  return core.aggregate(squares, nil, "sum")[1] ^ 2 / core.aggregate(fourths, nil, "sum")[1]
 end
 
 ---Trends from a larger model, in which each coefficient drifts from period to period. A test on residuals alone would
@@ -99,7 +90,7 @@ local function trend_coefficients(own, transform)
   local matrix = robust and found.robust or found.covariance
   local known = { covariance = covariance.rows(matrix, #parameters, list.range(#parameters)) }
   -- A drift rests on the few patients with late events, which makes its variance noisy even without a sandwich.
-  known.degrees = found.influence and list.map(found.influence, degrees_of)
+  known.degrees = found.influence and list.map(found.influence, covariance.degrees_of_sum)
   return list.map(drifting, function(_, j)
     local at = assert(covariance.position({ parameters = parameters }, { part = "latency", column = #drifting + j }))
     local open = found.status[at] ~= "estimated" and "not identified" or nil

@@ -142,6 +142,12 @@ local function imputations(quantity)
 end
 
 ---@param quantity plateau.Quantity
+---@return number
+local function sandwich_degrees(quantity)
+  return quantity[1].known and covariance.sandwich_degrees(quantity[1].known, quantity[1].gradient) or math.huge
+end
+
+---@param quantity plateau.Quantity
 ---@return string? reason
 function estimates.why_open(quantity)
   for _, own in ipairs(quantity) do
@@ -160,7 +166,7 @@ function estimates.summarize(quantity, level)
     return { status = open }
   end
   local value, total, between = mean(quantity), estimates.covariance(quantity, quantity)
-  local df = covariance.degrees(imputations(quantity), total, between)
+  local df = math.min(covariance.degrees(imputations(quantity), total, between), sandwich_degrees(quantity))
   local se = math.sqrt(math.max(total, 0))
   local reach = se * covariance.critical_value(level, df)
   local p = se > 0 and core.f_tail((value / se) ^ 2, 1, df) or nil
@@ -210,7 +216,7 @@ function estimates.wald(quantities)
     local total, between = estimates.covariance(a, b)
     return total - between
   end
-  local test, kept, chi2, increase = { untested = {} }, {}, 0, 0
+  local test, kept, chi2, increase, degrees = { untested = {} }, {}, 0, 0, math.huge
   for k, quantity in ipairs(quantities) do
     local before = not estimates.why_open(quantity) and within(quantity, quantity)
     for _, earlier in ipairs(before and kept or {}) do
@@ -222,7 +228,7 @@ function estimates.wald(quantities)
     local left = before and within(quantity, quantity)
     if left and left > 1e-12 * before then
       kept[#kept + 1] = { quantity = quantity, variance = left }
-      chi2 = chi2 + mean(quantity) ^ 2 / left
+      chi2, degrees = chi2 + mean(quantity) ^ 2 / left, math.min(degrees, sandwich_degrees(quantities[k]))
       increase = increase + select(2, estimates.covariance(quantity, quantity)) / left
     elseif not before or math.abs(mean(quantity)) > 1e-5 * math.sqrt(before) + 1e-12 then
       table.insert(test.untested, k)
@@ -234,9 +240,9 @@ function estimates.wald(quantities)
     test.chi2, test.df_residual =
       chi2 / (1 + increase), residual_degrees(test.df, imputations(kept[1].quantity), increase)
     test.f = test.chi2 / test.df
-    test.p = core.f_tail(test.f, test.df, test.df_residual)
+    test.p = core.f_tail(test.f, test.df, math.min(test.df_residual, degrees))
   elseif test.df > 0 then
-    test.chi2, test.p = chi2, core.chi2_tail(chi2, test.df)
+    test.chi2, test.p = chi2, core.f_tail(chi2 / test.df, test.df, degrees)
   end
   return test
 end
