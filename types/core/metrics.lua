@@ -24,7 +24,7 @@ local core = {}
 ---auc_permuted.
 ---@param cohort plateau.ScoredCohort
 ---@param bootstrap? { samples: integer, seed: integer }
----@return table<string, number> metrics those that the cohort and its predictions give
+---@return table<string, any> metrics those that the cohort and its predictions give
 ---@return table<string, plateau.Vector> resampled NaN where a sample gives none
 function core.metrics(cohort, bootstrap) end
 

@@ -9,6 +9,7 @@ local vector = require "plateau.data.vector"
 
 ---@class plateau.Cohort: plateau.ScoredCohort
 ---@field row plateau.Vector the frame's row from which each patient is predicted
+---@field place? plateau.Vector among the patients of a comparison
 
 local cohort = {}
 
@@ -23,7 +24,7 @@ function cohort.take(patients, places)
   local taken = options.merge(patients)
   places = type(places) == "table" and core.vector(places) or places
   for field, values in pairs(patients) do
-    taken[field] = type(values) == "userdata" and vector.at(values, places) or values
+    taken[field] = type(values) == "userdata" and vector.at(values --[[@as plateau.Vector]], places) or values
   end
   return taken
 end

@@ -148,20 +148,21 @@ end
 ---@param scoring plateau.Scoring
 ---@return plateau.Forecast
 function forecast.new(patients, predictions, model, scoring)
-  local made, family = forecast.attach(cohort.from(patients, scoring.start), predictions), families.of(model)
+  local family = families.of(model)
+  local made = forecast.attach(cohort.from(patients, scoring.start), predictions) --[[@as plateau.Forecast]]
   made.horizon, made.start, made.cutoff = scoring.horizon, scoring.start, scoring.cutoff
   made.has_latency, made.subdistribution = family.has_latency, family.subdistribution
   local keys = { vector.of({ "negate", made.risk }, #made.time) }
   for _, field in ipairs(list.concat({ "time", "event", "entry", "lower", "cause", "weight" }, forecast.FIELDS)) do
     keys[#keys + 1] = made[field]
   end
-  return cohort.take(made, core.order_rows(keys, #made.time)) --[[@as plateau.Forecast]]
+  return cohort.take(made, core.order_rows(keys, #made.time))
 end
 
 ---@param scored plateau.Forecast
 ---@param bootstrap? { samples: integer, seed: integer }
 ---@return table<plateau.Metric, number> metrics without those that the model or the cohort cannot give
----@return table<string, number> all that `core.metrics` gives
+---@return table<string, any> all that `core.metrics` gives
 ---@return table<string, plateau.Vector> resampled
 function forecast.metrics(scored, bootstrap)
   local all, resampled = core.metrics(scored, bootstrap)

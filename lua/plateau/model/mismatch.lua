@@ -37,7 +37,7 @@ end
 ---@param terms plateau.FittedTerm[]
 ---@param columns plateau.Vector[]
 ---@param n integer
----@return { term: plateau.FittedTerm, shift: number, noise: number, ratio: number }[]
+---@return { term: plateau.FittedTerm, shift: number, noise: number, ratio: number, shifted: boolean? }[]
 local function distances(terms, columns, n)
   local found, all = core.summarize(columns, n, list.range(n)), {}
   local present, means, sds = core.array(found.present), core.array(found.mean), core.array(found.sd)

@@ -40,7 +40,7 @@ end
 ---@return fun(stretch: number): number
 local function misfit(model, d, patients)
   local failures = cohort.where(patients, patients.event).time
-  local times = list.pluck(core.percentiles(failures, nil, core.vector { 0.25, 0.5, 0.75 }), 1)
+  local times = core.interleave(core.percentiles(failures, nil, core.vector { 0.25, 0.5, 0.75 }), 1)
   -- The model's curve is that of the event alone.
   local curve =
     cohort.curve { time = patients.time, event = patients.event, entry = patients.entry, weight = patients.weight }

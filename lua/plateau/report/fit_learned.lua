@@ -58,9 +58,10 @@ end
 ---@param price plateau.SignaturePrice
 ---@return string
 local function price_table(price)
-  local rows = list.map({ { "Signature", price.short }, { "Full model", price.full } }, function(row)
-    return { row[1], text.fixed(row[2].auc, 3), text.fixed(row[2].brier, 3) }
-  end)
+  local function row(name, scores)
+    return { name, text.fixed(scores.auc, 3), text.fixed(scores.brier, 3) }
+  end
+  local rows = { row("Signature", price.short), row("Full model", price.full) }
   local title = "Held-out price, for an event by time %s; each fold chooses its own genes\n"
   return title:format(text.number(price.horizon)) .. text.table({ "Model", "AUC (IPCW)", "Brier score" }, rows)
 end

@@ -1,6 +1,7 @@
 -- plateau.validate: how a model (frozen) or its genes (refit) fare in an outside cohort.
 
 local assess = require "plateau.workflow.validate.assess"
+local captions = require "plateau.data.captions"
 local cohort = require "plateau.model.cohort"
 local diagnosis = require "plateau.model.diagnosis"
 local errors = require "plateau.base.errors"
@@ -27,6 +28,7 @@ local warnings = require "plateau.base.warnings"
 ---@field start? number with late entry, chances are for those who reach it
 ---@field cutoff? number
 ---@field time_name string
+---@field time_caption string
 ---@field settings { bootstrap: integer, seed: integer, folds: integer?, method: string? }
 ---@field table plateau.Frame one row a metric
 ---@field notes string[]
@@ -204,6 +206,7 @@ end
 local function finished(found, name, d, settings)
   local observed, is_refit = outcome.of(d, "validate"), settings.mode == "refit"
   local aligned = is_refit and d or time_unit.align(found.model, d)
+  found.time_caption = captions.time(aligned)
   found.name, found.mode = name, settings.mode
   found.settings = { bootstrap = settings.bootstrap, seed = settings.seed }
   found.settings.folds, found.settings.method = is_refit and settings.folds or nil, is_refit and settings.method or nil

@@ -30,7 +30,6 @@ local JOBS = {
   { "blend", 452, 20000, "cv.glmnet" },
   { "forest", 452, 20000, "ranger" },
   { "boost", 452, 20000 },
-  { "ridge", 4520, 20000 },
   { "blend", 4520, 20000 },
   { "blend", 100000, 10 },
   { "score", 100000, 10, "concordance" },

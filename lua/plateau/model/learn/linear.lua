@@ -11,6 +11,9 @@ local sparse = require "plateau.model.learn.sparse"
 
 local PARTS = require "plateau.model.parts"
 
+---@class plateau.Spec
+---@field max_genes? integer
+
 ---@class plateau.Learned
 ---@field effect plateau.ByPart of the standardized candidates
 ---@field held_out plateau.ByPart

@@ -46,7 +46,7 @@ end
 ---@param columns plateau.Vector[]
 ---@param n integer
 ---@param effect plateau.Vector
----@param moments { mean: plateau.Vector, sd: plateau.Vector }
+---@param moments plateau.Summaries
 ---@return plateau.Vector
 function scores.linear(columns, n, effect, moments)
   local slopes, sds = core.array(effect), core.array(moments.sd)

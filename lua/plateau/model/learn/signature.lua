@@ -53,7 +53,7 @@ local function price(job, spec, held_out)
       return { "subtract", 1, scores.predict(job, spec, estimate, genes, { quantity = "survival", time = time }).value }
     end, patients, job.outcome.n)
     local scored = core.metrics(options.merge(patients, { predicted = vector.at(chances, patients.row) }))
-    found[name] = { auc = scored.ipcw_auc or 0 / 0, brier = scored.brier or 0 / 0 }
+    found[name] = { auc = scored.ipcw_auc or (0 / 0), brier = scored.brier or (0 / 0) }
   end
   return found
 end

@@ -9,6 +9,10 @@ local shape = require "plateau.io.shape"
 
 local PARTS = require "plateau.model.parts"
 
+---@class plateau.Spec
+---@field trees? integer
+---@field depth? integer
+
 local trees = {}
 
 ---@type plateau.Option[]

@@ -27,6 +27,7 @@ local function group_panels(subject)
       local settings = {
         title = title,
         time_name = subject.time_name,
+        time_caption = subject.time_caption,
         logrank = select(2, evaluation.curve_of(curves, curves.groups[1])),
         test_name = curves.causes and "Gray's",
       }

@@ -39,6 +39,14 @@ function assess.samples(events)
   return events >= MANY_EVENTS and FEW_SAMPLES or USUAL_SAMPLES
 end
 
+---A bootstrap of few patients is too narrow, as a normal interval is where Student's is due.
+---@param few number the cases or the controls, whichever are fewer
+---@return number widening
+local function for_few(few)
+  few = math.max(few, 4)
+  return math.sqrt(few / (few - 1)) * core.t_quantile(0.975, few - 1) / core.normal_quantile(0.975)
+end
+
 ---@param value number
 ---@param resampled plateau.Vector
 ---@param normal boolean
@@ -68,12 +76,13 @@ function assess.run(scored, settings, cross_validated)
   if not all.observed then
     errors.raise("validate: the horizon, %.4g, needs an event before it and a patient at risk after it", scored.horizon)
   end
+  local widening = math.sqrt(variance) * for_few(#scored.time * math.min(all.observed, 1 - all.observed))
   local function estimate(value, samples, least)
     local below, above = reach(value, samples, events >= MANY_EVENTS)
     return {
       value = value,
-      lower = below and math.max(least, value - math.sqrt(variance) * below),
-      upper = above and math.min(1, value + math.sqrt(variance) * above),
+      lower = below and math.max(least, value - widening * below),
+      upper = above and math.min(1, value + widening * above),
     }
   end
   local metrics, gain = {}, scored.clinical and {}
