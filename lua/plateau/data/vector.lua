@@ -3,7 +3,7 @@
 local core = require "plateau.core"
 
 ---A vector, a constant, or an operation of include/plateau/formula.h and its operands, as in { "add", x, 1 }.
----@alias plateau.Formula plateau.Vector|number|table
+---@alias plateau.Formula any
 
 local vector = {}
 
