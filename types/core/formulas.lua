@@ -11,20 +11,20 @@ function core.evaluate(steps, n) end
 
 ---One value a group, over the values that are not missing.
 ---@param values plateau.Vector
----@param groups plateau.Groups? nil is one group of all rows
+---@param groups plateau.Membership? nil is one group of all rows
 ---@param statistic "count"|"sum"|"mean"|"sd"|"min"|"max"|"first"|"last"
 ---@return plateau.Vector
 function core.aggregate(values, groups, statistic) end
 
 ---Percentiles as Stata and SAS define them.
 ---@param values plateau.Vector
----@param groups plateau.Groups?
+---@param groups plateau.Membership?
 ---@param shares plateau.Vector from 0 to 1
 ---@return plateau.Vector[] percentiles for each share, one a group
 function core.percentiles(values, groups, shares) end
 
 ---Each row's sum over its group so far, with missing values as zero.
 ---@param values plateau.Vector
----@param groups plateau.Groups?
+---@param groups plateau.Membership?
 ---@return plateau.Vector
 function core.running_sum(values, groups) end

@@ -10,6 +10,9 @@ local core = {}
 ---@field of plateau.Vector each row's group
 ---@field first plateau.Vector each group's first row
 
+---Groups for a primitive that does not need their first rows.
+---@alias plateau.Membership { count: integer, of: plateau.Vector }
+
 ---The rows sorted by the first key, ties by the next, and full ties by row. Missing comes last.
 ---@param keys plateau.Vector[]
 ---@param n integer the length of each key

@@ -71,7 +71,7 @@ end
 
 ---The Kruskal-Wallis test with ties, which for two groups is Wilcoxon's without a correction for continuity.
 ---@param values plateau.Vector
----@param groups plateau.Groups
+---@param groups plateau.Membership
 ---@return number? p
 function balance.kruskal(values, groups)
   local rows = vector.where({ "untrue", { "missing", { "add", values, groups.of } } }, #values)

@@ -90,7 +90,7 @@ end
 ---@param call plateau.EgenCall
 ---@param name string
 ---@param source plateau.Column
----@param found plateau.Groups?
+---@param found plateau.Membership?
 ---@return plateau.Column
 local function summarized(call, name, source, found)
   local statistic = name == "pctile" and statistics.percentile(call.settings.p or 50) or statistics.named(name)

@@ -5,13 +5,13 @@ local vector = require "plateau.data.vector"
 
 local statistics = {}
 
----@class plateau.Statistic
----@field of fun(values: plateau.Vector, groups: plateau.Groups?): plateau.Vector one value a group
+---@class plateau.GroupStatistic
+---@field of fun(values: plateau.Vector, groups: plateau.Membership?): plateau.Vector one value a group
 ---@field gives "value"|"middle"|"number" one of the values; something among them, so a date of dates; or a plain number
 ---@field takes_text? boolean
 
 ---@param name string
----@return fun(values: plateau.Vector, groups: plateau.Groups?): plateau.Vector
+---@return fun(values: plateau.Vector, groups: plateau.Membership?): plateau.Vector
 local function kernel(name)
   return function(values, groups)
     return core.aggregate(values, groups, name --[[@as any]])
@@ -19,7 +19,7 @@ local function kernel(name)
 end
 
 ---@param percent number
----@return plateau.Statistic
+---@return plateau.GroupStatistic
 function statistics.percentile(percent)
   return {
     gives = "middle",
@@ -30,7 +30,7 @@ function statistics.percentile(percent)
 end
 
 ---@param which "first"|"last"
----@return plateau.Statistic
+---@return plateau.GroupStatistic
 local function row(which)
   return {
     gives = "value",
@@ -41,8 +41,8 @@ local function row(which)
   }
 end
 
----@param build fun(values: plateau.Vector, groups: plateau.Groups?): plateau.Formula
----@return plateau.Statistic
+---@param build fun(values: plateau.Vector, groups: plateau.Membership?): plateau.Formula
+---@return plateau.GroupStatistic
 local function derived(build)
   return {
     gives = "number",
@@ -52,7 +52,7 @@ local function derived(build)
   }
 end
 
----@type table<string, plateau.Statistic>
+---@type table<string, plateau.GroupStatistic>
 local BY_NAME = {
   count = { of = kernel "count", gives = "number", takes_text = true },
   sum = { of = kernel "sum", gives = "number" },
@@ -84,16 +84,16 @@ local BY_NAME = {
 BY_NAME.total, BY_NAME.rawsum, BY_NAME.n = BY_NAME.sum, BY_NAME.sum, BY_NAME.count
 
 ---@param name string such as mean or p25
----@return plateau.Statistic?
+---@return plateau.GroupStatistic?
 function statistics.named(name)
   local percent = tonumber(name:match "^p([1-9]%d?)$")
   return percent and statistics.percentile(percent) or BY_NAME[name]
 end
 
 ---A statistic of a column in each group.
----@param statistic plateau.Statistic
+---@param statistic plateau.GroupStatistic
 ---@param source plateau.Column
----@param groups plateau.Groups?
+---@param groups plateau.Membership?
 ---@return plateau.Column? nil if the statistic does not suit text
 function statistics.column(statistic, source, groups)
   if source.type == "text" and not statistic.takes_text then

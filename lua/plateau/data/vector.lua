@@ -107,13 +107,13 @@ function vector.previous(n)
 end
 
 ---Each row's place in its group.
----@param groups plateau.Groups
+---@param groups plateau.Membership
 ---@return plateau.Vector
 function vector.places(groups)
   return core.running_sum(vector.of(1, #groups.of), groups)
 end
 
----@param groups plateau.Groups
+---@param groups plateau.Membership
 ---@return plateau.Vector the count of rows in each group
 function vector.sizes(groups)
   return core.aggregate(groups.of, groups, "count")

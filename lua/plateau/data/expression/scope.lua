@@ -74,9 +74,9 @@ function Scope:spread(formula, base)
 end
 
 ---The groups of the scope's rows; nil is one of them all.
----@return plateau.Groups?
+---@return plateau.Membership?
 function Scope:groups()
-  return self.by and { count = self.by.count, of = self:chosen(self.by.of) } --[[@as plateau.Groups?]]
+  return self.by and { count = self.by.count, of = self:chosen(self.by.of) }
 end
 
 ---One value a group as one a row.
