@@ -30,7 +30,7 @@ typedef struct {
     bool fixed;          /* stay at the start */
     size_t held;         /* or let this column alone stay there, counted from 1; then none is omitted */
     bool firth;          /* add half the log determinant of the information */
-    bool robust, residuals, baseline;
+    bool robust, residuals, schoenfeld, baseline;
     pl_time_trend trend;
 } pl_cox_job;
 

@@ -78,4 +78,18 @@ typedef struct {
 pl_status pl_plateau_tests(pl_context *context, const pl_curve *curve, const pl_plateau_null *null, double *p_plateau,
                            double *p_late);
 
+typedef struct {
+    size_t count;
+    const double *at;    /* ascending */
+    const double *start; /* each row's time from which they count, or NaN if it is never cut; NULL for 0 */
+} pl_cuts;
+
+/* Each piece's row, from 1, the count of the cuts at or before its entry, and its two ends. */
+typedef struct {
+    double *row, *passed, *entry, *time;
+} pl_pieces;
+
+/* Returns how many pieces the rows fall into, and lists them in order unless `pieces` is NULL. */
+size_t pl_cut_spells(const pl_outcome *outcome, const pl_cuts *cuts, const pl_pieces *pieces);
+
 #endif

@@ -144,18 +144,22 @@ static void set_schoenfeld(const pl_partial *at, size_t columns, size_t first, d
     }
 }
 
+static double *find_schoenfeld(pl_arena *arena, const pl_partial *at, size_t columns) {
+    double *residuals = PL_NEW(arena, double, (at->n * columns));
+    for (size_t cell = 0; residuals && cell < at->n * columns; cell++)
+        residuals[cell] = NAN;
+    for (size_t first = 0; residuals && first < at->events; first += at->sets->tied[first])
+        set_schoenfeld(at, columns, first, residuals);
+    return residuals;
+}
+
 static void find_residuals(pl_arena *arena, pl_partial *at, size_t columns, const double *covariance, pl_cox *fit) {
     const pl_timeline *line = &at->sets->line;
     double *scores = gather_scores(arena, at, NULL, at->n, line->row);
     fit->martingale = PL_NEW(arena, double, at->n);
     fit->influence = PL_NEW(arena, double, (at->n * columns));
-    fit->schoenfeld = PL_NEW(arena, double, (at->n * columns));
     if (arena->failed)
         return;
-    for (size_t cell = 0; cell < at->n * columns; cell++)
-        fit->schoenfeld[cell] = NAN;
-    for (size_t first = 0; first < at->events; first += at->sets->tied[first])
-        set_schoenfeld(at, columns, first, fit->schoenfeld);
     for (size_t i = 0; i < at->n; i++)
         fit->martingale[line->row[i]] =
             line->outcome.event[i] - at->risk[i] * at->exposure[i] / line->outcome.weight[i];
@@ -240,6 +244,8 @@ void pl_partial_diagnose(pl_arena *arena, pl_partial *at, const pl_cox_job *job,
     }
     if (job->residuals)
         find_residuals(arena, at, columns, covariance, fit);
+    if (job->schoenfeld)
+        fit->schoenfeld = find_schoenfeld(arena, at, columns);
     if (job->baseline)
         pl_partial_baseline(arena, at, columns, at->sets->staying ? NULL : moves, &fit->baseline);
     if (job->trend != PL_NO_TREND)

@@ -40,6 +40,15 @@ static bool sort_marks(pl_arena *scratch, const pl_outcome *outcome, marks *sort
         index[count] = (uint32_t)mark;
         count += mark < n || time[count] > 0;
     }
+    size_t in_order = !outcome->stratum && count > 0;
+    while (in_order > 0 && in_order < count && time[in_order - 1] <= time[in_order])
+        in_order++;
+    if (in_order == count) {
+        for (size_t m = 0; m < count; m++)
+            sorted->starts_slot[m] = m == 0 || time[m - 1] < time[m];
+        *sorted = (marks){count, index, sorted->starts_slot};
+        return true;
+    }
     const double *keys[] = {stratum, time};
     pl_columns by = outcome->stratum ? (pl_columns){2, keys} : (pl_columns){1, keys + 1};
     if (pl_order_rows(&(pl_context){0}, count, by, sorted->index, sorted->starts_slot) != PL_OK)

@@ -46,6 +46,11 @@ describe("stsplit", function()
     near({ 1 / 3, 1 / 3 }, incidence(plateau.stsplit(d, { at = 1 })), 1e-12)
   end)
 
+  it("keeps an event at time 0", function()
+    local split = plateau.stsplit(cohorts.of { t = { 0, 2, 3 }, d = { 1, 1, 0 } }, { at = 1 })
+    near({ 2 / 3, 1 / 3 }, plateau.km(split, { times = { 0, 2 } }).table:column "survival", 1e-12)
+  end)
+
   it("refuses a cut that would make too many rows", function()
     support.raises(function()
       plateau.stsplit(two, { every = 1e-9 })

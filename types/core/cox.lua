@@ -12,6 +12,7 @@ local core = {}
 ---@field firth? boolean
 ---@field robust? boolean
 ---@field residuals? boolean
+---@field schoenfeld? boolean
 ---@field baseline? boolean
 ---@field trend? "identity"|"log"|"rank"|"km"
 

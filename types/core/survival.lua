@@ -45,6 +45,13 @@ function core.group_test(outcome, group, groups, cause) end
 ---@return number p_late
 function core.plateau_tests(outcome, null) end
 
+---@param outcome plateau.Outcome
+---@param cuts plateau.Vector ascending
+---@param most integer
+---@param start? plateau.Vector each row's time from which they count; missing if it is never cut
+---@return table<"row"|"passed"|"entry"|"time", plateau.Vector>? pieces nil if there would be more than the most
+function core.cut_spells(outcome, cuts, most, start) end
+
 ---See include/plateau/population.h.
 ---@class plateau.Population
 ---@field ages plateau.Vector of the table, as are `years` and `hazards`

@@ -50,6 +50,8 @@ function grouping.split(d, observed, settings)
     errors.raise "km: no row has an outcome"
   end
   local rows, notes = complete(d, core.vector(observed.rows), list.concat({ settings.by }, strata or {}))
+  -- In order of time, so that no later step has to sort or to jump about in memory.
+  rows = vector.at(rows, core.order_rows({ vector.at(observed.time, rows) }, #rows))
   local key = by and vector.at(column.sort_key(by), rows) or vector.of(1, #rows)
   local groups = core.group_rows({ key }, #rows)
   if groups.count == 0 or groups.count > MOST_GROUPS then

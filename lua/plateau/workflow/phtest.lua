@@ -3,7 +3,6 @@
 local captions = require "plateau.data.captions"
 local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
-local cox = require "plateau.model.cox"
 local errors = require "plateau.base.errors"
 local estimates = require "plateau.model.effects.estimates"
 local examined = require "plateau.workflow.checks.examined"
@@ -58,11 +57,9 @@ phtest.options = {
   examined.where,
 }
 
----@param own plateau.Examined
----@param transform string
+---@param found plateau.CoxResult
 ---@return plateau.Quantity[] one for each latency column, with a mean of zero if hazards are proportional
-local function trend_scores(own, transform)
-  local found = cox.solve(own.design, own.fit.spec, { trend = transform, robust = own.fit.inference.robust })
+local function trend_scores(found)
   local known = { covariance = found.trend_variance, degrees = found.trend_degrees and core.array(found.trend_degrees) }
   return list.map(found.trend_score, function(score, j)
     return { { value = score, gradient = { [j] = 1 }, known = known } }
@@ -113,8 +110,9 @@ local function tests_by(trends, names)
 end
 
 ---@param own plateau.Examined
+---@param solved? plateau.CoxResult
 ---@return plateau.Drift[]
-local function drifts(own)
+local function drifts(own, solved)
   local events = vector.where(own.seen.event, own.seen.n)
   events = vector.at(events, core.order_rows({ vector.at(own.seen.time, events) }, #events))
   local n, count = #events, math.max(2, math.min(MOST_DRIFT_POINTS, #events // EVENTS_A_POINT))
@@ -129,7 +127,7 @@ local function drifts(own)
     return core.array(vector.of({ "add", centre, reach }, groups.count))
   end
   local share = mean { "divide", weight, vector.at(core.aggregate(weight, groups, "sum"), groups.of) }
-  return list.map(residuals.schoenfeld(own, true), function(one)
+  return list.map(residuals.schoenfeld(own, true, solved), function(one)
     local values, slope = vector.at(one.values, events), fitted.slope(one.term)
     local spread = core.aggregate(values, nil, "sd")[1]
     local centre, variance = mean(values), { "multiply", share, spread ^ 2 }
@@ -160,8 +158,15 @@ function phtest.run(fit, d, given)
   elseif #latency == 0 or own.partial and fitted.inference(fit, "phtest").flat then
     errors.raise "phtest: the model needs latency terms, and all of them identified"
   end
-  local trends, count = (own.partial and trend_scores or trend_coefficients)(own, transform)
-  local has_residuals, found = errors.attempt(drifts, own)
+  local job = { trend = transform, robust = fit.inference.robust, schoenfeld = true }
+  local solved = own.partial and examined.partial(own, job) or nil
+  local trends, count
+  if solved then
+    trends = trend_scores(solved)
+  else
+    trends, count = trend_coefficients(own, transform)
+  end
+  local has_residuals, found = errors.attempt(drifts, own, solved)
   return setmetatable({
     transform = transform,
     periods = count,

@@ -2,7 +2,6 @@
 
 local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
-local cox = require "plateau.model.cox"
 local errors = require "plateau.base.errors"
 local examined = require "plateau.workflow.checks.examined"
 local families = require "plateau.model.families"
@@ -30,7 +29,7 @@ function residuals.coxsnell(own)
     local model = seen.background and "a model of relative survival" or "Fine and Gray's model"
     errors.raise("%s: %s gives no patient's whole hazard, so it has no such residuals", own.owner, model)
   elseif own.partial then
-    local found = cox.solve(own.design, own.fit.spec, { residuals = true })
+    local found = examined.partial(own, { residuals = true })
     return vector.of({ "max", { "subtract", seen.event, found.martingale }, 0 }, seen.n)
   end
   local function hazard_by(times)
@@ -50,11 +49,12 @@ end
 ---chance of being susceptible, given all that was seen of them.
 ---@param own plateau.Examined
 ---@param scaled? boolean so that their mean near a time is about the coefficient at that time
+---@param found? plateau.CoxResult with these residuals, if it is at hand
 ---@return plateau.TermResiduals[]
-function residuals.schoenfeld(own, scaled)
-  local fit, seen, terms, found = own.fit, own.seen, own.fit.terms.latency, nil
+function residuals.schoenfeld(own, scaled, found)
+  local fit, seen, terms = own.fit, own.seen, own.fit.terms.latency
   if own.partial then
-    found = cox.solve(own.design, fit.spec, { residuals = true })
+    found = found or examined.partial(own, { schoenfeld = true })
   elseif families.of(fit).ratio ~= "hazard" or fit.cure and fit.spec.cure ~= true or seen.background then
     errors.raise(
       "%s: Schoenfeld's residuals need a hazard ratio of all events, in a mixture or without cure",
@@ -64,7 +64,7 @@ function residuals.schoenfeld(own, scaled)
     local cured = fit.cure and { "multiply", { "untrue", seen.event }, examined.predicted(own, "cured", seen.time) }
     local weight = vector.of({ "multiply", { "subtract", 1, cured or 0 }, seen.weight or 1 }, seen.n)
     local susceptible = outcome_value.new { time = seen.time, event = seen.event, entry = seen.entry, weight = weight }
-    local job = { start = core.vector(list.pluck(terms, "coefficient")), fixed = true, residuals = true }
+    local job = { start = core.vector(list.pluck(terms, "coefficient")), fixed = true, schoenfeld = true }
     found = core.cox(susceptible, own.design.problem.latency.forced, job)
   end
   local events = core.aggregate(vector.of({ "multiply", seen.event, seen.weight or 1 }, seen.n), nil, "sum")[1]
@@ -86,7 +86,7 @@ local function influence_of(own, patient)
   local groups = patient and core.group_rows({ patient }, own.seen.n)
   local parameters, moves
   if own.partial then
-    moves = assert(cox.solve(own.design, own.fit.spec, { residuals = true }).influence)
+    moves = assert(examined.partial(own, { residuals = true }).influence)
     parameters = list.map(moves, function(_, column)
       return { part = "latency", column = column }
     end)

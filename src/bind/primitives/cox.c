@@ -44,8 +44,9 @@ static void push_fit(lua_State *L, const pl_cox *fit, size_t n, size_t size) {
     if (fit->martingale) {
         bind_set_vector(L, "martingale", n, fit->martingale);
         set_columns(L, "influence", size, n, fit->influence);
-        set_columns(L, "schoenfeld", size, n, fit->schoenfeld);
     }
+    if (fit->schoenfeld)
+        set_columns(L, "schoenfeld", size, n, fit->schoenfeld);
     if (fit->baseline.time)
         set_baseline(L, &fit->baseline, size);
     if (fit->trend_score) {
@@ -70,6 +71,7 @@ static int cox(lua_State *L) {
                       .firth = bind_boolean_field(L, 3, "firth"),
                       .robust = bind_boolean_field(L, 3, "robust"),
                       .residuals = bind_boolean_field(L, 3, "residuals"),
+                      .schoenfeld = bind_boolean_field(L, 3, "schoenfeld"),
                       .baseline = bind_boolean_field(L, 3, "baseline"),
                       .trend = (pl_time_trend)bind_choice_field(L, 3, "trend", trends)};
     luaL_argcheck(L, job.held <= columns.count, 3, "there is no such column to hold");

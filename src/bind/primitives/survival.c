@@ -180,11 +180,23 @@ static int plateau_tests(lua_State *L) {
     return 2;
 }
 
-const luaL_Reg bind_survival[] = {{"survival_curve", survival_curve},
-                                  {"net_curve", net_curve},
-                                  {"expected", expected},
-                                  {"restricted_mean", restricted_mean},
-                                  {"event_times", event_times},
-                                  {"group_test", group_test},
-                                  {"plateau_tests", plateau_tests},
-                                  {NULL, NULL}};
+static int cut_spells(lua_State *L) {
+    lua_settop(L, 4);
+    const bind_vector *at = bind_check_vector(L, 2);
+    size_t most = bind_size(L, 3);
+    pl_outcome outcome = read_outcome(bind_begin(L, NULL, 1));
+    pl_cuts cuts = {at->length, at->value, lua_isnil(L, 4) ? NULL : bind_values(L, 4, outcome.n)};
+    size_t count = pl_cut_spells(&outcome, &cuts, NULL);
+    if (count > most)
+        return 0;
+    lua_createtable(L, 0, 4);
+    pl_pieces pieces = {bind_set_new_vector(L, "row", count), bind_set_new_vector(L, "passed", count),
+                        bind_set_new_vector(L, "entry", count), bind_set_new_vector(L, "time", count)};
+    pl_cut_spells(&outcome, &cuts, &pieces);
+    return 1;
+}
+
+const luaL_Reg bind_survival[] = {
+    {"survival_curve", survival_curve},   {"net_curve", net_curve},     {"expected", expected},
+    {"restricted_mean", restricted_mean}, {"event_times", event_times}, {"group_test", group_test},
+    {"plateau_tests", plateau_tests},     {"cut_spells", cut_spells},   {NULL, NULL}};

@@ -65,6 +65,7 @@ local function inference_of(fits, quantities)
     { method = first.method, parameters = first.parameters, robust = first.robust, clusters = first.clusters }
   made.imputations, made.covariance, made.between, made.flat = #fits, {}, {}, {}
   made.boundary, made.replicates = first.boundary, first.replicates and first.replicates * #fits
+  made.degrees = first.degrees
   for j, one in ipairs(quantities) do
     made.covariance[j], made.between[j] = {}, {}
     for k = 1, j do

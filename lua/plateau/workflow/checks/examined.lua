@@ -89,6 +89,15 @@ function examined.of(fit, d, where, owner)
   return { fit = fit, design = design, seen = seen, smooth = smooth, owner = owner, partial = partial }
 end
 
+---What the partial likelihood says at the model's estimate.
+---@param own plateau.Examined
+---@param job plateau.CoxJob
+---@return plateau.CoxResult
+function examined.partial(own, job)
+  local start = core.vector(list.pluck(own.fit.terms.latency, "coefficient"))
+  return cox.solve(own.design, own.fit.spec, options.merge(job, { start = start }))
+end
+
 ---@param own plateau.Examined
 ---@return plateau.Predictors
 function examined.predictors(own)

@@ -3,6 +3,7 @@
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
+local options = require "plateau.base.options"
 local outcome_value = require "plateau.data.outcome.value"
 local vector = require "plateau.data.vector"
 
@@ -19,8 +20,8 @@ local MOST_PERIODS = 5
 ---Event times that lie inside no other event's interval, near the quantiles.
 ---@param own plateau.Examined
 ---@param events plateau.Vector
----@return number[] ends of the periods
-local function ends_of(own, events)
+---@return number[]
+local function cuts_of(own, events)
   local seen, times = own.smooth, vector.at(own.smooth.time, events)
   times = vector.at(times, core.order_rows({ times }, #times))
   local cuts = list.unique(list.map(list.range(MOST_PERIODS - 1), function(k)
@@ -33,39 +34,30 @@ local function ends_of(own, events)
   if #cuts == 0 then
     errors.raise("%s: the events' times or intervals cannot be sorted into periods", own.owner)
   end
-  return list.append(cuts, { core.aggregate(seen.time, nil, "max")[1] })
+  return cuts
 end
 
 ---@param own plateau.Examined
 ---@param transform string
 ---@return plateau.Periods
 function periods.split(own, transform)
-  local seen, n, none = own.smooth, own.smooth.n, core.vector {}
-  local ends, pieces, first = ends_of(own, (vector.where(seen.event, n))), { none, none, none, none }, nil
-  for k, to in ipairs(ends) do
-    local from = ends[k - 1] or 0
-    local places = vector.where({ "both", { "above", seen.time, from }, { "below", seen.entry or 0, to } }, n)
-    local events =
-      vector.where({ "both", seen.event, { "both", { "above", seen.time, from }, { "at_most", seen.time, to } } }, n)
-    local times = vector.at(seen.time, events)
-    local scaled = transform == "log" and { "log", times } or transform == "identity" and times or k
-    local trend = core.aggregate(vector.of(scaled, #times), nil, "mean")[1]
-    first = first or trend
-    local added = list.map({ places, from, to, trend - first }, function(values)
-      return vector.of(values, #places)
-    end)
-    pieces = core.stack(pieces, #pieces[1], added, #places)
-  end
-  local places, from, to, trend = table.unpack(pieces)
-  local cut, size = seen:take(core.array(places)), #places
-  cut.event = vector.of({ "multiply", cut.event, { "at_most", cut.time, to } }, size)
-  cut.time, cut.entry = vector.of({ "min", cut.time, to }, size), vector.of({ "max", cut.entry or 0, from }, size)
+  local seen = outcome_value.new(options.merge(own.smooth))
+  seen.zero = nil
+  local cuts = cuts_of(own, (vector.where(seen.event, seen.n)))
+  local pieces = assert(core.cut_spells(seen, core.vector(cuts), MOST_PERIODS * seen.n))
+  local places, size = pieces.row, #pieces.row
+  local cut, by_period = seen:take(core.array(places)), core.group_rows({ pieces.passed }, size)
+  cut.event = vector.of({ "multiply", cut.event, { "equal", cut.time, pieces.time } }, size)
+  cut.time, cut.entry = pieces.time, pieces.entry
+  local scaled = transform == "log" and { "log", cut.time } or transform == "identity" and cut.time or pieces.passed
+  local means = core.aggregate(vector.of({ "choose", cut.event, scaled, 0 / 0 }, size), by_period, "mean")
+  local trend = vector.of({ "subtract", vector.at(means, by_period.of), means[1] }, size)
   cut.lower = cut.lower and vector.of({ "choose", cut.event, cut.lower, cut.time }, size)
   cut.cause, cut.subject = nil, cut.subject or places
   -- Unchained, each piece is conditioned on reaching its start, which is still a model that holds the fitted one.
   local can_chain = own.fit.spec.cure == true and not (seen.entry or seen.background or own.fit.spec.firth)
   cut.history = cut.history or can_chain and places or nil
-  return { count = #ends, outcome = outcome_value.new(cut), places = places, trend = trend }
+  return { count = #cuts + 1, outcome = outcome_value.new(cut), places = places, trend = trend }
 end
 
 return periods

@@ -12,3 +12,4 @@ plateau.km(require("plateau.model.population").attach(aged, life, { age = "age",
 local cox = plateau.fit(d, { model = "cox", cure = false, latency = "x1 x2", robust = true })
 plateau.phtest(cox, d)
 plateau.fit(d, { model = "cox", cure = false, latency = "x1", firth = true })
+plateau.stsplit(d:generate("graft", "time / 2"), { after = "graft" })
