@@ -47,6 +47,25 @@ local function median_of(times, heights)
   return reached and (times[reached] + times[passed or reached]) / 2
 end
 
+---The vectors behind each curve. Each becomes an array only if it is read, which a table of results never does.
+---@type table<table, table<string, plateau.Vector>>
+local vectors_of = setmetatable({}, { __mode = "k" })
+
+local Curve = {}
+
+function Curve:__index(name)
+  local values = vectors_of[self][name]
+  rawset(self, name, values and core.array(values))
+  return rawget(self, name)
+end
+
+function Curve:__pairs()
+  for name in pairs(vectors_of[self]) do
+    self[name] = self[name]
+  end
+  return next, self
+end
+
 ---A curve from the vectors of a primitive.
 ---@param found table<string, plateau.Vector>
 ---@param seen plateau.Outcome
@@ -57,29 +76,23 @@ function survival.summarize(found, seen, cause, steady_until)
   local curve = {
     n = seen:subjects() or seen.n,
     total_events = #vector.where(cause and { "equal", seen.cause, cause } or seen.cause or seen.event, seen.n),
-    survival = core.array(found.estimate),
     rising = cause and true,
+    steady = math.max(1, list.count_up_to(found.time, steady_until or math.huge)),
   }
-  for _, name in ipairs { "time", "at_risk", "events", "censored", "se", "lower", "upper", "hazard" } do
-    curve[name] = core.array(found[name])
-  end
-  local last = #curve.time
-  curve.steady = math.max(1, list.count_up_to(curve.time, steady_until or math.huge))
-  curve.plateau = curve.survival[curve.steady]
-  while last > 0 and curve.events[last] == 0 do
-    last = last - 1
-  end
-  curve.last_event = curve.time[last]
+  local events = vector.where(found.events, #found.time)
+  curve.plateau, curve.last_event = found.estimate[curve.steady], #events > 0 and found.time[events[#events]] or nil
   local function median(heights)
     local time = median_of(found.time, heights)
-    return time and time <= curve.time[curve.steady] and time or nil
+    return time and time <= found.time[curve.steady] and time or nil
   end
   curve.median = not cause and median(found.estimate) or nil
   if not cause and not seen.lower then
     -- Where the curve has reached zero it has no interval.
     curve.median_lower, curve.median_upper = median(found.lower), median { "choose", found.estimate, found.upper, 1 }
   end
-  return curve
+  found.survival, found.estimate = found.estimate, nil
+  vectors_of[curve] = found
+  return setmetatable(curve, Curve)
 end
 
 ---Kaplan and Meier's chance of no event of any cause, or Turnbull's if events lie in intervals. With a cause, Aalen and
@@ -106,12 +119,14 @@ end
 ---@param t number
 ---@return { time: number, at_risk: number, survival: number, se: number, lower: number, upper: number, hazard: number }
 function survival.at(curve, t)
+  local rising = curve.rising
+  curve = vectors_of[curve] or curve
   local low = list.count_up_to(curve.time, t)
-  local unknown = t > curve.time[#curve.time] and (curve.rising or curve.survival[#curve.time] > 0)
+  local unknown = t > curve.time[#curve.time] and (rising or curve.survival[#curve.time] > 0)
   local function height(heights, at_first)
     return unknown and 0 / 0 or heights[low] or at_first
   end
-  local start = curve.rising and 0 or 1
+  local start = rising and 0 or 1
   return {
     time = t,
     at_risk = curve.at_risk[curve.time[low] == t and low or low + 1] or 0,
