@@ -1,4 +1,4 @@
-# make bench-fdr [CELLS="paper-1.0 aml"]   the tables of docs/selection.md; cells already in build/fdr are kept
+# make bench-fdr [CELLS="paper-1.0 aml"]   the tables of docs/benchmarks/selection.md; cells already in build/fdr are kept
 
 .PHONY: bench-fdr
 bench-fdr: all

@@ -1,5 +1,5 @@
 /* Model-X knockoffs, conditional on an intercept and the forced-in columns. Nothing here sees an outcome, and nothing
- * stores a matrix of all pairs of columns. docs/knockoffs.md describes the constructions. */
+ * stores a matrix of all pairs of columns. docs/methods/knockoffs.md describes the constructions. */
 #ifndef PLATEAU_KNOCKOFFS_H
 #define PLATEAU_KNOCKOFFS_H
 

@@ -3,7 +3,7 @@
 /* Keeps the inputs finite for a column that its knockoff all but copies. */
 static const double LEAST_SPREAD = 1e-6;
 
-static double pull_at(const pl_machine *machine, size_t place, size_t row) {
+static double residual_at(const pl_machine *machine, size_t place, size_t row) {
     const pl_layout *layout = &machine->gaussian->layout;
     double gap = layout->column[place][row] - machine->expected[layout->position[place]][row];
     return gap * machine->traits[place].inverse_sd;
@@ -16,13 +16,13 @@ static void measure_column(const pl_machine *machine, size_t place) {
     *traits = (pl_column_traits){.mean = moments.mean, .inverse_sd = 1 / moments.sd};
     double squares = 0, n = (double)layout->n;
     for (size_t row = 0; row < layout->n; row++)
-        squares += pow(pull_at(machine, place, row), 2) / n;
+        squares += pow(residual_at(machine, place, row), 2) / n;
     double whole = 2 * machine->gaussian->s[place] * pow(layout->scale[place] / moments.sd, 2);
     whole *= (n - (double)layout->rank) / n;
-    traits->pull = fmax(sqrt(squares), LEAST_SPREAD);
+    traits->residual_sd = fmax(sqrt(squares), LEAST_SPREAD);
     traits->noise = fmax(sqrt(fmax(whole - squares, whole / 20)), LEAST_SPREAD);
     for (size_t row = 0; row < layout->n; row++)
-        machine->row_energy[row] += pow(pull_at(machine, place, row) / traits->pull, 2) / (double)layout->p;
+        machine->row_energy[row] += pow(residual_at(machine, place, row) / traits->residual_sd, 2) / (double)layout->p;
 }
 
 pl_status pl_machine_prepare(pl_context *context, pl_arena *arena, const pl_gaussian *gaussian, pl_machine *machine) {
@@ -41,7 +41,7 @@ pl_status pl_machine_prepare(pl_context *context, pl_arena *arena, const pl_gaus
     return status;
 }
 
-/* The mean square of the pulls of the columns that this one is linked to, drawn towards the whole row's. */
+/* The mean square of the residuals of the columns that this one is linked to, drawn towards the whole row's. */
 static double energy_nearby(const pl_machine *machine, size_t place, size_t row) {
     const pl_precision *precision = &machine->gaussian->sparse.precision;
     const pl_regression *regression = &precision->regression[place];
@@ -50,7 +50,7 @@ static double energy_nearby(const pl_machine *machine, size_t place, size_t row)
     double sum = machine->row_energy[row];
     for (size_t k = 0; k < regression->count + children; k++) {
         size_t other = k < children ? child[k].other : regression->parent[k - children].other;
-        sum += pow(pull_at(machine, other, row) / machine->traits[other].pull, 2);
+        sum += pow(residual_at(machine, other, row) / machine->traits[other].residual_sd, 2);
     }
     return sum / (double)(1 + regression->count + children);
 }
@@ -58,13 +58,13 @@ static double energy_nearby(const pl_machine *machine, size_t place, size_t row)
 pl_knockoff_cell pl_machine_cell(const pl_machine *machine, size_t place, size_t row, double drawn, double *input) {
     const pl_column_traits *traits = &machine->traits[place];
     double x = (machine->gaussian->layout.column[place][row] - traits->mean) * traits->inverse_sd;
-    double gaussian = (drawn - traits->mean) * traits->inverse_sd, pull = pull_at(machine, place, row);
-    double noise = gaussian - (x - pull);
+    double gaussian = (drawn - traits->mean) * traits->inverse_sd, residual = residual_at(machine, place, row);
+    double noise = gaussian - (x - residual);
     input[0] = x;
-    input[1] = x - pull;
-    input[2] = pull / traits->pull;
+    input[1] = x - residual;
+    input[2] = residual / traits->residual_sd;
     input[3] = noise / traits->noise;
-    input[4] = traits->pull;
+    input[4] = traits->residual_sd;
     input[5] = traits->noise;
     input[6] = 2 * (sqrt(machine->row_energy[row]) - 1);
     input[7] = sqrt(energy_nearby(machine, place, row)) - 1;

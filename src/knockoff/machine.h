@@ -9,7 +9,7 @@
 
 typedef struct {
     double mean, inverse_sd; /* of the column */
-    double pull;             /* the root mean square of the column less its expected knockoff, standardized */
+    double residual_sd;      /* the root mean square of the column less its expected knockoff, standardized */
     double noise;            /* about the standard deviation of the knockoff around that */
 } pl_column_traits;
 
@@ -17,7 +17,7 @@ typedef struct {
     const pl_gaussian *gaussian; /* with the sparse model */
     double **expected;           /* by position: each column's expected Gaussian knockoff */
     pl_column_traits *traits;    /* by place */
-    double *row_energy;          /* the mean square of each row's pulls, each in units of its column's */
+    double *row_energy;          /* the mean square of each row's residuals, each in units of its column's */
     pl_network network;
     pl_machine_facts facts;
 } pl_machine;

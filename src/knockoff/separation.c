@@ -57,10 +57,10 @@ PL_VECTORIZED static void sweep(const chains *job, float rate) {
     for (size_t j = 0; j < precision->p; j++) {
         const pl_link *first = precision->child + precision->first_child[j];
         const pl_link *end = precision->child + precision->first_child[j + 1];
-        pl_lanes pull = {0}, change = {0};
-        pl_lanes_add(pull, -job->diagonal[j], job->state[j]);
-        pl_add_product(precision, job->innovation, j, 1, pull);
-        float squares = sum_of_squares(pull);
+        pl_lanes gradient = {0}, change = {0};
+        pl_lanes_add(gradient, -job->diagonal[j], job->state[j]);
+        pl_add_product(precision, job->innovation, j, 1, gradient);
+        float squares = sum_of_squares(gradient);
 
         /* What the other columns take from (T - P)[j][j] when they are integrated out. */
         float own = job->t[j] - job->diagonal[j], taken = own * squares / (own * PL_LANES + squares);
@@ -68,7 +68,7 @@ PL_VECTORIZED static void sweep(const chains *job, float rate) {
         job->t[j] += rate * ((wanted > job->least_t ? wanted : job->least_t) - job->t[j]);
 
         float variance = 1 / (job->t[j] - job->diagonal[j]);
-        pl_lanes_add(change, variance, pull);
+        pl_lanes_add(change, variance, gradient);
         pl_lanes_add(change, sqrtf(variance), job->noise[j]);
         pl_lanes_add(change, -1, job->state[j]);
         pl_lanes_add(job->state[j], 1, change);
@@ -170,13 +170,13 @@ static pl_status run_chains(pl_stage *stage, chains *job, uint64_t seed) {
 }
 
 double pl_separation_stretch(size_t copies) {
-    return fmax(PL_SEPARATION_REACH * (1 + 1 / (double)copies), 1.05);
+    return fmax(PL_FEASIBLE_SHARE * (1 + 1 / (double)copies), 1.05);
 }
 
 pl_status pl_entropy_separation(pl_context *context, const pl_precision *precision, size_t copies, uint64_t seed,
                                 double *s) {
     size_t p = precision->p;
-    double limit = PL_SEPARATION_REACH * (1 + 1 / (double)copies), largest = 1;
+    double limit = PL_FEASIBLE_SHARE * (1 + 1 / (double)copies), largest = 1;
     pl_arena scratch = {0};
     chains job = {.precision = precision,
                   .state = PL_NEW(&scratch, pl_lanes, p),

@@ -6,7 +6,7 @@
 #include "knockoff/precision.h"
 
 /* The share of that limit that is used: the eigenvalues of S P / (1 + 1/m) end at about this. */
-#define PL_SEPARATION_REACH 0.95
+#define PL_FEASIBLE_SHARE 0.95
 
 /* Each s[j] is the largest that the others allow, divided by this. It is near 1 + 1/m, the value of greatest entropy.
  */

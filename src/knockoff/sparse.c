@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* The polynomial for sqrt(1 - x) holds up to here, a little past the estimate of the largest eigenvalue. */
-static const double SPAN = PL_SEPARATION_REACH + 0.02;
+static const double SPAN = PL_FEASIBLE_SHARE + 0.02;
 static const double ROOT_TOLERANCE = 3e-5;
 
 static void expand_root(pl_sparse_model *model) {

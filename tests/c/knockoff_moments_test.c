@@ -89,7 +89,7 @@ static void separation_is_near_the_greatest_entropy(void) {
     enum { P = 60 };
     pl_gaussian model = sparse_model(chained_columns(&arena, 400, P, 0.7, 0), 1);
     double *covariance = dense_precision(&model.sparse.precision), *inverse = zeros(&arena, P * P), s[P] = {0};
-    double limit = 2 * PL_SEPARATION_REACH, squares = 0;
+    double limit = 2 * PL_FEASIBLE_SHARE, squares = 0;
     invert(P, covariance);
     for (size_t step = 0; step < 10 * P; step++) {
         for (size_t k = 0; k < P * P; k++)
