@@ -19,6 +19,7 @@ local latest = { message = "" }
 ---@param code integer? nil if Stata would not have stopped
 ---@param format string
 ---@param ... any
+---@return any # it never returns
 function codes.raise(code, format, ...)
   latest = { code = code, message = format:format(...) }
   error(latest.message, 0)

@@ -4,6 +4,7 @@ local errors = {}
 
 ---@param format string as for string.format
 ---@param ... any
+---@return any # it never returns; this lets `value or errors.raise "..."` keep the value's type
 function errors.raise(format, ...)
   error(format:format(...), 0)
 end

@@ -16,7 +16,7 @@ end
 
 ---One field of each item.
 ---@param items table[]
----@param field string
+---@param field string|integer
 ---@return any[]
 function list.pluck(items, field)
   local result = {}

@@ -36,6 +36,7 @@ local function summary_returns(found, own)
     last[field] = column.get(found.columns[field], found.size)
   end
   local count = last.type ~= "text" and last.n or 0
+  ---@type table<string, plateau.Scalar>
   local returned = { N = count, sum_w = count, sd = last.sd, Var = last.sd ^ 2 }
   for _, field in ipairs { "mean", "min", "max" } do
     returned[field] = stored.typed(last[field], last.type)

@@ -303,7 +303,7 @@ function commands.call(command, ...)
       return run(command, given)
     end, given.noisily)
   end
-  local _hushed <close> = prefixes.hush(given.quietly == true or not given.noisily and session.quiet)
+  local _hushed <close> = prefixes.hush(given.quietly == true or not given.noisily and session.quiet == true)
   return run(command, given)
 end
 

@@ -100,7 +100,7 @@ form("list ([%w_]+)%s*([-|&])%s*([%w_]+)", function(left, operator, right)
 end)
 form('subinstr local (%S+) "([^"]*)" "([^"]*)"([,%sa-z]*)', function(name, old, new, more)
   local subinstr = require("plateau.data.expression.functions")[more:find "word" and "subinword" or "subinstr"].each
-  return subinstr(macros.get(name), old, new, more:find "all" and math.huge or 1)
+  return assert(subinstr)(macros.get(name), old, new, more:find "all" and math.huge or 1)
 end)
 form('dir (.-) files "([^"]*)".*', function(folder, glob)
   folder = words.expand_home(macros.unquoted(folder))

@@ -8,6 +8,8 @@ local session = require "plateau.commands.session"
 local stored = require "plateau.commands.stored"
 local words = require "plateau.commands.words"
 
+---@class plateau.Macros
+---@field scope plateau.MacroScope
 local macros = {}
 
 local LONGEST_LINE = 16000000
@@ -44,7 +46,7 @@ end
 ---As in Stata, the end of a do-file restores what it preserved, and drops its temporary variables and files.
 ---@param self plateau.MacroScope
 function Scope.__close(self)
-  macros.scope = self.outer
+  macros.scope = assert(self.outer)
   if self.preserved then
     session.change { data = self.preserved.data or false, saved = self.preserved.saved or false }
   end

@@ -33,7 +33,7 @@ function stored.spelled(value)
     local day = format.apply("%td", value.days + format.DAYS_FROM_1960)
     return day == "." and day or ("td(%s)"):format(day)
   end
-  return type(value) == "string" and value or math.abs(value) < math.huge and column.digits(value) or "."
+  return type(value) == "number" and (math.abs(value) < math.huge and column.digits(value) or ".") or tostring(value)
 end
 
 ---The number fields of a result.
@@ -137,6 +137,31 @@ local function meaning(name, brackets)
   end or nil
 end
 
+---@param value plateau.Scalar
+---@return string
+local function in_expression(value)
+  if type(value) == "string" then
+    return '"' .. value:gsub('"', '""') .. '"'
+  end
+  return stored.spelled(value) == "." and "." or "(" .. stored.spelled(value) .. ")"
+end
+
+---A call for random numbers with a seed after its parameters.
+---@param name string
+---@param brackets string
+---@return string? nil for any other call, and for one that has a seed
+local function seeded(name, brackets)
+  local parameters = (functions[name] or {}).parameters
+  local count = parameters and brackets:find "^%(" and #words.split((brackets:sub(2, -2):gsub("%s", "")))
+  if name == "rnormal" and count == 1 then
+    session.warn "One argument of rnormal is its seed, where Stata's is the mean; for that, write rnormal(MEAN, 1)."
+  elseif parameters and parameters[count] then
+    draws = draws + 1
+    local seed = core.derive_seed(session.state.settings.seed or 1, "draw " .. draws) & (1 << 48) - 1
+    return ("%s(%s%s%d)"):format(name, stored.substitute(brackets:sub(2, -2)), count > 0 and ", " or "", seed)
+  end
+end
+
 ---The expression with each stored result written out, and a seed in each call for random numbers that has none.
 ---@param source string
 ---@param in_form_only? boolean write 0 for each, and look nothing up
@@ -144,23 +169,17 @@ end
 function stored.substitute(source, in_form_only)
   local masked, pieces, at = words.mask(source, true), {}, 1
   for first, name, after in masked:gmatch "()%f[%w_.\x80-\xFF]([%a_][%w_.\x80-\xFF]*)()" do
-    local past = first >= at and (masked:match("^%b()()", after) or masked:match("^%b[]()", after) or after)
-    local brackets = past and source:sub(after, past - 1)
-    local value = brackets and masked:sub(first, first) == source:sub(first, first) and meaning(name, brackets)
-    local parameters = brackets and masked:sub(first, first) ~= "_" and (functions[name] or {}).parameters
-    local count = parameters and brackets:find "^%(" and #words.split(brackets:sub(2, -2):gsub("%s", ""))
-    if value then
-      value = in_form_only and 0 or value()
-      value = type(value) == "string" and '"' .. value:gsub('"', '""') .. '"' or "(" .. stored.spelled(value) .. ")"
-      pieces[#pieces + 1], at = source:sub(at, first - 1) .. value:gsub("^%(%.%)$", "."), past
-    elseif name == "rnormal" and count == 1 and not in_form_only then
-      session.warn "One argument of rnormal is its seed, where Stata's is the mean; for that, write rnormal(MEAN, 1)."
-    elseif count and parameters[count] and not in_form_only then
-      draws = draws + 1
-      local seed = core.derive_seed(session.state.settings.seed or 1, "draw " .. draws) & (1 << 48) - 1
-      local inside = stored.substitute(brackets:sub(2, -2))
-      pieces[#pieces + 1], at =
-        ("%s(%s%s%d)"):format(source:sub(at, after - 1), inside, count > 0 and ", " or "", seed), past
+    ---@cast first +integer, -string
+    ---@cast after +integer, -string
+    if first >= at and masked:sub(first, first) == source:sub(first, first) then
+      local past = masked:match("^%b()()", after) or masked:match("^%b[]()", after) or after
+      local brackets = source:sub(after, past - 1)
+      local value = meaning(name, brackets)
+      local written = value and in_expression(in_form_only and 0 or value())
+        or not in_form_only and seeded(name, brackets)
+      if written then
+        pieces[#pieces + 1], at = source:sub(at, first - 1) .. written, past
+      end
     end
   end
   return table.concat(pieces) .. source:sub(at)

@@ -45,7 +45,7 @@ local function requests_in(d, wanted)
       end
     end
   end
-  return requests[1] and requests or errors.raise "collapse: name at least one variable" --[[@as any]]
+  return requests[1] and requests or errors.raise "collapse: name at least one variable"
 end
 
 ---@param d plateau.Frame

@@ -13,6 +13,7 @@ local vector = require "plateau.data.vector"
 ---@field label? string a description of the variable
 ---@field value_labels? table<number, string> names for the codes in a number column
 ---@field label_set? string the name under which `label define` knows them
+---@field uneven? boolean the file spelled one of its numbers in two ways, as 1.1 and 1.10
 ---@field encoded? boolean `encode` chose the codes, so they mean nothing outside this frame
 ---@field format? string Stata's display format
 
@@ -134,6 +135,20 @@ function column.get(source, row)
   return value
 end
 
+---Stored values as an array, in which those of text are strings.
+---@param values plateau.Vector
+---@param levels string[]?
+---@return any[]
+function column.cells(values, levels)
+  local cells = core.array(values) ---@type any[]
+  if levels then
+    for row = 1, #cells do
+      cells[row] = levels[cells[row]] or ""
+    end
+  end
+  return cells
+end
+
 ---A stored value as users know it: the text, the code's label, the date or the number. "" if it is missing.
 ---@param source plateau.Column
 ---@param value number
@@ -206,7 +221,7 @@ end
 ---@return string[]
 function column.shown_levels(source)
   local values = vector.at(source.values, core.group_rows({ column.sort_key(source) }, #source.values).first)
-  local shown, levels = core.array(values), source.levels
+  local shown, levels = core.array(values), source.levels ---@type any[], string[]?
   for k, value in ipairs(shown) do
     shown[k] = levels and levels[value] or value == value and column.show(source, value) or nil
   end

@@ -15,8 +15,8 @@ function declared.follow(d, renamed)
     name = renamed and renamed[name] or name
     return d.columns[name] and name or nil
   end
-  local outcome = d.outcome and options.merge(d.outcome)
-  for _, field in ipairs(outcome and require("plateau.data.outcome").variables(outcome) or {}) do
+  local outcome = options.merge(d.outcome or {})
+  for _, field in ipairs(d.outcome and require("plateau.data.outcome").variables(outcome) or {}) do
     if not new_name(outcome[field]) then
       d.outcome, d.notes =
         nil, list.concat(d.notes or {}, { "The outcome went with them; declare another with stset." })
@@ -59,7 +59,7 @@ end
 ---@param variables string|string[]|nil
 ---@return plateau.Frame
 function declared.including(d, variables)
-  for _, name in ipairs(type(variables) == "string" and list.words(variables) or variables or {}) do
+  for _, name in ipairs(type(variables) == "table" and variables or list.words(tostring(variables or ""))) do
     local made = not d.columns[name] and declared.column(d, name)
     d = made and d:with({ name }, { made }) or d
   end

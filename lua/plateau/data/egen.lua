@@ -151,7 +151,7 @@ for name, operation in pairs { anymatch = "max", anycount = "add" } do
     takes = "values",
     elsewhere = 0,
     make = function(call)
-      local d, tests = listed(call), { 0 }
+      local d, tests = listed(call), { 0 } ---@type plateau.Frame, plateau.Formula[]
       for _, each in ipairs(d.order) do
         if d.columns[each].type ~= "number" or not call.settings.values then
           errors.raise("egen: %s needs variables of numbers, and values()", name)

@@ -133,11 +133,7 @@ end
 ---@return number[]|string[]
 function Frame:column(name)
   local source = self:find(name)
-  local cells, levels = core.array(source.values), source.levels
-  for row = 1, levels and #cells or 0 do
-    cells[row] = levels[cells[row]] or ""
-  end
-  return cells
+  return column.cells(source.values, source.levels)
 end
 
 ---"row 7 of 'wbc' in train.csv", for messages.

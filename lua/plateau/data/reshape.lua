@@ -233,7 +233,8 @@ end
 ---@return plateau.Frame
 function reshape.run(d, direction, stubs, given)
   if not stubs and d.reshaped then
-    stubs, given = d.reshaped.stubs, d.reshaped.settings
+    local last = d.reshaped --[[@as table]]
+    stubs, given = last.stubs, last.settings
   end
   local turn = ({ long = long, wide = wide })[direction]
   if not turn or not stubs then

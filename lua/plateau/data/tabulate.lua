@@ -80,7 +80,7 @@ function tabulate.run(d, variables, given)
   local kept = vector.where(settings.missing and 1 or is_complete, #firsts)
   local rows, frequencies = vector.at(firsts, kept), vector.at(vector.sizes(combinations), kept)
   local total = math.floor(core.aggregate(frequencies, nil, "sum")[1])
-  local levels, level_of = {}, { 1, 1 }
+  local levels, level_of = {}, { 1, 1 } ---@type string[][], plateau.Formula[]
   for k, source in ipairs(d:gather(names, rows)) do
     local found = core.group_rows({ column.sort_key(source) }, #rows)
     local shown = settings.label and source or { type = source.type, levels = source.levels }

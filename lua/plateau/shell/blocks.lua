@@ -27,6 +27,7 @@ end
 local function parted(rest)
   local masked = words.mask(translate.without_macros(rest))
   for at, word in masked:gmatch "[%w_.)%]\"']%s+()([%a_]+)" do
+    ---@cast at +integer, -string
     if STATEMENTS[word] or commands.family(word)[1] or next((translate.prefixes(rest:sub(at)))) then
       return rest:sub(1, at - 1), rest:sub(at)
     end

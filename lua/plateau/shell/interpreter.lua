@@ -230,7 +230,7 @@ function interpreter.run_here(source, name, echo)
       interpreter.run(statement)
     end
   end, failure.describe)
-  if not succeeded and not message:find(prefixes.EXIT, 1, true) then
+  if not succeeded and not tostring(message):find(prefixes.EXIT, 1, true) then
     error(errors.is_interrupt(message) and message or ("%s:%d: %s"):format(name, first, message), 0)
   end
 end

@@ -41,7 +41,7 @@ function lines.more(next_line)
   local scope = macros.scope
   local pending = scope.pending
   scope.pending = nil
-  return pending or next_line(true) or errors.raise "the input ends in the middle of a command" --[[@as any]]
+  return pending or next_line(true) or errors.raise "the input ends in the middle of a command"
 end
 
 ---The whole of a line that begins with this text, without comments. After `#delimit ;` it ends at a semicolon.

@@ -38,11 +38,9 @@ local function run(own)
     local first = words.path(words.expand_home(table.remove(arguments, 1) or ""), ".do")
     path = files.exists(first) and first or codes.raise(codes.NO_FILE, "cannot open %s: there is no such file", path)
   end
-  interpreter.run_file(path --[[@as string]], arguments)
+  interpreter.run_file(path, arguments)
   -- A .do file's lines enter the command log one by one.
-  if
-    not interpreter.is_do_file(path --[[@as string]])
-  then
+  if not interpreter.is_do_file(path) then
     session.remember(("run %q"):format(own.file))
   end
 end
@@ -68,7 +66,7 @@ end
 ---@param name string
 ---@return string[]
 local function lines_of(name)
-  return synonyms.programs[name] or codes.raise(codes.NO_VARIABLE, "program: '%s' is not defined", name) --[[@as any]]
+  return synonyms.programs[name] or codes.raise(codes.NO_VARIABLE, "program: '%s' is not defined", name)
 end
 
 ---@param own table

@@ -48,7 +48,7 @@ function stata.otherwise(condition, depth)
   if undecided == nil then
     errors.raise "else must follow an if"
   end
-  return undecided and stata.when(condition == "" and "1" or condition, depth)
+  return undecided == true and stata.when(condition == "" and "1" or condition, depth)
 end
 
 ---An iterator that sets a macro to each item in turn, and at last removes it.
@@ -113,9 +113,9 @@ end
 function stata.forvalues(header)
   local name, range = macros.expand(header):match "^%s*([%w_]+)%s*=(.*)$"
   local bounds = list.map(list.words(((range or ""):gsub("[/():]", " "):gsub("%f[%l]to%f[%L]", " "))), function(word)
-    return tonumber(word) or 0 / 0
+    return tonumber(word) or (0 / 0)
   end)
-  local first, last = bounds[1] or 0 / 0, bounds[#bounds]
+  local first, last = bounds[1] or (0 / 0), bounds[#bounds]
   local step = #bounds == 2 and range:find "/" and 1 or #bounds == 3 and bounds[2] - (range:find "%(" and 0 or first)
   local turns = step and (last - first) / step
   if not (turns and math.abs(turns) < math.huge) then

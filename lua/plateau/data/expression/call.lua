@@ -1,5 +1,6 @@
 -- Applies an operator or a function to its operands.
 
+local column = require "plateau.data.column"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local functions = require "plateau.data.expression.functions"
@@ -50,7 +51,7 @@ local function result_type(name, arguments)
   end
   local takes = name:find "^[%w_]+$" and ("; it takes %s"):format(usual:sub(3)) or ""
   local shown = found[1] and text.some(found) or "nothing"
-  return errors.raise("%s cannot be applied to %s%s%s", name, shown, takes, advice) --[[@as any]]
+  return errors.raise("%s cannot be applied to %s%s%s", name, shown, takes, advice)
 end
 
 ---@param value any what a function returned
@@ -75,11 +76,7 @@ local function combinations(scope, arguments)
   end
   local groups = varying[1] and core.group_rows(varying, scope.size)
   for k, values in pairs(cells) do
-    local distinct, levels = core.array(vector.at(values, groups.first)), arguments[k].levels
-    for g = 1, levels and #distinct or 0 do
-      distinct[g] = levels[distinct[g]] or ""
-    end
-    cells[k] = distinct
+    cells[k] = column.cells(vector.at(values, groups.first), arguments[k].levels)
   end
   return cells, groups
 end
@@ -93,7 +90,7 @@ end
 ---@return string[]? levels
 local function each_combination(scope, called, arguments, kind)
   local cells, groups = combinations(scope, arguments)
-  local count, each, lenient, unpack = groups and groups.count or 1, called.each, called.lenient, table.unpack
+  local count, each, lenient, unpack = groups and groups.count or 1, assert(called.each), called.lenient, table.unpack
   local values, results, varying, has_fixed_gap = {}, core.sized_table(count, 0), list.keys(cells), false
   for k, argument in ipairs(arguments) do
     values[k] = operands.fixed(argument) or 0

@@ -126,7 +126,7 @@ end
 ---@return integer unknown how many rows a missing value leaves undecided
 function expression.rows(d, condition)
   local scope = Scope.new(d)
-  local rows, unknown = vector.where(condition == nil and 1 or expression.truth(scope, condition), d.size)
+  local rows, unknown = vector.where(condition ~= nil and expression.truth(scope, condition) or 1, d.size)
   return vector.integers(rows), unknown
 end
 

@@ -25,7 +25,7 @@ local function refuse_text_order(scope, operand, symbol)
   end
   if 2 * measured > vector.present(values) then
     local message = "%s would order '%s' as text, not by size or date; convert with destring, real() or date()"
-    errors.raise(message, symbol, text.shorten(example, 30))
+    errors.raise(message, symbol, text.shorten(tostring(example), 30))
   end
 end
 

@@ -141,7 +141,10 @@ function Parser:operand(weakest, depth)
     self:advance()
     if token.kind == "name" and self:accept "[" then
       self:expression(1, depth + 1)
-      token.kind = self:accept "]" and "subscript" or refuse(self.source, self.token.at, "a closing bracket is needed")
+      if not self:accept "]" then
+        refuse(self.source, self.token.at, "a closing bracket is needed")
+      end
+      token.kind = "subscript"
     end
     table.insert(self.program, token)
   elseif self:accept "+" then

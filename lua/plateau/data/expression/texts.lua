@@ -94,7 +94,8 @@ define("substr", "tnn?>t", function(value, start, length)
 end, "lenient")
 -- Keys are cut at fixed places, and there may be millions of them.
 function texts.substr.whole(scope, arguments)
-  local start, length = math.tointeger(operands.fixed(arguments[2])), arguments[3] and operands.fixed(arguments[3])
+  local start = math.tointeger(operands.fixed(arguments[2]))
+  local length = arguments[3] and operands.fixed(arguments[3]) --[[@as number?]]
   if start and (length or not arguments[3]) and #arguments[1].levels > 1 then
     length = length and length < 1 and 0 or length and length < 2 ^ 30 and math.floor(length) or 1 << 30
     local positions, levels = core.intern_parts(arguments[1].levels, start, length)
