@@ -1,5 +1,6 @@
 -- plateau.stepwise: screens clinical covariates over both parts by likelihood ratio.
 
+local captions = require "plateau.data.captions"
 local checks = require "plateau.model.design_checks"
 local core = require "plateau.core"
 local designs = require "plateau.model.design"
@@ -31,6 +32,7 @@ local warnings = require "plateau.base.warnings"
 ---@field incidence string[] the survivors, as `fit` and `select` take them
 ---@field latency string[]
 ---@field condition_on string[] every variable that was offered, for `select`
+---@field labels plateau.Labels
 ---@field steps plateau.Step[]
 ---@field trace plateau.Frame the steps
 ---@field n integer the rows of the last screening
@@ -227,6 +229,7 @@ function stepwise.run(d, given)
     incidence = kept.incidence,
     latency = kept.latency,
     condition_on = offered,
+    labels = captions.of(d, varlist.names(d, offered)),
     steps = search.steps,
     trace = frame.from_records({ "action", "part", "term", "chi2", "df", "p", "loglik" }, search.steps),
     n = design.n,

@@ -100,7 +100,8 @@ end
 function results.clinical(analysis, show)
   local model, steps = analysis.clinical, analysis.stepwise and analysis.stepwise.steps or {}
   local rows = list.map(steps, function(step, k)
-    return { k, step.action, step.part, step.term, text.fixed(step.chi2, 2), step.df, text.p_value(step.p) }
+    local term = captions.term(analysis.labels, step.term)
+    return { k, step.action, step.part, term, text.fixed(step.chi2, 2), step.df, text.p_value(step.p) }
   end)
   local sample = ("The latency is %s, on %s with %s. "):format(
     wording.law(model.model),
