@@ -42,7 +42,7 @@ function core.write_table(target, columns, rows, delimiter) end
 ---@field rule_below? boolean
 
 ---@param path string
----@param sheets table[] each a plateau.Sheet whose widths are a vector
+---@param sheets table[] each a plateau.WrittenSheet whose widths are a vector
 function core.write_workbook(path, sheets) end
 
 ---The bytes of a zip archive.

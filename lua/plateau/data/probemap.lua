@@ -90,7 +90,7 @@ local function finder(map)
         by_stable_id[id] = list.append(by_stable_id[id] or {}, genes)
       end
     end
-    return map[probe] or stable and by_stable_id[stable] or nil
+    return map[probe] or stable and by_stable_id and by_stable_id[stable] or nil
   end
 end
 

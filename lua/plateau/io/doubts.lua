@@ -47,9 +47,9 @@ local function may_be_measured(levels)
     if level:find "^0%d+$" then
       return false -- identifiers
     end
-    any = any or spellings.number(level, ".") or spellings.number(level, ",") or is_date(level)
+    any = any or (spellings.number(level, ".") or spellings.number(level, ",") or is_date(level)) and true or false
   end
-  return any and true
+  return any
 end
 
 ---@param source plateau.Column

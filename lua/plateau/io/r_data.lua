@@ -133,7 +133,7 @@ local function as_table(object, path)
     )
   end
   if object.row_names and #object.row_names == rows then
-    table.insert(names, 1, list.positions(names).id and "row" or "id")
+    table.insert(names, 1, list.positions(names)["id"] and "row" or "id")
     table.insert(columns, 1, column.texts(object.row_names))
   end
   return { names = names, columns = columns, notes = notes }

@@ -148,7 +148,7 @@ local function settle_dates(columns, found, context)
       errors.raise(
         "%s, %s: nothing shows which part of '%s' is the day; give option 'dates' as \"%s\"",
         context.path,
-        context.place(candidate.variable, row),
+        context.place(candidate.variable, assert(row)),
         text,
         table.concat(orders, '" or "')
       )

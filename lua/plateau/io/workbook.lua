@@ -7,7 +7,7 @@ local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local text = require "plateau.base.text"
 
----@class plateau.Sheet
+---@class plateau.WrittenSheet
 ---@field name string
 ---@field widths number[] in characters
 ---@field cells plateau.SheetCell[] in the order of their rows
@@ -37,7 +37,7 @@ end
 
 ---@param name string
 ---@param d plateau.Frame
----@return plateau.Sheet
+---@return plateau.WrittenSheet
 function workbook.sheet_of(name, d)
   if not workbook.holds(d) then
     local limits = text.count(MOST_ROWS, "row") .. " and " .. text.count(MOST_COLUMNS, "variable")
@@ -72,7 +72,7 @@ function workbook.sheet_of(name, d)
 end
 
 ---The bytes of a workbook.
----@param sheets plateau.Sheet[]
+---@param sheets plateau.WrittenSheet[]
 ---@return string
 function workbook.build(sheets)
   local spelled = list.map(sheets, function(sheet)

@@ -64,7 +64,7 @@ end
 
 ---@param name string
 ---@param grids plateau.Grid[] one below the other
----@return plateau.Sheet
+---@return plateau.WrittenSheet
 return function(name, grids)
   local widths, across = column_widths(grids)
   local cells, row = {}, 0

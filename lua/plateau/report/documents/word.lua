@@ -159,22 +159,18 @@ return function(grids)
     table.concat(parts),
     page(turned)
   )
+  local contents = {
+    ["[Content_Types].xml"] = CONTENT_TYPES,
+    ["_rels/.rels"] = relationship("officeDocument", "word/document.xml"),
+    ["word/_rels/document.xml.rels"] = relationship("styles", "styles.xml"),
+    ["word/styles.xml"] = STYLES,
+    ["word/document.xml"] = document,
+  }
+  local names = list.keys(contents)
   return core.zip {
-    names = {
-      "[Content_Types].xml",
-      "_rels/.rels",
-      "word/_rels/document.xml.rels",
-      "word/styles.xml",
-      "word/document.xml",
-    },
-    contents = list.map({
-      CONTENT_TYPES,
-      relationship("officeDocument", "word/document.xml"),
-      relationship("styles", "styles.xml"),
-      STYLES,
-      document,
-    }, function(part)
-      return DECLARATION .. part
+    names = names,
+    contents = list.map(names, function(name)
+      return DECLARATION .. contents[name]
     end),
   }
 end
