@@ -101,6 +101,20 @@ describe("scan", function()
     assert.same({ "z" }, plateau.scan(seen, { candidates = "g1 z" }).latency)
   end)
 
+  it("gives the same when patients are cut into several rows", function()
+    local whole = d:generate("id", "_n"):stset { time = "t", event = "d", id = "id" }
+    local cut, spec = plateau.stsplit(whole, { at = { 0.5, 2 } }), { candidates = "x g*", latency = "z", cure = false }
+    local one, several = plateau.scan(whole, spec), plateau.scan(cut, spec)
+    assert.same({ 1000, true }, { several.n, cut.size > 2000 })
+    for _, name in ipairs { "p_any", "z_any", "hr", "hr_se" } do
+      support.near(row_of(one, "x")[name], row_of(several, "x")[name], 1e-6)
+    end
+    assert.matches("FDR", plateau.graph(plateau.discover(cut:generate("g21", "x"), spec), { kind = "volcano" }))
+    support.raises(function()
+      plateau.scan(cut:generate("row", "_n"), { candidates = "row" })
+    end, "'row' changes between")
+  end)
+
   it("names what it cannot test", function()
     local flat = d:generate("flat", "1")
     assert.matches("flat", plateau.scan(flat, { candidates = "flat x" }).warnings[1])

@@ -123,7 +123,7 @@ local function associations(d, settings)
   local findings = evidence.name_findings({ fdr = settings.fdr }, found, cohort.names)
   made.heat_map = sketches.heat_map(cohort, found, findings)
   made.module_curves = sketches.module_curves(d, cohort, made.modules, scores)
-  made.fingerprint = overlap.fingerprint(d, cohort.design.rows, scanned.table:column "name")
+  made.fingerprint = overlap.fingerprint(d, cohort.rows, scanned.table:column "name")
   made.forced = cohort.variables
   if made.sets and made.sets.matched < FEW_MATCHED * scanned.tested and made.sets.offered > 100 then
     cautions[#cautions + 1] =

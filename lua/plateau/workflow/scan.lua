@@ -109,14 +109,14 @@ function scan.summarize(cohort, found, owner)
   local made = {
     fdr = level,
     parts = cohort.parts,
-    n = built.n,
+    n = cohort.n,
     events = built.events,
     dropped = built.dropped,
     excluded = built.excluded,
     tested = #tested,
     forced = cohort.forced_names,
     outcome = list.filter(OUTCOME_FIELDS, function(field)
-      return cohort.outcome[field]
+      return cohort.outcome[field] and not (field == "entry" and built.patients)
     end),
   }
   made.inflation, made.associated_share = excess_of(found.z.any, tested)

@@ -2,6 +2,7 @@
 -- without effect, ten of them mutations, follow a trait that decides each patient's entry, sampling or other hazards.
 local common = require "tests.bench.discovery.common"
 local core = require "plateau.core"
+local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local plateau = require "plateau"
@@ -94,7 +95,7 @@ local function cohort(seed, declared, observe)
     local record = observe(failure or math.huge, 3 + 9 * uniform[4 * i - 2], trait[i], uniform[4 * i - 3])
     rows[#rows + 1], records[#records + 1] = record and i, record
   end
-  local d = require("plateau.data.frame").from_records(list.keys(records[1]), records)
+  local d = frame.from_records(list.keys(records[1]), records)
   local plain = declared.left and {} or { time = "time", event = "event" }
   return common.with(d, NAMES, core.take(genes, PATIENTS, rows)):stset(options.merge(plain, declared))
 end
@@ -115,4 +116,34 @@ for _, cell in ipairs(CELLS) do
     local powers = { mean "any power", mean "incidence power", mean "latency power" }
     common.row(cell[1], mean "given", table.unpack(list.concat(rates, powers)))
   end
+end
+
+-- Twenty genes without effect hasten a treatment, which halves the hazard. Four others act on the hazard.
+if common.wanted "a treatment that starts later" then
+  local mean = common.repeated(300, function(seed)
+    local trait, uniform = core.normal(PATIENTS, seed), core.uniform(3 * PATIENTS, core.derive_seed(seed, "outcome"))
+    local genes = list.map(NAMES, function(_, j)
+      local own = core.normal(PATIENTS, core.derive_seed(seed, j))
+      return vector.of(j > 8 and j <= 28 and { "add", own, trait } or own, PATIENTS)
+    end)
+    local risk = core.combine(list.first(genes, 4), PATIENTS, core.vector { 0.2, 0.2, -0.2, -0.2 })
+    local rows, records = {}, {}
+    for i = 1, PATIENTS do
+      local start, last = -2 * math.log(uniform[3 * i]) / math.exp(trait[i]), 3 + 9 * uniform[3 * i - 1]
+      local failure = -4 * math.log(uniform[3 * i - 2]) / math.exp(risk[i])
+      failure = failure > start and start + 2 * (failure - start) or failure
+      local spells = { options.merge(censored(failure, math.min(start, last)), { id = i, entry = 0, treated = 0 }) }
+      spells[2] = start < math.min(failure, last)
+          and options.merge(censored(failure, last), { id = i, entry = start, treated = 1 })
+        or nil
+      list.append(rows, list.first({ i, i }, #spells))
+      list.append(records, spells)
+    end
+    local d = common.with(frame.from_records(list.keys(records[1]), records), NAMES, core.take(genes, PATIENTS, rows))
+    d = d:stset { time = "time", event = "event", entry = "entry", id = "id" }
+    local found = plateau.scan(d, { candidates = NAMES, latency = "treated", fdr = 0.1, threads = 1 }).any
+    local wrong = #list.without(found, TRUE.incidence)
+    return { any = wrong / math.max(1, #found), power = (#found - wrong) / 4 }
+  end)
+  common.row("a treatment that starts later", "0.000", mean("any", true), ".", ".", mean "power", ".", ".")
 end

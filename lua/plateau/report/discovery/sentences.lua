@@ -8,6 +8,7 @@ local sentences = {}
 local WITHHELD = {
   ["no cure"] = "the survival curve shows no plateau, so the data do not show that anyone is cured",
   ["short follow-up"] = "follow-up is too short to tell a patient who is cured from one whose event is yet to come",
+  ["several rows"] = "patients have several rows, and the plateau of one curve cannot allow for what changes in them",
   ["not asked"] = "no cure was assumed",
 }
 

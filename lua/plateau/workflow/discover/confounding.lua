@@ -46,7 +46,7 @@ local function groupings(d, cohort)
   local declared = outcome.names(d.outcome)
   local others, found = list.without(d.order, list.concat(cohort.names, cohort.forced_names, declared)), {}
   for _, name in ipairs(list.first(others, MOST_VARIABLES)) do
-    local source, rows = d.columns[name], cohort.design.rows
+    local source, rows = d.columns[name], cohort.rows
     local levels = #column.distinct(source, rows)
     if levels > 1 and levels <= math.min(MOST_LEVELS, cohort.n / FEWEST_A_LEVEL) then
       found[#found + 1] = { name = name, groups = select(2, summary.groups(source, rows)) }
@@ -118,7 +118,7 @@ function confounding.check(d, cohort, scan)
   local columns, shares = core.leading_components(cohort.genes, count)
   local scored <close> = cohort:score(columns)
   local p, follow_up = evidence.of_genes(cohort, scored).p.any, follow_up_test(cohort, scored)
-  local others, place = groupings(d, cohort), list.positions(cohort.design.rows)
+  local others, place = groupings(d, cohort), list.positions(cohort.rows)
   local components = list.map(columns, function(component, k)
     local record = { component = k, share = shares[k], p_outcome = p[k], p_follow_up = follow_up[k] }
     record.variable, record.explained = best_explanation(component, others, place)

@@ -7,6 +7,7 @@ local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcomes = require "plateau.data.outcome"
 local population = require "plateau.model.population"
+local vector = require "plateau.data.vector"
 
 ---Patients are in the order: events from early to late, then the censored from short follow-up to long.
 ---@class plateau.HeatMap
@@ -83,7 +84,9 @@ function sketches.module_curves(d, cohort, modules, scores)
     local third = list.map(scores[name], function(score)
       return score > cuts[2] and 3 or score > cuts[1] and 2 or 1
     end)
-    local labelled = { type = "number", values = core.vector(third), value_labels = THIRDS, label = "Score" }
+    local own = cohort.spells.patients and vector.at(core.vector(third), cohort.spells.patients.of)
+      or core.vector(third)
+    local labelled = { type = "number", values = own, value_labels = THIRDS, label = "Score" }
     local drawn, curves = errors.attempt(km.run, outcome_alone:with({ " third" }, { labelled }), { by = " third" })
     return drawn and { name = name, km = curves } or nil
   end)

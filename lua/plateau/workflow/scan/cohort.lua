@@ -8,17 +8,21 @@ local effects = require "plateau.data.effects"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local parts = require "plateau.workflow.scan.parts"
+local patients = require "plateau.workflow.scan.patients"
 local specs = require "plateau.model.spec"
 local text = require "plateau.base.text"
 local variables_of = require("plateau.data.terms").variables
 local varlist = require "plateau.data.varlist"
+local vector = require "plateau.data.vector"
 local working = require "plateau.model.working"
 
 ---Closing it frees the genes' scores.
 ---@class plateau.ScanCohort
 ---@field design plateau.Design
----@field n integer
+---@field n integer patients
+---@field rows integer[] their first in the frame
 ---@field outcome plateau.Outcome
+---@field spells plateau.Completion the design's own rows, of which a patient may have several
 ---@field for_laws plateau.Outcome the same with coarse times as intervals, for a parametric model
 ---@field has_plateau? boolean in the model that completed it, if it hides times or causes
 ---@field names string[] of the genes
@@ -64,7 +68,10 @@ function Cohort:residuals_of(completed)
     uncured = self.parts.uncured,
   })
   if completed.patients then
-    chance = core.aggregate(chance, completed.patients, "first")
+    -- Later rows' covariates are known only of those who lived to have them, so they must stay out of the basis.
+    local by_time = core.order_rows({ outcome.time }, outcome.n)
+    local earliest = core.group_rows({ vector.at(completed.patients.of, by_time) }, outcome.n).first
+    chance = vector.at(chance, vector.at(by_time, earliest))
     for name, of_rows in pairs(residuals) do
       residuals[name] = core.aggregate(of_rows, completed.patients, "sum")
     end
@@ -88,21 +95,21 @@ function cohort.model_options(d, settings)
   return given
 end
 
----The terms of one role in either part, each once.
+---The terms of one role in either part, each once. The latency's columns come first, since they may change over time.
 ---@param built plateau.Design
 ---@param role "forced"|"candidates"
 ---@return plateau.Term[]
 ---@return plateau.Vector[]
 local function in_either_part(built, role)
-  local terms, columns = built.terms.incidence[role], built.problem.incidence[role]
-  if built.terms.latency[role] == terms then
+  local terms, columns = built.terms.latency[role], built.problem.latency[role]
+  if built.terms.incidence[role] == terms then
     return terms, columns
   end
   local known = list.positions(list.pluck(terms, "name"))
   terms, columns = list.concat(terms), list.concat(columns)
-  for j, term in ipairs(built.terms.latency[role]) do
+  for j, term in ipairs(built.terms.incidence[role]) do
     if not known[term.name] then
-      terms[#terms + 1], columns[#columns + 1] = term, built.problem.latency[role][j]
+      terms[#terms + 1], columns[#columns + 1] = term, built.problem.incidence[role][j]
     end
   end
   return terms, columns
@@ -129,7 +136,7 @@ function cohort.open(d, settings, owner)
   spec.cure = false -- any effect can be tested even if every patient has the event
   local built = design.assemble(d, spec, owner)
   local outcome = built.problem.outcome
-  outcome:refuse_beyond({ "entry", "lower", "cause", "weight", "background" }, owner)
+  outcome:refuse_beyond({ "entry", "lower", "cause", "weight", "background", "subject" }, owner)
   if built.events < FEWEST_EVENTS then
     local message = "%s: %s in %s are too few to test genes; it takes at least %d"
     errors.raise(message, owner, text.count(built.events, "event"), text.count(built.n, "row"), FEWEST_EVENTS)
@@ -139,25 +146,29 @@ function cohort.open(d, settings, owner)
   if #forced >= built.events then
     errors.raise("%s: %d forced-in terms are too many for %d events; force in fewer", owner, #forced, built.events)
   end
+  local names = list.pluck(terms, "name")
+  local each = patients.of(built, forced, { names = names, columns = columns }, owner)
   local self = setmetatable({
     design = built,
-    n = built.n,
-    outcome = outcome,
-    names = list.pluck(terms, "name"),
-    columns = columns,
-    forced = forced,
+    n = each.outcome.n,
+    outcome = each.outcome,
+    rows = each.rows,
+    names = names,
+    columns = each.columns,
+    forced = each.forced,
+    spells = { outcome = outcome, forced = forced, patients = each.groups },
     forced_names = variables_of(forced_terms),
     variables = forced_effects(d, spec),
     parts = parts.judge(outcome, d.outcome, settings),
     for_laws = (coarse.read(outcome, d.outcome.coarse)),
     settings = settings,
   }, Cohort)
-  local completed = completion.of(outcome, forced, owner)
+  local completed = each.groups and self.spells or completion.of(outcome, forced, owner)
   local residuals, chance, start = self:residuals_of(completed)
   self.residuals, self.start, self.has_plateau = residuals, start, completed.has_plateau
   -- The outcome is not linear in the forced-in variables, and a gene that bends the same way must not look associated.
-  self.basis = list.concat(forced, { forced[1] and chance })
-  self.genes = self:score(columns)
+  self.basis = list.concat(self.forced, { forced[1] and chance })
+  self.genes = self:score(self.columns)
   return self
 end
 

@@ -12,7 +12,7 @@ local working = require "plateau.model.working"
 ---@class plateau.Completion
 ---@field outcome plateau.Outcome with entry and weight at most
 ---@field forced plateau.Vector[] in its rows
----@field patients? plateau.Groups of its rows, if the outcome hid something
+---@field patients? plateau.Groups of its rows, if a patient has several
 ---@field has_plateau? boolean whether the model that completed it has one
 
 local completion = {}

@@ -3,6 +3,7 @@
 local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
 local list = require "plateau.base.list"
+local vector = require "plateau.data.vector"
 
 ---On the log scale, for one standard deviation of the normal scores, or for the higher of a gene's two values.
 ---@alias plateau.Effect { estimate: number, se: number }
@@ -52,8 +53,15 @@ end
 ---@param step number
 ---@return plateau.Effect? effect none if it is infinite, as when no carrier has an event
 local function in_cox_model(cohort, columns, step)
-  local last = #columns
-  local fit = core.cox(cohort.outcome, columns, { start = cohort.start, robust = cohort.outcome.weight ~= nil })
+  local last, spells = #columns, cohort.spells
+  if spells.patients then
+    local by_row = vector.at(columns[last], spells.patients.of)
+    local of_patients, of_rows =
+      select(2, core.moments({ columns[last] }, cohort.n)), select(2, core.moments({ by_row }, #by_row))
+    columns, step = list.concat(spells.forced, { by_row }), step * of_patients[1] / of_rows[1]
+  end
+  local robust = cohort.outcome.weight ~= nil or cohort.design.recurrent
+  local fit = core.cox(spells.outcome, columns, { start = cohort.start, robust = robust })
   local unbounded = list.filter(fit.flat, function(direction)
     return math.abs(direction[last]) > 1e-3
   end)

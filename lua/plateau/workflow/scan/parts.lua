@@ -11,7 +11,7 @@ local working = require "plateau.model.working"
 
 ---@class plateau.Attribution
 ---@field supported boolean
----@field verdict string curetest's while enough are followed, or "not asked" or "not tested"
+---@field verdict string curetest's while enough are followed, or "not asked", "several rows" or "not tested"
 ---@field horizon number where the plateau is read
 ---@field unit? string of time
 ---@field uncured? number at most this share of those free of the event by then will still have it
@@ -64,7 +64,9 @@ end
 function parts.judge(outcome, declared, settings)
   local followed, horizon = core.reliable_horizon(outcome)
   local judged = { supported = false, verdict = "not asked", horizon = horizon, unit = declared.unit }
-  if settings.cure ~= false then
+  if outcome.subject then
+    judged.verdict = "several rows"
+  elseif settings.cure ~= false then
     local seen = cut(outcome, followed)
     local tested, test =
       errors.attempt(curetest.evidence, seen, { threads = settings.threads, coarse = declared.coarse })
