@@ -68,7 +68,9 @@ describe("a do-file", function()
 
   it("names what plateau lacks", function()
     stops("regress age nodes", "'regress' is a Stata command that plateau does not have")
+    stops('count if regexm(arm, "(")', "main.do:7: the regular expression is not valid")
     stops("summarize age [aw=nodes]", "no weights in brackets")
+    stops("stset id [fw=nodes]", "use expand")
   end)
 
   it("runs loops, macros and stored results", function()
@@ -167,6 +169,10 @@ describe("a do-file", function()
       stset last if id > 1, failure(died) origin(time start) exit(time min(start + 250, mdy(8, 1, 2020))) id(id)
       assert _t == cond(id == 2, 200, 213 - id) & _d == (id == 2) if id > 1
       assert _st == (id > 1)
+      stset id if id > 1 [pw=1 / id], failure(died) time0(died)
+      assert _weight == 1 / id & _t0 == 1 if id > 1
+      stset id [pweight = id], failure(died)
+      display dataset().outcome.weight == "id" or error "not weighted"
       stset, clear
       capture confirm variable _t
       assert _rc

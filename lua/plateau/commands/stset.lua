@@ -44,12 +44,12 @@ local function at_time(name, option)
   }
 end
 
----The data with a variable for each time that was given as an expression, such as exit(time td(31dec2020)).
+---The data with a variable for each time or weight that was given as an expression, such as exit(time td(31dec2020)).
 ---@param data plateau.Frame
 ---@param passed table the variables' names are put in
 ---@return plateau.Frame
-local function with_times(data, passed)
-  for _, field in ipairs { "origin", "entry", "exit" } do
+local function with_expressions(data, passed)
+  for _, field in ipairs { "origin", "entry", "exit", "weight" } do
     local source, name = passed[field], "_" .. field
     if type(source) == "string" and not data.columns[source] and source:find "[-+*/(]" then
       data = (data.columns[name] and data:drop { name } or data):generate(name, stored.substitute(source))
@@ -63,7 +63,8 @@ end
 return {
   name = "stset",
   summary = "Declare the time and the event.",
-  details = "Alone, it shows the declaration. Without failure(), every row ends in the event, as in Stata.",
+  details = "Alone, it shows the declaration. Without failure(), every row ends in the event, as in Stata."
+    .. " [pweight=VARIABLE] before the comma means weight().",
   argument = options.merge(outcome.options[1], { required = false }),
   options = {
     options.merge(outcome.options[2], { required = false }),
@@ -76,6 +77,7 @@ return {
     at_time("origin", "origin"),
     at_time("enter", "entry"),
     at_time("entry", "entry"),
+    at_time("time0", "entry"),
     at_time("exit", "exit"),
   },
   examples = { "stset days, failure(relapse==1) scale(365.25)" },
@@ -91,6 +93,6 @@ return {
       errors.raise "stset: name the time and the event, as in: stset days, failure(died)"
     end
     passed.uncensored = own.time and not own.event or passed.uncensored
-    return session.adopt(with_times(data, passed):stset(passed))
+    return session.adopt(with_expressions(data, passed):stset(passed))
   end,
 }

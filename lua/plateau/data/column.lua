@@ -12,6 +12,7 @@ local vector = require "plateau.data.vector"
 ---@field levels? string[] a text column's distinct values, in any order; some may be unused
 ---@field label? string a description of the variable
 ---@field value_labels? table<number, string> names for the codes in a number column
+---@field missing_labels? table<string, string> names for Stata's .a to .z, by letter
 ---@field label_set? string the name under which `label define` knows them
 ---@field uneven? boolean the file spelled one of its numbers in two ways, as 1.1 and 1.10
 ---@field encoded? boolean `encode` chose the codes, so they mean nothing outside this frame

@@ -50,9 +50,6 @@ function failure.in_stata_words(message, command)
     message = message:gsub(assigned .. '"([^"]*)"', "%1(%2)"):gsub(assigned .. "(%d[%d.]*%d)", "%1(%2)")
     message = message:gsub(assigned .. "(%d)", "%1(%2)"):gsub(assigned .. "{ ?([^{}=]-) ?}", "%1(%2)")
   end
-  if message:find "no variable '%[%a*w%a*[=']" then
-    return ("%s: plateau has no weights in brackets; for survival, use stset's weight()"):format(command.name)
-  end
   local event = message:match "'(.-)' holds .* with event_values$"
   if event then
     message = message:gsub("with event_values$", "")

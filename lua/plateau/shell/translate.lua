@@ -36,13 +36,31 @@ local function clauses(head, owner)
   return parts
 end
 
+---Takes Stata's [pweight=w] out of what comes before the comma, as the option `weight`.
+---@param command plateau.Command
+---@param head string
+---@param given table
+---@return string head
+local function without_weight(command, head, given)
+  local first, kind, from, after = words.mask(head):match "()%[%s*([afip]?)w%l*%s*=()[^=%]][^%]]*%]()"
+  if not first then
+    return head
+  elseif command.name ~= "stset" then
+    errors.raise("%s takes no weights in brackets; models use those of 'stset TIME [pweight=VARIABLE]'", command.name)
+  elseif kind ~= "p" or given.weight then
+    errors.raise "stset takes one sampling weight, as [pweight=VARIABLE]; for frequencies, use expand"
+  end
+  given.weight = words.unquote(words.trim(head:sub(from, after - 2)))
+  return head:sub(1, first - 1) .. " " .. head:sub(after)
+end
+
 ---Adds what comes before the comma to the options, and returns the argument.
 ---@param command plateau.Command
 ---@param head string
 ---@param given table
 ---@return any
 local function read_head(command, head, given)
-  local parts = clauses(head, command.name)
+  local parts = clauses(without_weight(command, head, given), command.name)
   local takes_file = command.argument and options.types(command.argument)[1] == "file"
   if takes_file and parts.using and parts.argument == "" then
     parts.argument, parts.using = parts.using, nil

@@ -116,7 +116,7 @@ static int find_pattern(lua_State *L) {
     if (problem) {
         char cause[128];
         regerror(problem, &compiled, cause, sizeof cause);
-        return luaL_error(L, "the regular expression is not valid: %s", cause);
+        bind_check(call, pl_fail(&call->context, PL_BAD_INPUT, "the regular expression is not valid: %s", cause));
     }
     pl_status status = PL_OK;
     for (size_t i = 0; i < count && status == PL_OK; i++) {

@@ -24,7 +24,7 @@ for (job in strsplit(readLines(words[1]), "\t")) {
     started <- cpu_seconds()
     suppressWarnings(eval(timed))
     spent <- c(spent, cpu_seconds() - started)
-    if (spent[1] > 0.9 || sum(spent[-1]) > 0.3 || length(spent) > 100) break
+    if (spent[1] > 1 || sum(spent[-1]) > 0.15 || length(spent) > 100) break
   }
   cat("job", job[1], if (length(spent) > 1) mean(spent[-1]) else spent, "\n")
 }

@@ -6,7 +6,7 @@ local session = require "plateau.commands.session"
 local shell = require "tests.support.shell"
 
 local job, paths = require("tests.bench.commands.jobs")[tonumber(arg[1])], { FILE = arg[2], OUT = arg[4] }
-local SECONDS = 0.3
+local SECONDS = 0.15
 
 local function read(path)
   local file <close> = assert(io.open(path))
@@ -52,7 +52,7 @@ local function seconds(state, action, after_first)
       first = spent
       after_first()
     end
-  until first > 3 * SECONDS or total > SECONDS or runs == 100
+  until first > 1 or total > SECONDS or runs == 100
   return runs > 0 and total / runs or first
 end
 
@@ -77,7 +77,7 @@ end, function()
   peak = shell.peak_megabytes() - unloaded
 end)
 -- The prompt adds under a millisecond, which would only show as noise in a long job.
-local at_prompt = arg[5] and in_lua < 3 and seconds(state, function()
+local at_prompt = arg[5] and in_lua < 1 and seconds(state, function()
   type_in(job[2])
 end, function() end)
 io.write(

@@ -19,7 +19,7 @@ end
 
 -- With its strings taken out, a call of literals has at most its own brackets.
 local function check_is_one_call(source)
-  local bare = source:gsub("\\.", ""):gsub('"[^"]*"', '""')
+  local bare = source:gsub("\\.", ""):gsub('"[^"]*"', '""'):gsub('^require%(""%)%.global%(""%)', "named")
   if not (load(source, "=translation", "t", {}) and bare:find '^[%w_.%[%]"]+[ (][%w_%s{}=,.+%-"%[%]]*%)?$') then
     error("not one call: " .. source)
   end
