@@ -1,3 +1,4 @@
+local captions = require "plateau.data.captions"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 
@@ -21,7 +22,8 @@ return function(screened)
   end
   local rows = list.map(screened.steps, function(step, k)
     local chi2, loglik = text.fixed(step.chi2, 2), text.fixed(step.loglik, 3)
-    return { k, step.action, step.part, step.term, chi2, step.df, text.p_value(step.p), loglik }
+    local term = captions.term(screened.labels, step.term)
+    return { k, step.action, step.part, term, chi2, step.df, text.p_value(step.p), loglik }
   end)
   local header = { "Step", "Action", "Part", "Term", "LR chi2", "df", "p", "Log-likelihood" }
   local sections = {
