@@ -8,6 +8,9 @@ local result = require "plateau.base.result"
 local session = require "plateau.commands.session"
 local words = require "plateau.commands.words"
 
+---@class plateau.State
+---@field named_pictures? table<string, { subject: table, options: table }>
+
 local pictures = { SPELLINGS = require "plateau.commands.picture_spellings" }
 
 ---@param names string[]

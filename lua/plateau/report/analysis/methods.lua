@@ -88,8 +88,7 @@ end
 ---@param analysis plateau.Analysis
 ---@return plateau.Content
 return function(analysis)
-  return list.map({ survival, genes, prediction }, function(paragraph)
-    local said = paragraph(analysis)
+  return list.map({ survival(analysis), genes(analysis), prediction(analysis) }, function(said)
     return said[1] and html.tag("p", table.concat(said, " ")) or false
   end)
 end

@@ -183,7 +183,7 @@ function fit.draw(model, settings)
   if settings.kind == "km" then
     return km_figure(model, settings)
   elseif list.positions(learned.kinds(model))[settings.kind] then
-    return learned.draw(model, settings)
+    return learned.draw(model)
   elseif settings.kind == "tuning" then
     return tuning.figure(model --[[@as table]])
   end
