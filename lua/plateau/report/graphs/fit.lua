@@ -25,7 +25,7 @@ local MOST_ROWS, MOST_NAMED_PATHS, PATH_POINTS = 25, 7, 200
 
 ---@param model plateau.Fit
 ---@param part plateau.Part
----@return { term: string, status: string, ratio: number?, ratio_lower: number?, ratio_upper: number?, of_spline: boolean? }[]
+---@return table[] each with a `term` and a `status`, and any ratio with its limits
 local function forest_rows(model, part)
   if not model.penalized then
     return list.filter(inference.lines(model), function(line)
