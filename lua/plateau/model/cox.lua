@@ -130,9 +130,10 @@ function cox.estimate(design, spec)
   -- The likelihood ratio has its usual law only where the information gives the variance.
   inference.null = not robust and not spec.firth and { loglik = found.loglik_at_start, parameters = 0 } or nil
   inference.clusters = robust and clusters
-  inference.degrees = robust and clusters and list.map(kept, function(column)
+  local is_sampled = robust and (clusters or seen.weight)
+  inference.degrees = is_sampled and list.map(kept, function(column)
     return found.degrees[column]
-  end)
+  end) or nil
   inference.profile = spec.firth and not robust and profile_limits(design, spec, found, kept) or nil
   local records = term_warnings(design, found, inference)
   records[#records + 1] = robust

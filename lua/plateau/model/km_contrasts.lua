@@ -12,9 +12,10 @@ local contrasts = {}
 ---@param estimate number
 ---@param se number
 ---@param level number
+---@param degrees? number of freedom of a sandwich
 ---@return table
-local function with_limits(estimate, se, level)
-  local margin = se * covariance.critical_value(level)
+local function with_limits(estimate, se, level, degrees)
+  local margin = se * covariance.critical_value(level, degrees)
   return { estimate = estimate, se = se, lower = estimate - margin, upper = estimate + margin }
 end
 
@@ -64,12 +65,13 @@ end
 ---@return { value: number, lower: number, upper: number }?
 function contrasts.hazard_ratio(sample, level)
   local seen, columns = sample.all, { sample.group }
-  local fit = #sample.labels == 2 and core.cox(seen, columns, { robust = (seen.weight or seen.subject) ~= nil })
+  local fit = #sample.labels == 2 and core.cox(seen, columns, { robust = sample.is_sampled })
   if not fit or not fit.converged or fit.flat[1] or fit.omitted[1] then
     return nil
   end
   local _, sds = core.moments(columns, seen.n)
-  local found = with_limits(fit.estimate[1] / sds[1], math.sqrt((fit.robust or fit.covariance)[1][1]) / sds[1], level)
+  local se = math.sqrt((fit.robust or fit.covariance)[1][1]) / sds[1]
+  local found = with_limits(fit.estimate[1] / sds[1], se, level, fit.degrees and fit.degrees[1])
   return { value = math.exp(found.estimate), lower = math.exp(found.lower), upper = math.exp(found.upper) }
 end
 

@@ -16,6 +16,7 @@ local vector = require "plateau.data.vector"
 ---@field parts plateau.Outcome[] each group's
 ---@field all plateau.Outcome of all their rows, with their strata
 ---@field group plateau.Vector each of those rows'
+---@field is_sampled boolean there are weights or recurrent events, so counts do not give variances
 ---@field strata? string[]
 ---@field notes string[]
 
@@ -60,6 +61,7 @@ function grouping.split(d, observed, settings)
   end
   local all = outcome.in_rows(observed, core.array(rows))
   local sample = { all = all, group = groups.of, strata = strata, notes = notes }
+  sample.is_sampled = all.weight ~= nil or (observed.recurrent or 0) > 0
   sample.labels, sample.values, sample.members, sample.parts = {}, {}, {}, {}
   for g = 1, groups.count do
     local places = vector.where({ "equal", groups.of, g }, #rows)
