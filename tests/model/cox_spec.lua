@@ -125,6 +125,21 @@ describe("Cox's model without cure", function()
     near(limits(d), limits(d:append(d)), 1e-9)
   end)
 
+  it("takes several strata and compete() at the prompt, and checks such a fit", function()
+    local output = require("support.program").lines [[
+sysuse transplant
+stset days, failure(status=="relapse") censored_values("alive" "died in remission")
+egen both = group(donor risk)
+quietly stcrreg age, strata(both) compete(status=="died in remission")
+display "one " _b[age]
+quietly stcrreg age, strata(donor risk) compete(status=="died in remission")
+display "two " _b[age]
+estat phtest
+]]
+    near(tonumber(output:match "one (%S+)"), tonumber(output:match "two (%S+)"), 1e-9)
+    assert.matches("Tests of proportional hazards", output, 1, true)
+  end)
+
   it("checks only the patients that it was fitted to", function()
     local d = cohorts.of(cohorts.draw {})
     support.raises(function()

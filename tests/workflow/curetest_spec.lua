@@ -55,6 +55,15 @@ describe("curetest", function()
     assert.is_false(plateau.curetest(cohorts.of(cohorts.draw { follow_up = 1.5, n = 3000 })).supported)
   end)
 
+  it("does not depend on the scale of sampling weights", function()
+    local function test(weight)
+      local d = cohorts.of(cohorts.draw {}):generate("w", weight):stset { time = "t", event = "d", weight = "w" }
+      local found = plateau.curetest(d)
+      return { figures(found), found.follow_up.beyond }
+    end
+    near(test "1 + mod(_n, 3)", test "1000 * (1 + mod(_n, 3))", 1e-4)
+  end)
+
   it("fits the gamma law of two parameters", function()
     -- Without censoring, the shape k solves log(k) - digamma(k) = log(mean) - mean(log), and is 3.401201 here.
     local gamma = plateau.curetest(cohorts.of { t = { 1, 2, 4 }, d = { 1, 1, 1 } }).families[3]

@@ -1,6 +1,8 @@
 -- Stata's stcox, stcrreg and streg, as spellings of curefit without cure.
 
+local column = require "plateau.data.column"
 local conditions = require "plateau.commands.conditions"
+local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local fit = require "plateau.model.fit"
@@ -9,6 +11,8 @@ local options = require "plateau.base.options"
 local session = require "plateau.commands.session"
 local specs = require "plateau.commands.specs"
 local spellings = require "plateau.commands.spellings"
+local varlist = require "plateau.data.varlist"
+local vector = require "plateau.data.vector"
 local words = require "plateau.commands.words"
 
 ---@param names string
@@ -56,10 +60,34 @@ local COMPETE = {
   end,
 }
 
+---@type plateau.Option
+local STRATA = { name = "strata", type = "varlist", help = "A baseline for each combination; several make _strata." }
+
+---A model has one variable for its strata, so several are joined into one that stays in the data for predict.
 ---@param own table
 ---@return plateau.Frame
-local function with_competing(own)
-  local data = session.data(own.where)
+---@return string? strata
+local function with_strata(own)
+  local data = session.data()
+  local names = own.strata and varlist.names(data, own.strata) or {}
+  if #names < 2 then
+    return data, names[1]
+  end
+  local groups = core.group_rows(data:vectors(names), data.size)
+  local levels = column.texts(list.map(groups.first, function(row)
+    local cells = list.map(names, function(name)
+      local value = data.columns[name].values[row]
+      return value == value and ("%s=%q"):format(name, column.show(data.columns[name], value)) or ""
+    end)
+    return list.positions(cells)[""] and "" or table.concat(cells, " ")
+  end))
+  return data:with({ "_strata" }, { column.with_values(levels, vector.at(levels.values, groups.of)) }), "_strata"
+end
+
+---@param data plateau.Frame
+---@param own table
+---@return plateau.Frame
+local function with_competing(data, own)
   if not own.competing or not data.outcome then
     return data
   elseif own.competing.variable ~= data.outcome.event then
@@ -79,11 +107,12 @@ local function regression(command, settings)
   return options.merge(command, {
     argument = { name = "variables", type = "varlist", help = "The covariates." },
     takes_rows = true,
-    options = list.concat({ specs.level }, command.options or {}),
+    options = list.concat({ specs.level, STRATA }, command.options or {}),
     spellings = list.concat(SPELLINGS, command.spellings or {}),
     run = function(own, passed)
-      local spec = options.merge(settings(own), passed, { latency = own.variables, cure = false })
-      local model = fit.run(with_competing(own), spec)
+      local data, strata = with_strata(own)
+      local spec = options.merge(settings(own), passed, { latency = own.variables, cure = false, strata = strata })
+      local model = fit.run(with_competing(own.where and data:keep_if(own.where) or data, own), spec)
       conditions[model] = own.where
       local is_time_scaled = families.of(model).ratio == "time"
       local differs = is_time_scaled
@@ -93,10 +122,25 @@ local function regression(command, settings)
       if command.name == "streg" then
         says = says .. "\nThe log-likelihood is that of time; Stata's is that of log time. Their differences agree."
       end
-      return { value = model, says = says, sets = { fit = model }, differs = differs }
+      return {
+        value = model,
+        says = says,
+        sets = { fit = model, data = data ~= session.data() and data or nil },
+        differs = differs,
+      }
     end,
   })
 end
+
+---@type plateau.Spelling
+local ANCILLARY = {
+  name = "ancillary",
+  type = "varlist",
+  help = "The same as shape().",
+  read = function(content)
+    return { shape = content }
+  end,
+}
 
 local LAWS = { lnormal = "lognormal", llogistic = "loglogistic", ggamma = "gengamma" }
 for _, name in ipairs { "exponential", "weibull", "gompertz", "lognormal", "loglogistic" } do
@@ -109,7 +153,7 @@ return {
   regression({
     name = "stcox",
     summary = "Fit a Cox model: curefit with model(cox) nocure, and Breslow's ties.",
-    passes = of_curefit "ties strata robust cluster firth",
+    passes = of_curefit "ties robust cluster firth",
     spellings = {
       spellings.switch("breslow", "The same as ties(breslow), the default.", {}),
       spellings.switch("efron", "The same as ties(efron).", { ties = "efron" }),
@@ -122,7 +166,7 @@ return {
     name = "stcrreg",
     summary = "Fit Fine and Gray's model of the event's cumulative incidence: curefit with model(finegray).",
     options = { { name = "competing", type = "table", help = "In Lua: { variable = NAME, values = {...} }." } },
-    passes = of_curefit "strata robust cluster firth",
+    passes = of_curefit "robust cluster firth",
     spellings = { COMPETE },
     examples = {
       "generate status = cond(relapse == 0 & age > 70, 2, relapse)",
@@ -143,8 +187,8 @@ return {
         help = "Time ratios, which the log-normal, log-logistic and gamma always show.",
       },
     },
-    passes = of_curefit "robust cluster",
-    spellings = { spellings.switch("tr", "The same as time.", { time = true }) },
+    passes = of_curefit "robust cluster shape",
+    spellings = { spellings.switch("tr", "The same as time.", { time = true }), ANCILLARY },
     examples = { "streg age i.arm, distribution(weibull)" },
   }, function(own)
     if own.time and families.of({ model = LAWS[own.distribution] }).ratio ~= "time" then

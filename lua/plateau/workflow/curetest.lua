@@ -12,6 +12,7 @@ local outcome = require "plateau.data.outcome"
 local population = require "plateau.model.population"
 local result = require "plateau.base.result"
 local survival = require "plateau.model.survival"
+local vector = require "plateau.data.vector"
 local warnings = require "plateau.base.warnings"
 
 ---What the fitted laws say.
@@ -147,16 +148,20 @@ end
 
 ---Maller and Zhou's count of the events that lie as close before the last one as the end of follow-up lies after it.
 ---@param curve plateau.SurvivalCurve
+---@param seen plateau.Outcome
+---@param rows_per_weight number
 ---@return table
-local function follow_up_test(curve)
+local function follow_up_test(curve, seen, rows_per_weight)
   local last, longest, count = curve.last_event, curve.time[#curve.time], 0
   for k = list.count_up_to(curve.time, 2 * last - longest + 1e-12 * longest) + 1, #curve.time do
-    count = count + curve.events[k]
+    count = count + curve.events[k] * rows_per_weight
   end
+  local later = vector.where({ "above", seen.time, math.max(last, seen.zero or 0) }, seen.n)
   return {
     last_event = last,
     longest = longest,
-    beyond = math.floor(0.5 + (curve.at_risk[list.count_up_to(curve.time, last) + 1] or 0)),
+    beyond = seen.subject and #later > 0 and core.group_rows({ vector.at(seen.subject, later) }, #later).count
+      or #later,
     N = math.floor(count + 0.5),
     alpha_n = (1 - count / curve.n) ^ curve.n,
   }
@@ -223,7 +228,7 @@ function curetest.run(d, given)
   seen.cause = nil
   local evidence = curetest.evidence(seen, options.merge(settings, { coarse = d.outcome.coarse }))
   local curve, has_plateau = curve_of(d, seen, settings.level)
-  local last = curve.steady
+  local last, rows_per_weight = curve.steady, seen.weight and 1 / core.moments({ seen.weight }, seen.n)[1] or 1
   local test = options.merge(evidence, {
     n = seen:subjects() or seen.n,
     events = observed.events,
@@ -233,10 +238,10 @@ function curetest.run(d, given)
     plateau = has_plateau and { value = curve.plateau, lower = curve.lower[last], upper = curve.upper[last] } or nil,
     curve = seen.background and "net survival" or seen.lower and "Turnbull" or "Kaplan-Meier",
     simulated = {},
-    follow_up = follow_up_test(curve),
+    follow_up = follow_up_test(curve, seen, rows_per_weight),
     notes = outcome.exclusions(observed),
   })
-  local late = late_interval(curve, seen.weight and 1 / core.moments({ seen.weight }, seen.n)[1] or 1)
+  local late = late_interval(curve, rows_per_weight)
   -- Net survival is too erratic at the end to add anything.
   test.cure_fraction = has_plateau and not seen.background and widened(test.cure_fraction, late) or test.cure_fraction
   if not (evidence.coarse or seen.entry or seen.lower or seen.weight or seen.background) then

@@ -150,15 +150,16 @@ end
 function phtest.run(fit, d, given)
   local settings = options.check(phtest.options, given, "phtest")
   local own, latency, transform = examined.of(fit, d, settings.where, "phtest"), fit.terms.latency, settings.transform
+  local known = fitted.inference(fit, "phtest")
   if families.of(fit).ratio ~= "hazard" then
     errors.raise(
       "phtest: the %s model has time ratios, and does not assume proportional hazards",
       families.of(fit).title
     )
-  elseif #latency == 0 or own.partial and fitted.inference(fit, "phtest").flat then
+  elseif #latency == 0 or own.partial and known.flat then
     errors.raise "phtest: the model needs latency terms, and all of them identified"
   end
-  local job = { trend = transform, robust = fit.inference.robust, schoenfeld = true }
+  local job = { trend = transform, robust = known.robust, schoenfeld = true }
   local solved = own.partial and examined.partial(own, job) or nil
   local trends, count
   if solved then
@@ -171,7 +172,7 @@ function phtest.run(fit, d, given)
     transform = transform,
     periods = count,
     cure = fit.cure,
-    robust = fit.inference.robust,
+    robust = known.robust,
     global = estimates.wald(trends),
     table = tests_by(trends, list.map(latency, terms.effect)),
     columns = tests_by(trends, list.pluck(latency, "name")),

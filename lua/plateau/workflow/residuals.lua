@@ -111,7 +111,8 @@ end
 ---@param own plateau.Examined
 ---@return plateau.TermResiduals[]
 function residuals.dfbeta(own)
-  local patient, known, found = own.design.first and core.vector(own.design.first), own.fit.inference, {}
+  local patient, known, found =
+    own.design.first and core.vector(own.design.first), fitted.inference(own.fit, own.owner), {}
   local parameters, moves = influence_of(own, patient)
   for j, parameter in ipairs(parameters) do
     local position = (parameter.column or 0) > 0 and covariance.position(known, parameter)

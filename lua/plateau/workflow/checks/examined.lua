@@ -71,6 +71,9 @@ function examined.of(fit, d, where, owner)
     errors.raise("%s: a pooled fit has no one set of residuals; check the model on the complete rows", owner)
   end
   frame.check(d, owner)
+  if fit.outcome.competing_values and d.outcome and not d.outcome.competing_values then
+    d = d:stset(fit.outcome) -- stcrreg declares them for one fit
+  end
   local kept = where and expression.rows(d, where)
   local design = designs.build(kept and d:take(kept) or d, options.merge(fit.spec), owner)
   design.rows = kept and list.map(design.rows, function(row)
