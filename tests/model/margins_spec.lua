@@ -131,6 +131,20 @@ describe("margins", function()
     assert.equal("not estimable", twins.rows[3].status)
   end)
 
+  it("compares a level that nobody starts with, and says that it is held", function()
+    local cut = plateau.stsplit(d:generate("id", "_n"):stset { time = "t", event = "d", id = "id" }, { at = 0.5 })
+    cut = cut:generate("late", ("%s > 0 & site == 1"):format(cut.outcome.entry))
+    local found = plateau.fit(cut, { latency = "late" }):margins(cut, { by = "i.late", time = 1 })
+    assert.same({ 500, { "0", "1", "1 - 0" } }, { found.n, found.table:column "name" })
+    assert.matches("throughout", found.warnings[1])
+  end)
+
+  it("takes Student's law after a bootstrap of few clusters", function()
+    local centres = d:generate("centre", "mod(_n, 8)")
+    local cox = plateau.fit(centres, { latency = "arm", model = "cox", cure = false, cluster = "centre" })
+    assert.equal(7, cox:margins(centres, { by = "arm", time = 1, bootstrap = 20 }).rows[3].df)
+  end)
+
   it("says what is wrong with a request", function()
     for cause, given in pairs {
       ["no variable 'site'"] = { by = "site" },

@@ -9,6 +9,7 @@ local session = require "plateau.commands.session"
 local specs = require "plateau.commands.specs"
 
 local GENES = options.merge(specs.candidates, { type = "varlist", help = "The genes." })
+local AS_OPTION = { name = "candidates", type = "varlist", help = "The same as naming the genes first." }
 
 local PIECES = { "genes", "modules", "sets", "selection" }
 local FIELDS = { genes = "scan", selection = "genes" }
@@ -37,7 +38,7 @@ return {
     passes = list.filter(discover.options, function(option)
       return option.name ~= "replicate"
     end),
-    spellings = { specs.recipe },
+    spellings = { specs.recipe, AS_OPTION },
     examples = { "discover gene*, incidence(age i.stage) latency(age)", "graph volcano" },
     run = function(own, passed)
       return { value = discover.run(session.data(own.where), settings_of(own, passed, "discover")) }
@@ -50,7 +51,7 @@ return {
     takes_rows = true,
     options = { specs.stepwise },
     passes = scan.options,
-    spellings = { specs.recipe },
+    spellings = { specs.recipe, AS_OPTION },
     examples = { "scan gene*, incidence(age i.stage) fdr(0.1)", "export results genes.csv, replace" },
     run = function(own, passed)
       return { value = scan.run(session.data(own.where), settings_of(own, passed, "scan")) }

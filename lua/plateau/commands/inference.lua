@@ -10,6 +10,7 @@ local list = require "plateau.base.list"
 local margins = require "plateau.model.effects.margins"
 local options = require "plateau.base.options"
 local pictures = require "plateau.commands.pictures"
+local population = require "plateau.model.effects.population"
 local session = require "plateau.commands.session"
 local specs = require "plateau.commands.specs"
 local spellings = require "plateau.commands.spellings"
@@ -45,13 +46,6 @@ local AT = {
   end,
 }
 
----A variable as Stata's margins and contrast may prefix it.
----@param typed? string
----@return string?
-local function bare(typed)
-  return typed and not session.data().columns[typed] and typed:match "^[ir]%.(.+)" or typed
-end
-
 ---Stata's 2.stage in a hypothesis is our stage=2. That would be an equation if the variable were no factor.
 ---@param typed string
 ---@return string
@@ -74,7 +68,7 @@ end
 local function run_margins(own, passed)
   local d, crossed = session.data(own.where), {}
   for name in (own.by or ""):gmatch(d.columns[own.by] and ".+" or "[^#]+") do
-    crossed[#crossed + 1] = bare(name)
+    crossed[#crossed + 1] = population.bare(d, name)
   end
   local at = options.merge(passed.at or {})
   for _, name in ipairs { table.unpack(crossed, 2) } do
@@ -146,6 +140,7 @@ return {
     passes = margins.options,
     spellings = {
       AT,
+      { name = "by", type = "variable", help = "The same as naming the variable first." },
       spellings.switch("cured", "The chance of cure.", { quantity = "cured" }),
       spellings.switch("survival", "Survival at time(), or its curve.", { quantity = "survival" }),
       spellings.switch("rmst", "The restricted mean survival up to time().", { quantity = "rmst" }),
@@ -180,7 +175,7 @@ return {
     examples = { "curefit age i.arm##i.sex", "contrast arm@sex", "contrast age, values(50 70)" },
     run = function(own, passed)
       local by, over = own.by:match "^(.-)[@#](.+)$"
-      local named = { by = bare(by or own.by), over = bare(over) }
+      local named = { by = by or own.by, over = over }
       return { value = session.fit():contrast(session.data(own.where), options.merge(passed, named)) }
     end,
   },

@@ -2,7 +2,7 @@
 # Benjamini-Hochberg finds at 0.05 by the score test and by Wald's or, with MOST, coxph's CPU seconds for each gene.
 arguments <- commandArgs(trailingOnly = TRUE)
 suppressMessages(library(survival))
-d <- read.csv(arguments[1], check.names = FALSE)
+d <- data.table::fread(cmd = paste("gzip -dcf", shQuote(arguments[1])), data.table = FALSE)
 y <- if (is.null(d$cryr)) Surv(d$time, d$event) else Surv(d$cryr, d$relapse.death)
 genes <- d[grep(arguments[2], names(d))]
 if (length(arguments) > 2) {

@@ -124,6 +124,8 @@ end
 ---@return plateau.Contrast
 function contrast.run(model, d, given)
   local settings = options.check(contrast.options, given, "contrast")
+  frame.check(d, "contrast")
+  settings.by, settings.over = population.bare(d, settings.by), population.bare(d, settings.over)
   local members = population.of(model, d, settings.over, "contrast")
   local levels = population.levels(members[1], settings.by, settings.values, "contrast")
   local parts = list.filter(PARTS, function(part)

@@ -11,6 +11,7 @@ local list = require "plateau.base.list"
 ---@field value number
 ---@field gradient table<integer, number> by position among the parameters
 ---@field known? plateau.Inference
+---@field degrees? number of freedom, after a bootstrap of clusters
 ---@field open? string why the data cannot give it
 
 ---@alias plateau.Quantity plateau.Value[] one for each imputation
@@ -52,6 +53,7 @@ function estimates.sum(values, weights, constant)
   for k, term in ipairs(values) do
     total.value, total.known, total.open =
       total.value + weights[k] * term.value, total.known or term.known, total.open or term.open
+    total.degrees = total.degrees or term.degrees
     for position, slope in pairs(term.gradient) do
       -- What is left when two slopes cancel is rounding, and a test would take it for information.
       local added = weights[k] * slope
@@ -144,7 +146,8 @@ end
 ---@param quantity plateau.Quantity
 ---@return number
 local function sandwich_degrees(quantity)
-  return quantity[1].known and covariance.sandwich_degrees(quantity[1].known, quantity[1].gradient) or math.huge
+  local own = quantity[1]
+  return own.known and covariance.sandwich_degrees(own.known, own.gradient) or own.degrees or math.huge
 end
 
 ---@param quantity plateau.Quantity

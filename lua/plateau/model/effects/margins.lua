@@ -266,6 +266,7 @@ local function cautions(model, made)
       families.of(model).step_baseline and "effects.unknown_time" or "effects.extrapolated",
       { times = list.unique(beyond), longest = model.longest_time }
     )
+  found[#found + 1] = model.patients and made.quantity ~= "cured" and warnings.new "effects.held" or nil
   found[#found + 1] = model.competing and made.quantity ~= "incidence" and warnings.new "effects.competing" or nil
   found[#found + 1] = made.n ~= (model.patients or model.n)
       and warnings.new("effects.other_patients", { n = made.n, fitted = model.patients or model.n })
@@ -279,6 +280,8 @@ end
 ---@return plateau.Margins
 function margins.run(model, d, given)
   local settings = options.check(margins.options, given, "margins")
+  frame.check(d, "margins")
+  settings.by, settings.over = population.bare(d, settings.by), population.bare(d, settings.over)
   local groups = population.of(model, d, settings.over, "margins")
   if settings.over and (settings.over == settings.by or (settings.at or {})[settings.over]) then
     errors.raise("margins: '%s' cannot both form the groups and be set", settings.over)

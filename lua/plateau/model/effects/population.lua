@@ -6,7 +6,6 @@ local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
 local errors = require "plateau.base.errors"
 local fitted = require "plateau.model.fitted"
-local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local outcome = require "plateau.data.outcome"
 local predict = require "plateau.model.predict"
@@ -63,7 +62,6 @@ end
 ---@param owner string
 ---@return plateau.Population[]
 function population.of(model, d, over, owner)
-  frame.check(d, owner)
   fitted.inference(model, owner)
   local names = list.unique(list.concat(population.variables(model), { over }))
   return list.map(completed.of(model, d), function(one)
@@ -81,8 +79,16 @@ local function level_of(source, value)
   return { label = column.show(source, value), column = column.with_values(source, core.vector { value }) }
 end
 
+---A variable's name, without the prefix that Stata's margins and contrast allow.
+---@param d plateau.Frame
+---@param typed? string
+---@return string?
+function population.bare(d, typed)
+  return typed and not d.columns[typed] and typed:match "^[ir]%.(.+)" or typed
+end
+
 ---A variable's values in the data.
----@param group plateau.Population
+---@param group { patients: plateau.Frame }
 ---@param name string
 ---@param owner string
 ---@return plateau.Level[]
@@ -109,12 +115,13 @@ function population.levels(group, name, chosen, owner)
     local hint = errors.suggest(name, population.variables(model))
     errors.raise("%s: the model has no variable '%s'%s", owner, name, hint ~= "" and hint or "; 'over' groups by any")
   end
-  local source, known = group.patients:find(name), nil
+  local source, known = group.source:find(name), nil
   for _, term in ipairs(terms.simple(list.concat(model.terms.incidence, model.terms.latency))) do
     known = known or term.variable == name and term.levels or nil
   end
   if not (known or chosen) then
-    return population.values(group, name, owner)
+    -- One that changes over time may have a value that nobody starts with.
+    return population.values({ patients = model.patients and group.source or group.patients }, name, owner)
   end
   local stored = {}
   for _, value in ipairs((known or source.levels or source.value_labels) and column.distinct(source) or {}) do

@@ -17,6 +17,7 @@ local resampling = {}
 ---@param d plateau.Frame
 ---@param model plateau.Fit
 ---@return fun(seed: integer): plateau.Frame
+---@return integer units how many there are to draw
 local function sampler(d, model)
   local id, unit = d.outcome.id, model.spec.cluster or d.outcome.id
   local names = list.unique(list.concat(outcome.names(d.outcome), population.variables(model), { unit }))
@@ -44,7 +45,8 @@ local function sampler(d, model)
     -- A patient who is drawn twice is two patients.
     local renumbered = id and core.group_rows({ core.vector(draws), sample:find(id).values }, #rows).of
     return id and sample:with({ id }, { column.numbers(renumbered) }) or sample
-  end
+  end,
+    #members
 end
 
 ---Gives each value the deviations of its replicates in place of a gradient.
@@ -59,7 +61,8 @@ function resampling.add_errors(group, values, compute, settings)
   if not (d.outcome and fitted.same_sample(model, fit.run(d, given))) then
     errors.raise "margins: this quantity's errors come from a bootstrap, so give the data that the model was fitted to"
   end
-  local draw, replicates, drawn = sampler(d, model), {}, 0
+  local draw, units = sampler(d, model)
+  local replicates, drawn = {}, 0
   while #replicates < settings.bootstrap do
     drawn = drawn + 1
     local succeeded, found = errors.attempt(function()
@@ -73,10 +76,13 @@ function resampling.add_errors(group, values, compute, settings)
       )
     end
   end
+  -- The bootstrap of few clusters understates a variance by their number less one, over their number.
+  local divisor = math.sqrt((#replicates - 1) * (units - 1) / units)
   for k, own in ipairs(values) do
     local column_of = core.vector(list.pluck(replicates, k))
     local deviations = { "subtract", column_of, core.aggregate(column_of, nil, "mean")[1] }
-    own.gradient = core.array(vector.of({ "divide", deviations, math.sqrt(#replicates - 1) }, #replicates))
+    own.gradient = core.array(vector.of({ "divide", deviations, divisor }, #replicates))
+    own.degrees = model.spec.cluster and units - 1
   end
 end
 

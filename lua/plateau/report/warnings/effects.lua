@@ -24,6 +24,7 @@ return {
   no_subgroups = "The subgroups of {name} are left out: {cause}.",
   extrapolated = "Follow-up ends at {longest}, so the values at {times} (*) are extrapolated from the model.",
   unknown_time = "Follow-up ends at {longest}, and a Cox model says nothing of {times}.",
+  held = "Patients have several rows. Each keeps the first one's covariates, and any that is set, throughout.",
   competing = "This is as if no event competed. For the share who have the event, ask for the cumulative incidence.",
   other_patients = "The average is over {n} patients, and the model was fitted to {fitted}.",
   untested = "Left out of the test, being omitted, not identified or contradicted by the rest: {constraints}.",
