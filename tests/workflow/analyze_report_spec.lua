@@ -40,6 +40,7 @@ describe("the report of an analysis", function()
     } do
       assert.matches(words, page, 1, true)
     end
+    assert.matches('id="methods".-[Mm]odules.-These lists were held', page)
     assert.not_matches("[Cc]linical model", page)
   end)
 
@@ -51,6 +52,13 @@ describe("the report of an analysis", function()
     local _, page = analyze(d, { candidates = "x*", validation = outside(reversed) })
     assert.matches("failed in the outside cohort, and must not be used", opening(page))
     assert.matches("Brier score is [%d.]+, which is worse than", page)
+  end)
+
+  it("calls it a failure when the risks are worse than none, however well they rank", function()
+    local metrics = { ipcw_auc = { value = 0.75, lower = 0.6 }, brier = { value = 0.318 } }
+    local advice =
+      require("plateau.report.analysis.worth").advice { validation = { metrics = metrics, brier_null = 0.204 } }
+    assert.matches("failed in the outside cohort.*must not be used", advice)
   end)
 
   it("uses the latency that fits, or the one asked for", function()

@@ -73,14 +73,14 @@ function worth.held_out(analysis)
 end
 
 ---@param found plateau.Validation
----@return "in sample"|"failed"|"miscalibrated"|"unclear"|"held"
+---@return "in sample"|"failed"|"only ranks"|"miscalibrated"|"unclear"|"held"
 function worth.verdict(found)
   local auc, brier = found.metrics.ipcw_auc, found.metrics.brier
   local ranks = auc and auc.lower and auc.lower > 0.5
   if found.overlap then
     return "in sample"
   elseif brier and brier.value > found.brier_null or auc and auc.value <= 0.5 then
-    return ranks and "miscalibrated" or "failed"
+    return ranks and "only ranks" or "failed"
   end
   local overall = found.overall
   local is_off = overall.lower and (overall.predicted < overall.lower or overall.predicted > overall.upper)
@@ -93,6 +93,11 @@ local VERDICTS = {
     "The %s is not validated: the second cohort shares patients with the first.",
   },
   failed = { "It failed.", "The %s failed in the outside cohort, and must not be used for patients." },
+  ["only ranks"] = {
+    "It failed: it ranks these patients, but its risks are worse than none.",
+    "The %s failed in the outside cohort: it ranks patients, but its risks are worse than one rate for all, and must "
+      .. "not be used.",
+  },
   miscalibrated = {
     "It ranks these patients, but its risks are wrong for them.",
     "In the outside cohort the %s ranks patients but misstates their risk, so do not quote its risks.",
