@@ -12,6 +12,8 @@ local WITHOUT_EXAMPLE = "README reference translation paper architecture methods
 
 local RUN_ELSEWHERE = { ["docs/reference.md"] = true, ["docs/tutorial.md"] = true }
 
+local TARGETS = " " .. support.run("grep -ohE '^[a-z][a-z -]*:' Makefile mk/*.mk"):gsub("[:\n]", " ")
+
 local function prose(path)
   return (support.read_file(path):gsub("\n```.-\n```", ""))
 end
@@ -83,6 +85,9 @@ for _, path in ipairs(pages) do
         for line in block:gsub("%s*///[^\n]*\n", " "):gmatch "[^\n]+" do
           faults[#faults + 1] = not is_stata(line) and line or nil
         end
+      end
+      for target in page:gmatch "`make (%l[%l-]*)" do
+        faults[#faults + 1] = not TARGETS:find(" " .. target .. " ", 1, true) and "make " .. target or nil
       end
       assert.same({}, faults)
       local link = "(" .. path:gsub("^docs/", "") .. ")"
