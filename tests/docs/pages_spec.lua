@@ -86,7 +86,7 @@ for _, path in ipairs(pages) do
           faults[#faults + 1] = not is_stata(line) and line or nil
         end
       end
-      for target in page:gmatch "`make (%l[%l-]*)" do
+      for target in page:gmatch "`make (%l[%l-]*)[ `]" do
         faults[#faults + 1] = not TARGETS:find(" " .. target .. " ", 1, true) and "make " .. target or nil
       end
       assert.same({}, faults)
