@@ -82,8 +82,8 @@ typedef struct pl_drawing pl_drawing;
 pl_status pl_sampler_begin(pl_context *context, pl_arena *arena, const pl_sampler *sampler, uint64_t seed,
                            pl_drawing **drawing);
 
-/* Writes the next copy of column j, on the column's own scale, to the n values at knockoff[j]. */
-pl_status pl_sampler_next(pl_context *context, pl_drawing *drawing, double *const *knockoff);
+/* Writes this copy of column j, on the column's own scale, to the n values at knockoff[j]. */
+pl_status pl_sampler_copy(pl_context *context, const pl_drawing *drawing, size_t copy, double *const *knockoff);
 
 /* Ways in which a column may stand out from a poor knockoff. */
 typedef enum {

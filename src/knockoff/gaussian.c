@@ -11,6 +11,7 @@ enum { MOST_WORKSPACES = 8 };
 typedef struct {
     const pl_gaussian_drawing *drawing;
     bool noisy;
+    size_t copy;
     double *const *knockoff;
 } step;
 
@@ -55,7 +56,7 @@ static pl_status shift_rows(const pl_range *range, const void *data) {
 }
 
 /* Sets a copy of a column around the copies' mean. The deviations are independent Normal(0, s) less their average,
- * drawn one copy at a time: `mean` is that of the copies still to come, and changes with each. */
+ * found one copy after another: `mean` is that of the copies still to come, and changes with each. */
 PL_INLINE void spread(size_t n, size_t remaining, double s, const float *noise, float *mean, double *out) {
     float sd = (float)sqrt(s * (double)(remaining - 1) / (double)remaining);
     float share = remaining > 1 ? 1 / (float)(remaining - 1) : 0;
@@ -70,18 +71,21 @@ PL_VECTORIZED static pl_status finish_copy(const pl_range *range, const void *da
     const step *job = data;
     const pl_gaussian_drawing *drawing = job->drawing;
     const pl_layout *layout = &drawing->model->layout;
-    size_t n = layout->n, remaining = drawing->copies - drawing->done, padded = pl_round_up(n, PL_NOISE_BATCH);
+    size_t n = layout->n, padded = pl_round_up(n, PL_NOISE_BATCH);
     double *block = PL_NEW(range->scratch, double, n * range->count);
     size_t *place = PL_NEW(range->scratch, size_t, n);
-    float *noise = PL_NEW(range->scratch, float, padded);
+    float *noise = PL_NEW(range->scratch, float, padded), *mean = PL_NEW(range->scratch, float, n);
     if (range->scratch->failed)
         return PL_NO_MEMORY;
     for (size_t i = 0; i < n; i++)
         place[layout->row[i]] = i;
     for (size_t k = 0, j = range->first; k < range->count; k++, j++) {
-        if (remaining > 1)
-            pl_noise(pl_derive_seed(drawing->seed, SPREAD_SEED), j * drawing->copies + drawing->done, padded, noise);
-        spread(n, remaining, drawing->model->s[j], noise, pl_floats_column(&drawing->shift, j), block + k * n);
+        memcpy(mean, pl_floats_column(&drawing->shift, j), n * sizeof *mean);
+        for (size_t c = 0; c <= job->copy; c++) {
+            if (c + 1 < drawing->copies)
+                pl_noise(pl_derive_seed(drawing->seed, SPREAD_SEED), j * drawing->copies + c, padded, noise);
+            spread(n, drawing->copies - c, drawing->model->s[j], noise, mean, block + k * n);
+        }
     }
     pl_layout_project(layout, range->scratch, range->count, block);
     for (size_t k = 0, j = range->first; k < range->count; k++, j++) {
@@ -107,8 +111,8 @@ static pl_status begin(pl_context *context, pl_arena *arena, bool noisy, pl_gaus
     pl_stage stage = {.job = context};
     pl_status status = pl_layout_floats(pl_stage_until(&stage, 0.2), arena, layout, &drawing->shift);
     if (status == PL_OK)
-        status =
-            pl_for_ranges(pl_stage_until(&stage, 1), layout->n, rows_each, shift_rows, &(step){drawing, noisy, NULL});
+        status = pl_for_ranges(pl_stage_until(&stage, 1), layout->n, rows_each, shift_rows,
+                               &(step){drawing, noisy, 0, NULL});
     return pl_stage_end(&stage, status);
 }
 
@@ -118,17 +122,15 @@ pl_status pl_gaussian_begin(pl_context *context, pl_arena *arena, const pl_gauss
     return begin(context, arena, true, drawing);
 }
 
-pl_status pl_gaussian_next(pl_context *context, pl_gaussian_drawing *drawing, double *const *knockoff) {
+pl_status pl_gaussian_copy(pl_context *context, const pl_gaussian_drawing *drawing, size_t copy,
+                           double *const *knockoff) {
     const pl_gaussian *model = drawing->model;
-    if (drawing->done == drawing->copies)
-        return pl_fail(context, PL_BAD_INPUT, "every copy has been drawn");
+    if (copy >= drawing->copies)
+        return pl_fail(context, PL_BAD_INPUT, "there are only %zu copies", drawing->copies);
     for (size_t j = 0; j < model->columns.count; j++)
         if (model->layout.constant[j])
             memmove(knockoff[j], model->columns.column[j], model->layout.n * sizeof(double));
-    pl_status status =
-        pl_for_ranges(context, model->layout.p, PL_RANGE_WIDTH, finish_copy, &(step){drawing, true, knockoff});
-    drawing->done++;
-    return status;
+    return pl_for_ranges(context, model->layout.p, PL_RANGE_WIDTH, finish_copy, &(step){drawing, true, copy, knockoff});
 }
 
 static pl_status draw_one(pl_context *context, pl_gaussian_drawing drawing, bool noisy, double *const *knockoff) {
@@ -136,7 +138,7 @@ static pl_status draw_one(pl_context *context, pl_gaussian_drawing drawing, bool
     pl_stage stage = {.job = context};
     pl_status status = begin(pl_stage_until(&stage, 0.7), &scratch, noisy, &drawing);
     if (status == PL_OK)
-        status = pl_gaussian_next(pl_stage_until(&stage, 1), &drawing, knockoff);
+        status = pl_gaussian_copy(pl_stage_until(&stage, 1), &drawing, 0, knockoff);
     pl_arena_free(&scratch);
     return pl_stage_end(&stage, status);
 }

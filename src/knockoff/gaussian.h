@@ -52,18 +52,19 @@ typedef struct {
     pl_shrinkage_model shrinkage;
 } pl_gaussian;
 
-/* A draw under way. */
+/* What the copies of one draw share. */
 typedef struct {
     const pl_gaussian *model;
     uint64_t seed;
-    size_t done, copies;
-    pl_floats shift; /* by place: the mean shift of the copies still to come */
+    size_t copies;
+    pl_floats shift; /* by place: the mean shift of the copies */
 } pl_gaussian_drawing;
 
-/* These two are as pl_sampler_begin and pl_sampler_next. */
+/* These two are as pl_sampler_begin and pl_sampler_copy. */
 pl_status pl_gaussian_begin(pl_context *context, pl_arena *arena, const pl_gaussian *model, uint64_t seed,
                             pl_gaussian_drawing *drawing);
-pl_status pl_gaussian_next(pl_context *context, pl_gaussian_drawing *drawing, double *const *knockoff);
+pl_status pl_gaussian_copy(pl_context *context, const pl_gaussian_drawing *drawing, size_t copy,
+                           double *const *knockoff);
 
 /* Both, for the first copy alone. */
 pl_status pl_gaussian_draw_first(pl_context *context, const pl_gaussian *model, uint64_t seed, double *const *knockoff);

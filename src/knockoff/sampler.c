@@ -166,11 +166,11 @@ pl_status pl_sampler_begin(pl_context *context, pl_arena *arena, const pl_sample
     return status;
 }
 
-pl_status pl_sampler_next(pl_context *context, pl_drawing *drawing, double *const *knockoff) {
+pl_status pl_sampler_copy(pl_context *context, const pl_drawing *drawing, size_t copy, double *const *knockoff) {
     const pl_sampler *sampler = drawing->sampler;
     pl_stage stage = {.job = context};
     pl_status status =
-        pl_gaussian_next(pl_stage_until(&stage, sampler->copula.score ? 0.2 : 1), &drawing->gaussian, knockoff);
+        pl_gaussian_copy(pl_stage_until(&stage, sampler->copula.score ? 0.2 : 1), &drawing->gaussian, copy, knockoff);
     pl_context *rest = status == PL_OK ? pl_stage_until(&stage, 1) : NULL;
     if (status == PL_OK && sampler->machine.facts.steps > 0)
         status = pl_machine_correct(rest, &sampler->machine, knockoff);

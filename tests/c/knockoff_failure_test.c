@@ -22,7 +22,7 @@ static pl_status draw_and_diagnose(pl_context *context, pl_arena *arena, void *d
     pl_drawing *drawing;
     pl_status status = pl_sampler_begin(context, arena, job->sampler, 1, &drawing);
     for (size_t c = 0; status == PL_OK && c < job->settings.copies; c++)
-        status = pl_sampler_next(context, drawing, job->copy[c]);
+        status = pl_sampler_copy(context, drawing, c, job->copy[c]);
     pl_columns knockoffs = {job->data.columns.count, (const double *const *)job->copy[0]};
     double correlation[WIDE];
     pl_swap_test test[PL_SWAP_FEATURES];

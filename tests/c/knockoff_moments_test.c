@@ -166,7 +166,7 @@ static void copies_are_jointly_exchangeable(void) {
     CHECK(pl_gaussian_begin(&context, &arena, &model, 7, &drawing) == PL_OK);
     for (size_t c = 1; c <= COPIES; c++) {
         CHECK(version[c] = pl_new_columns(&arena, N, P));
-        CHECK(pl_gaussian_next(&context, &drawing, version[c]) == PL_OK);
+        CHECK(pl_gaussian_copy(&context, &drawing, c - 1, version[c]) == PL_OK);
     }
     for (size_t a = 0; a < (COPIES + 1) * P; a++)
         for (size_t b = 0; b <= a; b++) {

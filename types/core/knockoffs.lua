@@ -49,13 +49,13 @@ function core.sampler_with_copies(sampler, settings) end
 
 ---@param sampler userdata
 ---@param settings { seed: integer, threads: integer? }
----@return userdata drawing close it to free its memory
+---@return userdata drawing what its copies share
 function core.begin_knockoffs(sampler, settings) end
 
 ---@param drawing userdata
----@param settings { overwrite: plateau.Vector[]?, threads: integer? } an earlier copy that nothing refers to any more
+---@param settings { copy: integer, overwrite: plateau.Vector[]?, threads: integer? } an earlier copy that is done with
 ---@return plateau.Vector[] copy
-function core.next_knockoffs(drawing, settings) end
+function core.knockoff_copy(drawing, settings) end
 
 ---@param columns plateau.Vector[]
 ---@param forced plateau.Vector[]?

@@ -64,9 +64,9 @@ Sampler.__index = Sampler
 ---@param visit fun(copy: plateau.Vector[])
 ---@param transient? boolean the visitor keeps no copy, so all can share one's memory
 function Sampler:each(seed, visit, transient)
-  local drawing <close>, copy = core.begin_knockoffs(self.model, { seed = seed, threads = self.threads }), nil
-  for _ = 1, self.copies do
-    copy = core.next_knockoffs(drawing, { overwrite = transient and copy or nil, threads = self.threads })
+  local drawing, copy = core.begin_knockoffs(self.model, { seed = seed, threads = self.threads }), nil
+  for c = 1, self.copies do
+    copy = core.knockoff_copy(drawing, { copy = c, overwrite = transient and copy or nil, threads = self.threads })
     visit(copy)
   end
 end

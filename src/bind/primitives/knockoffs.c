@@ -159,20 +159,22 @@ static int begin_knockoffs(lua_State *L) {
     uint64_t seed = bind_seed_field(L, 2);
     held_drawing *held = lua_newuserdatauv(L, sizeof *held, 1);
     *held = (held_drawing){0};
-    bind_set_class(L, DRAWING, (const luaL_Reg[]){{"__gc", free_drawing}, {"__close", free_drawing}, {NULL, NULL}});
+    bind_set_class(L, DRAWING, (const luaL_Reg[]){{"__gc", free_drawing}, {NULL, NULL}});
     lua_pushvalue(L, 1);
     lua_setiuservalue(L, -2, 1);
     bind_check(call, pl_sampler_begin(&call->context, &held->arena, fitted->sampler, seed, &held->drawing));
+    bind_count_as_garbage(L, sizeof(float) * (double)fitted->n * (double)fitted->p);
     return 1;
 }
 
-static int next_knockoffs(lua_State *L) {
+static int knockoff_copy(lua_State *L) {
     lua_settop(L, 2);
     const held_drawing *held = luaL_checkudata(L, 1, DRAWING);
-    luaL_argcheck(L, held->drawing, 1, "the drawing is closed");
+    luaL_argcheck(L, held->drawing, 1, "the drawing is gone");
     lua_getiuservalue(L, 1, 1);
     const held_sampler *fitted = check_sampler(L, 3);
     bind_call *call = bind_begin(L, "Drawing knockoffs", bind_threads_field(L, 2));
+    size_t copy = bind_size_field(L, 2, "copy", 1) - 1;
     double *const *knockoff;
     if (bind_field(L, 2, "overwrite") == LUA_TNIL) {
         knockoff = bind_push_block(call, fitted->p, fitted->n);
@@ -181,7 +183,7 @@ static int next_knockoffs(lua_State *L) {
         luaL_argcheck(L, former.count == fitted->p, 2, "only an earlier copy can be overwritten");
         knockoff = (double *const *)former.column;
     }
-    bind_check(call, pl_sampler_next(&call->context, held->drawing, knockoff));
+    bind_check(call, pl_sampler_copy(&call->context, held->drawing, copy, knockoff));
     return 1;
 }
 
@@ -273,5 +275,5 @@ static int conditional_scores(lua_State *L) {
 const luaL_Reg bind_knockoffs[] = {
     {"conditional_model", conditional_model},   {"conditional_scores", conditional_scores},
     {"knockoff_sampler", knockoff_sampler},     {"sampler_with_copies", sampler_with_copies},
-    {"begin_knockoffs", begin_knockoffs},       {"next_knockoffs", next_knockoffs},
+    {"begin_knockoffs", begin_knockoffs},       {"knockoff_copy", knockoff_copy},
     {"diagnose_knockoffs", diagnose_knockoffs}, {NULL, NULL}};
