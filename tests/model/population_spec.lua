@@ -62,6 +62,7 @@ describe("net survival", function()
     -- The man dies at 2, when the weights are exp(0.06) and exp(0.02).
     local at_risk = math.exp(0.06) + math.exp(0.02)
     local expected = at_risk / 2 * math.exp(0.02) / at_risk * math.exp(0.01)
+    near(math.exp(0.03), plateau.km(d:keep_if "d == 0", { times = 3 }).table:column("survival")[1], 1e-6)
     near({ expected }, plateau.km(d, { times = 3 }).table:column "survival", 1e-6)
   end)
 end)

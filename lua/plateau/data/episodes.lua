@@ -46,7 +46,7 @@ end
 ---@param added table<string, plateau.Vector> further columns
 ---@return plateau.Frame
 local function declare(d, made, id, added)
-  local old, status = d.outcome, outcome.of(d, "stset").status
+  local old, status = assert(d.outcome), outcome.of(d, "stset").status
   local declared = { time = "_t", event = "_d", entry = "_t0", id = id }
   declared.unit, declared.weight, declared.background, declared.coarse =
     old.unit, old.weight, old.background, old.coarse

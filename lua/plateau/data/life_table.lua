@@ -133,7 +133,7 @@ function life_table.read(source)
     errors.raise("lifetable: the table needs rows, and a column named age; it has %s", text.some(source.order))
   end
   local columns, measure = mortality_columns(source)
-  local age, ages, last_age = starts_of(source, age_name)
+  local age, ages, last_age = starts_of(source, assert(age_name))
   local year, years, last_year = {}, { 0.0 }, math.huge
   if year_name then
     year, years, last_year = starts_of(source, year_name)

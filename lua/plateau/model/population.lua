@@ -10,10 +10,15 @@ local life_table = require "plateau.data.life_table"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
+local predict = require "plateau.model.predict"
 local result = require "plateau.base.result"
 local survival = require "plateau.model.survival"
 local text = require "plateau.base.text"
 local times = require "plateau.data.outcome.times"
+local vector = require "plateau.data.vector"
+
+---@class plateau.Frame
+---@field population? table the life table and the options that `attach` was given
 
 local population = {}
 
@@ -152,10 +157,7 @@ function population.attach(d, source, given)
   end
   local found, time = people(d, observed.rows, known, "lifetable"), outcome.in_rows(observed, observed.rows).time
   refuse_outside(d, observed.rows, known, found, time)
-  local hazard, place = core.array((core.expected(time, found))), list.positions(observed.rows)
-  local values = column.numbers(core.vector(list.map(list.range(d.size), function(row)
-    return hazard[place[row]] or 0 / 0
-  end)))
+  local values = column.numbers(core.scatter((core.expected(time, found)), core.vector(observed.rows), d.size))
   values.label = "Expected hazard at exit"
   return d:with({ BACKGROUND }, { values })
     :derive({ population = known })
@@ -166,8 +168,8 @@ end
 ---@param d plateau.Frame
 ---@return boolean
 function population.is_known(d)
-  local known, declared = d.population, d.outcome or {}
-  return known ~= nil and declared.background == BACKGROUND and declared.scale == known.scale
+  local known, declared = d.population, d.outcome
+  return known ~= nil and declared ~= nil and declared.background == BACKGROUND and declared.scale == known.scale
 end
 
 ---@param d plateau.Frame
@@ -178,7 +180,7 @@ local function attached(d, rows, owner)
   if not population.is_known(d) then
     errors.raise("%s: the background hazard at exit is not enough; attach the whole table with lifetable", owner)
   end
-  return people(d, rows, d.population, owner)
+  return people(d, rows, assert(d.population), owner)
 end
 
 ---Pohar Perme's estimate.
@@ -209,21 +211,20 @@ function population.life_lost(fit, d)
     errors.raise("life_lost: the model's time is in %s, and these patients' in %s", fit.outcome.unit, d.population.unit)
   end
   local span = math.max(OLDEST - core.summarize({ found.age }, #rows, list.range(#rows)).min[1], 10)
-  local without, with = core.array(core.sparse_vector({}, #rows)), core.array(core.sparse_vector({}, #rows))
+  local n = #rows
+  local without, with = vector.of(0, n), vector.of(0, n)
+  local job = options.merge(predict.job(fit, predict.of_frame(fit, patients)), { quantity = "survival" })
   for step = 1, STEPS do
-    local time = span * (step / STEPS) ^ 2 / found.years_a_unit
+    job.time = span * (step / STEPS) ^ 2 / found.years_a_unit
     local weight = (step == STEPS and 1 or step % 2 == 1 and 4 or 2) * 2 * span * step / (3 * STEPS ^ 2)
-    local relative = fit:predict(patients, { times = time, intervals = false }):column(("survival_%.14g"):format(time))
-    local _, expected = core.expected(core.combine({}, #rows, core.vector {}, nil, time), found)
-    for i, alive in ipairs(core.array(expected)) do
-      without[i], with[i] = without[i] + weight * alive, with[i] + weight * alive * relative[i]
-    end
+    local alive = { "multiply", select(2, core.expected(vector.of(job.time, n), found)), weight }
+    without = vector.of({ "add", without, alive }, n)
+    with = vector.of({ "add", with, { "multiply", alive, core.predict(job).value } }, n)
   end
-  local place, columns = list.positions(rows), { {}, {}, {}, {} }
-  for row = 1, d.size do
-    local whole, left = without[place[row]] or 0 / 0, with[place[row]] or 0 / 0
-    columns[1][row], columns[2][row], columns[3][row], columns[4][row] = whole, left, whole - left, 1 - left / whole
-  end
+  local lost = { "subtract", without, with }
+  local columns = list.map({ without, with, lost, { "divide", lost, without } }, function(values)
+    return core.scatter(vector.of(values, n), core.vector(rows), d.size)
+  end)
   return frame.new({ "life_expected", "life_left", "life_lost", "share_lost" }, columns)
 end
 

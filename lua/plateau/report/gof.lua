@@ -8,11 +8,13 @@ local KEY = "Expected events are the sum of the Cox-Snell residuals. If the mode
 ---@param found plateau.Gof
 ---@return string
 return function(found)
-  local size, observed, expected =
-    found.table:column "rows", found.table:column "observed", found.table:column "expected"
+  local function count(name, g)
+    return found.table.columns[name].values[g]
+  end
   local rows = list.map(found.table:column "group", function(group, g)
-    local ratio = text.fixed(observed[g] / expected[g], 2)
-    return { group, text.number(size[g]), text.number(observed[g]), text.fixed(expected[g], 1), ratio }
+    local observed, expected = count("observed", g), count("expected", g)
+    local ratio = text.fixed(observed / expected, 2)
+    return { group, text.number(count("rows", g)), text.number(observed), text.fixed(expected, 1), ratio }
   end)
   return table.concat({
     "Events observed, and expected by the model",

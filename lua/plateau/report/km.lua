@@ -138,10 +138,10 @@ end
 local function restricted_means(km)
   local found = km.rmst.table
   local rows = list.map(found:column "name", function(name, row)
-    local cells = list.map({ "estimate", "se", "lower", "upper" }, function(field)
-      return text.number(found:column(field)[row])
+    local cells = list.map(list.words "estimate se lower upper", function(field)
+      return text.number(found.columns[field].values[row])
     end)
-    return list.concat({ name }, cells, { row > #km.groups and text.p_value(found:column("p")[row]) or "" })
+    return list.concat({ name }, cells, { row > #km.groups and text.p_value(found.columns.p.values[row]) or "" })
   end)
   local header =
     { heading(km), "Mean", "Std. err.", ("[%g%% conf."):format(km.level), "interval]", km.by and "p" or "" }

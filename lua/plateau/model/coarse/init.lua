@@ -146,7 +146,7 @@ end
 function coarse.read(seen, declared)
   local grid, plausible = plausible_readings(seen, declared)
   if not grid then
-    return with_zeros_as_intervals(seen)
+    return with_zeros_as_intervals(seen), nil
   end
   return apply(seen, plausible[1]), record(grid, plausible[1])
 end

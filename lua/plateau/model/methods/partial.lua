@@ -6,6 +6,9 @@ local families = require "plateau.model.families"
 local shape = require "plateau.io.shape"
 local variance_options = require "plateau.model.variance_options"
 
+---@class plateau.Spec
+---@field ties? string
+
 local optional, numbers = shape.optional, shape.array(shape.finite)
 
 ---@param spec plateau.Spec
@@ -25,7 +28,7 @@ end
 ---@param fit plateau.Fit
 ---@return string
 local function describe(fit)
-  local details, spec = fit.details, fit.spec
+  local details, spec = assert(fit.details), fit.spec
   local parts = { ("Ties by %s's method."):format(spec.ties == "efron" and "Efron" or "Breslow") }
   parts[#parts + 1] = spec.firth and "Firth's penalty." or nil
   parts[#parts + 1] = spec.strata and ("A baseline for each of %d strata of %s."):format(#details.strata, spec.strata)
