@@ -222,7 +222,8 @@ function population.life_lost(fit, d)
     with = vector.of({ "add", with, { "multiply", alive, core.predict(job).value } }, n)
   end
   local lost = { "subtract", without, with }
-  local columns = list.map({ without, with, lost, { "divide", lost, without } }, function(values)
+  local formulas = { without, with, lost, { "divide", lost, without } } --[[@as plateau.Formula[] ]]
+  local columns = list.map(formulas, function(values)
     return core.scatter(vector.of(values, n), core.vector(rows), d.size)
   end)
   return frame.new({ "life_expected", "life_left", "life_lost", "share_lost" }, columns)

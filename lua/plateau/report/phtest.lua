@@ -6,7 +6,7 @@ local SCALES =
   { km = "one minus the Kaplan-Meier curve", identity = "time", log = "the log of time", rank = "the rank of time" }
 
 ---@param name string
----@param test { chi2: number?, df: integer, p: number? }
+---@param test { chi2: number?, df: number, p: number? }
 ---@return string[]
 local function row(name, test)
   return test.df > 0 and { name, text.fixed(test.chi2, 2), text.number(test.df), text.p_value(test.p) }
@@ -16,9 +16,9 @@ end
 ---@param test plateau.Phtest
 ---@return string
 return function(test)
-  local chi2, df, p = test.table:column "chi2", test.table:column "df", test.table:column "p"
+  local chi2, df, p = table.unpack(test.table:vectors { "chi2", "df", "p" })
   local rows = list.map(test.table:column "term", function(term, j)
-    return row(captions.term(test.labels, term), { chi2 = chi2[j], df = df[j], p = p[j] })
+    return row(captions.term(test.labels, tostring(term)), { chi2 = chi2[j], df = df[j], p = p[j] })
   end)
   rows[#rows + 1] = #rows > 1 and row("All together", test.global) or nil
   local scale = SCALES[test.periods and test.transform == "km" and "rank" or test.transform]

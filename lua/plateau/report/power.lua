@@ -23,11 +23,12 @@ end
 ---@param plan plateau.Power
 ---@return string
 return function(plan)
-  local rows = list.map(plan.table:column "power", function(power, row)
-    local counts = list.map({ "n", "n1", "n2", "events" }, function(name)
-      return text.fixed(plan.table:column(name)[row], 0)
+  local sizes = plan.table:vectors { "n", "n1", "n2", "events" }
+  local rows = list.map(list.range(plan.table.size), function(row)
+    local counts = list.map(sizes, function(values)
+      return text.fixed(values[row], 0)
     end)
-    return list.concat({ text.fixed(power, 3) }, counts)
+    return list.concat({ text.fixed(plan.table.columns.power.values[row], 3) }, counts)
   end)
   local sections = {
     ("%s of a two-arm trial, for %s"):format(plan.settings.n and "Power" or "Size", TESTS[plan.settings.test]),

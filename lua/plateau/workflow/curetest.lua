@@ -109,7 +109,9 @@ local function weigh(seen, settings)
   local with, without = families.lowest(fits, "aic_cure"), families.lowest(fits, "aic_noncure")
   local evidence = {
     families = fits,
-    boundary = fits[list.positions(list.pluck(fits, "family")).weibull],
+    boundary = list.filter(fits, function(fit)
+      return fit.family == "weibull"
+    end)[1],
     best = best_against_best(with, without),
     receus = receus(with, without),
     cure_fraction = families.envelope(fits, settings.level),
@@ -152,7 +154,7 @@ end
 ---@param rows_per_weight number
 ---@return table
 local function follow_up_test(curve, seen, rows_per_weight)
-  local last, longest, count = curve.last_event, curve.time[#curve.time], 0
+  local last, longest, count = assert(curve.last_event), curve.time[#curve.time], 0
   for k = list.count_up_to(curve.time, 2 * last - longest + 1e-12 * longest) + 1, #curve.time do
     count = count + curve.events[k] * rows_per_weight
   end

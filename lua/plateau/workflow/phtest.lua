@@ -85,11 +85,12 @@ local function trend_coefficients(own, transform)
   local job = { robust = robust or few, influence = robust or few, places = split.places }
   local found, parameters = examined.maximize(own, problem, job)
   local matrix = robust and found.robust or found.covariance
-  local known = { covariance = covariance.rows(matrix, #parameters, list.range(#parameters)) }
+  local rows = covariance.rows(matrix, #parameters, list.range(#parameters))
+  local known = { method = "likelihood", parameters = parameters, covariance = rows }
   -- A drift rests on the few patients with late events, which makes its variance noisy even without a sandwich.
   known.degrees = found.influence and list.map(found.influence, covariance.degrees_of_sum)
   return list.map(drifting, function(_, j)
-    local at = assert(covariance.position({ parameters = parameters }, { part = "latency", column = #drifting + j }))
+    local at = assert(covariance.position(known, { part = "latency", column = #drifting + j }))
     local open = found.status[at] ~= "estimated" and "not identified" or nil
     return { { value = found.estimate[at], gradient = { [at] = 1 }, known = known, open = open } }
   end),

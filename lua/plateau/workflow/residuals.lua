@@ -67,6 +67,7 @@ function residuals.schoenfeld(own, scaled, found)
     local job = { start = core.vector(list.pluck(terms, "coefficient")), fixed = true, schoenfeld = true }
     found = core.cox(susceptible, own.design.problem.latency.forced, job)
   end
+  ---@cast found -?
   local events = core.aggregate(vector.of({ "multiply", seen.event, seen.weight or 1 }, seen.n), nil, "sum")[1]
   return list.map(terms, function(term, j)
     local values = { "multiply", found.schoenfeld[j], term.sd }
@@ -99,7 +100,8 @@ local function influence_of(own, patient)
     by_patient.subject = patient
     local problem = options.merge(own.design.problem, { outcome = by_patient })
     local maximum, layout = examined.maximize(own, problem, { robust = true, influence = true })
-    return layout, patient and core.gather(maximum.influence, #maximum.influence[1], patient) or maximum.influence
+    local whole = assert(maximum.influence)
+    return layout, patient and core.gather(whole, #whole[1], patient) or whole
   end
   return parameters,
     groups and list.map(moves, function(values)

@@ -120,7 +120,7 @@ function families.fit(seen, settings)
   local found, fits = core.maximize(jobs, settings.threads), {}
   settings = options.merge(settings, { design_effect = design_effect(seen, found) })
   for k, name in ipairs(NAMES) do
-    if mle.succeeded(found[k]) and found[k].loglik_without_cure and not list.positions(found[k].status).limit then
+    if mle.succeeded(found[k]) and found[k].loglik_without_cure and found[k].status[#found[k].status] ~= "limit" then
       fits[#fits + 1] = family_fit(name, found[k], settings)
     end
   end
