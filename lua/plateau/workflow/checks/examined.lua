@@ -67,7 +67,7 @@ end
 function examined.of(fit, d, where, owner)
   if result.kind(fit) ~= "fit" or fit.penalized then
     errors.raise("%s: give a fit without candidates, and then its data; validate checks the others", owner)
-  elseif fit.filled then
+  elseif fit.inference and fit.inference.imputations then
     errors.raise("%s: a pooled fit has no one set of residuals; check the model on the complete rows", owner)
   end
   frame.check(d, owner)
