@@ -37,7 +37,7 @@ static double larger_than_the_others(const background *all, size_t count, const 
     /* Ranks, so that one strong gene cannot carry a set. */
     double other_genes = gsl_cdf_chisq_Q(sum_over(count, member, all->by_rank), size);
     /* Whatever the true effects, the root of the sum varies by at most the root of the largest eigenvalue. */
-    double other_patients = gsl_cdf_ugaussian_Q((sqrt(sum) - sqrt(usual)) / sqrt(spectrum.value[spectrum.count - 1]));
+    double other_patients = gsl_cdf_ugaussian_Q((sqrt(sum) - sqrt(usual)) / sqrtf(spectrum.value[spectrum.count - 1]));
     return fmax(other_genes, other_patients);
 }
 

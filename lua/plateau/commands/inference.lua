@@ -25,6 +25,8 @@ local MODEL = "curefit age i.arm i.sex"
 local COLUMNS = 6
 local NUMBERS, VALUES = { name = "at", type = "numbers", help = "" }, { name = "at", type = "values", help = "" }
 
+local BY = options.merge(margins.options[1], { help = "The same as naming the variable first." })
+
 ---@type plateau.Spelling
 local AT = {
   name = "at",
@@ -140,7 +142,7 @@ return {
     passes = margins.options,
     spellings = {
       AT,
-      { name = "by", type = "variable", help = "The same as naming the variable first." },
+      BY,
       spellings.switch("cured", "The chance of cure.", { quantity = "cured" }),
       spellings.switch("survival", "Survival at time(), or its curve.", { quantity = "survival" }),
       spellings.switch("rmst", "The restricted mean survival up to time().", { quantity = "rmst" }),

@@ -35,13 +35,13 @@ if common.wanted "peers" then
   end
 end
 
-common.header("Job", "Size", "CPU seconds", "Growth", "Peak MB", "Times the matrix")
-for _, job in ipairs { "scan", "discover" } do
+common.header("Job", "Size", "CPU seconds", "Growth", "Findings", "Peak MB", "Times the matrix")
+for _, job in ipairs { "sparse", "scan", "discover" } do
   local first
   for _, size in
     ipairs(common.wanted("growth of " .. job) and { { 452, 20000 }, { 452, 200000 }, { 4520, 20000 } } or {})
   do
-    local seconds, megabytes = table.unpack(ours(job, size[1], size[2]))
+    local seconds, megabytes, findings = table.unpack(ours(job, size[1], size[2]))
     first = first or seconds
     local matrix = size[1] * size[2] * 8 / 1e6
     common.row(
@@ -49,6 +49,7 @@ for _, job in ipairs { "scan", "discover" } do
       table.concat(size, " x "),
       ("%.2f"):format(seconds),
       ("%.1f"):format(seconds / first),
+      findings,
       ("%.0f"):format(megabytes),
       ("%.1f"):format(megabytes / matrix)
     )

@@ -60,8 +60,10 @@ function coefficients.log_ratio(model, part, difference)
     return difference
   end
   local scaled = estimates.sum({ difference }, { -1 / model.shape })
-  local shape = assert(covariance.position(model.inference, { name = "log_shape" }))
-  scaled.gradient[shape] = (scaled.gradient[shape] or 0) - scaled.value
+  local shape = covariance.position(model.inference, { name = "log_shape" }) -- none if it was held at a limit
+  if shape then
+    scaled.gradient[shape] = (scaled.gradient[shape] or 0) - scaled.value
+  end
   return scaled
 end
 

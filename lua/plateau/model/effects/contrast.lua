@@ -85,8 +85,8 @@ local function differences_of(members, settings, levels, groups, part)
         return mean_predictor(everyone, some, { [settings.by] = level }, part)
       end)
     end)
-    return list.map({ table.unpack(predictors, 2) }, function(predictor)
-      return estimates.difference(predictor, predictors[1])
+    return list.map(list.range(#predictors - 1), function(k)
+      return estimates.difference(predictors[k + 1], predictors[1])
     end)
   end)
 end
@@ -144,7 +144,7 @@ function contrast.run(model, d, given)
     all[part], between[part] = list.concat(table.unpack(differences)), between_groups(differences)
     for g, group in ipairs(groups) do
       for k, quantity in ipairs(differences[g]) do
-        local row = estimates.summarize(quantity, settings.level)
+        local row = estimates.summarize(quantity, settings.level) --[[@as plateau.ContrastRow]]
         row.part, row.level, row.group = part, levels[k + 1].label, group and group.label or nil
         row.name = row.level .. " vs " .. levels[1].label
         local log_ratio = list.map(quantity, function(own, m)

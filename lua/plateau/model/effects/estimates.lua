@@ -241,7 +241,7 @@ function estimates.wald(quantities)
   if test.df > 0 and increase > 0 then
     increase = increase / test.df
     test.chi2, test.df_residual =
-      chi2 / (1 + increase), residual_degrees(test.df, imputations(kept[1].quantity), increase)
+      chi2 / (1 + increase), residual_degrees(test.df, assert(imputations(kept[1].quantity)), increase)
     test.f = test.chi2 / test.df
     test.p = core.f_tail(test.f, test.df, math.min(test.df_residual, degrees))
   elseif test.df > 0 then

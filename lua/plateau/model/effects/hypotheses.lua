@@ -138,9 +138,14 @@ end
 ---@return plateau.Linear[]
 local function sides_of(tokens, known, owner)
   local at, sum = 1, nil
+  ---@return any
   local function refuse()
-    errors.raise("%s: write a sum of coefficients times numbers, such as [incidence]rx=Lev + 10*[incidence]age", owner)
+    return errors.raise(
+      "%s: write a sum of coefficients times numbers, such as [incidence]rx=Lev + 10*[incidence]age",
+      owner
+    )
   end
+  ---@return any token
   local function take(...)
     local token = tokens[at] and list.positions({ ... })[tokens[at].kind] and tokens[at] or nil
     at = at + (token and 1 or 0)
@@ -151,6 +156,7 @@ local function sides_of(tokens, known, owner)
       return take(one, other)
     end
   end
+  ---@return plateau.Linear
   local function operand(depth)
     local token = depth < DEEPEST and take("number", "name", "(", "-", "+") or refuse()
     if token.kind == "(" then

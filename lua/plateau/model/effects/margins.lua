@@ -221,7 +221,7 @@ local function compare(quantities, names, made)
     return options.merge(record, { name = name, level = k, is_difference = false })
   end)
   for k = 2, #names do
-    local record = estimates.summarize(estimates.difference(quantities[k], quantities[1]), made.level)
+    local record = estimates.summarize(estimates.difference(quantities[k], quantities[1]), made.level) --[[@as table]]
     local log_ratio =
       estimates.difference(estimates.on_scale(quantities[k], "log"), estimates.on_scale(quantities[1], "log"))
     record.name, record.level, record.is_difference = names[k] .. " - " .. names[1], k, true

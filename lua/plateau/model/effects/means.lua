@@ -39,8 +39,8 @@ local function condensed(job)
   if n <= MOST_APART or job.model.shape then
     return job
   end
-  local keys = list.map({ job.incidence, job.latency }, function(predictor)
-    return vector.of({ "floor", { "divide", { "min", predictor, 1e6 }, CELL } }, n)
+  local keys = list.map({ "incidence", "latency" }, function(part)
+    return vector.of({ "floor", { "divide", { "min", job[part], 1e6 }, CELL } }, n)
   end)
   local cells, weight = core.group_rows(keys, n), vector.of(job.weight or 1, n)
   local total = core.aggregate(weight, cells, "sum")
@@ -56,13 +56,13 @@ local function condensed(job)
   )
 end
 
----@alias plateau.Curve fun(time: number): plateau.Value
+---@alias plateau.MeanCurve fun(time: number): plateau.Value
 
 ---@param model plateau.Fit
 ---@param found plateau.Predictors
 ---@param weight? plateau.Vector
 ---@param quantity string
----@return plateau.Curve
+---@return plateau.MeanCurve
 local function by_core(model, found, weight, quantity)
   local known = means.has_gradient(model, quantity) and model.inference or nil
   local job = options.merge(predict.job(model, found, known and covariance.level.default), { weight = weight })
@@ -93,7 +93,7 @@ end
 ---@param patients plateau.Frame
 ---@param weight? plateau.Vector
 ---@param quantity string
----@return plateau.Curve
+---@return plateau.MeanCurve
 local function by_prediction(model, patients, weight, quantity)
   return function(time)
     local predicted = predict.run(model, patients, { times = time, intervals = false })

@@ -43,8 +43,8 @@ local function sampler(d, model)
     end
     local sample = slim:take(rows)
     -- A patient who is drawn twice is two patients.
-    local renumbered = id and core.group_rows({ core.vector(draws), sample:find(id).values }, #rows).of
-    return id and sample:with({ id }, { column.numbers(renumbered) }) or sample
+    local renumbered = id and column.numbers(core.group_rows({ core.vector(draws), sample:find(id).values }, #rows).of)
+    return renumbered and sample:with({ id }, { renumbered }) or sample
   end,
     #members
 end

@@ -56,7 +56,10 @@ end
 ---@return plateau.WaldTest
 function wald.test(model, hypothesis)
   local known, constraints = coefficients.of(model, "test"), {}
-  for _, source in ipairs(type(hypothesis) == "table" and hypothesis[1] and hypothesis or { hypothesis or "" }) do
+  local sources = type(hypothesis) == "table" and hypothesis[1] and hypothesis or { hypothesis or "" }
+  for _, source in
+    ipairs(sources --[[@as string[] ]])
+  do
     list.append(constraints, hypotheses.constraints(source, known, "test"))
   end
   local shown = list.map(constraints, function(linear)
@@ -89,7 +92,7 @@ function wald.lincom(model, expression, given)
   local made =
     options.merge(estimates.summarize({ value }, level), { name = hypotheses.show(linear, known), level = level })
   local parts = list.unique(list.pluck(used, "part"))
-  if #parts == 1 and list.positions(PARTS)[parts[1]] and not list.positions(list.pluck(used, "name"))._cons then
+  if #parts == 1 and list.positions(PARTS)[parts[1]] and not list.positions(list.pluck(used, "name"))["_cons"] then
     made.ratio_kind = coefficients.ratio_kind(model, parts[1])
     estimates.add_ratio(made, { coefficients.log_ratio(model, parts[1], value) }, level)
   end

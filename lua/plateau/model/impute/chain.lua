@@ -119,7 +119,11 @@ local function likelihood_of(self, tried, rows)
     for _, part in ipairs { "incidence", "latency" } do
       at[part] = at[part] and vector.of({ "otherwise", at[part], 0 }, #rows)
     end
-    return { "add", known, core.likelihood(one.outcome:take(rows), at).value }
+    return {
+      "add",
+      known,
+      core.likelihood(one.outcome:take(rows), at --[[@as plateau.LikelihoodPoint]]).value,
+    }
   end)
   return vector.fold("add", sum)
 end

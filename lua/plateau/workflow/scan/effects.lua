@@ -21,8 +21,8 @@ effects.KINDS = { "hazard", "incidence", "latency" }
 
 local AT_ONCE = 500
 
--- A cure model takes a hundred times as long as a test. Each finding in a part gets one, and so many others.
-local LEADING = 100
+-- A cure model takes a hundred times as long as a test. So many of the leading findings get one, and more in a part.
+local LEADING, LEADING_IN_A_PART = 100, 1000
 
 ---How many standard deviations of each column its effect is for.
 ---@param columns plateau.Vector[]
@@ -129,7 +129,8 @@ local function of_genes(cohort, genes, chosen, in_a_part)
   for first = 1, #chosen, AT_ONCE do
     local some, by_part = {}, {}
     for k, j in ipairs { table.unpack(chosen, first, math.min(first + AT_ONCE - 1, #chosen)) } do
-      some[k], by_part[k] = { members = { j } }, cohort.parts.supported and (in_a_part[j] or first + k - 1 <= LEADING)
+      some[k], by_part[k] =
+        { members = { j } }, cohort.parts.supported and first + k - 1 <= (in_a_part[j] and LEADING_IN_A_PART or LEADING)
     end
     for k, own in ipairs(of_columns(cohort, core.set_scores(genes, some, cohort.settings), by_part)) do
       found[some[k].members[1]] = own
