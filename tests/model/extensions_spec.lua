@@ -103,6 +103,26 @@ describe("the time to cure", function()
   end)
 end)
 
+describe("a baseline at its limits", function()
+  it("has its shape count as known in a time ratio", function()
+    local fit = plateau.fit(d, { model = "lognormal", cure = false, latency = "x1" })
+    assert.equal("log_shape", table.remove(fit.inference.parameters).name)
+    local line = inference.lines(fit)[1]
+    support.near(-line.lower / fit.shape, math.log(line.ratio_upper), 1e-9)
+  end)
+
+  it("never has a rate that has run off to zero", function()
+    local few = plateau.frame({ "t", "e", "g" }, {
+      { 0, 3.5, 5, 5, 2.5, 6, 3.5, 1.5, 2, 0, 4, 4 },
+      { 1, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0 },
+      { 1, 1, 2, 3, 3, 1, 2, 3, 1, 1, 1, 1 },
+    })
+    local spec = { model = "gengamma", cure = false, latency = "i.g" }
+    local fitted, found = pcall(plateau.fit, few:stset { time = "t", event = "e" }, spec)
+    assert.is_truthy(fitted and found.baseline.rate > 0 or tostring(found):find "reached no maximum")
+  end)
+end)
+
 describe("the families side by side", function()
   local found =
     plateau.families(d, { incidence = "x3", latency = "x4", models = "weibull lognormal", times = { 2, 50 } })

@@ -94,7 +94,7 @@ return {
     takes_rows = true,
     options = { specs.stepwise, specs.level },
     passes = fit.options,
-    spellings = { specs.recipe },
+    spellings = { specs.recipe, specs.vce },
     examples = {
       "curefit, incidence(age i.stage i.arm) latency(age)",
       "curefit age i.arm, model(cox) nocure",

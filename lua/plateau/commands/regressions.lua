@@ -26,19 +26,7 @@ end
 
 ---@type plateau.Spelling[]
 local SPELLINGS = {
-  {
-    name = "vce",
-    type = "string",
-    shown = "robust|cluster var",
-    help = "The same as robust, or as cluster().",
-    read = function(content)
-      local kind, name = words.trim(content or ""):match "^(%l*)%s*(.*)$"
-      return kind:find "^r" and { robust = true }
-        or kind:find "^cl" and { cluster = words.unquote(name) }
-        or kind == "oim" and {}
-        or errors.raise "vce() takes robust, oim, or cluster and a variable"
-    end,
-  },
+  specs.vce,
   spellings.without_effect("nohr", "Has no effect: coefficients and ratios are both shown."),
   spellings.without_effect("nolog", "Has no effect."),
   spellings.without_effect("noshow", "Has no effect."),

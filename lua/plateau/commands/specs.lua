@@ -34,6 +34,21 @@ specs.recipe = {
   end,
 }
 
+---@type plateau.Spelling
+specs.vce = {
+  name = "vce",
+  type = "string",
+  shown = "robust|cluster var",
+  help = "The same as robust, or as cluster().",
+  read = function(content)
+    local kind, name = words.trim(content or ""):match "^(%l*)%s*(.*)$"
+    return kind:find "^r" and { robust = true }
+      or kind:find "^cl" and { cluster = words.unquote(name) }
+      or kind == "oim" and {}
+      or errors.raise "vce() takes robust, oim, or cluster and a variable"
+  end,
+}
+
 ---@type plateau.Option
 specs.level = options.merge(covariance.level, { help = "Confidence level of the printed intervals, in percent." })
 
@@ -74,7 +89,8 @@ end
 function specs.complete(own, passed, owner)
   local spec = options.merge(passed)
   if own.variables then
-    spec.incidence = own.cure ~= false and joined(own.variables, spec.incidence) or spec.incidence
+    local has_cure = own.cure ~= false and not families.of(own).subdistribution
+    spec.incidence = has_cure and joined(own.variables, spec.incidence) or spec.incidence
     spec.latency = families.of(own).has_latency and joined(own.variables, spec.latency) or spec.latency
   end
   if own.stepwise then

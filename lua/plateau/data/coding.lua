@@ -34,6 +34,7 @@ function coding.levels(source, variable, rows)
   end
   local known, code = list.positions(levels), source.type == "number" and column.parse_number(base --[[@as string]])
   base = not known[base] and code and column.show(source, code) or base
+  base = not known[base] and ({ first = levels[1], last = levels[#levels] })[base] or base
   if not known[base] then
     errors.raise("'%s' has no level '%s' to be the base; it has %s", name, text.plain(base), text.some(levels, 10))
   end

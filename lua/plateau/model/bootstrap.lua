@@ -19,9 +19,10 @@ local BATCH = 32
 local UNIDENTIFIED = 1e5
 
 ---@param point plateau.PenalizedPoint
----@param n integer
+---@param seen plateau.Outcome
 ---@return plateau.Inference
-local function from_likelihood(point, n)
+local function from_likelihood(point, seen)
+  local n = seen.weight and core.aggregate(seen.weight, nil, "sum")[1] or seen.n
   local parameters = list.concat(point.intercept and { { part = "incidence", column = 0 } } or {}, point.covered)
   local matrix = covariance.rows(point.covariance, #parameters, list.range(#parameters))
   local inference = { method = "likelihood", parameters = parameters, covariance = matrix }
@@ -118,7 +119,7 @@ local function draw(design, spec, parameters)
     end)
     for k, path in ipairs(core.penalized_paths(jobs, { threads = spec.threads })) do
       local point = path.points[1]
-      if point and point.converged and #from_likelihood(point, design.n).flat == 0 then
+      if point and point.converged and #from_likelihood(point, jobs[k].outcome).flat == 0 then
         replicates[#replicates + 1] = replicate(point, moments_of(jobs[k]), whole, parameters)
       end
     end
@@ -153,16 +154,19 @@ end
 ---@param spec plateau.Spec
 ---@return boolean
 function bootstrap.is_needed(design, spec)
-  return (design.problem.outcome.weight or spec.cluster or design.recurrent) and true or false
+  return (design.problem.outcome.weight or spec.robust or spec.cluster or design.recurrent) and true or false
 end
 
 ---@param design plateau.Design
 ---@param spec plateau.Spec
 ---@param point plateau.PenalizedPoint the fit to all rows, with its covariance
----@return plateau.Inference
+---@return plateau.Inference? nil if the likelihood's would be wrong, and no samples were asked for
 ---@return plateau.Warning?
 function bootstrap.inference(design, spec, point)
-  local inference = from_likelihood(point, design.n)
+  if spec.bootstrap == 0 and bootstrap.is_needed(design, spec) then
+    return nil
+  end
+  local inference = from_likelihood(point, design.problem.outcome)
   local replicates, failures = {}, 0
   if spec.bootstrap > 0 and not inference.flat[1] then
     replicates, failures = draw(design, spec, inference.parameters)

@@ -159,19 +159,72 @@ function covariance.degrees_of_sum(influence)
 end
 
 ---A sandwich's degrees of freedom for a function of the parameters: those of the one that adds most to its error.
+---The baseline's numbers count as one, since their separate shares can depend on the unit of time.
 ---@param inference plateau.Inference
 ---@param gradient? table<integer, number> without one, the median parameter's, for functions of them all
 ---@return number infinite if the covariance is no sandwich
 function covariance.sandwich_degrees(inference, gradient)
   local degrees, most, df = list.concat(inference.degrees or {}), 0, math.huge
-  for _, j in ipairs(degrees[1] and list.keys(gradient or {}) or {}) do
+  if not (gradient and degrees[1]) then
+    table.sort(degrees)
+    return degrees[(#degrees + 1) // 2] or df
+  end
+  local of_baseline, fewest = {}, math.huge
+  for _, j in ipairs(list.keys(gradient)) do
     local share = gradient[j] ^ 2 * inference.covariance[j][j]
-    if share > most then
+    if share > 0 and inference.parameters and inference.parameters[j].name then
+      of_baseline[j], fewest = gradient[j], math.min(fewest, degrees[j])
+    elseif share > most then
       most, df = share, degrees[j]
     end
   end
-  table.sort(degrees)
-  return not gradient and degrees[(#degrees + 1) // 2] or df
+  return fewest < math.huge and covariance.se({ covariance = inference.covariance }, of_baseline) ^ 2 > most and fewest
+    or df
+end
+
+---Subtracts a multiple of one parameter from another, in a covariance matrix.
+---@param matrix number[][]
+---@param from integer
+---@param k integer
+---@param factor number
+local function subtract(matrix, from, k, factor)
+  for j, entry in ipairs(matrix[k]) do
+    matrix[from][j] = matrix[from][j] - factor * entry
+  end
+  for _, row in ipairs(matrix) do
+    row[from] = row[from] - factor * row[k]
+  end
+end
+
+---Rao and Scott's design effects: the eigenvalues of a sandwich over the likelihood's own covariance. A likelihood
+---ratio is a sum of chi-squares with these as multipliers. Flat directions have none.
+---@param plain number[][]
+---@param sandwich number[][]
+---@return number sum
+---@return number sum_of_squares
+function covariance.design_effects(plain, sandwich)
+  local function copy(row)
+    return list.concat(row)
+  end
+  local own, other, kept = list.map(plain, copy), list.map(sandwich, copy), {}
+  for k, row in ipairs(own) do
+    if row[k] > 1e-10 * plain[k][k] then
+      kept[#kept + 1] = k
+      for j = k + 1, #own do
+        local factor = row[j] / row[k]
+        subtract(own, j, k, factor)
+        subtract(other, j, k, factor)
+      end
+    end
+  end
+  local sum, squares = 0, 0
+  for _, j in ipairs(kept) do
+    sum = sum + other[j][j] / own[j][j]
+    for _, k in ipairs(kept) do
+      squares = squares + other[j][k] ^ 2 / (own[j][j] * own[k][k])
+    end
+  end
+  return sum, squares
 end
 
 return covariance

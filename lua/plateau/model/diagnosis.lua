@@ -85,7 +85,9 @@ end
 ---@param spec plateau.Spec
 ---@return plateau.Design
 function diagnosis.examine(design, spec)
-  local found = mle.maximize(design.problem, { model = "weibull", cure = spec.cure, threads = spec.threads })
+  local robust = design.problem.outcome.weight ~= nil
+  local found =
+    mle.maximize(design.problem, { model = "weibull", cure = spec.cure, robust = robust, threads = spec.threads })
   return warnings.attach(design, design.warning_records, diagnosis.of_maximum(found, design, false))
 end
 

@@ -109,8 +109,8 @@ end
 ---@param asked plateau.Asked
 local function to_time_ratio(model, line, asked)
   local z = reach_of(asked, line)
-  local shape = assert(covariance.position(model.inference, { name = "log_shape" }))
-  local gradient = options.merge(line.gradient, { [shape] = -line.coefficient })
+  local shape = covariance.position(model.inference, { name = "log_shape" }) -- none if it was held at a limit
+  local gradient = options.merge(line.gradient, shape and { [shape] = -line.coefficient } or {})
   local value, se = -line.coefficient / model.shape, covariance.se(model.inference, gradient) / model.shape
   line.ratio, line.ratio_lower, line.ratio_upper = math.exp(value), math.exp(value - z * se), math.exp(value + z * se)
 end
@@ -329,7 +329,8 @@ end
 ---@return number aic
 ---@return number bic
 function inference.information(model)
-  if model.inference and model.inference.imputations then
+  -- Neither a pooled model nor one with sampling weights has a likelihood.
+  if model.inference and (model.inference.imputations or model.inference.robust and model.outcome.weight) then
     return 0 / 0, 0 / 0
   end
   return 2 * (model.parameters - model.loglik),

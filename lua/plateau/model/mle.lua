@@ -8,7 +8,9 @@ local families = require "plateau.model.families"
 local fitted = require "plateau.model.fitted"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
+local outcome_value = require "plateau.data.outcome.value"
 local text = require "plateau.base.text"
+local vector = require "plateau.data.vector"
 
 local PARTS = require "plateau.model.parts"
 
@@ -54,12 +56,27 @@ end
 ---@field null plateau.Maximum the same model without covariates
 ---@field parameters plateau.Parameter[]
 
+---Sampling weights have no scale of their own, but Firth's penalty and the signs of separation count patients.
+---@param problem plateau.Problem
+---@return plateau.Problem problem with weights whose mean is 1
+---@return number mean that they had
+function mle.in_patients(problem)
+  local seen = problem.outcome
+  local mean = core.moments({ seen.weight }, seen.n)[1]
+  local weight = vector.of({ "divide", seen.weight, mean }, seen.n)
+  return options.merge(problem, { outcome = outcome_value.new(options.merge(seen, { weight = weight })) }), mean
+end
+
+---With `robust`, weights are sampling weights, and the plain covariance is that for a mean weight of 1.
 ---@param problem plateau.Problem only its forced-in columns are used
 ---@param spec { model: string, cure: boolean|string, robust: boolean?, firth: boolean?, threads: integer? }
 ---@param shape? plateau.Vector[] standardized covariates on the shape
 ---@return plateau.Maximized
 function mle.maximize(problem, spec, shape)
-  local plain, columns = families.model(spec), {}
+  local plain, columns, mean_weight = families.model(spec), {}, 1
+  if spec.robust and problem.outcome.weight then
+    problem, mean_weight = mle.in_patients(problem)
+  end
   for _, part in ipairs(PARTS) do
     columns[part] = #(problem[part] and problem[part].forced or {})
   end
@@ -71,6 +88,10 @@ function mle.maximize(problem, spec, shape)
     jobs[2] = { problem = { outcome = problem.outcome }, model = plain }
   end
   local results = core.maximize(jobs, spec.threads)
+  for _, result in ipairs(results) do
+    result.loglik = result.loglik * mean_weight
+    result.loglik_without_cure = result.loglik_without_cure and result.loglik_without_cure * mean_weight
+  end
   local found = results[1] --[[@as plateau.Maximized]]
   found.null, found.parameters = results[#results], mle.layout(model, columns)
   return found
@@ -110,7 +131,8 @@ function mle.estimate_of(found, spec)
       flat = covariance.rows(found.flat, size, free),
       robust = found.robust and true,
       degrees = found.influence and list.map(free, function(j)
-        return covariance.degrees_of_sum(found.influence[j])
+        -- A spline's gamma0 is its value at time 1, wherever the unit of time puts that, so it takes its slope's.
+        return covariance.degrees_of_sum(found.influence[found.parameters[j].name == "gamma0" and j + 1 or j])
       end),
       profile = spec.firth and not found.robust and list.map(free, function(j)
         return { lower = found.lower[j], upper = found.upper[j], chi2 = found.chi2[j] }
@@ -118,6 +140,18 @@ function mle.estimate_of(found, spec)
       null = comparable and { loglik = null.loglik, parameters = #mle.free(null) } or nil,
     },
   }
+end
+
+---Whether a rate or a shape has gone beyond what a number can hold, as one may when very few events are separated.
+---@param found plateau.Maximized
+---@return boolean
+local function has_run_off(found)
+  for j, parameter in ipairs(found.parameters) do
+    if (parameter.name or ""):find "^log_" and math.exp(math.abs(found.estimate[j])) == math.huge then
+      return true
+    end
+  end
+  return false
 end
 
 ---@param design { problem: plateau.Problem, shape: table? }
@@ -134,7 +168,7 @@ function mle.estimate(design, spec)
     local message = "the %s shape grows without limit: the event times are all equal, or the latency terms predict "
       .. "them exactly (%s); use fewer latency terms, or model = 'exponential'"
     errors.raise(message, spec.model, size)
-  elseif found.stop == "stalled" then
+  elseif found.stop == "stalled" or has_run_off(found) then
     errors.raise("the %s likelihood reached no maximum (%s); use fewer terms or a simpler model", spec.model, size)
   end
   local estimate = mle.estimate_of(found, spec)

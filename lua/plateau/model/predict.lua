@@ -134,6 +134,12 @@ function predict.predictors(model, d)
   return core.array(vector.of({ "subtract", 1, cured }, d.size)), core.array(found.latency), found.warning
 end
 
+---@param d plateau.Frame
+---@return plateau.Vector? weights the sampling weights, for a mean over its rows
+function predict.weights(d)
+  return d.outcome and d.outcome.weight and terms.numbers(d, d.outcome.weight)
+end
+
 ---The mean of the patients' survival curves, with any sampling weights.
 ---@param model plateau.Fit
 ---@param d plateau.Frame
@@ -142,7 +148,7 @@ end
 function predict.mean_survival(model, d, times)
   local found = predict.of_frame(model, d)
   local job = options.merge(predict.job(model, found), { quantity = "survival", mean_only = true })
-  job.weight = d.outcome and d.outcome.weight and terms.numbers(d, d.outcome.weight)
+  job.weight = predict.weights(d)
   return list.map(times, function(time)
     job.time = time
     return core.predict(job).mean

@@ -143,6 +143,29 @@ local function refuse_senseless_model(checked, owner)
   end
 end
 
+---With cure or candidates, a step baseline has Breslow's ties and no strata. Parametric laws have neither option.
+---@param checked table
+---@param owner string
+local function settle_ties_and_strata(checked, owner)
+  local family = families.of(checked)
+  if family.step_baseline and not family.subdistribution and (checked.cure or checked.candidates) and checked.ties then
+    if checked.ties == "efron" then
+      errors.raise("%s: with cure or candidates, a Cox model has Breslow's ties only", owner)
+    end
+    checked.ties = nil
+  elseif checked.strata and not (family.step_baseline or checked.candidates) then
+    local has_shape = family.pieces.baseline == "loglinear"
+    errors.raise(
+      "%s: the %s model takes no strata; for a baseline %s in each, give i.%s to latency%s",
+      owner,
+      family.title,
+      has_shape and "of its own" or "at its own level",
+      checked.strata,
+      has_shape and " and to shape" or ""
+    )
+  end
+end
+
 ---The specification with its defaults, and with `candidates` by part.
 ---@param given table?
 ---@param owner string the function, for messages
@@ -160,6 +183,9 @@ function spec.check(given, owner, extra, default_methods)
   checked.cure = checked.cure == "mixture" or checked.cure
   checked.candidates = candidates_by_part(checked, owner)
   refuse_senseless_model(checked, owner)
+  settle_ties_and_strata(checked, owner)
+  given = options.merge(given)
+  given.ties = given.ties and checked.ties
   local method = methods.choose(checked, given, owner, default_methods)
   for _, option in ipairs(method.penalized and {} or list.without(methods.options(), method.options)) do
     checked[option.name] = nil

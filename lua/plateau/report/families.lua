@@ -77,9 +77,10 @@ return function(found)
       "ll" .. ("r"):rep(2 + #header)
     ),
     text.wrap(
-      ("Means over the patients, with %g%% intervals. Follow-up ends by %s.%s"):format(
+      ("Means over the patients, with %g%% intervals. Follow-up ends by %s.%s%s"):format(
         found.level,
         text.number(best.longest_time),
+        found.rows[1].design_effect and " The AIC is adjusted for the design, after Lumley and Scott." or "",
         doubted and " * Its baseline is not identified, or has a plateau of its own." or ""
       )
     ),

@@ -14,6 +14,9 @@ return function(screened)
     settings.enter,
     settings.remove
   )
+  if screened.model.inference.robust then
+    heading = heading .. ", by likelihood ratios with Rao and Scott's correction"
+  end
   if screened.set_aside[1] then
     heading = ("%s. It was repeated without %s, which did not enter and cost rows."):format(
       heading,

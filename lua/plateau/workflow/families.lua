@@ -1,6 +1,7 @@
 -- plateau.families: the same terms under every latency law and kind of cure, to show what rests on that choice.
 
 local captions = require "plateau.data.captions"
+local column = require "plateau.data.column"
 local core = require "plateau.core"
 local covariance = require "plateau.model.covariance"
 local designs = require "plateau.model.design"
@@ -17,7 +18,9 @@ local result = require "plateau.base.result"
 local specs = require "plateau.model.spec"
 local spells = require "plateau.model.spells"
 local survival = require "plateau.model.survival"
+local terms = require "plateau.data.terms"
 local text = require "plateau.base.text"
+local vector = require "plateau.data.vector"
 local warnings = require "plateau.base.warnings"
 
 ---@class plateau.Mean
@@ -30,6 +33,7 @@ local warnings = require "plateau.base.warnings"
 ---@field cure string
 ---@field fit plateau.Fit
 ---@field aic number
+---@field design_effect? number with sampling weights or recurrences, the mean over its parameters
 ---@field plausible boolean its AIC is near the best
 ---@field levels_off? boolean its latency has a plateau of its own
 ---@field cured? plateau.Mean over the patients
@@ -115,6 +119,7 @@ end
 local function contender(found, model, patients, drawn)
   local family = models.of(model)
   local job = predict.job(model, predict.of_frame(model, patients), found.level)
+  job.weight = predict.weights(patients)
   return {
     model = model.model,
     cure = model.spec.cure == true and "mixture" or model.spec.cure or "none",
@@ -127,6 +132,23 @@ local function contender(found, model, patients, drawn)
     end),
     curve = predict.mean_survival(model, drawn, found.grid),
   }
+end
+
+---Lumley and Scott's AIC for weighted or dependent rows: each parameter costs its design effect.
+---@param row plateau.Contender
+---@param d plateau.Frame
+---@param spec table
+---@param weights? plateau.Vector of the rows used
+local function adjust(row, d, spec, weights)
+  local name, mean_weight = d.outcome.weight, weights and core.aggregate(weights, nil, "mean")[1] or 1
+  -- The same model without the sandwich, on weights that count patients.
+  local counted = name and vector.of({ "divide", terms.numbers(d, name), mean_weight }, d.size)
+  local plain =
+    fit.run(name and d:with({ name }, { column.numbers(counted) }) or d, options.merge(spec, { robust = false }))
+  local cost = mean_weight * covariance.design_effects(plain.inference.covariance, row.fit.inference.covariance)
+  -- No design effect is below the least weight, though a sandwich over a handful of rows can be.
+  cost = math.max(cost, row.fit.parameters * (weights and core.aggregate(weights, nil, "min")[1] or 1))
+  row.aic, row.design_effect = 2 * (cost - row.fit.loglik), cost / row.fit.parameters
 end
 
 ---@param found plateau.Families
@@ -181,7 +203,7 @@ function families.run(d, given)
   local cures = chosen(settings.cures, CURES, "cures") or list.without(CURES, { "nonmixture" })
   local design = designs.build(d, specs.check(spec_of(d, settings, laws[1], cures[1]), "families"), "families")
   local seen = design.problem.outcome
-  seen:refuse_beyond({ "entry", "lower", "cause", "background", "subject", "history" }, "families, by AIC,")
+  seen:refuse_beyond({ "entry", "lower", "cause", "weight", "background", "subject", "history" }, "families")
   local times = list.unique(settings.times or usual_times(design))
   local found = setmetatable({ rows = {}, times = times, level = settings.level, margin = PLAUSIBLE }, Families)
   found.grid = list.map(list.range(CURVE_POINTS + 1), function(k)
@@ -198,9 +220,16 @@ function families.run(d, given)
   local failed = {}
   for _, law in ipairs(laws) do
     for _, cure in ipairs(cures) do
-      local fitted, model = errors.attempt(fit.run, d, spec_of(d, settings, law, cure))
-      found.rows[#found.rows + 1] = fitted and contender(found, model, patients, drawn) or nil
-      failed[#failed + 1] = not fitted and { name = ("%s (%s)"):format(law, cure), reason = tostring(model) } or nil
+      local fitted, row = errors.attempt(function()
+        local spec = spec_of(d, settings, law, cure)
+        local made = contender(found, fit.run(d, spec), patients, drawn)
+        if made.fit.inference.robust then
+          adjust(made, d, spec, seen.weight)
+        end
+        return made
+      end)
+      found.rows[#found.rows + 1] = fitted and row or nil
+      failed[#failed + 1] = not fitted and { name = ("%s (%s)"):format(law, cure), reason = tostring(row) } or nil
     end
   end
   if not found.rows[1] then
@@ -211,6 +240,8 @@ function families.run(d, given)
     return a.aic < b.aic or a.aic == b.aic and place[a] < place[b]
   end)
   for _, row in ipairs(found.rows) do
+    -- In units of the best model's design effect, differences read as they do without weights.
+    row.aic = row.aic / (found.rows[1].design_effect or 1)
     row.plausible = row.aic <= found.rows[1].aic + PLAUSIBLE
   end
   found.best, found.table, found.time_title = found.rows[1].fit, table_of(found), captions.time(d)

@@ -130,12 +130,9 @@ local function prepare(d, offered, settings)
   rank(moves)
   designs.read_times(design, d, spec)
   design.problem.outcome:refuse_beyond(
-    { "entry", "lower", "cause", "background", "subject", "history" },
-    "stepwise, by likelihood ratios,"
+    { "entry", "lower", "cause", "weight", "background", "subject", "history" },
+    "stepwise"
   )
-  if design.recurrent then
-    errors.raise "stepwise, by likelihood ratios, cannot take recurrent events into account"
-  end
   settings.knots = spec.knots
   local forced = 0
   for _, move in ipairs(moves) do

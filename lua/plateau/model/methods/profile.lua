@@ -23,6 +23,7 @@ return {
       max = 100000,
       help = "Samples for a Cox model's errors: 100 with cure and up to 5,000 rows; 0 takes them from the likelihood.",
     },
+    variance_options.robust,
     variance_options.cluster,
   },
   scope = 'is for model = "cox" without candidates; errors are not valid after selection',
@@ -36,6 +37,9 @@ return {
     end
   end,
   estimate = function(design, spec)
+    if spec.robust == false and bootstrap.is_needed(design, spec) then
+      errors.raise "fit: with weights or clusters, this model has robust errors only"
+    end
     local resampled = spec.cure and design.n <= MOST_ROWS_RESAMPLED or bootstrap.is_needed(design, spec)
     spec.bootstrap = spec.bootstrap or resampled and USUAL_SAMPLES or 0
     diagnosis.examine(design, spec)
@@ -43,10 +47,13 @@ return {
     local estimate = penalized.estimate(path, 1)
     local inference, warning = bootstrap.inference(design, spec, path.points[1])
     local clusters = spec.cluster and design.problem.outcome:subjects()
-    estimate.inference, inference.clusters = inference, clusters
-    inference.degrees = clusters and list.map(inference.parameters, function()
-      return clusters - 1
-    end)
+    if inference and clusters then
+      inference.clusters = clusters
+      inference.degrees = list.map(inference.parameters, function()
+        return clusters - 1
+      end)
+    end
+    estimate.inference = inference
     estimate.warning_records =
       list.concat(estimate.warning_records, diagnosis.of_point(design, spec, estimate), { warning })
     return estimate

@@ -1,10 +1,12 @@
 -- The search of `stepwise`. A model is a string with "1" at the position of each move that is in it.
 
 local core = require "plateau.core"
+local covariance = require "plateau.model.covariance"
 local families = require "plateau.model.families"
 local foresee = require "plateau.workflow.stepwise.foresight"
 local list = require "plateau.base.list"
 local mle = require "plateau.model.mle"
+local vector = require "plateau.data.vector"
 
 local PARTS = require "plateau.model.parts"
 
@@ -18,6 +20,8 @@ local PARTS = require "plateau.model.parts"
 ---@field fits table<string, plateau.Maximum|false>
 ---@field foreseen table<string, table<integer, number>> by model and move
 ---@field is_large boolean
+---@field robust boolean rows are weighted or dependent, so likelihood ratios need correcting
+---@field mean_weight number which the outcome's weights have been divided by
 local Search = {}
 Search.__index = Search
 
@@ -49,6 +53,7 @@ end
 ---@return integer count of the parameters before the baseline's
 function Search:job(model)
   local job, places = { problem = { outcome = self.outcome }, model = families.model(self.settings) }, {}
+  job.robust, job.influence = self.robust, self.robust
   local count = job.model.cure == "none" and 0 or 1
   for _, part in ipairs(PARTS) do
     job.problem[part] = { forced = {} }
@@ -95,7 +100,7 @@ function Search:fit(models)
     end
   end
   for k, found in ipairs(core.maximize(jobs, self.settings.threads)) do
-    found.covariance = nil
+    found.covariance = self.robust and found.covariance or nil
     self.fits[new[k]] = mle.succeeded(found) and found
   end
 end
@@ -120,6 +125,34 @@ end
 ---@return plateau.Step
 local function step_of(move, chi2, df)
   return { part = move.part, term = move.name, chi2 = chi2, df = df, p = df > 0 and core.chi2_tail(chi2, df) or 1 }
+end
+
+---Rao and Scott's correction of a likelihood ratio, by the term's design effects in the larger model.
+---@param step plateau.Step with degrees of freedom
+---@param model string the larger one
+---@param position integer
+function Search:correct(step, model, position)
+  local found, seen = self.fits[model], self.outcome ---@cast found plateau.Maximum
+  local size, own = #found.estimate, select(2, self:job(model))[position]
+  local estimated = list.filter(own, function(j)
+    return found.status[j] == "estimated"
+  end)
+  if #estimated < step.df then
+    -- A separated term has no sandwich, so it gets the effect of weights that tell nothing of the outcome.
+    local squares = vector.of({ "power", seen.weight or 1, 2 }, seen.n)
+    step.chi2 = step.chi2 / core.moments({ squares }, seen.n)[1]
+    step.p = core.chi2_tail(step.chi2, step.df)
+    return
+  end
+  local sum, squares = covariance.design_effects(
+    covariance.rows(found.covariance, size, estimated, estimated),
+    covariance.rows(found.robust, size, estimated, estimated)
+  )
+  local degrees = 0
+  for _, j in ipairs(estimated) do
+    degrees = degrees + covariance.degrees_of_sum(found.influence[j]) / #estimated
+  end
+  step.chi2, step.p = step.chi2 * step.df / sum, core.f_tail(step.chi2 / sum, sum ^ 2 / squares, degrees)
 end
 
 ---Whether one step's term has more evidence. Names break ties, so the order of the variables does not matter.
@@ -150,7 +183,10 @@ function Search:best_of(positions, adding)
       self.moves[positions[k]], self.fits[adding and current or model], self.fits[adding and model or current]
     if small and large then
       local step = step_of(move, math.max(0, 2 * (large.loglik - small.loglik)), #mle.free(large) - #mle.free(small))
-      step.loglik = (adding and large or small).loglik
+      step.loglik = (adding and large or small).loglik * self.mean_weight
+      if self.robust and step.df > 0 then
+        self:correct(step, adding and model or current, positions[k])
+      end
       if not best or stronger(step, best) == adding then
         best, best_model = step, model
       end
@@ -214,6 +250,11 @@ end
 ---@param settings table
 ---@return plateau.Search
 return function(design, moves, settings)
+  local problem, mean_weight = design.problem, 1
+  if problem.outcome.weight then
+    problem, mean_weight = mle.in_patients(problem)
+  end
+  local robust = (problem.outcome.weight or design.recurrent) and true or false
   local search = setmetatable({
     moves = moves,
     model = table.concat(list.map(moves, function(move)
@@ -221,11 +262,13 @@ return function(design, moves, settings)
     end)),
     steps = {},
     failed = {},
-    outcome = design.problem.outcome,
+    outcome = problem.outcome,
     settings = settings,
     fits = {},
     foreseen = {},
-    is_large = design.events >= LARGE,
+    is_large = design.events >= LARGE and not robust,
+    robust = robust,
+    mean_weight = mean_weight,
   }, Search)
   search:fit { search.model }
   -- If the first model has no maximum, the final fit says why.
