@@ -11,7 +11,7 @@ local working = {}
 
 ---Weibull, log-normal and log-logistic cure models, whose tails run from light to heavy.
 ---@type plateau.Model[]
-working.MIXTURES = list.map({ "extreme", "normal", "logistic" }, function(law)
+working.MIXTURES = list.map(list.words "extreme normal logistic", function(law)
   return { law = law, baseline = "loglinear", cure = "mixture" }
 end)
 

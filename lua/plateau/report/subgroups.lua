@@ -11,7 +11,7 @@ local text = require "plateau.base.text"
 local function rows_of(found, block)
   local heading = block.variable and { captions.term(found.labels, block.variable), "", "" }
   for _, part in ipairs(heading and found.parts or {}) do
-    list.append(heading, { "", text.p_value(block.interaction[part]) })
+    list.append(assert(heading), { "", text.p_value(block.interaction[part]) })
   end
   local rows = list.map(block.groups, function(group)
     local cells = { (heading and "  " or "") .. group.label }

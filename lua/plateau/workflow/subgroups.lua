@@ -93,7 +93,7 @@ end
 local function refit(model, d, treatment, group)
   local given, arm = again(model), { name = treatment, factor = true }
   local other = group and { name = group, factor = true }
-  local added = list.map({ arm, other, other and { factors = { arm, other } } }, effects.spell)
+  local added = list.map(list.concat { arm, other, other and { factors = { arm, other } } }, effects.spell)
   for _, part in ipairs(model.cure and PARTS or { "latency" }) do
     given[part] = list.concat(list.map(given[part] and effects.expand(d, given[part]) or {}, effects.spell), added)
   end

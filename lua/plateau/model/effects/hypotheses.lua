@@ -137,7 +137,8 @@ end
 ---@param owner string
 ---@return plateau.Linear[]
 local function sides_of(tokens, known, owner)
-  local at, sum = 1, nil
+  local at = 1
+  local sum ---@type fun(depth: integer): plateau.Linear
   ---@return any
   local function refuse()
     return errors.raise(

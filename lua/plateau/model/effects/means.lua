@@ -11,6 +11,8 @@ local population = require "plateau.model.effects.population"
 local predict = require "plateau.model.predict"
 local vector = require "plateau.data.vector"
 
+local PARTS = require "plateau.model.parts"
+
 ---@class plateau.MeanRequest
 ---@field quantity "cured"|"survival"|"rmst"|"incidence"
 ---@field times number[] rising; the chance of cure has one, 0
@@ -39,7 +41,7 @@ local function condensed(job)
   if n <= MOST_APART or job.model.shape then
     return job
   end
-  local keys = list.map({ "incidence", "latency" }, function(part)
+  local keys = list.map(PARTS, function(part)
     return vector.of({ "floor", { "divide", { "min", job[part], 1e6 }, CELL } }, n)
   end)
   local cells, weight = core.group_rows(keys, n), vector.of(job.weight or 1, n)

@@ -36,7 +36,8 @@ end
 local function plain_cell(source, name)
   local values = source:column(name)
   return function(row)
-    return type(values[row]) == "string" and values[row] or text.number(values[row] --[[@as number]])
+    local value = values[row]
+    return type(value) == "number" and text.number(value) or tostring(value)
   end
 end
 

@@ -39,9 +39,7 @@ local FIGURES = {}
 ---@param found plateau.Discovery
 ---@return plateau.Figure
 function FIGURES.heatmap(found)
-  local map, tiles =
-    found.heat_map, --[[@as plateau.HeatMap]]
-    { style = "tiles", x = {}, y = {}, low = {} }
+  local map, tiles = assert(found.heat_map), { style = "tiles", x = {}, y = {}, low = {} }
   for row = #map.rows, 1, -1 do
     for band, mean in ipairs(map.rows[row]) do
       local k = #tiles.x + 1

@@ -89,7 +89,7 @@ local function panel_of(found, kind)
     for _, row in ipairs(line.rows) do
       x[#x + 1] = place and place[along.of(row)] + DODGE * (k - (#lines + 1) / 2) or tonumber(along.of(row))
       for j, field in ipairs(fields) do
-        values[j][#x] = row[field] or 0 / 0
+        values[j][#x] = row[field] or (0 / 0)
       end
     end
     -- A difference keeps the colour of its level.

@@ -56,7 +56,7 @@ local function settings_for(found, d)
   local find, own, names = symbols.finder(offered), found.scan.table:column "name", {}
   local bare, shared = symbols.bare(own), {}
   for j, gene in ipairs(own) do
-    names[gene] = offered[find(gene) or find(bare[j]) or 0]
+    names[gene] = offered[find(tostring(gene)) or find(bare[j]) or 0]
     shared[#shared + 1] = names[gene]
   end
   if #shared == 0 then
@@ -75,7 +75,7 @@ end
 ---@param name plateau.ListName
 ---@return table<string, number>
 local function deviates(source, name)
-  local z, by_name = source.size > 0 and source:column("z_" .. name), {}
+  local z, by_name = source.size > 0 and source:column("z_" .. name) or {}, {}
   for row, key in ipairs(source:column "name") do
     by_name[key] = z[row]
   end

@@ -85,7 +85,7 @@ end
 ---@return table
 function cohort.model_options(d, settings)
   local batches = list.map(settings.batch and varlist.expand(d, settings.batch) or {}, function(variable)
-    return varlist.spell { name = variable.name, factor = true }
+    return varlist.spell { name = variable.name, factor = true, wildcard = false }
   end)
   local given = { candidates = settings.candidates, recipe = settings.recipe, threads = settings.threads }
   for _, part in ipairs(specs.PARTS) do

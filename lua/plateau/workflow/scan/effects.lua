@@ -6,12 +6,12 @@ local list = require "plateau.base.list"
 local vector = require "plateau.data.vector"
 
 ---On the log scale, for one standard deviation of the normal scores, or for the higher of a gene's two values.
----@alias plateau.Effect { estimate: number, se: number }
+---@alias plateau.GeneEffect { estimate: number, se: number }
 
 ---@class plateau.Effects
----@field hazard? plateau.Effect in a Cox model
----@field incidence? plateau.Effect in a cure model with the gene in both parts; also `latency`
----@field latency? plateau.Effect
+---@field hazard? plateau.GeneEffect in a Cox model
+---@field incidence? plateau.GeneEffect in a cure model with the gene in both parts; also `latency`
+---@field latency? plateau.GeneEffect
 
 local effects = {}
 
@@ -40,7 +40,7 @@ end
 ---@param estimate number
 ---@param variance number
 ---@param step number
----@return plateau.Effect?
+---@return plateau.GeneEffect?
 local function effect_of(estimate, variance, step)
   return variance > 0
       and not covariance.unstable(estimate, variance)
@@ -51,7 +51,7 @@ end
 ---@param cohort plateau.ScanCohort
 ---@param columns plateau.Vector[] the forced-in ones, and last the gene
 ---@param step number
----@return plateau.Effect? effect none if it is infinite, as when no carrier has an event
+---@return plateau.GeneEffect? effect none if it is infinite, as when no carrier has an event
 local function in_cox_model(cohort, columns, step)
   local last, spells = #columns, cohort.spells
   if spells.patients then

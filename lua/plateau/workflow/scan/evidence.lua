@@ -4,7 +4,7 @@ local core = require "plateau.core"
 local list = require "plateau.base.list"
 local vector = require "plateau.data.vector"
 
----@alias plateau.Scores table<plateau.ResidualName, { z: plateau.Vector, square: plateau.Vector }>
+---@alias plateau.GeneScores table<plateau.ResidualName, { z: plateau.Vector, square: plateau.Vector }>
 
 ---Incidence and latency are there only if the data can tell them apart.
 ---@alias plateau.ByList table<plateau.ListName, plateau.Vector>
@@ -13,7 +13,7 @@ local vector = require "plateau.data.vector"
 ---@field z plateau.ByList for any effect, that of the Cox score; positive where more of the gene is worse
 ---@field p plateau.ByList
 ---@field fdr plateau.ByList the lowest rate at which each is a finding
----@field scores plateau.Scores
+---@field scores plateau.GeneScores
 
 local evidence = {}
 
@@ -105,7 +105,7 @@ end
 
 ---Tests sets of genes by their sums of squared scores.
 ---@param cohort plateau.ScanCohort
----@param scores plateau.Scores
+---@param scores plateau.GeneScores
 ---@param sets plateau.GeneSet[]
 ---@param competitive? boolean whether to test also if each stands out from the other genes
 ---@return plateau.ByList associated p-values
