@@ -249,8 +249,8 @@ end
 ---@return plateau.Vector[]
 function terms.finite_columns(d, wanted, rows)
   local every_row, used, codes = not rows or #rows == d.size, nil, {}
-  for i = 1, every_row and rows and #rows or 0 do
-    every_row = every_row and rows[i] == i
+  for i, row in ipairs(every_row and rows or {}) do
+    every_row = every_row and row == i
   end
   rows = not every_row and rows or nil
   local function numbers(name)

@@ -58,11 +58,11 @@ local function resample(design, units, seed)
   local seen = problem.outcome:take(rows)
   -- A patient who is drawn twice has two histories.
   seen.history, seen.subject = seen.history and core.group_rows({ core.vector(draws), seen.history }, #rows).of, nil
-  local sample = { outcome = seen }
+  local sample = {}
   for _, part in ipairs(PARTS) do
     sample[part] = { forced = core.take(problem[part].forced, n, rows), candidates = {} }
   end
-  return sample
+  return options.merge(sample, { outcome = seen })
 end
 
 ---@param problem plateau.Problem

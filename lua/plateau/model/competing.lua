@@ -38,7 +38,7 @@ function competing.fit(design)
   end
   all, columns = list.filter(all, once), list.filter(columns, once)
   local found = outcome:events() > 0
-    and mle.maximize({ outcome = outcome, latency = { forced = columns } }, competing.SPEC)
+    and mle.maximize({ outcome = outcome, latency = { forced = columns, candidates = {} } }, competing.SPEC)
   if found and not mle.succeeded(found) then -- too few for so many terms
     found, all, columns = mle.maximize({ outcome = outcome }, competing.SPEC), {}, {}
   end

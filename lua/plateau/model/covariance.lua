@@ -102,7 +102,7 @@ function covariance.separate_flat(inference, limit)
 end
 
 ---As the core takes it.
----@param inference plateau.Inference
+---@param inference plateau.Inference|{ covariance: number[][] }
 ---@param positions? (integer|false)[] of the parameters wanted, with false for one that is held; by default all
 ---@return plateau.Uncertainty
 function covariance.uncertainty(inference, positions)
@@ -128,7 +128,7 @@ function covariance.uncertainty(inference, positions)
 end
 
 ---The standard error of a function of the parameters. It is infinite if the function is not identified.
----@param inference plateau.Inference
+---@param inference plateau.Inference|{ covariance: number[][] }
 ---@param gradient table<integer, number> by position; an absent derivative is zero
 ---@return number
 function covariance.se(inference, gradient)

@@ -62,7 +62,7 @@ function diagnosis.of_maximum(found, design, final)
         and not splines({ term })[1]
         and covariance.unstable(found.estimate[j], found.covariance[(j - 1) * size + j])
         and "unstable"
-    if trouble and part and parameter.column > 0 and not (part == "incidence" and found.stop == "no_cure") then
+    if trouble and term and not (part == "incidence" and found.stop == "no_cure") then
       local warning = by_trouble[trouble .. part]
         or warnings.new("fit." .. trouble, { names = {}, part = part, firth = final or nil })
       all[#all + 1] = not warning.names[1] and warning or nil

@@ -28,6 +28,7 @@ local PARTS = require "plateau.model.parts"
 ---@field events integer
 ---@field mean_time? number of those rows, to tell cohorts and time units apart
 ---@field longest_time? number of follow-up in those rows
+---@field filled? { variable: string, count: integer }[] what multiple imputation filled
 ---@field labels? plateau.Labels of its variables
 ---@field sample? plateau.Sketch[] to notice its patients in another cohort
 ---@field dropped integer rows left out for a missing variable

@@ -58,7 +58,10 @@ local function split(design, share, seed)
     fold_of[row], wanted[event] = held and 1 or 2, wanted[event] - (held and 1 or 0)
   end
   local subject, of_subject = design.problem.outcome.subject, {}
-  for k = subject and design.n or 0, 1, -1 do
+  if not subject then
+    return fold_of
+  end
+  for k = design.n, 1, -1 do
     local row = design.order[k]
     of_subject[subject[row]] = of_subject[subject[row]] or fold_of[row]
     fold_of[row] = of_subject[subject[row]]

@@ -61,8 +61,10 @@ end
 local function at_zero(model, part)
   local gradient = {}
   for j, parameter in ipairs(model.inference.parameters) do
-    local term = parameter.part == part and model.terms[part][parameter.column]
-    gradient[j] = parameter.part == part and (not term and 1 or term.sd > 0 and -term.mean / term.sd or 0) or nil
+    if parameter.part == part then
+      local term = model.terms[part][parameter.column]
+      gradient[j] = not term and 1 or term.sd > 0 and -term.mean / term.sd or 0
+    end
   end
   return gradient
 end

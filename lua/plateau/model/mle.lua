@@ -69,7 +69,7 @@ end
 
 ---With `robust`, weights are sampling weights, and the plain covariance is that for a mean weight of 1.
 ---@param problem plateau.Problem only its forced-in columns are used
----@param spec { model: string, cure: boolean|string, robust: boolean?, firth: boolean?, threads: integer? }
+---@param spec table with `model` and `cure`, and any of `knots`, `robust`, `firth` and `threads`
 ---@param shape? plateau.Vector[] standardized covariates on the shape
 ---@return plateau.Maximized
 function mle.maximize(problem, spec, shape)

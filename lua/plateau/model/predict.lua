@@ -230,7 +230,7 @@ function predict.run(model, d, given)
       add("time_to_cure_lower", lower)
       add("time_to_cure_upper", upper)
     end
-    local rows = #vector.where({ "above", times, model.longest_time or 0 / 0 }, d.size)
+    local rows = #vector.where({ "above", times, model.longest_time or (0 / 0) }, d.size)
     notes[#notes + 1] = rows > 0 and warnings.words(warnings.new("fit.cure_beyond", { rows = rows })) or nil
   end
   local latest = math.max(0, table.unpack(settings.times or {}))

@@ -95,6 +95,12 @@ list.append(spec.options, {
   options.threads,
 })
 
+---@param name string
+---@return plateau.Option
+function spec.option(name)
+  return spec.options[list.positions(list.pluck(spec.options, "name"))[name]]
+end
+
 local BY_PART =
   { { name = "incidence", type = "varlist", help = "" }, { name = "latency", type = "varlist", help = "" } }
 

@@ -59,7 +59,7 @@ end
 ---@param owner string
 ---@return plateau.Vector? history nil if no covariate changes
 function spells.history(design, patient, spec, owner)
-  local seen, latency = design.problem.outcome, design.problem.latency
+  local seen, latency = design.problem.outcome, assert(design.problem.latency)
   local on_shape = design.shape and design.shape.columns or {}
   if not any_changes(list.concat(latency.forced, latency.candidates, on_shape), design.first) then
     return nil

@@ -195,7 +195,7 @@ local function SAVED(saved)
   end
   local model = saved.model
   local known, method = errors.attempt(methods.of, model.spec)
-  fault = known and method.stored and method.stored(model.details)
+  fault = known and method.stored and method.stored(model.details) or nil
   return not known and ".model.spec"
     or fault and ".model.details" .. fault
     or not is_sound(model.spec, model.baseline) and ".model.baseline"

@@ -1,7 +1,6 @@
 -- The time to cure (Boussari et al. 2018): when a patient who is still event-free has a given chance of being cured.
 
 local core = require "plateau.core"
-local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local vector = require "plateau.data.vector"
 
@@ -53,9 +52,10 @@ function time_to_cure.limits(job, times)
     return vector.of({ "multiply", times, { "exp", { "multiply", error, z } } }, #times)
   end
   local first = vector.of(log_error(job, times), #times)
-  return table.unpack(list.map({ -job.z, job.z }, function(z)
+  local function refined(z)
     return limit(z, { "otherwise", log_error(job, limit(z, first)), first })
-  end))
+  end
+  return refined(-job.z), refined(job.z)
 end
 
 return time_to_cure

@@ -41,7 +41,7 @@ local PARTS = require "plateau.model.parts"
 ---@field cutoff? number if the criterion needed one
 
 ---Larger is better.
----@class plateau.Curve
+---@class plateau.TuningCurve
 ---@field merit number[]
 ---@field se? plateau.Vector
 ---@field folds? integer
@@ -56,7 +56,7 @@ local EVENTS_PER_COEFFICIENT = 10 -- with this many, an unpenalized fit is sound
 ---@param paths plateau.Path[] one a fold
 ---@param points integer
 ---@param criterion string
----@return plateau.Curve
+---@return plateau.TuningCurve
 local function held_out_curve(paths, points, criterion)
   local scores, mean, se = core.average_curves(list.pluck(paths, "score"), points)
   local names = { "score", "se" }
@@ -81,7 +81,7 @@ end
 ---@param design plateau.Design
 ---@param path plateau.Path
 ---@param criterion string
----@return plateau.Curve
+---@return plateau.TuningCurve
 local function information_curve(design, path, criterion)
   local n, offered = design.n, #design.terms.incidence.candidates + #design.terms.latency.candidates
   local log_choices = { [0] = 0 }
@@ -105,7 +105,7 @@ local function information_curve(design, path, criterion)
 end
 
 ---Ties go to the sparser point.
----@param curve plateau.Curve
+---@param curve plateau.TuningCurve
 ---@param path plateau.Path
 ---@param rule string
 ---@return integer chosen
@@ -127,7 +127,7 @@ end
 ---@param spec plateau.Spec
 ---@param path plateau.Path
 ---@param point integer
----@param curve plateau.Curve?
+---@param curve plateau.TuningCurve?
 ---@return plateau.Tuned
 local function tuned_at(spec, path, point, curve)
   local engine = assert(methods.of(spec).engine)

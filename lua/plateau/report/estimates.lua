@@ -51,7 +51,7 @@ function estimates.part(fit, part)
     return "Baseline, at covariates of zero" .. (fit.terms.shape and ", with the shape's at their means" or ""), "Value"
   elseif part == "shape" then
     return "Shape: a positive coefficient means events that lie closer together in time.", "Shape ratio"
-  elseif inference.ratio_kind(fit, part) == "causes" then
+  elseif part == "incidence" and inference.ratio_kind(fit, "incidence") == "causes" then
     return "Incidence: minus the log of the chance of cure. A positive coefficient means fewer cures.", "Haz. ratio"
   elseif part == "incidence" then
     return "Incidence: odds of not being cured. A positive coefficient means fewer cures.", "Odds ratio"

@@ -62,14 +62,10 @@ local CURES = { "mixture", "promotion", "nonmixture", "none" }
 local PLAUSIBLE = 6
 local CURVE_POINTS, MOST_DRAWN = 100, 2000
 
-local function of_spec(name)
-  return specs.options[list.positions(list.pluck(specs.options, "name"))[name]]
-end
-
 ---@type plateau.Option[]
 families.options = {
-  of_spec "incidence",
-  of_spec "latency",
+  specs.option "incidence",
+  specs.option "latency",
   { name = "models", type = "varlist", help = "The latency laws; all the parametric ones by default." },
   { name = "cures", type = "varlist", help = "The kinds of cure; by default mixture, promotion and none." },
   {
@@ -79,7 +75,7 @@ families.options = {
     below = math.huge,
     help = "When to compare survival; by default near the end of follow-up, and at three times that.",
   },
-  of_spec "knots",
+  specs.option "knots",
   covariance.level,
   options.threads,
 }
@@ -144,7 +140,7 @@ local function adjust(row, d, spec, weights)
   -- The same model without the sandwich, on weights that count patients.
   local counted = name and vector.of({ "divide", terms.numbers(d, name), mean_weight }, d.size)
   local plain =
-    fit.run(name and d:with({ name }, { column.numbers(counted) }) or d, options.merge(spec, { robust = false }))
+    fit.run(counted and d:with({ name }, { column.numbers(counted) }) or d, options.merge(spec, { robust = false }))
   local cost = mean_weight * covariance.design_effects(plain.inference.covariance, row.fit.inference.covariance)
   -- No design effect is below the least weight, though a sandwich over a handful of rows can be.
   cost = math.max(cost, row.fit.parameters * (weights and core.aggregate(weights, nil, "min")[1] or 1))

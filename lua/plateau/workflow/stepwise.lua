@@ -67,7 +67,7 @@ stepwise.options = {
     default = "weibull",
     help = "The latency model.",
   },
-  specs.options[list.positions(list.pluck(specs.options, "name")).cure],
+  specs.option "cure",
   options.threads,
 }
 

@@ -49,7 +49,7 @@ end
 ---@param rows integer[]
 ---@return plateau.Outcome
 function Outcome:take(rows)
-  local fields = { zero = self.zero }
+  local fields = { zero = self.zero } ---@type table<string, any>
   for _, name in ipairs(FIELDS) do
     fields[name] = self[name] and core.take({ self[name] }, self.n, rows)[1]
   end
@@ -70,10 +70,11 @@ end
 ---@param honoured string[] the fields that the method takes into account, besides time and event
 ---@param method string its name, for the message
 function Outcome:refuse_beyond(honoured, method)
+  local takes_subjects = not list.without({ "subject" }, honoured)[1]
   for _, name in ipairs(list.without(list.keys(OPTIONAL), honoured)) do
     if self[name] then
       -- A patient's later rows enter late, but that is not what the user declared.
-      local cause = name == "entry" and self.subject and not list.positions(honoured).subject and "subject" or name
+      local cause = name == "entry" and self.subject and not takes_subjects and "subject" or name
       errors.raise("%s cannot take %s into account", method, OPTIONAL[cause])
     end
   end

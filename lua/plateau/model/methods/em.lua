@@ -19,8 +19,8 @@ return {
   end,
   any_cure = true,
   honours = function(family)
-    return family.step_baseline and require("plateau.model.methods.profile").honours
-      or require("plateau.model.methods.mle").honours
+    local unpenalized = require(family.step_baseline and "plateau.model.methods.profile" or "plateau.model.methods.mle")
+    return unpenalized.honours
   end,
   complete = function(spec, given, owner)
     tuning_options.complete(spec, given, owner)

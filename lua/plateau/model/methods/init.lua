@@ -6,7 +6,7 @@ local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 
 ---@class plateau.Estimate
----@field coefficients table<plateau.Part, table<integer, number>> standardized, by column; forced-in columns first
+---@field coefficients table<string, table<integer, number>> standardized, by part and column; forced-in columns first
 ---@field intercept? number at the means; nil without cure
 ---@field baseline plateau.Baseline at the means
 ---@field loglik number
@@ -18,7 +18,7 @@ local options = require "plateau.base.options"
 ---@field inference? plateau.Inference
 ---@field details? table plain data that only the method reads
 
----@alias plateau.Columns table<plateau.Part, plateau.Vector[]>
+---@alias plateau.Columns table<string, plateau.Vector[]> by part, the shape included
 
 ---@class plateau.Method
 ---@field name string the value of `method`; by default the file's name

@@ -52,14 +52,15 @@ end
 ---@return table<integer, integer[]> places of each move's parameters
 ---@return integer count of the parameters before the baseline's
 function Search:job(model)
-  local job, places = { problem = { outcome = self.outcome }, model = families.model(self.settings) }, {}
+  local problem = {}
+  local job, places = { problem = problem, model = families.model(self.settings) }, {}
   job.robust, job.influence = self.robust, self.robust
   local count = job.model.cure == "none" and 0 or 1
   for _, part in ipairs(PARTS) do
-    job.problem[part] = { forced = {} }
+    problem[part] = { forced = {} }
     for position, move in ipairs(self.moves) do
       if move.part == part and holds(model, position) then
-        list.append(job.problem[part].forced, move.columns)
+        list.append(problem[part].forced, move.columns)
         places[position] = list.map(move.columns, function(_, k)
           return count + k
         end)
@@ -67,6 +68,7 @@ function Search:job(model)
       end
     end
   end
+  problem.outcome = self.outcome
   return job, places, count
 end
 
@@ -100,7 +102,9 @@ function Search:fit(models)
     end
   end
   for k, found in ipairs(core.maximize(jobs, self.settings.threads)) do
-    found.covariance = self.robust and found.covariance or nil
+    if not self.robust then
+      found.covariance = nil
+    end
     self.fits[new[k]] = mle.succeeded(found) and found
   end
 end
