@@ -30,7 +30,8 @@ static void held_out_rows_are_not_fitted(void) {
     jobs[1].problem.held_out = held_out;
     pl_maximum fits[2];
     CHECK(pl_maximize(&context, &arena, 2, jobs, fits) == PL_OK);
-    CHECK(fits[0].stop == PL_AT_MAXIMUM && fits[0].loglik == fits[1].loglik);
+    CHECK(fits[0].stop == PL_AT_MAXIMUM);
+    CHECK_NEAR(fits[0].loglik, fits[1].loglik, 1e-12); /* sums over more rows may round differently */
     pl_arena_free(&arena);
     pl_context_close(&context);
 }
