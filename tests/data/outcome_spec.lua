@@ -156,6 +156,13 @@ describe("files as they are exported", function()
     support.near(-0.47836, plateau.fit(d, { model = "cox", cure = false, latency = "arm" }):coef("latency").arm, 5e-6)
   end)
 
+  it("have times that lie beside a round one by rounding error", function()
+    local d = plateau.frame({ "t", "e" }, { { 1.1 - 1, 1.1 - 1, 1.2 - 1, 1.2 - 1, 1.3 - 1 }, { 1, 1, 1, 0, 1 } })
+    local found = plateau.km(d:stset { time = "t", event = "e" }, { times = { 0.1, 0.2, 0.3 } }).table
+    support.near({ 0.6, 0.4, 0 }, found:column "survival", 1e-12)
+    support.near({ 5, 3, 1 }, found:column "at_risk", 0)
+  end)
+
   it_shared("repeat their patients", function()
     support.raises(function()
       input("two_rows_a_patient.tsv"):stset { time = "days", event = "relapse" }

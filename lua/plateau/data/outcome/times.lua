@@ -48,6 +48,16 @@ function times.numbers(d, name, owner, dates)
   return core.array(times.vector(d, name, owner, dates))
 end
 
+---Mends a time such as 1.1 - 1, which lies beside 0.1, so that a table or a cut at 0.1 finds it on the right side.
+---@param time plateau.Vector
+---@return plateau.Vector
+local function rounded(time)
+  local near = { "divide", { "round", { "multiply", time, 1e4 }, 1 }, 1e4 }
+  local gap = { "abs", { "subtract", time, near } }
+  local is_beside = { "both", { "at_most", gap, ROUNDING / 10 }, { "at_most", gap, { "multiply", ROUNDING, time } } }
+  return vector.of({ "choose", is_beside, near, time }, #time)
+end
+
 times.FIELDS = { "time", "entry", "exit", "left", "right" }
 
 ---@param d plateau.Frame
@@ -83,7 +93,7 @@ function times.read(d, declared, owner, used)
       local message = "%s: %s is %s, but a time cannot be negative or infinite; correct or drop the row"
       errors.raise(message, owner, place, fault)
     end
-    found[field] = raw and vector.of({ "divide", time, declared.scale }, d.size)
+    found[field] = raw and rounded(vector.of({ "divide", time, declared.scale }, d.size))
   end
   return found
 end
