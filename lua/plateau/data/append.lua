@@ -83,6 +83,15 @@ local function spelled(outcome)
   return table.concat(fields, " ")
 end
 
+---@param d plateau.Frame
+---@param names string[]
+---@return string[] those that it does not have
+local function lacking(d, names)
+  return list.filter(names, function(name)
+    return not d.columns[name]
+  end)
+end
+
 ---@type plateau.Option[]
 append.options = {
   { name = "generate", type = "string", help = "A new variable that is 0 in these rows and 1 in the added ones." },
@@ -98,12 +107,13 @@ function append.run(d, other, given)
   if d.outcome and other.outcome and spelled(d.outcome) ~= spelled(other.outcome) then
     errors.raise "append: the two sets of data declare different outcomes; give them the same names, codes and unit"
   end
-  local result = append.stacked(d, other, list.unique(list.concat(d.order, other.order)), "append")
+  local only_here, only_there = lacking(other, d.order), lacking(d, other.order)
+  local result = append.stacked(d, other, list.concat(d.order, only_there), "append")
   if marker then
     result = result:generate(marker, ("_n > %d"):format(d.size))
   end
   local notes = { ("%s added, %d in all."):format(text.count(other.size, "row"), result.size) }
-  for k, names in ipairs { list.without(d.order, other.order), list.without(other.order, d.order) } do
+  for k, names in ipairs { only_here, only_there } do
     local where = k == 1 and "added" or "first"
     notes[#notes + 1] = names[1] and ("Missing in the %s rows: %s."):format(where, text.some(names))
   end

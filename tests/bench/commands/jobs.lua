@@ -92,7 +92,7 @@ local ON_OUTCOME = {
     "cmprsk::crr(d$time, d$cause, d[, ..xs])", on = "small tall",
     before = list.concat({ "keep if _n <= 5000" }, COMPETING), before_r = "d <- head(d, 5000); " .. COMPETING_R },
   { "stcrreg", "stcrreg x1-x10", "plateau.fit(d, { latency = 'x1-x10', model = 'finegray' })",
-    on = "tall taller", before = COMPETING },
+    on = "tall", before = COMPETING },
   { "sts list, competing risks", "sts list, by(arm)", "plateau.km(d, { by = 'arm' })",
     "cuminc", "cmprsk::cuminc(d$time, d$cause, d$arm)", on = ROWS, before = COMPETING, before_r = COMPETING_R },
   { "estat phtest", "estat phtest, km", "plateau.phtest(fit, d)", "cox.zph", "cox.zph(fit)",
