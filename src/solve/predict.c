@@ -8,6 +8,8 @@
 
 enum { BLOCK = 512 };
 
+#define FARTHEST 700.0 /* that exp takes */
+
 /* Rows go through a block at a time. A quantity is worked with as its log odds if it is PL_CURED, or else as its log.
  */
 typedef struct {
@@ -79,6 +81,10 @@ static void evaluate(predictor *self, const double *numbers, pl_derivatives out)
 /* By central differences. A baseline's number may be in any unit, so its step is a share of its standard error. */
 static void differentiate_baseline(predictor *self, size_t k, double *gradient) {
     const pl_uncertainty *known = &self->job->uncertainty;
+    if (!self->job->own_times && self->job->time[0] == 0) { /* the baseline has not begun */
+        memset(gradient, 0, self->count * sizeof *gradient);
+        return;
+    }
     double numbers[PL_MOST_BASELINE], error = sqrt(known->covariance[(self->columns + k) * (known->size + 1)]);
     double step = 1e-4 * (k < self->clock.own && error > 0 && error < 1 ? error : 1);
     memcpy(numbers, self->job->baseline, self->clock.size * sizeof *numbers);
@@ -90,7 +96,7 @@ static void differentiate_baseline(predictor *self, size_t k, double *gradient) 
     }
 }
 
-static void differentiate(predictor *self) {
+PL_VECTORIZED static void differentiate(predictor *self) {
     const pl_prediction_job *job = self->job;
     double *gradient = self->gradients;
     for (size_t i = 0; i < self->count; i++)
@@ -99,56 +105,101 @@ static void differentiate(predictor *self) {
         const double *slope = self->at.slope.part[part];
         if (part == PL_INCIDENCE)
             gradient = (double *)memcpy(gradient, slope, self->count * sizeof *slope) + self->count;
-        for (size_t j = 0; j < job->standardized[part].count; j++, gradient += self->count)
-            for (size_t i = 0; i < self->count; i++)
-                gradient[i] = slope[i] * job->standardized[part].column[j][self->first + i];
+        for (size_t j = 0; j < job->standardized[part].count; j++, gradient += self->count) {
+            const double *x = job->standardized[part].column[j] + self->first;
+            const size_t count = self->count;
+#pragma omp simd
+            for (size_t i = 0; i < count; i++)
+                gradient[i] = slope[i] * x[i];
+        }
     }
     for (size_t k = 0; self->columns + k < job->uncertainty.size; k++, gradient += self->count)
         differentiate_baseline(self, k, gradient);
     pl_standard_errors(&job->uncertainty, self->count, self->gradients, self->work, self->errors);
 }
 
-/* The quantity from its working value, and its derivative there. */
-static double natural(pl_quantity quantity, double working, double *slope) {
-    double value = quantity == PL_CURED ? 1 / (1 + exp(-working)) : exp(working);
-    *slope = quantity == PL_CURED ? value / (1 + exp(working)) : value;
-    return quantity == PL_SURVIVING && value > 1 ? 1 : value;
+/* The quantity from its working value, and its derivative there, over padded arrays. */
+PL_VECTORIZED static void find_natural(pl_quantity quantity, size_t padded, const double *working, double *value,
+                                       double *slope) {
+    const bool odds = quantity == PL_CURED;
+    const double most = quantity == PL_SURVIVING ? 1 : INFINITY;
+#pragma omp simd
+    for (size_t i = 0; i < padded; i++) {
+        double power = exp(pl_clamp(working[i], FARTHEST)), rest = odds ? 1 / (1 + power) : 1;
+        power = working[i] < -FARTHEST ? 0 : power;
+        value[i] = odds && working[i] > 0 ? 1 - rest : power * rest > most ? most : power * rest;
+        slope[i] = power * rest * rest;
+    }
 }
 
-static double limit(pl_quantity quantity, double working, double margin) {
-    double slope;
-    if (isinf(margin))
-        return margin < 0 ? 0 : quantity == PL_HAZARD ? INFINITY : 1;
-    if (quantity == PL_SURVIVING)
-        return working < 0 ? exp(working * exp(fmin(margin / working, 700))) : 1;
-    return natural(quantity, working + margin, &slope);
+/* Leaves the limits that lie this many standard errors away in `limit`. */
+PL_VECTORIZED static void find_limits(const predictor *self, double z, double *limit) {
+    const pl_quantity quantity = self->job->quantity;
+    const size_t padded = pl_padded(self->count);
+    const double *working = self->at.value, *error = self->errors;
+    double *moved = self->moved.value;
+    if (quantity == PL_SURVIVING) {
+#pragma omp simd
+        for (size_t i = 0; i < padded; i++) {
+            double factor = exp(pl_clamp(z * error[i] / (working[i] < 0 ? working[i] : -1), FARTHEST));
+            moved[i] = working[i] < 0 ? working[i] * factor : 0;
+        }
+    } else {
+        for (size_t i = 0; i < padded; i++)
+            moved[i] = working[i] + z * error[i];
+    }
+    find_natural(quantity, padded, moved, limit, self->moved.curvature[0]);
+    for (size_t i = 0; i < self->count; i++)
+        limit[i] = !isinf(error[i]) ? limit[i] : z < 0 ? 0 : quantity == PL_HAZARD ? INFINITY : 1;
 }
 
-static void store(double *array, size_t row, bool known, double value) {
-    if (array)
-        array[row] = known ? value : NAN;
+/* A row without a share may have no gradient either. */
+PL_VECTORIZED static void add_gradients(const predictor *self, const double *share, double *sums) {
+    const size_t count = self->count;
+    for (size_t j = 0; j < self->job->uncertainty.size; j++) {
+        const double *gradient = self->gradients + j * count;
+        double sum = 0;
+#pragma omp simd reduction(+ : sum)
+        for (size_t i = 0; i < count; i++) {
+            double term = share[i] * gradient[i];
+            sum += share[i] != 0 ? term : 0;
+        }
+        sums[j] += sum;
+    }
+}
+
+static void store(const predictor *self, const bool *known, const double *values, double *array) {
+    for (size_t i = 0; array && i < self->count; i++)
+        array[self->first + i] = known[i] ? values[i] : NAN;
 }
 
 /* Stores a block's results, and adds them to the sums of the mean. Returns the weight that was added. */
 static double gather(const predictor *self, pl_prediction *out) {
     const pl_prediction_job *job = self->job;
-    double total = 0;
+    double total = 0, *value = self->other.value, *slope = self->other.curvature[0];
+    double share[BLOCK];
+    bool known[BLOCK];
+    find_natural(job->quantity, pl_padded(self->count), self->at.value, value, slope);
     for (size_t i = 0, row = self->first; i < self->count; i++, row++) {
-        double working = self->at.value[i], slope, value = natural(job->quantity, working, &slope);
-        bool known = !isnan(job->predictor[PL_INCIDENCE][row]) && !isnan(job->predictor[PL_LATENCY][row]) &&
-                     !isnan(job->time[job->own_times ? row : 0]) && !isnan(self->stretch[i]);
-        double weight = !known ? 0 : job->weight ? job->weight[row] : 1, error = self->errors[i];
-        store(out->value, row, known, value);
+        known[i] = !isnan(job->predictor[PL_INCIDENCE][row]) && !isnan(job->predictor[PL_LATENCY][row]) &&
+                   !isnan(job->time[job->own_times ? row : 0]) && !isnan(self->stretch[i]);
+        double weight = !known[i] ? 0 : job->weight ? job->weight[row] : 1;
         total += weight;
-        out->mean += known ? weight * value : 0;
-        if (job->uncertainty.size == 0)
-            continue;
-        store(out->se, row, known, isinf(error) ? error : slope * error);
-        store(out->lower, row, known, limit(job->quantity, working, -job->z * error));
-        store(out->upper, row, known, limit(job->quantity, working, job->z * error));
-        for (size_t j = 0; out->mean_gradient && weight > 0 && j < job->uncertainty.size; j++)
-            out->mean_gradient[j] += weight * slope * self->gradients[j * self->count + i];
+        out->mean += known[i] ? weight * value[i] : 0;
+        share[i] = weight > 0 ? weight * slope[i] : 0;
     }
+    if (out->mean_gradient)
+        add_gradients(self, share, out->mean_gradient);
+    store(self, known, value, out->value);
+    if (job->uncertainty.size == 0 || !(out->se || out->lower || out->upper))
+        return total;
+    for (size_t i = 0; i < self->count; i++)
+        value[i] = isinf(self->errors[i]) ? INFINITY : slope[i] * self->errors[i];
+    store(self, known, value, out->se);
+    find_limits(self, -job->z, value);
+    store(self, known, value, out->lower);
+    find_limits(self, job->z, value);
+    store(self, known, value, out->upper);
     return total;
 }
 

@@ -18,6 +18,16 @@ local d = weighted "1"
 
 describe("the scale of sampling weights", function()
   for _, scale in ipairs { "0.00001", "1000" } do
+    it("does not move a penalized or a Cox cure fit: " .. scale, function()
+      for _, spec in ipairs {
+        { candidates = "x*", lambda = 0.02 },
+        { candidates = "x*", steps = 300 },
+        { incidence = "arm", latency = "arm", model = "cox", bootstrap = 10 },
+      } do
+        support.near(plateau.fit(d, spec):coef "latency", plateau.fit(weighted(scale), spec):coef "latency", 1e-6)
+      end
+    end)
+
     it("does not move Firth's estimates: " .. scale, function()
       local spec = { incidence = "mutation arm", firth = true }
       local usual, scaled = plateau.fit(d, spec), plateau.fit(weighted(scale), spec)

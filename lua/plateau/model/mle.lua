@@ -8,9 +8,7 @@ local families = require "plateau.model.families"
 local fitted = require "plateau.model.fitted"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
-local outcome_value = require "plateau.data.outcome.value"
 local text = require "plateau.base.text"
-local vector = require "plateau.data.vector"
 
 local PARTS = require "plateau.model.parts"
 
@@ -56,15 +54,13 @@ end
 ---@field null plateau.Maximum the same model without covariates
 ---@field parameters plateau.Parameter[]
 
----Sampling weights have no scale of their own, but Firth's penalty and the signs of separation count patients.
+---Firth's penalty and the signs of separation count patients.
 ---@param problem plateau.Problem
 ---@return plateau.Problem problem with weights whose mean is 1
 ---@return number mean that they had
 function mle.in_patients(problem)
-  local seen = problem.outcome
-  local mean = core.moments({ seen.weight }, seen.n)[1]
-  local weight = vector.of({ "divide", seen.weight, mean }, seen.n)
-  return options.merge(problem, { outcome = outcome_value.new(options.merge(seen, { weight = weight })) }), mean
+  local counted, mean = problem.outcome:in_patients()
+  return options.merge(problem, { outcome = counted }), mean
 end
 
 ---With `robust`, weights are sampling weights, and the plain covariance is that for a mean weight of 1.

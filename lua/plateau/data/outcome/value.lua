@@ -3,6 +3,8 @@
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local vector = require "plateau.data.vector"
 
 ---Every field but time and event is there only if it was declared; include/plateau/outcome.h has their meanings.
 ---@class plateau.Outcome
@@ -54,6 +56,14 @@ function Outcome:take(rows)
     fields[name] = self[name] and core.take({ self[name] }, self.n, rows)[1]
   end
   return value.new(fields)
+end
+
+---Sampling weights have no scale of their own. With a mean of 1 they count patients.
+---@return plateau.Outcome
+---@return number mean that they had
+function Outcome:in_patients()
+  local mean = core.moments({ self.weight }, self.n)[1]
+  return value.new(options.merge(self, { weight = vector.of({ "divide", self.weight, mean }, self.n) })), mean
 end
 
 ---@return integer
