@@ -102,11 +102,9 @@ validate.options = list.concat({
     type = "integer",
     min = 0,
     max = 100000,
-    help = "Samples for the intervals: 1,000, or 100 with 1,000 events or more.",
+    help = "Samples for the intervals: 1,000, or fewer from 1,000 events on.",
   },
 }, forecast.options, FROZEN_OPTIONS, REFIT_OPTIONS, { options.seed, options.threads })
-
-local FEWEST_SAMPLES = 40
 
 ---Genes that were chosen on these patients would look good in any refit, even cross-validated.
 ---@param source any
@@ -266,8 +264,8 @@ local function settle(sources, d, given)
   end
   local events = cohort.events(cohort.of(d, "validate"))
   settings.bootstrap = settings.bootstrap or assess.samples(events)
-  if settings.bootstrap > 0 and settings.bootstrap < FEWEST_SAMPLES then
-    errors.raise("validate: option 'bootstrap' must be 0, or at least %d for a 95%% interval", FEWEST_SAMPLES)
+  if settings.bootstrap > 0 and settings.bootstrap < assess.FEWEST_SAMPLES then
+    errors.raise("validate: option 'bootstrap' must be 0, or at least %d for a 95%% interval", assess.FEWEST_SAMPLES)
   end
   settings.time_name = outcome.time_name(d.outcome)
   settings.map = settings.map and probemap.from(settings.map, "validate")

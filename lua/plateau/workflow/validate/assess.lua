@@ -31,12 +31,15 @@ local CROSS_VALIDATED_VARIANCE = 2
 -- With this many events the metrics are normal, and a few samples' standard deviation gives the interval.
 local MANY_EVENTS, FEW_SAMPLES, USUAL_SAMPLES = 1000, 100, 1000
 
-local assess = {}
+-- With this many the intervals are a few thousandths wide, and the fewest samples will do.
+local VERY_MANY_EVENTS = 100000
+
+local assess = { FEWEST_SAMPLES = 40 }
 
 ---@param events integer
 ---@return integer
 function assess.samples(events)
-  return events >= MANY_EVENTS and FEW_SAMPLES or USUAL_SAMPLES
+  return events >= VERY_MANY_EVENTS and assess.FEWEST_SAMPLES or events >= MANY_EVENTS and FEW_SAMPLES or USUAL_SAMPLES
 end
 
 ---A bootstrap of few patients is too narrow, as a normal interval is where Student's is due.
