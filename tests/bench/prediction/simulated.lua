@@ -9,7 +9,7 @@ local options = require "plateau.base.options"
 local plateau = require "plateau"
 local text = require "plateau.base.text"
 
-local PATTERN, REPLICATES = arg[1] or ".", math.tointeger(tonumber(arg[2] or "20"))
+local PATTERN, REPLICATES = arg[1] or ".", math.tointeger(tonumber(arg[2] or "12"))
 local TESTED, METRICS = 1000, { "ipcw_auc", "brier", "cure_c" }
 
 local FITS = {
