@@ -34,7 +34,8 @@ end
 ---@param truth plateau.Formula
 ---@return T
 function cohort.where(patients, truth)
-  return cohort.take(patients, (vector.where(truth, #patients.time)))
+  local time = (patients --[[@as plateau.ScoredCohort]]).time
+  return cohort.take(patients, (vector.where(truth, #time)))
 end
 
 ---Joins each patient's rows from the first on, up to an event or a gap in follow-up.

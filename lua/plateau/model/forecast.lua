@@ -54,6 +54,10 @@ forecast.options = {
   },
 }
 
+-- In cross-validation each pair of patients counts twice: the first's outcome shapes the second's prediction, and the
+-- second's the first's. That at most doubles the variance that fixed predictions would have, and does so for noise.
+forecast.CROSS_VALIDATED_VARIANCE = 2
+
 forecast.FIELDS = { "risk", "susceptible", "predicted", "clinical" }
 
 ---The rows whose factor levels the model knows. A rare level may fall wholly in a test part.

@@ -39,9 +39,11 @@ end
 ---@param n integer
 ---@return { term: plateau.FittedTerm, shift: number, noise: number, ratio: number, shifted: boolean? }[]
 local function distances(terms, columns, n)
-  local found, all = core.summarize(columns, n, list.range(n)), {}
+  local distinct = list.unique(columns) -- a variable is often in both parts
+  local found, place, all = core.summarize(distinct, n), list.positions(distinct), {}
   local present, means, sds = core.array(found.present), core.array(found.mean), core.array(found.sd)
-  for j, term in ipairs(terms) do
+  for k, term in ipairs(terms) do
+    local j = place[columns[k]]
     if
       (term.coefficient ~= 0 or not term.forced)
       and not (term.level or term.factors or term.piece)

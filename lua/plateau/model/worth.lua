@@ -51,7 +51,7 @@ function worth.calibration(patients)
   local order, below = core.order_rows({ predicted }, n), -1
   for g = 1, count do
     -- Equal predictions stay together.
-    local top = predicted[math.floor(order[math.ceil(g * n / count)])]
+    local top = assert(predicted)[math.floor(order[math.ceil(g * n / count)])]
     if top > below then
       local within = { "both", { "above", predicted, below }, { "at_most", predicted, top } }
       groups[#groups + 1], below = worth.chances(cohort.where(patients, within)), top

@@ -105,7 +105,7 @@ end
 local function compare_noise(trial)
   local models = { { name = "Noise", incidence = "x*", latency = "x*" } }
   local found =
-    plateau.compare(noise(trial, 200, 4), { models = list.concat(models, { "clinical" }), horizon = HORIZON })
+    plateau.compare(noise(trial, 200, 4), { models = list.concat({ "clinical" }, models), horizon = HORIZON })
   local gain = found.summary:keep_if "model == 'Noise' & metric == 'ipcw_auc'"
   trial.covers("gain in ipcw_auc", 0, gain:column("lower")[1], gain:column("upper")[1])
 end
@@ -121,5 +121,5 @@ return {
   refit_noise(60, 26),
   refit_noise(200, 10),
   { "refit, true genes", run = refit_signal, share = 0.4 },
-  { "compare, noise", run = compare_noise, share = 0.3 },
+  { "compare, noise", run = compare_noise, share = 0.5 },
 }

@@ -5,7 +5,7 @@ local plateau = require "plateau"
 
 local protocol = { SPLITS = 8, PEERS = { "lasso_cox", "ridge_cox", "survival_forest" } }
 
--- The methods were fixed on the first half, before any figure of the second was seen.
+-- Choose a method's settings on the first half alone.
 protocol.HALVES = {
   development = { "aml", "aml_bullinger", "breast_hatzis", "dlbcl_chop" },
   confirmation = { "aml_pediatric_flt3", "breast_scanb", "colon_moffitt", "dlbcl_rchop" },

@@ -46,6 +46,7 @@ function sparse.learner(design, spec)
   end
 
   return function(rows, seed)
+    ---@type table
     local own = { outcome = problem.outcome:take(rows) }
     local settings = { rounds = ROUNDS, order = list.range(#rows), packed = {}, seed = seed, threads = spec.threads }
     settings.model = model

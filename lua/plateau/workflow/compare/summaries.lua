@@ -30,8 +30,9 @@ local function summarize(model, reference, metric, share)
   local gain = forecast.spread(gains)
   record.difference, record.wins, record.pairs = gain.mean, gain.mean and wins, gain.mean and #gains
   if gain.sd then
-    -- Splits share patients, so their scores are correlated: the variance has the correction of Nadeau and Bengio.
-    record.se = gain.sd * math.sqrt(1 / #gains + share / (1 - share))
+    -- Splits share patients, so their scores are correlated. Nadeau and Bengio's correction allows only for the
+    -- overlap of the test parts.
+    record.se = gain.sd * math.sqrt(1 / #gains + forecast.CROSS_VALIDATED_VARIANCE * share / (1 - share))
     local margin = core.t_quantile(0.975, #gains - 1) * record.se
     record.lower, record.upper = gain.mean - margin, gain.mean + margin
   end

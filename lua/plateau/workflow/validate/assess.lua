@@ -24,10 +24,6 @@ local worth = require "plateau.model.worth"
 ---@field overall plateau.CalibrationGroup all the patients as one group
 ---@field groups plateau.RiskGroups
 
--- In cross-validation each pair of patients counts twice: the first's outcome shapes the second's prediction, and the
--- second's the first's. That at most doubles the variance that fixed predictions would have, and does so for noise.
-local CROSS_VALIDATED_VARIANCE = 2
-
 -- With this many events the metrics are normal, and a few samples' standard deviation gives the interval.
 local MANY_EVENTS, FEW_SAMPLES, USUAL_SAMPLES = 1000, 100, 1000
 
@@ -73,7 +69,7 @@ end
 ---@return plateau.Assessment
 ---@return plateau.Warning[]
 function assess.run(scored, settings, cross_validated)
-  local events, variance = cohort.events(scored), cross_validated and CROSS_VALIDATED_VARIANCE or 1
+  local events, variance = cohort.events(scored), cross_validated and forecast.CROSS_VALIDATED_VARIANCE or 1
   local seed = core.derive_seed(settings.seed, "bootstrap")
   local values, all, resampled = forecast.metrics(scored, { samples = settings.bootstrap, seed = seed })
   if not all.observed then
