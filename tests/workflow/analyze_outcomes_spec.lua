@@ -31,10 +31,11 @@ describe("analyze", function()
     end)
   end
 
-  it("keeps every clinical variable under sampling weights, and says so", function()
-    local study, page = analyze(plain:stset { time = "time", event = "event", weight = "w" }, { clinical = "z1 z2" })
-    assert.same({ "z1", "z2" }, study.clinical:variables())
-    assert.matches("The screening was not done", page)
+  it("screens under sampling weights, and says how", function()
+    local d = plain:stset { time = "time", event = "event", weight = "w" }
+    local study, page = analyze(d, { clinical = "z1 z2", model = "weibull" })
+    assert.same(plateau.stepwise(d, { terms = "z1 z2" }).steps, study.stepwise.steps)
+    assert.matches("Rao and Scott", page)
   end)
 
   it("refuses recurrent events by name", function()

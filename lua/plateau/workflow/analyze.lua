@@ -108,18 +108,6 @@ local function describe(analysis)
   analysis.latency = choices.latency(analysis.curetest, analysis.cure, settings.model)
 end
 
----Screening compares likelihoods, which sampling weights do not give, so then every clinical variable stays.
----@param analysis plateau.Analysis
-local function lock_if_weighted(analysis)
-  local named = analysis.cohort.variables
-  if analysis.cohort.data.outcome.weight and named.clinical[1] then
-    named.incidence = list.unique(list.concat(named.incidence, named.clinical))
-    named.latency, named.clinical = list.unique(list.concat(named.latency, named.clinical)), {}
-    local reason = "its tests do not hold with sampling weights, so every clinical variable was kept"
-    table.insert(analysis.skipped, { step = "The screening", reason = reason })
-  end
-end
-
 ---@param analysis plateau.Analysis
 ---@return table forced the clinical model's terms, with the shared options
 local function screen(analysis)
@@ -279,7 +267,6 @@ function analyze.run(data, given)
   end
   describe(analysis)
   files.make_folder(settings.out) -- so that a folder that cannot be made costs no work
-  lock_if_weighted(analysis)
   local forced = screen(analysis)
   analysis.model = analysis.clinical
   local outside = analysis.outside

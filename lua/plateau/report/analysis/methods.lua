@@ -25,6 +25,7 @@ local function survival(analysis)
     local screening =
       "Clinical variables were screened stepwise by likelihood ratio at the %g level, and forced into later models."
     said[#said + 1] = screening:format(analysis.stepwise.settings.enter)
+    said[#said + 1] = analysis.stepwise.model.inference.robust and "The ratios had Rao and Scott's correction."
   end
   return said
 end
