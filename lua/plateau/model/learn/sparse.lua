@@ -46,7 +46,6 @@ function sparse.learner(design, spec)
   end
 
   return function(rows, seed)
-    ---@type table
     local own = { outcome = problem.outcome:take(rows) }
     local settings = { rounds = ROUNDS, order = list.range(#rows), packed = {}, seed = seed, threads = spec.threads }
     settings.model = model
@@ -55,7 +54,8 @@ function sparse.learner(design, spec)
       table.insert(settings.packed, core.pack_columns(core.take(some, design.n, rows), settings))
     end
     for _, part in ipairs(PARTS) do
-      own[part], settings[part] = { forced = core.take(forced[part], design.n, rows) }, { candidates = offered[part] }
+      own[part] = { forced = core.take(forced[part], design.n, rows) } --[[@as any]]
+      settings[part] = { candidates = offered[part] }
     end
     local found = core.posterior(own, settings)
     return scores.by_part(function(part)
