@@ -94,7 +94,9 @@ static pl_status write_table(writer *self, pl_arena *arena, const pl_export *tab
     pl_table store = {.arena = arena};
     self->levels = PL_NEW(arena, pl_text *, table->count);
     char *at = self->start = PL_NEW(arena, char, BUFFER + SHORT_CELL + 1);
-    self->end = at ? at + BUFFER : NULL;
+    if (!at || !self->levels)
+        return pl_out_of_memory(context);
+    self->end = at + BUFFER;
     for (size_t j = 0; j < table->count && !arena->failed; j++) {
         pl_words levels = table->column[j].levels;
         self->levels[j] = levels.count > 0 ? PL_NEW(arena, pl_text, levels.count) : NULL;
@@ -105,7 +107,7 @@ static pl_status write_table(writer *self, pl_arena *arena, const pl_export *tab
             at = end_cell(self, write_text(self, at, name), j + 1 == table->count ? '\n' : delimiter);
     }
     pl_status status = arena->failed ? pl_out_of_memory(context) : PL_OK;
-    size_t between_polls = 1 + BUFFER / SHORT_CELL / table->count;
+    size_t between_polls = 1 + BUFFER / SHORT_CELL / (table->count + 1);
     for (size_t i = 0; i < table->rows && status == PL_OK && self->output.status == PL_OK;) {
         for (size_t k = 0; k < between_polls && i < table->rows; k++)
             at = write_row(self, at, table, i++, delimiter);

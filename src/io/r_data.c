@@ -96,7 +96,7 @@ static double value_at(const char *values, size_t size, size_t i) {
 
 static bool has_class(const reader *self, const char *from, const char *name) {
     char stored[16] = {0, 0, 0, (char)strlen(name)};
-    memcpy(stored + WORD, name, strlen(name));
+    memcpy(stored + WORD, name, strlen(name) + 1);
     return memmem(from, (size_t)(self->file.bytes + self->position - from), stored, WORD + strlen(name)) != NULL;
 }
 

@@ -95,7 +95,8 @@ static char *write_scaled(char *text, uint64_t number, int decimals) {
     store_digits(digits + 1, middle);
     store_digits(digits + 9, last);
     if (whole <= 0 && whole > -4) {
-        memcpy(text, "0.000000", 8);
+        memset(text, '0', 8);
+        text[1] = '.';
         memcpy(text + 2 - whole, digits, DIGITS);
         return text + 2 - whole + count;
     }

@@ -75,9 +75,11 @@ void pl_stream_close(pl_stream *stream) {
 static pl_status read_plain(pl_context *context, pl_stream *stream, char *buffer, size_t *count) {
     z_stream *z = &stream->file->z;
     size_t held = z->avail_in < *count ? z->avail_in : *count, rest = *count - held;
-    memcpy(buffer, z->next_in, held);
-    z->next_in += held;
-    z->avail_in -= (uInt)held;
+    if (held > 0) {
+        memcpy(buffer, z->next_in, held);
+        z->next_in += held;
+        z->avail_in -= (uInt)held;
+    }
     pl_status status = fetch(context, stream, buffer + held, &rest);
     *count = status == PL_OK ? held + rest : 0;
     return status;

@@ -87,7 +87,7 @@ static int xls_texts(lua_State *L) {
         if (found->row == SIZE_MAX)
             lua_setfield(L, -2, "name");
         else
-            lua_rawseti(L, -2, (lua_Integer)(found->row * COLUMNS + found->column));
+            lua_rawseti(L, -2, (lua_Integer)found->row * COLUMNS + (lua_Integer)found->column);
         lua_pop(L, 1);
     }
     return 1;

@@ -58,12 +58,25 @@ function Outcome:take(rows)
   return value.new(fields)
 end
 
+---@param weights plateau.Vector
+---@return number factor that makes them add up to Kish's effective number
+function value.kish_factor(weights)
+  local means, sds = core.moments({ weights }, #weights)
+  return means[1] / (means[1] ^ 2 + sds[1] ^ 2)
+end
+
+---@param factor number
+---@return plateau.Outcome
+function Outcome:scale_weights(factor)
+  return value.new(options.merge(self, { weight = vector.of({ "multiply", self.weight, factor }, self.n) }))
+end
+
 ---Sampling weights have no scale of their own. With a mean of 1 they count patients.
 ---@return plateau.Outcome
 ---@return number mean that they had
 function Outcome:in_patients()
   local mean = core.moments({ self.weight }, self.n)[1]
-  return value.new(options.merge(self, { weight = vector.of({ "divide", self.weight, mean }, self.n) })), mean
+  return self:scale_weights(1 / mean), mean
 end
 
 ---@return integer

@@ -25,9 +25,7 @@ end
 function scores.job(problem, spec)
   local outcome = problem.outcome
   if outcome.weight then
-    local squares = core.aggregate(vector.of({ "power", outcome.weight, 2 }, outcome.n), nil, "sum")[1]
-    local weight = { "multiply", outcome.weight, core.aggregate(outcome.weight, nil, "sum")[1] / squares }
-    outcome = outcome_value.new(options.merge(outcome, { weight = vector.of(weight, outcome.n) }))
+    outcome = outcome:scale_weights(outcome_value.kish_factor(outcome.weight))
   end
   return options.merge(problem, { outcome = outcome, model = families.model(spec), threads = spec.threads })
 end

@@ -4,6 +4,7 @@ local core = require "plateau.core"
 local families = require "plateau.model.families"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
+local outcome_value = require "plateau.data.outcome.value"
 local vector = require "plateau.data.vector"
 
 local PARTS = require "plateau.model.parts"
@@ -19,13 +20,6 @@ local INCIDENCE_SHARE = 1 / 5
 ---Beyond this many values, a copy is worth a garbage collection of its own.
 local LARGE_COPY = 3e6
 
----@param weights plateau.Vector
----@return number factor that makes them add up to Kish's effective number
-local function kish_factor(weights)
-  local means, sds = core.moments({ weights }, #weights)
-  return means[1] / (means[1] ^ 2 + sds[1] ^ 2)
-end
-
 ---The unit of sampling weights must not set the certainty. Incidence is known as well as the effective number of
 ---patients allows, and latency that of events, so the one likelihood is scaled half way between them.
 ---@param seen plateau.Outcome
@@ -35,8 +29,8 @@ local function with_effective_weights(seen)
     return seen
   end
   local of_events = vector.of({ "multiply", seen.weight, seen.event }, seen.n)
-  local factor = math.sqrt(kish_factor(seen.weight) * kish_factor(of_events))
-  return options.merge(seen, { weight = core.combine({ seen.weight }, seen.n, core.vector { factor }) })
+  local factor = math.sqrt(outcome_value.kish_factor(seen.weight) * outcome_value.kish_factor(of_events))
+  return seen:scale_weights(factor)
 end
 
 ---A chain follows the order of the forced-in columns, which a wildcard takes from the frame.
