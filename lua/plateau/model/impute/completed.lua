@@ -5,7 +5,6 @@ local vector = require "plateau.data.vector"
 
 ---What a model that was pooled has besides.
 ---@class plateau.Fit
----@field filled? { variable: string, count: integer }[] the values that were imputed
 ---@field auxiliary? plateau.Varlist
 
 ---@alias plateau.Completed { model: plateau.Fit, data: plateau.Frame }
