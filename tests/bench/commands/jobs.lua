@@ -84,7 +84,7 @@ local ON_OUTCOME = {
   { "stcox", COX, "plateau.fit(d, { latency = 'x1-x10', model = 'cox', cure = false })", "coxph", COX_R, on = ROWS },
   { "stcox, Efron, strata, weights", COX .. ", efron strata(site)",
     "plateau.fit(d, { latency = 'x1-x10', model = 'cox', cure = false, strata = 'site' })", "coxph",
-    "coxph(reformulate(c(xs, 'strata(site)'), 'Surv(time, event)'), d, weights = w)", on = ROWS,
+    "coxph(reformulate(c(xs, 'strata(site)'), 'Surv(time, event)'), d, weights = w)", on = MODELS,
     before = { "generate w = 1 + mod(id, 7) / 4",
       "replace time = round(time, 0.001)", "stset time, failure(event) weight(w)" },
     before_r = "d <- transform(d, w = 1 + id %% 7 / 4, time = round(time, 3))" },
