@@ -87,7 +87,7 @@ end)
 describe("a parser that crashes", function()
   it("leaves an error that names the file", function()
     support.raises(function()
-      require "plateau.io.guarded"(function()
+      require "plateau.io.formats.guarded"(function()
         os.execute "kill -KILL $PPID"
       end, { path = "bad.rds", content = "" })
     end, "bad.rds is damaged")

@@ -1,6 +1,6 @@
 local barcodes = require "plateau.data.barcodes"
 local plateau = require "plateau"
-local probemap = require "plateau.data.probemap"
+local probemap = require "plateau.data.recipe.probemap"
 local support = require "tests.support"
 local tables = require "tests.support.tables"
 

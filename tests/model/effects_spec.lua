@@ -1,5 +1,5 @@
 -- Interactions and splines of covariates.
-local effects = require "plateau.data.effects"
+local effects = require "plateau.data.terms.effects"
 local list = require "plateau.base.list"
 local plateau = require "plateau"
 local support = require "tests.support"

@@ -1,6 +1,6 @@
 local core = require "plateau.core"
 local designs = require "plateau.model.design"
-local folds = require "plateau.model.folds"
+local folds = require "plateau.model.tuning.folds"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local plateau = require "plateau"

@@ -1,6 +1,6 @@
 local column = require "plateau.data.column"
 local designs = require "plateau.model.design"
-local folds = require "plateau.model.folds"
+local folds = require "plateau.model.tuning.folds"
 local list = require "plateau.base.list"
 local plateau = require "plateau"
 local specs = require "plateau.model.spec"

@@ -192,7 +192,7 @@ end)
 
 describe("tuning by folds", function()
   local designs, folds, specs =
-    require "plateau.model.design", require "plateau.model.folds", require "plateau.model.spec"
+    require "plateau.model.design", require "plateau.model.tuning.folds", require "plateau.model.spec"
   local fold_of =
     folds.assign(designs.build(wide, specs.check({ incidence = "z1", latency = "z2", candidates = "x*" }, "fit")), 5, 1)
   local function rows(held)

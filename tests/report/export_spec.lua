@@ -9,7 +9,7 @@ local text = require "plateau.base.text"
 
 local export = require("plateau.report.export").run
 local it_excel = libraries.needs("xlsxwriter", it, pending)
-local cohort = require("plateau.commands.example").load "cohort"
+local cohort = require("plateau.commands.data.example").load "cohort"
 
 local TEXTS = {
   "<b>a</b> &amp; <script>x</script>",

@@ -10,7 +10,7 @@ return {
   { "fit:se(part, options)", "Their standard errors, if unpenalized.", "model.fitted", "coef_options" },
   { "fit:path(part, options)", "A frame of the coefficients along the path.", "model.fit", "path_options" },
   { "fit:predict(d, options)", "A frame with one row for each row of `d`.", "model.predict" },
-  { "fit:score(d, options)", "`cure_c`, `harrell_c` and `auc`.", "model.score" },
+  { "fit:score(d, options)", "`cure_c`, `harrell_c` and `auc`.", "model.evaluation.score" },
   {
     "fit:margins(d, options)",
     "Standardized means, their differences and ratios, in `.table`.",

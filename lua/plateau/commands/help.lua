@@ -201,7 +201,7 @@ function help.about(subject)
   end
   local family = list.concat(commands.family(word == "do" and "run" or word))
   if #family == 0 then
-    local instead = require "plateau.commands.instead"(word)
+    local instead = require "plateau.commands.language.instead"(word)
     local hint = instead and "; " .. instead or errors.suggest(word, help.subjects())
     errors.raise("there is no help for '%s'%s", word, hint ~= "" and hint or "; 'help' alone lists the commands")
   elseif #family == 1 or rest:find "%S" then

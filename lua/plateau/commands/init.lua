@@ -4,10 +4,10 @@ local errors = require "plateau.base.errors"
 local expression = require "plateau.data.expression"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
-local prefixes = require "plateau.commands.prefixes"
+local prefixes = require "plateau.commands.language.prefixes"
 local result = require "plateau.base.result"
 local session = require "plateau.commands.session"
-local stored = require "plateau.commands.stored"
+local stored = require "plateau.commands.language.stored"
 local words = require "plateau.commands.words"
 
 ---@class plateau.Argument: plateau.Option
@@ -53,31 +53,25 @@ local commands = {}
 
 ---The modules that declare commands, in the order of the help.
 commands.modules = {
-  "plateau.commands.files",
-  "plateau.commands.combine",
-  "plateau.commands.explore",
-  "plateau.commands.change",
-  "plateau.commands.convert",
-  "plateau.commands.reshaping",
-  "plateau.commands.survival",
-  "plateau.commands.models",
-  "plateau.commands.regressions",
-  "plateau.commands.estimates",
-  "plateau.commands.studies",
-  "plateau.commands.programming",
+  "plateau.commands.data.files",
+  "plateau.commands.data.combine",
+  "plateau.commands.data.explore",
+  "plateau.commands.data.change",
+  "plateau.commands.data.convert",
+  "plateau.commands.data.reshaping",
+  "plateau.commands.analysis.survival",
+  "plateau.commands.analysis.models",
+  "plateau.commands.analysis.regressions",
+  "plateau.commands.analysis.estimates",
+  "plateau.commands.analysis.studies",
+  "plateau.commands.analysis.follow_up",
+  "plateau.commands.analysis.inference",
+  "plateau.commands.analysis.checks",
+  "plateau.commands.analysis.planning",
+  "plateau.commands.analysis.discovery",
+  "plateau.commands.language.programming",
   "plateau.commands.settings",
 }
-
--- Groups that join the help as soon as their module exists.
-local JOINING = "layouts outcome incidence inference checks planning discovery selection prediction analysis"
-for name in JOINING:gmatch "%S+" do
-  for _, searcher in ipairs(package.searchers) do
-    if type((searcher("plateau.commands." .. name))) == "function" then
-      table.insert(commands.modules, #commands.modules - 1, "plateau.commands." .. name)
-      break
-    end
-  end
-end
 
 ---@type plateau.Option[]
 commands.row_options = {

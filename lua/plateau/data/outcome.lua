@@ -2,7 +2,7 @@
 
 local column = require "plateau.data.column"
 local errors = require "plateau.base.errors"
-local keys = require "plateau.data.keys"
+local keys = require "plateau.data.verbs.keys"
 local list = require "plateau.base.list"
 local notes = require "plateau.data.outcome.notes"
 local options = require "plateau.base.options"

@@ -3,7 +3,7 @@
 local barcodes = require "plateau.data.barcodes"
 local column = require "plateau.data.column"
 local core = require "plateau.core"
-local counts = require "plateau.io.counts"
+local counts = require "plateau.io.formats.counts"
 local list = require "plateau.base.list"
 
 local exports = {}

@@ -190,7 +190,7 @@ function read.read(path, given)
       errors.raise("read: option '%s' does not apply to %s, which is %s", option.name, path, format.name)
     end
   end
-  local found = require("plateau.io." .. format.reader).read(source, settings, format.kind)
+  local found = require("plateau.io.formats." .. format.reader).read(source, settings, format.kind)
   local d = frame.new(names.distinct(found.names, found.notes), found.columns)
   return exports.tidy(d, found.notes):derive { source = path, notes = found.notes }
 end

@@ -7,9 +7,9 @@ local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
-local stata = require "plateau.io.stata"
+local stata = require "plateau.io.formats.stata"
 local text = require "plateau.base.text"
-local workbook = require "plateau.io.workbook"
+local workbook = require "plateau.io.formats.workbook"
 
 ---@class plateau.Written
 ---@field path string

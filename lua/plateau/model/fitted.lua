@@ -210,7 +210,7 @@ end
 
 result.delegate(Fit, "model", {
   predict = { "predict", "run" },
-  score = { "score", "run" },
+  score = { "evaluation.score", "run" },
   se = { "inference", "se" },
   estimates = { "inference", "table" },
   path = { "fit", "path" },

@@ -3,7 +3,7 @@
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
-local grouping = require "plateau.model.km_groups"
+local grouping = require "plateau.model.km.groups"
 local km = require "plateau.model.km"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"

@@ -1,11 +1,11 @@
 -- Knockoffs: stand-ins for the candidates that share their joint distribution but know nothing of the outcome.
 
 local core = require "plateau.core"
-local effects = require "plateau.data.effects"
+local effects = require "plateau.data.terms.effects"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
-local missing = require "plateau.model.missing"
+local missing = require "plateau.model.design.missing"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
 local terms = require "plateau.data.terms"

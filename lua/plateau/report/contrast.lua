@@ -1,7 +1,7 @@
 -- Contrasts as text: a table for each part, then the joint tests.
 
 local captions = require "plateau.data.captions"
-local effects = require "plateau.report.effects"
+local effects = require "plateau.report.wording.effects"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 

@@ -1,4 +1,4 @@
-local evidence = require "plateau.report.cure_evidence"
+local evidence = require "plateau.report.wording.cure_evidence"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 

@@ -1,6 +1,6 @@
 -- The wording of validations and comparisons, which the terminal, the pictures and the HTML report share.
 
-local estimates = require "plateau.report.estimates"
+local estimates = require "plateau.report.wording.estimates"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 

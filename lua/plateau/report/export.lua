@@ -12,7 +12,7 @@ local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
 local tables = require "plateau.report.documents.tables"
-local workbook = require "plateau.io.workbook"
+local workbook = require "plateau.io.formats.workbook"
 local write = require "plateau.io.write"
 
 ---What one result adds to a document.

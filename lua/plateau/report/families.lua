@@ -1,7 +1,7 @@
 -- The families side by side, and how far the plausible ones disagree.
 
 local list = require "plateau.base.list"
-local names = require "plateau.report.names"
+local names = require "plateau.report.wording.names"
 local text = require "plateau.base.text"
 
 ---@param mean plateau.Mean?

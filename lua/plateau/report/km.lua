@@ -1,5 +1,5 @@
 local captions = require "plateau.data.captions"
-local estimates = require "plateau.report.estimates"
+local estimates = require "plateau.report.wording.estimates"
 local list = require "plateau.base.list"
 local survival = require "plateau.model.survival"
 local text = require "plateau.base.text"

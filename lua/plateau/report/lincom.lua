@@ -1,6 +1,6 @@
 -- A linear combination of coefficients as text.
 
-local effects = require "plateau.report.effects"
+local effects = require "plateau.report.wording.effects"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 

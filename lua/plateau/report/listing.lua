@@ -1,7 +1,7 @@
 -- Cells of a frame as tables that fit the output. Calling the module formats the result of `list`.
 
 local column = require "plateau.data.column"
-local labels = require "plateau.data.labels"
+local labels = require "plateau.data.verbs.labels"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 

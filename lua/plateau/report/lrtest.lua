@@ -1,4 +1,4 @@
-local estimates = require "plateau.report.estimates"
+local estimates = require "plateau.report.wording.estimates"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 

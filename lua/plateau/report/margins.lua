@@ -1,10 +1,10 @@
 -- Margins as text: the levels' means, then their differences and ratios.
 
 local captions = require "plateau.data.captions"
-local effects = require "plateau.report.effects"
+local effects = require "plateau.report.wording.effects"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
-local wording = require "plateau.report.margins_wording"
+local wording = require "plateau.report.wording.margins"
 
 local CURVE_STRIDE = 10
 

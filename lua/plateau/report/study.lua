@@ -1,7 +1,7 @@
 -- A simulation study: its progress, its failures and its means.
 
 local list = require "plateau.base.list"
-local metrics = require "plateau.report.study_metrics"
+local metrics = require "plateau.report.wording.study_metrics"
 local text = require "plateau.base.text"
 
 local MOST_FAILURES = 5

@@ -1,7 +1,7 @@
 -- Models' terms as a journal sets them: a row for each variable, with a factor's levels below its name.
 
 local captions = require "plateau.data.captions"
-local estimates = require "plateau.report.estimates"
+local estimates = require "plateau.report.wording.estimates"
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"

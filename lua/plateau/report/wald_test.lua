@@ -1,7 +1,7 @@
 -- A Wald test as text.
 
 local captions = require "plateau.data.captions"
-local effects = require "plateau.report.effects"
+local effects = require "plateau.report.wording.effects"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 

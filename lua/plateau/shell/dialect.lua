@@ -1,12 +1,12 @@
 -- Which language a line is in, where it could be read as both. Lua wins whenever it uses something that only Lua has.
 
-local display = require "plateau.commands.display"
+local display = require "plateau.commands.language.display"
 local functions = require "plateau.data.expression.functions"
 local list = require "plateau.base.list"
-local macros = require "plateau.commands.macros"
+local macros = require "plateau.commands.language.macros"
 local parse = require "plateau.data.expression.parse"
 local session = require "plateau.commands.session"
-local stored = require "plateau.commands.stored"
+local stored = require "plateau.commands.language.stored"
 
 local dialect = {}
 

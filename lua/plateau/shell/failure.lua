@@ -1,7 +1,7 @@
 -- Errors as users see them: one line, with the place in their own script and a suggestion.
 
 local errors = require "plateau.base.errors"
-local instead = require "plateau.commands.instead"
+local instead = require "plateau.commands.language.instead"
 local session = require "plateau.commands.session"
 local text = require "plateau.base.text"
 

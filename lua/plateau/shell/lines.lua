@@ -1,7 +1,7 @@
 -- A Stata-style line as typed, which may hold comments and go on over several, as one line of text.
 
 local errors = require "plateau.base.errors"
-local macros = require "plateau.commands.macros"
+local macros = require "plateau.commands.language.macros"
 local translate = require "plateau.shell.translate"
 local words = require "plateau.commands.words"
 

@@ -6,10 +6,10 @@ local errors = require "plateau.base.errors"
 local files = require "plateau.io.files"
 local interpreter = require "plateau.shell.interpreter"
 local list = require "plateau.base.list"
-local macros = require "plateau.commands.macros"
+local macros = require "plateau.commands.language.macros"
 local session = require "plateau.commands.session"
 local spellings = require "plateau.commands.spellings"
-local synonyms = require "plateau.commands.synonyms"
+local synonyms = require "plateau.commands.language.synonyms"
 local words = require "plateau.commands.words"
 
 local DEEPEST = 20

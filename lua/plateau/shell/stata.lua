@@ -1,12 +1,12 @@
 -- The global `stata`, which translated do-files call. Called with a line, it puts in the macros and runs it.
 
-local display = require "plateau.commands.display"
+local display = require "plateau.commands.language.display"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
-local macros = require "plateau.commands.macros"
-local prefixes = require "plateau.commands.prefixes"
+local macros = require "plateau.commands.language.macros"
+local prefixes = require "plateau.commands.language.prefixes"
 local session = require "plateau.commands.session"
-local stored = require "plateau.commands.stored"
+local stored = require "plateau.commands.language.stored"
 local text = require "plateau.base.text"
 local varlist = require "plateau.data.varlist"
 local words = require "plateau.commands.words"

@@ -6,10 +6,10 @@ local dialect = require "plateau.shell.dialect"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local literal = require "plateau.base.literal"
-local macros = require "plateau.commands.macros"
+local macros = require "plateau.commands.language.macros"
 local options = require "plateau.base.options"
 local session = require "plateau.commands.session"
-local synonyms = require "plateau.commands.synonyms"
+local synonyms = require "plateau.commands.language.synonyms"
 local words = require "plateau.commands.words"
 
 local translate = {}

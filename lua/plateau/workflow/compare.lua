@@ -1,12 +1,12 @@
 -- plateau.compare: several models over the same repeated train/test splits.
 
-local cohort = require "plateau.model.cohort"
+local cohort = require "plateau.model.evaluation.cohort"
 local core = require "plateau.core"
 local designs = require "plateau.model.design"
 local errors = require "plateau.base.errors"
-local forecast = require "plateau.model.forecast"
+local forecast = require "plateau.model.evaluation.forecast"
 local frame = require "plateau.data.frame"
-local horizon = require "plateau.model.horizon"
+local horizon = require "plateau.model.evaluation.horizon"
 local list = require "plateau.base.list"
 local mle = require "plateau.model.mle"
 local models = require "plateau.workflow.compare.models"

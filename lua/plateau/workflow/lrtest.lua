@@ -2,7 +2,7 @@
 
 local captions = require "plateau.data.captions"
 local core = require "plateau.core"
-local effects = require "plateau.data.effects"
+local effects = require "plateau.data.terms.effects"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local fitted = require "plateau.model.fitted"

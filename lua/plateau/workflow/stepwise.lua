@@ -1,10 +1,10 @@
 -- plateau.stepwise: screens clinical covariates over both parts by likelihood ratio.
 
 local captions = require "plateau.data.captions"
-local checks = require "plateau.model.design_checks"
+local checks = require "plateau.model.design.checks"
 local core = require "plateau.core"
 local designs = require "plateau.model.design"
-local effects = require "plateau.data.effects"
+local effects = require "plateau.data.terms.effects"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local fit = require "plateau.model.fit"

@@ -1,6 +1,6 @@
 -- The intervals and tests of validate and compare. A model's true score is that in the whole population.
-local cohort = require "plateau.model.cohort"
-local forecast = require "plateau.model.forecast"
+local cohort = require "plateau.model.evaluation.cohort"
+local forecast = require "plateau.model.evaluation.forecast"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local plateau = require "plateau"

@@ -2,7 +2,7 @@
 -- Prints its CPU seconds, the process's peak megabytes and the genes found. With CSV, only writes the cohort there.
 local common = require "tests.bench.discovery.common"
 local core = require "plateau.core"
-local gmt = require "plateau.io.gmt"
+local gmt = require "plateau.io.formats.gmt"
 local list = require "plateau.base.list"
 local plateau = require "plateau"
 local shell = require "tests.support.shell"

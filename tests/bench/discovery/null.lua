@@ -1,6 +1,6 @@
 -- False alarms on the real cohorts with permuted outcomes.
 local common = require "tests.bench.discovery.common"
-local gmt = require "plateau.io.gmt"
+local gmt = require "plateau.io.formats.gmt"
 local plateau = require "plateau"
 
 -- Every fifth pathway, since their eigenvalues are most of the time.

@@ -3,7 +3,7 @@
 package.path = "./?.lua;" .. package.path
 
 local core = require "plateau.core"
-local forecast = require "plateau.model.forecast"
+local forecast = require "plateau.model.evaluation.forecast"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local plateau = require "plateau"

@@ -2,7 +2,7 @@
 --   build/plateau tests/bench/prediction/simulated.lua [PATTERN] [REPLICATES]
 package.path = "./?.lua;" .. package.path
 
-local forecast = require "plateau.model.forecast"
+local forecast = require "plateau.model.evaluation.forecast"
 local list = require "plateau.base.list"
 local nonlinear = require "tests.support.nonlinear"
 local options = require "plateau.base.options"

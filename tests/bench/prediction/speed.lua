@@ -9,7 +9,7 @@ local text = require "plateau.base.text"
 
 local function time_job(name, path)
   local d = plateau.read(path):stset { time = "time", event = "event" }
-  local scoring = ({ score = require("plateau.model.score").run, validate = plateau.validate })[name]
+  local scoring = ({ score = require("plateau.model.evaluation.score").run, validate = plateau.validate })[name]
   local model = scoring
     and plateau.fit(plateau.simulate { p = 10, block_size = 5 }, { incidence = "x*", latency = "x*" })
   local started = os.clock()

@@ -3,26 +3,23 @@ local blocks = require "plateau.shell.blocks"
 local commands = require "plateau.commands"
 local lines = require "plateau.shell.lines"
 local list = require "plateau.base.list"
-local macros = require "plateau.commands.macros"
+local macros = require "plateau.commands.language.macros"
 local plateau = require "plateau"
 local session = require "plateau.commands.session"
 local translate = require "plateau.shell.translate"
 
 local NA = 0 / 0
-local DATA = plateau.frame(
-  { "id", "age", "wbc", "arm", "stage", "relapse", "gene1", "gene2", "gene3" },
-  {
-    { 1, 2, 3 },
-    { 50, NA, 70.5 },
-    { 1, 1, NA },
-    { "a", "", "b 1" },
-    { "I", "II", "I" },
-    { 0, 1, 1 },
-    { 1, 2, 3 },
-    { 3, 2, 1 },
-    { 0, 0, 0 },
-  }
-)
+local DATA = plateau.frame({ "id", "age", "wbc", "arm", "stage", "relapse", "gene1", "gene2", "gene3" }, {
+  { 1, 2, 3 },
+  { 50, NA, 70.5 },
+  { 1, 1, NA },
+  { "a", "", "b 1" },
+  { "I", "II", "I" },
+  { 0, 1, 1 },
+  { 1, 2, 3 },
+  { 3, 2, 1 },
+  { 0, 0, 0 },
+})
 
 local seeds = {
   "foreach v of varlist a* {\n if `v' > 1 continue\n else {\n di `=`i'+1' ${x}\n }\n}",
@@ -31,7 +28,7 @@ local seeds = {
   "bysort arm (age): egen m = mode(stage), minmode\nlocal ++i\nlocal c : list a - b",
 }
 local is_harmless = {}
-for module in ("explore change convert reshaping programming"):gmatch "%S+" do
+for module in ("data.explore data.change data.convert data.reshaping language.programming"):gmatch "%S+" do
   for _, command in ipairs(require("plateau.commands." .. module)) do
     -- These could ask for any amount of memory, or name a file.
     is_harmless[command] = not list.positions({ "expand", "filter", "tempfile", "confirm" })[command.name]

@@ -2,7 +2,7 @@
 
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
-local folds = require "plateau.model.folds"
+local folds = require "plateau.model.tuning.folds"
 local list = require "plateau.base.list"
 local scores = require "plateau.model.learn.scores"
 

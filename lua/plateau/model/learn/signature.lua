@@ -1,11 +1,11 @@
 -- A short signature: the few genes that best imitate a full model, and what that costs in held-out patients.
 
-local cohort = require "plateau.model.cohort"
+local cohort = require "plateau.model.evaluation.cohort"
 local core = require "plateau.core"
 local crossfit = require "plateau.model.learn.crossfit"
 local errors = require "plateau.base.errors"
-local forecast = require "plateau.model.forecast"
-local horizon = require "plateau.model.horizon"
+local forecast = require "plateau.model.evaluation.forecast"
+local horizon = require "plateau.model.evaluation.horizon"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local scores = require "plateau.model.learn.scores"

@@ -1,8 +1,8 @@
 -- Penalized likelihood. It stops where EM would, and keeps that name.
 
 local list = require "plateau.base.list"
-local penalties = require "plateau.model.penalties"
-local tuning_options = require "plateau.model.tuning_options"
+local penalties = require "plateau.model.tuning.penalties"
+local tuning_options = require "plateau.model.tuning.options"
 
 local TITLES = { mcp = "MCP", scad = "SCAD" }
 

@@ -19,5 +19,5 @@ return {
   predictors = trees.predictors,
   importance = trees.importance,
   stored = trees.stored,
-  report = "fit_trees",
+  report = "trees",
 }

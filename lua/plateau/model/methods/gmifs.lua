@@ -1,7 +1,7 @@
 -- Generalized monotone incremental forward stagewise, the method of Fu et al. (2022).
 
 local list = require "plateau.base.list"
-local tuning_options = require "plateau.model.tuning_options"
+local tuning_options = require "plateau.model.tuning.options"
 
 local MOST_STEPS = 1000000
 

@@ -66,7 +66,7 @@ return {
   honours = { "entry", "cause", "weight", "subject", "stratum" },
   complete = complete,
   estimate = cox.estimate,
-  at_time = require("plateau.model.cox_predict").at_time,
+  at_time = require("plateau.model.cox.predict").at_time,
   stored = shape.record {
     robust = optional(shape.boolean),
     cause_specific = optional(shape.boolean),

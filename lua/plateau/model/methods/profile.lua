@@ -1,6 +1,6 @@
 -- Maximum likelihood with a step baseline profiled out: the penalized solver, at a lambda of zero.
 
-local bootstrap = require "plateau.model.bootstrap"
+local bootstrap = require "plateau.model.cox.bootstrap"
 local diagnosis = require "plateau.model.diagnosis"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"

@@ -15,5 +15,5 @@ return {
   honours = penalized.honours,
   estimate = linear.estimate,
   stored = linear.stored,
-  report = "fit_learned",
+  report = "learned",
 }

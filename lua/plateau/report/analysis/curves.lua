@@ -1,7 +1,7 @@
 -- What a study's report says of the curves without a model, and of its kind of outcome.
 
 local captions = require "plateau.data.captions"
-local estimates = require "plateau.report.estimates"
+local estimates = require "plateau.report.wording.estimates"
 local list = require "plateau.base.list"
 local survival = require "plateau.model.survival"
 local text = require "plateau.base.text"

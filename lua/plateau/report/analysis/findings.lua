@@ -3,7 +3,7 @@
 local captions = require "plateau.data.captions"
 local curves = require "plateau.report.analysis.curves"
 local discovery = require "plateau.report.discovery.sentences"
-local evidence = require "plateau.report.cure_evidence"
+local evidence = require "plateau.report.wording.cure_evidence"
 local list = require "plateau.base.list"
 local outcome = require "plateau.data.outcome"
 local terms = require "plateau.data.terms"

@@ -2,7 +2,7 @@
 
 local curves = require "plateau.report.analysis.curves"
 local html = require "plateau.report.html"
-local learned = require "plateau.report.learned"
+local learned = require "plateau.report.wording.learned"
 local list = require "plateau.base.list"
 local methods = require "plateau.model.methods"
 local sentences = require "plateau.report.discovery.sentences"

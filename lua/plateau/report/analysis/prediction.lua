@@ -2,7 +2,7 @@
 
 local evaluation = require "plateau.report.evaluation"
 local html = require "plateau.report.html"
-local learned = require "plateau.report.learned"
+local learned = require "plateau.report.wording.learned"
 local text = require "plateau.base.text"
 local wording = require "plateau.report.analysis.wording"
 local worth = require "plateau.report.analysis.worth"

@@ -3,9 +3,9 @@
 
 local captions = require "plateau.data.captions"
 local curves = require "plateau.report.analysis.curves"
-local estimates = require "plateau.report.estimates"
+local estimates = require "plateau.report.wording.estimates"
 local evaluation = require "plateau.report.evaluation"
-local evidence = require "plateau.report.cure_evidence"
+local evidence = require "plateau.report.wording.cure_evidence"
 local html = require "plateau.report.html"
 local inference = require "plateau.model.inference"
 local list = require "plateau.base.list"

@@ -2,7 +2,7 @@
 
 local column = require "plateau.data.column"
 local errors = require "plateau.base.errors"
-local labels = require "plateau.data.labels"
+local labels = require "plateau.data.verbs.labels"
 local list = require "plateau.base.list"
 local result = require "plateau.base.result"
 local text = require "plateau.base.text"

@@ -2,7 +2,7 @@
 
 local evaluation = require "plateau.report.evaluation"
 local list = require "plateau.base.list"
-local summary = require "plateau.data.summary"
+local summary = require "plateau.data.verbs.summary"
 local worth = require "plateau.report.graphs.worth"
 
 local comparison = {}

@@ -1,7 +1,7 @@
 -- Each family's survival beyond the end of follow-up, over the observed curve.
 
 local list = require "plateau.base.list"
-local names = require "plateau.report.names"
+local names = require "plateau.report.wording.names"
 
 local families = {}
 

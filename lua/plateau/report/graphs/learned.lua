@@ -1,7 +1,7 @@
 -- The pictures that only a blend or a model of trees has.
 
 local list = require "plateau.base.list"
-local wording = require "plateau.report.learned"
+local wording = require "plateau.report.wording.learned"
 
 local learned = {}
 

@@ -3,7 +3,7 @@
 local captions = require "plateau.data.captions"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
-local wording = require "plateau.report.margins_wording"
+local wording = require "plateau.report.wording.margins"
 
 local margins = {}
 

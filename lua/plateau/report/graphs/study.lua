@@ -2,7 +2,7 @@
 
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
-local metrics = require "plateau.report.study_metrics"
+local metrics = require "plateau.report.wording.study_metrics"
 
 local study = {}
 

@@ -1,8 +1,8 @@
 -- The forest plot of subgroups: a panel for each part, and a row of panels for each arm against the control.
 
 local captions = require "plateau.data.captions"
-local effects = require "plateau.report.effects"
-local estimates = require "plateau.report.estimates"
+local effects = require "plateau.report.wording.effects"
+local estimates = require "plateau.report.wording.estimates"
 local list = require "plateau.base.list"
 
 local subgroups = {}

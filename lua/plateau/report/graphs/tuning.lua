@@ -1,7 +1,7 @@
 -- The tuning curve of a model or a selection.
 
 local list = require "plateau.base.list"
-local names = require "plateau.report.names"
+local names = require "plateau.report.wording.names"
 
 local tuning = {}
 

@@ -1,9 +1,9 @@
 -- What `analyze` decides for the user: the clinical model's latency, and the horizon of the predictions.
 
-local cohort = require "plateau.model.cohort"
+local cohort = require "plateau.model.evaluation.cohort"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
-local horizon = require "plateau.model.horizon"
+local horizon = require "plateau.model.evaluation.horizon"
 local list = require "plateau.base.list"
 
 local choices = {}

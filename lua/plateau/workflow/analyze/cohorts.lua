@@ -1,6 +1,6 @@
 -- The cohorts of a study: read, joined to their expression, and with their outcome declared.
 
-local effects = require "plateau.data.effects"
+local effects = require "plateau.data.terms.effects"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"

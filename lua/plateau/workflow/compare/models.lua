@@ -1,6 +1,6 @@
 -- The models that `compare` sets side by side, each as a way to fit a training part.
 
-local effects = require "plateau.data.effects"
+local effects = require "plateau.data.terms.effects"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local fit = require "plateau.model.fit"

@@ -1,13 +1,13 @@
 -- What the splits of a comparison add up to.
 
-local cohort = require "plateau.model.cohort"
+local cohort = require "plateau.model.evaluation.cohort"
 local core = require "plateau.core"
-local forecast = require "plateau.model.forecast"
+local forecast = require "plateau.model.evaluation.forecast"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local vector = require "plateau.data.vector"
-local worth = require "plateau.model.worth"
+local worth = require "plateau.model.evaluation.worth"
 
 local summaries = {}
 

@@ -6,7 +6,7 @@ local evidence = require "plateau.workflow.scan.evidence"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local outcome = require "plateau.data.outcome"
-local summary = require "plateau.data.summary"
+local summary = require "plateau.data.verbs.summary"
 local value = require "plateau.data.outcome.value"
 local warnings = require "plateau.base.warnings"
 

@@ -2,7 +2,7 @@
 
 local cohorts = require "plateau.workflow.scan.cohort"
 local core = require "plateau.core"
-local effects = require "plateau.data.effects"
+local effects = require "plateau.data.terms.effects"
 local errors = require "plateau.base.errors"
 local evidence = require "plateau.workflow.scan.evidence"
 local frame = require "plateau.data.frame"

@@ -6,7 +6,7 @@ local list = require "plateau.base.list"
 local methods = require "plateau.model.methods"
 local options = require "plateau.base.options"
 local posterior = require "plateau.workflow.select.posterior"
-local roles = require "plateau.model.roles"
+local roles = require "plateau.model.design.roles"
 local tuning = require "plateau.model.tuning"
 local unmasking = require "plateau.workflow.select.unmasking"
 

@@ -115,7 +115,7 @@ end
 ---@return plateau.SimulatedCovariates
 function covariates.borrow(settings)
   local terms, varlist = require "plateau.data.terms", require "plateau.data.varlist"
-  local d, effects = settings.data, require "plateau.data.effects"
+  local d, effects = settings.data, require "plateau.data.terms.effects"
   frame.check(d, "simulate")
   if type(settings.forced) == "number" then
     errors.raise "simulate: with 'data', the option 'forced' must name variables"

@@ -1,7 +1,7 @@
 -- What a simulation knows, and the metrics that need it.
 
 local core = require "plateau.core"
-local effects = require "plateau.data.effects"
+local effects = require "plateau.data.terms.effects"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"

@@ -73,7 +73,7 @@ local function fit_metrics(spec, trial)
   -- A promotion-time cohort has no incidence and latency coefficients to estimate.
   local metrics = truth.distribution ~= "promotion" and truth:errors(fit, trial.train) or {}
   for _, set in ipairs { "train", trial.test and "test" } do
-    local score = require("plateau.model.score").run(fit, trial[set])
+    local score = require("plateau.model.evaluation.score").run(fit, trial[set])
     metrics["c_" .. set] = score.cure_c or score.harrell_c
     metrics["harrell_c_" .. set] = score.harrell_c
     metrics["accuracy_" .. set] = fit.cure and truth:accuracy(fit, trial.data, trial.rows[set]) or nil

@@ -1,13 +1,13 @@
 -- Everything that one set of predictions shows: metrics with intervals, the ROC curve, calibration and groups.
 
-local cohort = require "plateau.model.cohort"
+local cohort = require "plateau.model.evaluation.cohort"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
-local forecast = require "plateau.model.forecast"
+local forecast = require "plateau.model.evaluation.forecast"
 local list = require "plateau.base.list"
 local risk_groups = require "plateau.workflow.validate.groups"
 local vector = require "plateau.data.vector"
-local worth = require "plateau.model.worth"
+local worth = require "plateau.model.evaluation.worth"
 
 ---@alias plateau.Estimates table<plateau.Metric, { value: number, lower: number?, upper: number? }>
 

@@ -2,7 +2,7 @@
 
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
-local probemap = require "plateau.data.probemap"
+local probemap = require "plateau.data.recipe.probemap"
 local result = require "plateau.base.result"
 
 local PARTS = require("plateau.model.spec").PARTS

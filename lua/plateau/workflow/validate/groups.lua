@@ -1,6 +1,6 @@
 -- The curves of the groups that a model's predictions form.
 
-local cohort = require "plateau.model.cohort"
+local cohort = require "plateau.model.evaluation.cohort"
 local core = require "plateau.core"
 local frame = require "plateau.data.frame"
 local km = require "plateau.model.km"

@@ -1,17 +1,17 @@
 -- Fits a gene list anew in the outside cohort, and scores it three ways: in-sample, cross-validated, and against lists
 -- drawn at random.
 
-local cohort = require "plateau.model.cohort"
+local cohort = require "plateau.model.evaluation.cohort"
 local core = require "plateau.core"
 local designs = require "plateau.model.design"
-local effects = require "plateau.data.effects"
+local effects = require "plateau.data.terms.effects"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local fit = require "plateau.model.fit"
-local folds = require "plateau.model.folds"
-local forecast = require "plateau.model.forecast"
+local folds = require "plateau.model.tuning.folds"
+local forecast = require "plateau.model.evaluation.forecast"
 local genes = require "plateau.workflow.validate.genes"
-local horizon = require "plateau.model.horizon"
+local horizon = require "plateau.model.evaluation.horizon"
 local list = require "plateau.base.list"
 local mle = require "plateau.model.mle"
 local outcome = require "plateau.data.outcome"

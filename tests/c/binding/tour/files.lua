@@ -36,7 +36,7 @@ files.write("a.xls", old_workbook.file(old_workbook.SAMPLE), REPLACE)
 with_library("freexl", plateau.read, "a.xls")
 local tests = package.searchpath("support.workbook", package.path):match "^(.*)/support/"
 with_library("rdata", plateau.read, tests .. "/fixtures/study.RData", { object = "genes", transpose = true })
-local sheet = require("plateau.io.workbook").sheet_of("Data", plateau.read "dates.csv")
+local sheet = require("plateau.io.formats.workbook").sheet_of("Data", plateau.read "dates.csv")
 sheet.widths = core.vector(sheet.widths)
 local cells = { { row = 1, column = 1, span = 2, text = "a", height = 30 }, { row = 2, number = 1, format = "0" } }
 with_library(

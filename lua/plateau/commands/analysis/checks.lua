@@ -1,0 +1,112 @@
+-- Commands that check the last model against its patients, spelled as Stata spells them.
+
+local conditions = require "plateau.commands.analysis.conditions"
+local errors = require "plateau.base.errors"
+local gof = require "plateau.workflow.gof"
+local influence = require "plateau.workflow.influence"
+local list = require "plateau.base.list"
+local options = require "plateau.base.options"
+local phtest = require "plateau.workflow.phtest"
+local pictures = require "plateau.commands.analysis.pictures"
+local session = require "plateau.commands.session"
+local spellings = require "plateau.commands.spellings"
+
+---@param name string
+---@param transform string
+---@return plateau.Spelling
+local function scale(name, transform)
+  return spellings.switch(name, ("The same as transform(%s)."):format(transform), { transform = transform })
+end
+
+---@param run function one of the checks
+---@param own table
+---@param given table
+---@return table
+local function check(run, own, given)
+  local fit = session.fit()
+  return run(fit, session.data(), options.merge(given, { where = own.where or conditions[fit] }))
+end
+
+---A result's text, and then its picture.
+---@param found table
+---@param passed table
+---@return plateau.Reply
+local function shown_and_drawn(found, passed)
+  local reply = pictures.draw(found, options.pick(pictures.LOOKS, passed))
+  return options.merge(reply, { says = tostring(found) .. "\n\n" .. reply.says })
+end
+
+---@param test plateau.Phtest
+---@param name string a variable or a coefficient
+---@return plateau.Phtest
+local function only_drifts_of(test, name)
+  local drifts = list.filter(test.drifts, function(drift)
+    return drift.term == name or drift.effect == name
+  end)
+  if #drifts == 0 then
+    errors.raise("estat phtest: the model has no Schoenfeld residuals for '%s'", name)
+  end
+  return setmetatable(options.merge(test, { drifts = drifts }), getmetatable(test))
+end
+
+---@type plateau.CommandGroup
+return {
+  title = "Checks of a model",
+  families = { estat = "Checks and details of the last model" },
+  {
+    name = "estat phtest",
+    shortest = "estat phtes",
+    summary = "Test whether the last model's hazard ratios stay the same over time.",
+    details = "With cure, these are the ratios among those not cured. Afterwards, graph draws each ratio over time.",
+    takes_rows = true,
+    options = { { name = "plot", type = "string", help = "Also draw this variable's hazard ratio over time." } },
+    passes = list.concat({ options.merge(phtest.options[1], { default = "identity" }) }, pictures.LOOKS),
+    spellings = {
+      scale("log", "log"),
+      scale("km", "km"),
+      scale("rank", "rank"),
+      spellings.without_effect("detail", "Has no effect: each variable is always tested."),
+    },
+    examples = { "curefit age i.arm", "estat phtest, rank", "graph" },
+    run = function(own, passed)
+      local test = check(phtest.run, own, { transform = passed.transform or "identity" })
+      local reply = own.plot and shown_and_drawn(only_drifts_of(test, own.plot), passed) or { value = test }
+      reply.returns = { chi2 = test.global.chi2, df = test.global.df, p = test.global.p }
+      reply.differs = not test.periods and "Stata approximates this test, so its figures differ a little." or nil
+      return reply
+    end,
+  },
+  {
+    name = "estat gofplot",
+    shortest = "estat gof",
+    summary = "Set the last model's Cox-Snell residuals against their law, and count the events that it expects.",
+    takes_rows = true,
+    passes = list.concat({ gof.options[1] }, pictures.LOOKS),
+    spellings = pictures.SPELLINGS,
+    examples = { "curefit age i.arm", "estat gofplot, by(stage)" },
+    run = function(own, passed)
+      return shown_and_drawn(check(gof.run, own, { by = passed.by }), passed)
+    end,
+  },
+  {
+    name = "estat influence",
+    summary = "Find the patient who moves each of the last model's coefficients most.",
+    takes_rows = true,
+    examples = { "curefit age i.arm", "estat influence" },
+    run = function(own)
+      return { value = check(influence.run, own, {}) }
+    end,
+  },
+  {
+    name = "stcoxkm",
+    summary = "Draw the last model's curves over Kaplan and Meier's: the same as graph km.",
+    takes_rows = true,
+    passes = list.concat({ gof.options[1] }, pictures.LOOKS),
+    spellings = pictures.SPELLINGS,
+    examples = { "curefit age i.arm", "stcoxkm, by(arm)" },
+    run = function(own, passed)
+      local data = session.data(own.where or conditions[session.fit()])
+      return pictures.draw(session.fit(), options.merge(passed, { kind = "km", data = data }))
+    end,
+  },
+}

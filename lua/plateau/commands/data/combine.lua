@@ -1,0 +1,101 @@
+-- Commands that combine datasets.
+
+local append = require "plateau.data.verbs.append"
+local errors = require "plateau.base.errors"
+local frame = require "plateau.data.frame"
+local list = require "plateau.base.list"
+local merge = require "plateau.data.verbs.merge"
+local options = require "plateau.base.options"
+local read = require "plateau.io.read"
+local session = require "plateau.commands.session"
+local sources = require "plateau.commands.data.sources"
+local spellings = require "plateau.commands.spellings"
+
+---@param result plateau.Frame
+---@param other plateau.Frame
+---@return plateau.Reply
+local function adopt_with_notes_of(result, other)
+  local notes, quotes =
+    list.concat(other.notes or {}, result.notes), list.concat(other.quotes or {}, result.quotes or {})
+  return session.adopt(result:derive { notes = notes, quotes = quotes, differs = result.differs })
+end
+
+---After 1:1, m:1 or 1:m, the defaults are Stata's.
+---@param own table
+---@param passed table
+---@return plateau.Reply
+local function merge_file(own, passed)
+  local data, other = session.data(), sources.frame(own.using, passed)
+  local settings = options.pick(merge.options, passed)
+  local relation, key = tostring(own.on):match "^([1m]:[1m])%s+(.*)$"
+  if relation == "m:m" then
+    errors.raise "merge: m:m pairs rows by their order, which is hardly ever meant; make the key unique on one side"
+  elseif relation then
+    local marker = not own.nogenerate and "_merge" or nil
+    local shared = own.update and (own.replace and "replace" or "update") or "first"
+    settings = options.merge(
+      { keep = "all", generate = marker, shared = shared },
+      settings,
+      { on = key, relation = relation }
+    )
+  end
+  local is_stale = settings.generate == "_merge" and (data.columns._merge or other.columns._merge)
+  if is_stale then
+    data, other =
+      data.columns._merge and data:drop "_merge" or data, other.columns._merge and other:drop "_merge" or other
+  end
+  local by_row = key == "_n" and not data.columns._n
+  if by_row then
+    data, other = data:generate("_n", "_n"), other:generate("_n", "_n")
+  end
+  local merged = data:merge(other, settings)
+  merged = by_row and merged:drop("_n"):derive { notes = merged.notes } or merged
+  merged.notes[#merged.notes + 1] = is_stale and "The earlier _merge was replaced; Stata would have stopped." or nil
+  return adopt_with_notes_of(merged, other)
+end
+
+---@type plateau.CommandGroup
+return {
+  title = "Combining data",
+  {
+    name = "merge",
+    summary = "Add another file's variables to the rows with the same key.",
+    details = "With 1:1, m:1 or 1:m it works as in Stata: every row stays, _merge says where each came from, and a"
+      .. " variable in both keeps its values. With the key alone, only matched rows stay, and it must agree.",
+    argument = {
+      name = "on",
+      type = "varlist",
+      required = true,
+      help = "The key. With 1:1, m:1 or 1:m before it, each side marked 1 is checked for repeats.",
+    },
+    options = {
+      sources.USING,
+      { name = "nogenerate", type = "boolean", help = "Make no _merge." },
+      { name = "update", type = "boolean", help = "The same as shared(update)." },
+      { name = "replace", type = "boolean", help = "With update, the same as shared(replace)." },
+    },
+    passes = list.concat(merge.options, read.options),
+    spellings = { spellings.without_effect("noreport", "Has no effect.") },
+    examples = {
+      "keep id gene*",
+      "save genes.csv",
+      "sysuse cohort",
+      "drop gene*",
+      "merge 1:1 id using genes.csv, keep(master match) keepusing(gene1-gene9)",
+    },
+    run = merge_file,
+  },
+  {
+    name = "append",
+    summary = "Add another file's rows below the data.",
+    argument = options.merge(sources.FILE, { type = sources.USING.type }),
+    passes = list.concat(append.options, read.options),
+    spellings = { spellings.without_effect("force", "Has no effect: text is never made missing to suit a number.") },
+    examples = { "save first.csv", "sysuse validation", "append using first.csv, generate(added)" },
+    run = function(own, passed)
+      local other = sources.frame(own.file, passed)
+      local data = session.state.data or frame.new({}, {})
+      return adopt_with_notes_of(data:append(other, options.pick(append.options, passed)), other)
+    end,
+  },
+}
