@@ -1,5 +1,5 @@
 # make bench [SECTIONS="cure glmnet threads scaling"]   the tables of docs/benchmarks/speed.md; run it on an idle machine.
-# With every peer installed it takes about 40 minutes, and keeps 2 GB of inputs in build/bench.
+# With every peer installed it takes about 25 minutes, and keeps 2 GB of inputs in build/bench.
 
 .PHONY: bench
 bench: all $(BUILD)/bench/kernels

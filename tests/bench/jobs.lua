@@ -9,8 +9,6 @@ local function load()
   local d = plateau.read(path)
   if d.columns.cryr then
     return d:stset { time = "cryr", event = "relapse.death" }, "ENSG*"
-  elseif d.columns.status then
-    return d:stset { time = "time", event = "status", scale = 365.25 }
   end
   return d:stset { time = "time", event = "event" }, "x*"
 end
@@ -29,9 +27,6 @@ local JOBS = {
   cox = on_candidates("fit", { model = "cox", method = "em" }),
   lasso_cox = on_candidates("fit", { model = "cox", cure = false, method = "em", criterion = "harrell_c" }),
   scincrm = on_candidates("fit", { model = "scincrm" }),
-  colon = function(d)
-    return plateau.fit(d, { incidence = "i.rx node4 age", latency = "node4 obstruct", threads = threads })
-  end,
 }
 
 local function wall_clock()

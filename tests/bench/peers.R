@@ -8,8 +8,8 @@ suppressMessages(library(survival))
 suppressMessages(library(package, character.only = TRUE))
 
 d <- as.data.frame(data.table::fread(arguments[2], nThread = 1))
-names(d)[names(d) %in% c("cryr")] <- "time"
-names(d)[names(d) %in% c("relapse.death", "status")] <- "event"
+names(d)[names(d) == "cryr"] <- "time"
+names(d)[names(d) == "relapse.death"] <- "event"
 genes <- grep("^(ENSG|x[0-9])", names(d), value = TRUE)
 x <- as.matrix(d[genes])
 cohort <- d[c("time", "event", genes)]
@@ -23,11 +23,7 @@ jobs <- list(
   hdcuremodels_weibull = function() cv_cure("cv_cureem", model = "weibull"),
   hdcuremodels_cox = function() cv_cure("cv_cureem", model = "cox"),
   glmnet_default = function() cv_cox(),
-  glmnet_grid = function() cv_cox(nlambda = 50, lambda.min.ratio = 0.1),
-  flexsurvcure_colon = function() {
-    flexsurvcure(Surv(time / 365.25, event) ~ rx + node4 + age, anc = list(scale = ~ node4 + obstruct),
-                 data = d, dist = "weibullPH")
-  }
+  glmnet_grid = function() cv_cox(nlambda = 50, lambda.min.ratio = 0.1)
 )
 
 # A quick job is repeated, as plateau's are, and its median taken.

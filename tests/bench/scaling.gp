@@ -17,8 +17,8 @@ set xtics (10, 20, 50, 100)
 do for [panel = 1:2] {
     field = panel == 1 ? 4 : 6
     set ylabel (panel == 1 ? "CPU seconds" : "Peak MB")
-    set yrange [(panel == 1 ? 2 : 150):(panel == 1 ? 200 : 15000)]
-    set ytics (2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
+    set yrange [(panel == 1 ? 1 : 150):(panel == 1 ? 200 : 15000)]
+    set ytics (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
     wide(size, value) = patients(size) == 452 ? value : NaN
     tall(size, value) = patients(size) == 452 ? NaN : value
     plot rows("gmifs") using (values(strcol(3))):(wide(strcol(3), column(field))) \

@@ -1,12 +1,12 @@
 -- plateau beside its peers, one job at a time, as Markdown tables:
 --   plateau speed.lua FOLDER [cure] [glmnet] [threads] [scaling]
--- FOLDER keeps the simulated inputs. RSCRIPT names the R to use, and HDCURE_RSCRIPT another for the cure packages.
+-- FOLDER keeps the simulated inputs. RSCRIPT names the R to use, and HDCURE_RSCRIPT another for hdcuremodels.
 local cohorts = require "tests.bench.commands.cohorts"
 local list = require "plateau.base.list"
 local support = require "tests.support.shell"
 
 local folder = arg[1]
-local AML, COLON = support.shared "data/aml/train.csv", support.shared "data/trials/colon.csv"
+local AML = support.shared "data/aml/train.csv"
 
 local function simulated(n, p)
   return cohorts.genes(folder, n, p)
@@ -74,7 +74,6 @@ function sections.cure()
     { SELECT_AML, "select_gmifs", AML, "hdcuremodels_select", "`cv_curegmifs(fdr_control = TRUE)`" },
     { "Tuned Weibull EM, AML", "weibull", AML, "hdcuremodels_weibull", '`cv_cureem(model = "weibull")`' },
     { "Tuned Cox cure, AML", "cox", AML, "hdcuremodels_cox", "`cv_cureem`" },
-    { "Weibull cure with standard errors, colon", "colon", COLON, "flexsurvcure_colon", "`flexsurvcure`" },
   }
 end
 
@@ -93,7 +92,7 @@ function sections.glmnet()
 end
 
 -- The host's speed drifts within seconds, so rounds are short and many.
-local SECONDS_A_TURN, SECONDS_A_JOB = 0.5, 240
+local SECONDS_A_TURN, SECONDS_A_JOB = 0.5, 30
 
 -- Wall seconds a job while two one-thread processes run at once: the most that the second core can give.
 local function two_processes(job, path)

@@ -156,7 +156,9 @@ function Search:correct(step, model, position)
   for _, j in ipairs(estimated) do
     degrees = degrees + covariance.degrees_of_sum(found.influence[j]) / #estimated
   end
-  step.chi2, step.p = step.chi2 * step.df / sum, core.f_tail(step.chi2 / sum, sum ^ 2 / squares, degrees)
+  -- The fit follows the few patients on whom a rare term rests, so the sandwich is enlarged as a jackknife's would be.
+  local ratio = step.chi2 / sum / (1 + 1 / degrees) ^ 2
+  step.chi2, step.p = step.chi2 * step.df / sum, core.f_tail(ratio, sum ^ 2 / squares, degrees)
 end
 
 ---Whether one step's term has more evidence. Names break ties, so the order of the variables does not matter.
