@@ -30,6 +30,11 @@ static double read_steps(const pl_model *model, const double *hazard, double tim
     return log(hazard[gsl_interp_bsearch(model->knot, time, 0, last)]);
 }
 
+/* At time 0 the baseline and the law have no part in a prediction. */
+static bool is_at_start(const pl_prediction_job *job) {
+    return !job->own_times && job->time[0] == 0;
+}
+
 static void place(predictor *self, const double *numbers, double *theta) {
     const pl_prediction_job *job = self->job;
     const bool steps = pl_model_has_steps(&job->model), shaped = job->model.shapes.count > 0;
@@ -57,17 +62,24 @@ static void evaluate(predictor *self, const double *numbers, pl_derivatives out)
     const pl_quantity quantity = self->job->quantity;
     const size_t padded = pl_padded(self->count); /* the tail of a vector loop would round differently */
     double theta[PL_MOST_BASELINE];
-    place(self, numbers, theta);
     const double *law = theta + self->clock.own;
-    pl_log_chances(model, law, quantity == PL_CURED ? PL_PENDING : PL_SURVIVAL, padded, self->eta, self->u, NULL,
-                   quantity == PL_SURVIVING ? out : self->other);
+    if (quantity == PL_CURED && is_at_start(self->job)) {
+        model->cure->chance[PL_PENDING](padded, self->eta, memset(self->u, 0, padded * sizeof(double)), self->other);
+        memset(self->other.slope.part[PL_LATENCY], 0, padded * sizeof(double));
+    } else {
+        place(self, numbers, theta);
+        pl_log_chances(model, law, quantity == PL_CURED ? PL_PENDING : PL_SURVIVAL, padded, self->eta, self->u, NULL,
+                       quantity == PL_SURVIVING ? out : self->other);
+    }
     if (quantity == PL_SURVIVING)
         return;
     if (quantity == PL_HAZARD) {
         pl_log_chances(model, law, PL_DENSITY, padded, self->eta, self->u, NULL, out);
     } else {
+        /* A log survival at which only the cured are left, if any. A lower one would take exp off its fast path. */
+        const double none_left = pl_model_has_cure(model) ? -600 : -1e300;
         for (size_t i = 0; i < self->count; i++)
-            self->u[i] = -1e300; /* a log survival: the cured are those who outlive everyone else */
+            self->u[i] = none_left - (self->eta[i] > 0 ? self->eta[i] : 0);
         model->cure->chance[PL_SURVIVAL](padded, self->eta, self->u, out);
         memset(out.slope.part[PL_LATENCY], 0, self->count * sizeof(double));
     }
@@ -81,7 +93,7 @@ static void evaluate(predictor *self, const double *numbers, pl_derivatives out)
 /* By central differences. A baseline's number may be in any unit, so its step is a share of its standard error. */
 static void differentiate_baseline(predictor *self, size_t k, double *gradient) {
     const pl_uncertainty *known = &self->job->uncertainty;
-    if (!self->job->own_times && self->job->time[0] == 0) { /* the baseline has not begun */
+    if (is_at_start(self->job)) {
         memset(gradient, 0, self->count * sizeof *gradient);
         return;
     }

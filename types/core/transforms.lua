@@ -10,6 +10,14 @@ local core = {}
 ---@return integer? row
 function core.complete_rows(columns, n) end
 
+---The same, with the number of those rows in their place.
+---@param columns plateau.Vector[]
+---@param n integer
+---@return integer count
+---@return integer? column
+---@return integer? row
+function core.count_complete(columns, n) end
+
 ---One entry a column, over its values that are not missing. `zeros` is their share.
 ---@alias plateau.Summaries table<"present"|"mean"|"sd"|"min"|"max"|"zeros", plateau.Vector>
 

@@ -160,7 +160,9 @@ end
 ---@return integer
 local function rows_with(d, variables)
   local time = outcome.of(d, "stepwise").time
-  return #core.complete_rows(list.append(d:vectors(list.pluck(effects.variables(variables), "name")), { time }), d.size)
+  return (
+    core.count_complete(list.append(d:vectors(list.pluck(effects.variables(variables), "name")), { time }), d.size)
+  )
 end
 
 ---The dropped variable that costs the most rows, if the dropped ones together cost too many.

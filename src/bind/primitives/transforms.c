@@ -54,6 +54,17 @@ static int complete_rows(lua_State *L) {
     return 1 + push_cell(L, infinite);
 }
 
+static int count_complete(lua_State *L) {
+    table_call self = begin(L, 2, NULL);
+    bool *incomplete = BIND_NEW(self.call, bool, self.n);
+    pl_cell infinite = pl_find_gaps(self.n, self.columns, incomplete);
+    lua_Integer count = 0;
+    for (size_t i = 0; i < self.n; i++)
+        count += !incomplete[i];
+    lua_pushinteger(L, count);
+    return 1 + push_cell(L, infinite);
+}
+
 static int summarize(lua_State *L) {
     table_call self = begin(L, 3, "Summarizing");
     size_t p = self.columns.count;
@@ -131,7 +142,13 @@ static int stack(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg bind_transforms[] = {
-    {"complete_rows", complete_rows}, {"summarize", summarize}, {"column_quantiles", column_quantiles},
-    {"row_totals", row_totals},       {"log2", log2_columns},   {"fill_missing", fill_missing},
-    {"normal_scores", normal_scores}, {"stack", stack},         {NULL, NULL}};
+const luaL_Reg bind_transforms[] = {{"complete_rows", complete_rows},
+                                    {"count_complete", count_complete},
+                                    {"summarize", summarize},
+                                    {"column_quantiles", column_quantiles},
+                                    {"row_totals", row_totals},
+                                    {"log2", log2_columns},
+                                    {"fill_missing", fill_missing},
+                                    {"normal_scores", normal_scores},
+                                    {"stack", stack},
+                                    {NULL, NULL}};

@@ -89,6 +89,12 @@ static int moments(lua_State *L) {
     return 2;
 }
 
+static void add_column(size_t n, const double *x, double centre, double weight, double *sum) {
+#pragma omp simd
+    for (size_t i = 0; i < n; i++)
+        sum[i] += weight * (x[i] - centre);
+}
+
 static int combine(lua_State *L) {
     lua_settop(L, 5);
     size_t n = bind_size(L, 2);
@@ -100,8 +106,7 @@ static int combine(lua_State *L) {
     for (size_t i = 0; i < n; i++)
         sum[i] = intercept;
     for (size_t j = 0; j < columns.count; j++)
-        for (size_t i = 0; i < n; i++)
-            sum[i] += weights[j] * (columns.column[j][i] - (centres ? centres[j] : 0));
+        add_column(n, columns.column[j], centres ? centres[j] : 0, weights[j], sum);
     return 1;
 }
 

@@ -302,7 +302,7 @@ end
 ---@return plateau.Vector[]
 function terms.columns(d, wanted, rows)
   local vectors = terms.finite_columns(d, wanted, rows)
-  local _, j, i = core.complete_rows(vectors, rows and #rows or d.size)
+  local _, j, i = core.count_complete(vectors, rows and #rows or d.size)
   if j and i then
     refuse_infinite(d, wanted[j].variable, rows and rows[i] or i)
   end

@@ -38,7 +38,7 @@ end
 ---@param source plateau.Column
 ---@return boolean
 local function is_blank(source)
-  return #core.complete_rows({ source.values }, #source.values) == 0
+  return core.count_complete({ source.values }, #source.values) == 0
 end
 
 ---@param source plateau.Source

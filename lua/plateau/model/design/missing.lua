@@ -84,7 +84,7 @@ function missing.fill_new(model, columns, n)
       end
     end
   end
-  if #core.complete_rows(distinct, n) == n then
+  if core.count_complete(distinct, n) == n then
     return nil, 0
   end
   for part, terms in pairs(model.terms) do

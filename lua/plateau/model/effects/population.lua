@@ -196,7 +196,7 @@ end
 function population.predictors(group, changed, parts)
   local found = predict.of_frame(group.model, changed)
   for _, part in ipairs(changed.size > 0 and (parts or PARTS) or {}) do
-    if #core.complete_rows(found.columns[part], changed.size) < changed.size then
+    if core.count_complete(found.columns[part], changed.size) < changed.size then
       return found, "empty cell"
     elseif needs_omitted(group, part, found.columns[part]) then
       return found, "not estimable"
