@@ -175,7 +175,7 @@ local CELLS = {
   { "background", {}, SLOW, change = with_other_events(1, 0.03) },
   { "competing", {}, change = with_other_events(2, 0.1) },
   { "case-cohort", { n = 450, cure = 0.6, sampling = 0.4 }, { default = 100, brief = 150 } },
-  { "yearly-visits", YEARLY, SLOW, change = as_recorded },
+  { "yearly-visits", YEARLY, { default = 100, brief = 30 }, change = as_recorded },
   { "wild-4", {}, change = spoiled(eight_true, one_value(4)) },
   { "wild-25", {}, usual_and { raw = 60 }, change = spoiled(eight_true, one_value(25)) },
   { "code-999", {}, change = spoiled(every_gene, share_of_values(0.003, -999)) },
