@@ -53,6 +53,7 @@ local PARTS = require "plateau.model.parts"
 ---@field criterion? string what chose it
 ---@field inference? plateau.Inference
 ---@field details? table its method's own
+---@field save fun(self: plateau.Fit, path: string, options?: table)
 local Fit = result.class "fit"
 
 local fitted = { Fit = Fit }

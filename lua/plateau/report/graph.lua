@@ -60,7 +60,7 @@ local function grapher_of(subject)
   local kind = tostring(result.kind(subject))
   for _, searcher in ipairs(package.searchers) do
     if type((searcher("plateau.report.graphs." .. kind))) == "function" then
-      return require("plateau.report.graphs." .. kind)
+      return (require("plateau.report.graphs." .. kind))
     end
   end
 end

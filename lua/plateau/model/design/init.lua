@@ -126,13 +126,15 @@ end
 ---@param imputed plateau.Imputed?
 ---@return table<plateau.Part, plateau.Variable[]>
 local function without_dropped(candidates, imputed)
-  local dropped = imputed and imputed.dropped[1] and list.positions(imputed.dropped)
-  return not dropped and candidates
-    or roles.for_parts(candidates, function(variables)
-      return list.filter(variables, function(variable)
-        return not dropped[variable.name]
-      end)
+  if not (imputed and imputed.dropped[1]) then
+    return candidates
+  end
+  local dropped = list.positions(imputed.dropped)
+  return roles.for_parts(candidates, function(variables)
+    return list.filter(variables, function(variable)
+      return not dropped[variable.name]
     end)
+  end)
 end
 
 ---@param d plateau.Frame
@@ -219,7 +221,7 @@ function design.assemble(d, spec, owner)
     imputed = imputed,
     omitted = { incidence = {}, latency = {} },
   }
-  seen.history = first and spec.cure and spells.history(built, patient, spec, owner) or nil
+  seen.history = first and patient and spec.cure and spells.history(built, patient, spec, owner) or nil
   built.order = canonical_order(built.problem, built.terms)
 
   function built.relearn(training)

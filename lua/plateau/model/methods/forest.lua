@@ -6,6 +6,7 @@ local trees = require "plateau.model.learn.trees"
 
 ---@type plateau.Method
 return {
+  name = "forest",
   title = "a random forest",
   penalized = true,
   options = trees.options,

@@ -21,7 +21,7 @@ local options = require "plateau.base.options"
 ---@alias plateau.Columns table<string, plateau.Vector[]> by part, the shape included
 
 ---@class plateau.Method
----@field name string the value of `method`; by default the file's name
+---@field name string the value of `method`
 ---@field title string|fun(fit: plateau.Fit): string follows "by"
 ---@field penalized? boolean it fits candidates
 ---@field options plateau.Option[] those that it takes, besides the ones that all do
@@ -34,20 +34,19 @@ local options = require "plateau.base.options"
 ---@field estimate? fun(design: plateau.Design, spec: plateau.Spec): plateau.Estimate
 ---@field predictors? fun(fit: plateau.Fit, columns: plateau.Columns, n: integer): table<plateau.Part, plateau.Vector>
 ---what it adds to the linear predictors, from the values of the fit's terms
+---@field importance? fun(design: plateau.Design, spec: plateau.Spec): table<plateau.Part, plateau.Vector> for `select`
 ---@field stored? plateau.Shape of its details
 ---@field describe? fun(fit: plateau.Fit): string? printed under the heading
 ---@field at_time? fun(fit: plateau.Fit, d: plateau.Frame, latency: table, time: number, z: number?): string[], any[]
 ---its own predictions at a time, from the latency's `risk` and `columns`
----@field report? string the module of report/ that prints the fit, in place of the usual tables
+---@field report? string the module of report/fit/ that prints the fit, in place of the usual tables
 
 local methods = {}
 
 ---@return plateau.Method[]
 function methods.all()
   return list.map(require "plateau.model.methods.order", function(file)
-    local method = require("plateau.model.methods." .. file)
-    method.name = method.name or file
-    return method
+    return (require("plateau.model.methods." .. file))
   end)
 end
 

@@ -5,6 +5,7 @@ local penalized = require "plateau.model.methods.em"
 
 ---@type plateau.Method
 return {
+  name = "ridge",
   title = "ridge",
   penalized = true,
   options = linear.options,

@@ -25,7 +25,7 @@ local function survival(analysis)
     local screening =
       "Clinical variables were screened stepwise by likelihood ratio at the %g level, and forced into later models."
     said[#said + 1] = screening:format(analysis.stepwise.settings.enter)
-    said[#said + 1] = analysis.stepwise.model.inference.robust and "The ratios had Rao and Scott's correction."
+    said[#said + 1] = analysis.stepwise.model.inference.robust and "The ratios had Rao and Scott's correction." or nil
   end
   return said
 end
@@ -89,7 +89,8 @@ end
 ---@param analysis plateau.Analysis
 ---@return plateau.Content
 return function(analysis)
-  return list.map({ survival(analysis), genes(analysis), prediction(analysis) }, function(said)
+  local paragraphs = { survival(analysis), genes(analysis), prediction(analysis) } ---@type string[][]
+  return list.map(paragraphs, function(said)
     return said[1] and html.tag("p", table.concat(said, " ")) or false
   end)
 end

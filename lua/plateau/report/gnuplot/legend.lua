@@ -89,6 +89,7 @@ end
 ---@return plateau.LegendPlaces
 function legend.place(writer, panel, labelled, wide, tall)
   local remark = type(panel.remark) == "table" and panel.remark or { panel.remark }
+  ---@cast remark string[]
   local places, count, widest = { rows = 0, remark = remark, remark_at = "above", lines = 0 }, 0, 0
   for _, series in ipairs(labelled and panel.legend ~= "off" and panel.series or {}) do
     if series.label then

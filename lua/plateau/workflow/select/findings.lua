@@ -75,7 +75,7 @@ function findings.leading(plan, verdict)
   for _, unit in ipairs(units) do
     members[unit] = {}
   end
-  local unit_of, size = verdict.unit_of, {}
+  local unit_of, size = assert(verdict.unit_of), {}
   for j = 1, #unit_of do
     size[j] = members[unit_of[j]] and size_of(verdict, j)
     if size[j] then

@@ -185,7 +185,7 @@ end
 ---@return integer runs
 function stable.judge(plan, seed)
   local bar <close> = core.progress "Sampling the posterior"
-  local law, spec, runs, idle = plan.conditional, plan.spec, {}, idle_tests(plan)
+  local law, spec, runs, idle = assert(plan.conditional), plan.spec, {}, idle_tests(plan)
   local chains = left_out.start(plan, law.members, core.derive_seed(seed, "stable"))
   local most = spec.draws or plan.design.n > MANY_ROWS and MOST_RUNS_ON_MANY_ROWS or MOST_RUNS
   local verdicts, wanted = {}, spec.draws or FEWEST_RUNS
