@@ -47,7 +47,7 @@ describe("the knockoff filter", function()
   end)
 
   describe("the chance that an incidence gene belongs to latency alone", function()
-    local latency_only = require "plateau.workflow.select.latency_only"
+    local misplaced = require "plateau.workflow.select.misplaced"
 
     -- 100 genes with one knockoff each. The given probabilities are those of the first real genes.
     local function chances(incidence, latency)
@@ -58,7 +58,7 @@ describe("the knockoff filter", function()
       end
       local evidence =
         { incidence = { importance = importance(incidence) }, latency = { importance = importance(latency) } }
-      return latency_only(evidence, core.knockoff_statistics(evidence.incidence.importance, 1))
+      return misplaced(evidence, core.knockoff_statistics(evidence.incidence.importance, 1))
     end
 
     it("is raised most when latency has found nothing", function()
@@ -77,7 +77,7 @@ describe("the knockoff filter", function()
     it("is zero when incidence has no candidates", function()
       local evidence =
         { incidence = { importance = core.vector { 0, 0 } }, latency = { importance = core.vector { 1, 0 } } }
-      assert.same({ 0 }, core.array(latency_only(evidence, core.vector { 0 }, { 1 })))
+      assert.same({ 0 }, core.array(misplaced(evidence, core.vector { 0 }, { 1 })))
     end)
   end)
 

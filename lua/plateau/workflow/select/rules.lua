@@ -1,8 +1,8 @@
 -- From the evidence of one or more draws of knockoffs to the smallest FDR that selects each unit.
 
 local core = require "plateau.core"
-local latency_only = require "plateau.workflow.select.latency_only"
 local list = require "plateau.base.list"
+local misplaced = require "plateau.workflow.select.misplaced"
 local options = require "plateau.base.options"
 local posterior = require "plateau.workflow.select.posterior"
 local stable = require "plateau.workflow.select.stable"
@@ -77,9 +77,10 @@ end
 ---@param evidence table<plateau.Part, plateau.Evidence>
 ---@param name plateau.ListName
 ---@param copies integer
----@param spec plateau.SelectSpec
+---@param plan plateau.Plan
 ---@return plateau.Verdict
-local function verdict_on(evidence, name, copies, spec)
+local function verdict_on(evidence, name, copies, plan)
+  local spec, coarse = plan.spec, plan.design.problem.outcome.lower
   local importance, verdict
   if name == "any" then
     importance, verdict = plus(evidence.incidence.importance, evidence.latency.importance), { parts = evidence }
@@ -90,8 +91,10 @@ local function verdict_on(evidence, name, copies, spec)
   local plain_w, leaders = core.knockoff_statistics(importance, copies)
   verdict.w = verdict.w or plain_w
   local counted = spec.statistic == "posterior" and mapped(verdict.w, unless_slight) or verdict.w
-  local misplaced = name == "incidence" and spec.statistic == "posterior" and latency_only(evidence, counted, leaders)
-  verdict.fdr = core.knockoff_filter(counted, copies, misplaced or nil)
+  local exchanged = coarse and { incidence = evidence.latency, latency = evidence.incidence }
+  local suspect = spec.statistic == "posterior"
+    and (name == "incidence" and evidence or name == "latency" and exchanged)
+  verdict.fdr = core.knockoff_filter(counted, copies, suspect and misplaced(suspect, counted, leaders) or nil)
   if spec.draws > 1 then
     verdict.evalue = core.knockoff_evalues(counted, copies, DRAW_LEVEL * spec.fdr)
     verdict.frequency = mapped(verdict.fdr, function(fdr)
@@ -114,7 +117,7 @@ local function judge_draw(plan, seed, inspect)
     local evidence
     evidence, tuned = statistics.weigh(plan, copies, seed, focus, copies == plan.copies.any and inspect or nil)
     for _, name in ipairs(rules.LISTS) do
-      verdicts[name] = plan.copies[name] == copies and verdict_on(evidence, name, copies, plan.spec) or verdicts[name]
+      verdicts[name] = plan.copies[name] == copies and verdict_on(evidence, name, copies, plan) or verdicts[name]
     end
   end
   return verdicts, tuned

@@ -1,5 +1,6 @@
 -- A latency gene beats its knockoffs in incidence too, since a patient who relapses late can pass for cured. The
 -- chance of that does not depend on which copy is real, so it may steer the incidence list's threshold.
+-- When times are intervals the reverse happens too, and the same holds with the parts exchanged.
 
 local core = require "plateau.core"
 local list = require "plateau.base.list"
