@@ -67,6 +67,7 @@ describe("coarse times", function()
     local exact, fit = plateau.fit(d, spec), plateau.fit(yearly, spec)
     near(exact.cure_fraction, fit.cure_fraction, 0.02)
     near(exact:coef "incidence", fit:coef "incidence", 0.08)
+    near(fit:coef "latency", plateau.fit(yearly:sort "z", spec):coef "latency", 1e-8)
   end)
 
   it("are not seen in exact times, or in days", function()

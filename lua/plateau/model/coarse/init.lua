@@ -156,14 +156,16 @@ end
 ---by multiples of the golden ratio, which favour no run and no cycle of rows.
 ---@param seen plateau.Outcome
 ---@param declared? string
+---@param order integer[] the rows, in an order that is not the file's
 ---@return plateau.Outcome
 ---@return plateau.Warning?
-function coarse.spread(seen, declared)
+function coarse.spread(seen, declared, order)
   local read, about = coarse.read(seen, declared)
   if not about then
     return seen
   end
-  local share = { "mod", { "multiply", vector.ROW, (math.sqrt(5) - 1) / 2 }, 1 }
+  local place = core.vector(list.positions(order))
+  local share = { "mod", { "multiply", place, (math.sqrt(5) - 1) / 2 }, 1 }
   read.time = vector.of({ "add", read.lower, { "multiply", { "subtract", read.time, read.lower }, share } }, read.n)
   read.lower, read.zero = nil, nil
   return read, options.merge(about, { spread = true })

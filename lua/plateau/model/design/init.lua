@@ -254,7 +254,7 @@ end
 function design.read_times(built, d, spec)
   local steps = families.of(spec).step_baseline
   if spec.cure or not steps then
-    local seen, about = (steps and coarse.spread or coarse.read)(built.recorded, d.outcome.coarse)
+    local seen, about = (steps and coarse.spread or coarse.read)(built.recorded, d.outcome.coarse, built.order)
     built.problem.outcome = seen
     warnings.attach(built, built.warning_records, { about })
   end
