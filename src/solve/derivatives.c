@@ -20,12 +20,10 @@ pl_status pl_differentiate(pl_context *context, pl_arena *arena, const pl_maximu
     pl_regression *regression = pl_regression_new(arena, &design, likelihood);
     if (!regression)
         return pl_out_of_memory(context);
-    for (size_t j = 0; j < regression->columns; j++) {
+    for (size_t j = 0; j < regression->columns; j++)
         if (design.redundant[j])
             return PL_NUMERICAL;
-        regression->parameters[j] = job->start[j];
-    }
-    pl_clock_adopt(&clock, job->start + regression->columns, regression->theta);
+    pl_regression_adopt(regression, job->start);
     if (!isfinite(regression->newton.value(regression, regression->parameters)))
         return PL_NUMERICAL;
     pl_regression_differentiate(regression);

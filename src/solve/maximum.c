@@ -166,9 +166,7 @@ static bool fit_from_start(search *self, pl_maximum *fit) {
     pl_regression *regression = open_regression(self, &scratch, model->law, cure, fit->robust);
     peak top = {PL_NEW(self->arena, double, self->size), -INFINITY, PL_STALLED};
     if (regression && top.parameters) {
-        for (size_t j = 0; j < regression->columns; j++)
-            regression->parameters[j] = self->design.redundant[j] ? 0 : self->job->start[j];
-        pl_clock_adopt(&self->clock, self->job->start + regression->columns, regression->theta);
+        pl_regression_adopt(regression, self->job->start);
         climb(self, regression, &top);
     }
     bool enough = top.stop == PL_AT_MAXIMUM && (!cure || top.parameters[0] < model->cure->link(1 - FEWEST_CURED));

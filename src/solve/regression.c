@@ -98,6 +98,12 @@ static double direct(void *data, int iteration, double *step) {
     return pl_curvature_invert(&self->curvature) ? pl_curvature_step(&self->curvature, self->score, step) : NAN;
 }
 
+void pl_regression_adopt(pl_regression *self, const double *estimates) {
+    for (size_t j = 0; j < self->columns; j++)
+        self->parameters[j] = self->design.redundant[j] ? 0 : estimates[j];
+    pl_clock_adopt(self->likelihood->clock, estimates + self->columns, self->theta);
+}
+
 pl_newton_stop pl_regression_maximize(pl_context *context, pl_regression *self) {
     self->lifetime = 0;
     return pl_newton_maximize(context, &self->newton, self->parameters);

@@ -26,6 +26,9 @@ typedef struct {
  * Returns NULL without memory. */
 pl_regression *pl_regression_new(pl_arena *arena, const pl_design *design, pl_likelihood *likelihood);
 
+/* Sets the parameters from estimates in the layout of plateau/maximum.h. Redundant columns stay at zero. */
+void pl_regression_adopt(pl_regression *self, const double *estimates);
+
 /* Climbs from the parameters; see pl_newton_maximize. The log-likelihood is newton.reached. */
 pl_newton_stop pl_regression_maximize(pl_context *context, pl_regression *self);
 
