@@ -28,11 +28,11 @@ pl_conditional_facts pl_conditional_facts_of(const pl_conditional *model);
  * centre + spread * z. If the residuals do not depend on the column, z is standard normal over its knockoffs, and the
  * other two do not change. All three are zero for a column that is constant or that the others fix. */
 typedef struct {
-    double centre, spread, z;
+    double *centre, *spread, *z; /* one value a test */
 } pl_conditional_score;
 
-/* Scores these tests against n residuals, which are in the data's row order. */
-pl_status pl_conditional_scores(pl_context *context, const pl_conditional *model, const double *residual, size_t count,
-                                const size_t *test, pl_conditional_score *score);
+/* Scores these tests against each column of n residuals, which are in the data's row order. */
+pl_status pl_conditional_scores(pl_context *context, const pl_conditional *model, pl_columns residuals, size_t count,
+                                const size_t *test, const pl_conditional_score *scores);
 
 #endif

@@ -8,6 +8,7 @@
 #include "plateau/arena.h"
 #include "plateau/columns.h"
 #include "plateau/context.h"
+#include "plateau/outcome.h"
 
 /* The shape of a gene's normal scores, beyond that of scores without ties. */
 typedef struct {
@@ -20,8 +21,10 @@ typedef struct {
     size_t rank;   /* of a constant and the forced-in columns */
     double *basis; /* n x rank, orthonormal, spanning them */
     float *scores; /* n x count; each has length 1, or is zero if the basis explains the gene */
+    double *taken; /* (rank + 1) x count: each gene's coordinates on the basis, and the length that was left */
     bool *testable;
     pl_gene_shape *shape;
+    double *step; /* the standard deviations that an effect is for: 1, or the distance between a gene's two values */
     pl_columns source; /* the caller's columns, which must outlive this */
 } pl_genes;
 
@@ -49,6 +52,22 @@ typedef struct {
 } pl_score_test;
 
 pl_status pl_scan(pl_context *context, const pl_genes *genes, size_t count, const pl_score_test *tests);
+
+typedef struct {
+    pl_outcome outcome;
+    const size_t *patient; /* of each of its rows; NULL if the rows are the patients */
+    pl_columns forced;     /* by row */
+    const double *start;   /* their standardized coefficients without any gene */
+    const double *z;       /* of every gene's Cox score, from which its fit starts */
+    bool robust;
+    size_t count;
+    const size_t *gene;
+} pl_effects_job;
+
+/* Adds each of the job's genes in turn to the Cox model of the forced-in columns. Gives its log hazard ratio for one
+ * standard deviation of its normal scores, and the variance; NaN if it is infinite, as when no carrier has an event. */
+pl_status pl_gene_effects(pl_context *context, const pl_genes *genes, const pl_effects_job *job, double *estimate,
+                          double *variance);
 
 /* The results have one value a set, NaN if none of its genes can be tested. */
 typedef struct {

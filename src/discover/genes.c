@@ -32,8 +32,8 @@ static void build_basis(pl_genes *genes, pl_columns forced) {
         for (size_t i = 0; i < n; i++)
             next[i] = moments.sd > 0 ? (forced.column[k][i] - moments.mean) / moments.sd : 0;
         /* The second pass removes the rounding that the first leaves in a nearly collinear column. */
-        if (pl_take_basis_out(genes, next))
-            genes->rank += pl_take_basis_out(genes, next);
+        if (pl_take_basis_out(genes, next, NULL))
+            genes->rank += pl_take_basis_out(genes, next, NULL);
     }
 }
 
@@ -44,6 +44,13 @@ typedef struct {
     const pl_gene_set *sets;
     double *const *scores;
 } scoring;
+
+static double range_in_sds(size_t n, const double *two_valued) {
+    size_t other = 1;
+    while (two_valued[other] == two_valued[0])
+        other++;
+    return fabs(two_valued[other] - two_valued[0]) / pl_column_moments(n, two_valued).sd;
+}
 
 static pl_status score_piece(pl_context *context, void *data, size_t piece) {
     const scoring *work = data;
@@ -61,7 +68,8 @@ static pl_status score_piece(pl_context *context, void *data, size_t piece) {
             genes->shape[j] = pl_shape_of(n, x);
             genes->shape[j].kurtosis -= work->untied_kurtosis;
         }
-        genes->testable[j] = distinct > 1 && pl_take_basis_out(genes, x);
+        genes->step[j] = distinct == 2 ? range_in_sds(n, x) : 1;
+        genes->testable[j] = distinct > 1 && pl_take_basis_out(genes, x, genes->taken + j * (genes->rank + 1));
         float *scores = genes->scores + j * n;
 #pragma omp simd
         for (size_t i = 0; i < (genes->testable[j] ? n : 0); i++)
@@ -82,6 +90,8 @@ pl_status pl_genes_prepare(pl_context *context, pl_arena *arena, size_t n, pl_co
                         .scores = PL_NEW(arena, float, n *columns.count),
                         .testable = PL_NEW(arena, bool, columns.count),
                         .shape = PL_NEW(arena, pl_gene_shape, columns.count),
+                        .taken = PL_NEW(arena, double, (forced.count + 2) * columns.count),
+                        .step = PL_NEW(arena, double, columns.count),
                         .source = {columns.count, source}};
     scoring work = {.genes = genes, .quantile = pl_normal_quantiles(arena, n)};
     if (arena->failed)
@@ -93,6 +103,18 @@ pl_status pl_genes_prepare(pl_context *context, pl_arena *arena, size_t n, pl_co
     return pl_parallel(context, pl_gene_pieces(genes), score_piece, &work);
 }
 
+PL_VECTORIZED void pl_restore_scores(const pl_genes *genes, size_t gene, double *x) {
+    size_t n = genes->n;
+    const double *taken = genes->taken + gene * (genes->rank + 1), length = taken[genes->rank];
+    const float *scores = genes->scores + gene * n;
+#pragma omp simd
+    for (size_t i = 0; i < n; i++)
+        x[i] = length * scores[i];
+    for (size_t k = 0; k < genes->rank; k++)
+        cblas_daxpy((int)n, taken[k], genes->basis + k * n, 1, x, 1);
+}
+
+/* The genes are ranked anew, since the rounding in pl_restore_scores would break the ties of a set's score. */
 static pl_status score_set(pl_context *context, void *data, size_t index) {
     const scoring *work = data;
     size_t n = work->genes->n;

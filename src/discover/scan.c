@@ -46,11 +46,11 @@ static bool prepare_contrast(pl_arena *arena, const scanning *work, size_t index
     if (arena->failed)
         return false;
     memcpy(e, test->residual, n * sizeof *e);
-    c->varies = pl_take_basis_out(genes, e);
+    c->varies = pl_take_basis_out(genes, e, NULL);
     c->shape = pl_shape_of(n, e);
     for (size_t k = 0; k < genes->rank; k++)
         add_fit(n, genes->basis + k * n, e, fitted);
-    if (test->spread && pl_take_basis_out(genes, memcpy(spread, test->spread, n * sizeof *spread)))
+    if (test->spread && pl_take_basis_out(genes, memcpy(spread, test->spread, n * sizeof *spread), NULL))
         add_fit(n, spread, e, fitted);
 
     double expected_sum = 0, seen_sum = 0, noise = 0;

@@ -206,10 +206,10 @@ pl_conditional_facts pl_conditional_facts_of(const pl_conditional *model) {
 
 typedef struct {
     const pl_conditional *model;
-    const double *residual, *free; /* of length 1 given the forced-in columns; and less the factors too */
-    double squares;                /* of `free`, by the rows' weights */
+    pl_floats residual, free; /* of length 1 given the forced-in columns; and less the factors too */
+    double *squares;          /* of `free`, by the rows' weights */
     const size_t *test;
-    pl_conditional_score *score;
+    const pl_conditional_score *scores;
 } scoring;
 
 /* A product with a heavy-tailed column rests on a few rows. So its variance moves towards what those rows give, as
@@ -217,47 +217,65 @@ typedef struct {
 PL_VECTORIZED static pl_status score_range(const pl_range *range, const void *data) {
     const scoring *job = data;
     const pl_conditional *model = job->model;
-    for (size_t t = range->first; t < range->first + range->count; t++) {
-        size_t j = model->place[job->test[t]];
-        if (j == SIZE_MAX || model->variance[j] == 0)
-            continue;
-        const float *whole = pl_floats_column(&model->whole, j), *own = pl_floats_column(&model->own, j);
-        double total = 0, product = 0, observed = 0, expected = model->variance[j] * job->squares;
+    for (size_t t = range->first; t < range->first + range->count; t++)
+        for (size_t k = 0, j = model->place[job->test[t]]; k < job->residual.p; k++) {
+            pl_conditional_score score = job->scores[k];
+            score.centre[t] = score.spread[t] = score.z[t] = 0;
+            if (j == SIZE_MAX || model->variance[j] == 0 || !(job->squares[k] > 0))
+                continue;
+            const float *whole = pl_floats_column(&model->whole, j), *own = pl_floats_column(&model->own, j);
+            const float *residual = pl_floats_column(&job->residual, k), *free = pl_floats_column(&job->free, k);
+            float total = 0, product = 0, observed = 0;
 #pragma omp simd reduction(+ : total, product, observed)
-        for (size_t i = 0; i < model->layout.n; i++) {
-            double term = own[i] * job->free[i];
-            total += whole[i] * job->residual[i];
-            product += term;
-            observed += term * term;
+            for (size_t i = 0; i < model->own.stride; i++) {
+                float term = own[i] * free[i];
+                total += whole[i] * residual[i];
+                product += term;
+                observed += term * term;
+            }
+            double expected = model->variance[j] * job->squares[k];
+            score.centre[t] = total - product;
+            score.spread[t] = sqrt(expected + model->tails[j] * (observed > expected ? observed - expected : 0));
+            score.z[t] = product / score.spread[t];
         }
-        double spread = sqrt(expected + model->tails[j] * fmax(observed - expected, 0));
-        job->score[t] = (pl_conditional_score){total - product, spread, product / spread};
-    }
     return PL_OK;
 }
 
-pl_status pl_conditional_scores(pl_context *context, const pl_conditional *model, const double *residual, size_t count,
-                                const size_t *test, pl_conditional_score *score) {
+static bool load_residual(pl_arena *arena, scoring *job, size_t k, const double *residual) {
+    const pl_conditional *model = job->model;
     pl_layout forced = model->layout;
     forced.rank = model->forced_rank;
     size_t n = forced.n;
-    pl_arena arena = {0};
-    double *scaled = PL_NEW(&arena, double, n), *free = PL_NEW(&arena, double, n);
-    for (size_t i = 0; !arena.failed && i < n; i++)
+    double *scaled = PL_NEW(arena, double, n), *free = PL_NEW(arena, double, n);
+    for (size_t i = 0; !arena->failed && i < n; i++)
         scaled[i] = free[i] = residual[forced.row[i]];
-    bool room = !arena.failed && pl_layout_project(&forced, &arena, 1, scaled) &&
-                pl_layout_project(&model->layout, &arena, 1, free);
-    scoring job = {model, scaled, free, 0, test, score};
-    double length = room ? cblas_dnrm2((int)n, scaled, 1) : 0;
+    if (arena->failed || !pl_layout_project(&forced, arena, 1, scaled) ||
+        !pl_layout_project(&model->layout, arena, 1, free))
+        return false;
+    double length = cblas_dnrm2((int)n, scaled, 1);
     for (size_t i = 0; length > 0 && i < n; i++) {
-        scaled[i] /= length;
-        free[i] /= length;
-        job.squares += model->row_weight[i] * free[i] * free[i];
+        pl_floats_column(&job->residual, k)[i] = (float)(scaled[i] / length);
+        pl_floats_column(&job->free, k)[i] = (float)(free[i] / length);
+        job->squares[k] += model->row_weight[i] * free[i] * free[i] / (length * length);
     }
-    memset(score, 0, count * sizeof *score);
-    pl_status status = !room             ? pl_out_of_memory(context)
-                       : job.squares > 0 ? pl_for_ranges(context, count, TESTS_A_TASK, score_range, &job)
-                                         : PL_OK;
+    return true;
+}
+
+pl_status pl_conditional_scores(pl_context *context, const pl_conditional *model, pl_columns residuals, size_t count,
+                                const size_t *test, const pl_conditional_score *scores) {
+    size_t n = model->layout.n;
+    pl_arena arena = {0};
+    scoring job = {model,
+                   pl_floats_new(&arena, n, residuals.count),
+                   pl_floats_new(&arena, n, residuals.count),
+                   PL_NEW(&arena, double, residuals.count),
+                   test,
+                   scores};
+    bool room = !arena.failed;
+    for (size_t k = 0; room && k < residuals.count; k++)
+        room = load_residual(&arena, &job, k, residuals.column[k]);
+    pl_status status =
+        room ? pl_for_ranges(context, count, TESTS_A_TASK, score_range, &job) : pl_out_of_memory(context);
     pl_arena_free(&arena);
     return status;
 }

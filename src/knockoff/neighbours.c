@@ -188,17 +188,20 @@ pl_status pl_find_neighbours(pl_context *context, const pl_floats *matrix, size_
 
 pl_status pl_find_close_neighbours(pl_context *context, const pl_floats *matrix, double correlation,
                                    pl_neighbours *neighbours) {
-    enum { STANDARD_ERRORS = 4, MANY_COLUMNS = 2048 };
+    enum { MANY_COLUMNS = 2048 };
     static const double CLOSE = 0.5;
     search job = {.matrix = matrix, .offered = matrix->p, .neighbours = neighbours};
     if (correlation < CLOSE || matrix->p < MANY_COLUMNS)
         return find(context, job, pl_screening_rows(matrix->n, matrix->p));
-    job.chance = (float)tanh(atanh(fmin(correlation, 0.99)) - STANDARD_ERRORS / sqrt(FEWEST_SCREENED_ROWS));
-    return find(context, job, FEWEST_SCREENED_ROWS);
+    /* Half the rows and half the allowance miss one pair in 40 at the limit itself, and almost none well above it. */
+    size_t halved = matrix->p > MOST_COLUMNS_IN_FULL, rows = FEWEST_SCREENED_ROWS >> halved;
+    double standard_errors = halved ? 2 : 4;
+    job.chance = (float)tanh(atanh(fmin(correlation, 0.99)) - standard_errors / sqrt((double)rows));
+    return find(context, job, rows);
 }
 
-pl_status pl_find_regressors(pl_context *context, const pl_floats *matrix, size_t offered, const size_t *group_of,
-                             pl_neighbours *neighbours) {
+PL_VECTORIZED pl_status pl_find_regressors(pl_context *context, const pl_floats *matrix, size_t offered,
+                                           const size_t *group_of, pl_neighbours *neighbours) {
     search job = {.matrix = matrix, .offered = offered, .group_of = group_of, .neighbours = neighbours};
     pl_status status = find(context, job, pl_screening_rows(matrix->n, offered));
     /* A column's list is still its own when its turn comes, since only later columns add to it. */

@@ -83,6 +83,17 @@ __attribute__((target("avx2"))) static void tile_avx2(const pl_tile *tile, pl_ti
     }
 }
 
+/* With its sign bit flipped, a byte is unsigned and 128 too large. */
+__attribute__((target("avx512f,avx512vnni"))) static int32_t dot_vnni(size_t count, const int8_t *a, const int8_t *b) {
+    __m512i bias = _mm512_set1_epi8(INT8_MIN), sum = _mm512_setzero_si512(), excess = sum;
+    for (size_t i = 0; i < count; i += 64) {
+        __m512i y = _mm512_loadu_si512(b + i);
+        sum = _mm512_dpbusd_epi32(sum, _mm512_xor_si512(_mm512_loadu_si512(a + i), bias), y);
+        excess = _mm512_dpbusd_epi32(excess, bias, y);
+    }
+    return _mm512_reduce_add_epi32(_mm512_sub_epi32(sum, excess));
+}
+
 __attribute__((target("avx512f,avx512vnni"))) static void tile_vnni(const pl_tile *tile, pl_tile_result *result) {
     __m512i dot[PL_QUERIES][4];
     EACH(q, PL_QUERIES) {
@@ -120,7 +131,7 @@ size_t pl_tile_kernels(pl_tile_kernel kernel[PL_MOST_TILE_KERNELS]) {
     size_t count = 0;
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512vnni"))
-        kernel[count++] = (pl_tile_kernel){tile_vnni, dot_avx2};
+        kernel[count++] = (pl_tile_kernel){tile_vnni, dot_vnni};
     if (__builtin_cpu_supports("avx2"))
         kernel[count++] = (pl_tile_kernel){tile_avx2, dot_avx2};
 #endif

@@ -30,7 +30,7 @@ typedef struct {
 /* Every kernel gives the same answers. */
 typedef struct {
     void (*tile)(const pl_tile *tile, pl_tile_result *result);
-    int32_t (*dot)(size_t count, const int8_t *a, const int8_t *b); /* count is a multiple of 32 */
+    int32_t (*dot)(size_t count, const int8_t *a, const int8_t *b); /* count is a multiple of 64 */
 } pl_tile_kernel;
 
 enum { PL_MOST_TILE_KERNELS = 3 };

@@ -10,6 +10,9 @@
 /* Information per unit of weight and per squared standard deviation, below which the likelihood is flat. */
 static const double FLAT = 1e-6;
 
+/* A decrement so small that one more step would move no estimate by a ten-millionth of its standard error. */
+static const double SETTLED = 1e-14;
+
 typedef struct {
     pl_partial at;
     pl_curvature curvature;
@@ -18,6 +21,7 @@ typedef struct {
     double *firth_work; /* NULL without the penalty */
     size_t held;        /* the parameter, from 1, that stays where it is */
     double *held_work;
+    bool resumes; /* the next point to be valued is the last one again */
     bool current; /* the derivatives are those of the point that was valued last */
 } climb;
 
@@ -31,8 +35,11 @@ static void differentiate(climb *to) {
 
 static double value(void *data, double *point) {
     climb *to = data;
-    to->loglik = pl_partial_value(&to->at, point);
-    to->current = false;
+    if (!to->resumes) {
+        to->loglik = pl_partial_value(&to->at, point);
+        to->current = false;
+    }
+    to->resumes = false;
     to->penalty = 0;
     if (to->firth_work && isfinite(to->loglik)) {
         differentiate(to);
@@ -125,9 +132,10 @@ static pl_status maximize(pl_context *context, pl_arena *scratch, climb *to, dou
                                                           .noise = 1e-13 * (1 + fabs(to->loglik) / to->unit)});
     if (scratch->failed)
         return pl_out_of_memory(context);
+    to->resumes = true;
     pl_newton_stop stop = pl_newton_maximize(context, &newton, point);
     *converged = stop == PL_NEWTON_CONVERGED;
-    if (*converged)
+    if (*converged && newton.decrement > SETTLED)
         pl_newton_advance(&newton, point);
     return stop == PL_NEWTON_CANCELLED ? PL_CANCELLED : PL_OK;
 }

@@ -5,7 +5,7 @@
 #include <cblas.h>
 #include <string.h>
 
-enum { BLOCK_ROWS = 256 };
+enum { BLOCK_ROWS = 256, FEW_COLUMNS = 6 /* for which BLAS spends longer on packing than on the products */ };
 
 bool pl_partial_open(pl_arena *arena, const pl_risk_sets *sets, pl_columns columns, pl_partial *at) {
     size_t n = sets->line.outcome.n, events = sets->events, size = columns.count;
@@ -84,27 +84,46 @@ static void add_to_score(pl_partial *at, const double *by_row) {
         at->score[j] += cblas_ddot((int)at->n, at->x + j * at->n, 1, by_row, 1);
 }
 
-void pl_partial_differentiate(pl_partial *at) {
+PL_VECTORIZED void pl_partial_differentiate(pl_partial *at) {
     const pl_outcome *outcome = &at->sets->line.outcome;
     pl_sum_events_faced(at->sets, at->jump, at->by_slot, at->exposure);
-    for (size_t i = 0; i < at->n; i++)
-        at->by_row[i] = outcome->weight[i] * outcome->event[i] - at->risk[i] * at->exposure[i];
+    const double *weight = outcome->weight, *event = outcome->event, *risk = at->risk, *exposure = at->exposure;
+    double *residual = at->by_row;
+#pragma omp simd
+    for (size_t i = 0; i < outcome->n; i++)
+        residual[i] = weight[i] * event[i] - risk[i] * exposure[i];
     memset(at->score, 0, at->size * sizeof *at->score);
     add_to_score(at, at->by_row);
     for (size_t j = 0; j < at->size; j++)
         average(at, at->x + j * at->n, at->mean + j * at->events);
 }
 
+PL_VECTORIZED static double weighted_product(size_t count, const double *a, const double *b, const double *weight) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < count; i++)
+        sum += a[i] * b[i] * weight[i];
+    return sum;
+}
+
 /* Adds sign * matrix' * diag(weight) * matrix, a block of rows at a time so that it stays in the cache. */
 static void add_products(pl_partial *at, size_t rows, const double *matrix, const double *weight, double sign,
                          double *sum) {
-    int size = (int)at->size;
-    for (size_t first = 0; first < rows && size > 0; first += BLOCK_ROWS) {
+    size_t size = at->size;
+    for (size_t first = 0; first < rows; first += BLOCK_ROWS) {
         size_t count = rows - first < BLOCK_ROWS ? rows - first : BLOCK_ROWS;
-        for (size_t j = 0; j < at->size; j++)
-            multiply(count, matrix + j * rows + first, weight + first, at->block + j * BLOCK_ROWS);
-        cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, size, size, (int)count, sign, matrix + first, (int)rows,
-                    at->block, BLOCK_ROWS, 1, sum, size);
+        const double *block = matrix + first;
+        if (size <= FEW_COLUMNS) {
+            for (size_t j = 0; j < size; j++)
+                for (size_t k = 0; k <= j; k++)
+                    sum[k * size + j] = sum[j * size + k] +=
+                        sign * weighted_product(count, block + j * rows, block + k * rows, weight + first);
+            continue;
+        }
+        for (size_t j = 0; j < size; j++)
+            multiply(count, block + j * rows, weight + first, at->block + j * BLOCK_ROWS);
+        cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, (int)size, (int)size, (int)count, sign, block, (int)rows,
+                    at->block, BLOCK_ROWS, 1, sum, (int)size);
     }
 }
 

@@ -145,8 +145,11 @@ void pl_sum_at_risk(const pl_timeline *line, const double *by_row, double *by_sl
     size_t row = line->outcome.n, arrived = row;
     for (size_t s = line->strata; s-- > 0;) {
         double sum = 0;
-        for (size_t k = line->first_slot[s + 1]; k-- > line->first_slot[s];) {
-            for (; line->outcome.entry && arrived > 0 && line->enter[line->arrival[arrived - 1]] > k; arrived--)
+        /* Every slot then has a row, and the last to write to it leaves the whole sum. */
+        for (; !line->outcome.entry && row > line->first_row[line->first_slot[s]]; row--)
+            by_slot[line->exit[row - 1]] = sum += by_row[row - 1];
+        for (size_t k = line->first_slot[s + 1]; line->outcome.entry && k-- > line->first_slot[s];) {
+            for (; arrived > 0 && line->enter[line->arrival[arrived - 1]] > k; arrived--)
                 sum -= by_row[line->arrival[arrived - 1]];
             if (arrived == row)
                 sum = 0;
@@ -160,9 +163,13 @@ void pl_sum_at_risk(const pl_timeline *line, const double *by_row, double *by_sl
 void pl_sum_while_at_risk(const pl_timeline *line, double *by_slot, double *by_row) {
     for (size_t s = 0; s < line->strata; s++) {
         size_t first = line->first_slot[s], end = line->first_slot[s + 1];
-        for (size_t k = first + 1; k < end; k++)
-            by_slot[k] += by_slot[k - 1];
-        for (size_t i = line->first_row[first]; i < line->first_row[end]; i++)
-            by_row[i] = by_slot[line->exit[i]] - (line->enter[i] > first ? by_slot[line->enter[i] - 1] : 0);
+        double sum = 0;
+        for (size_t k = first; k < end; k++)
+            by_slot[k] = sum += by_slot[k];
+        size_t first_row = line->first_row[first], end_row = line->first_row[end];
+        for (size_t i = first_row; i < end_row; i++)
+            by_row[i] = by_slot[line->exit[i]];
+        for (size_t i = first_row; line->outcome.entry && i < end_row; i++)
+            by_row[i] -= line->enter[i] > first ? by_slot[line->enter[i] - 1] : 0;
     }
 }

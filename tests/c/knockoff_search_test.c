@@ -23,7 +23,7 @@ static double dot(size_t n, const float *a, const float *b) {
 }
 
 static void every_kernel_finds_the_same_hits(void) {
-    enum { ROWS = 44 };
+    enum { ROWS = 68 };
     uint8_t panel[ROWS / PL_QUAD][PL_PANEL][PL_QUAD];
     int8_t query[PL_QUERIES][ROWS];
     int32_t sum[PL_QUERIES] = {0}, product[PL_QUERIES][PL_PANEL] = {0};
@@ -53,9 +53,9 @@ static void every_kernel_finds_the_same_hits(void) {
                 CHECK((found.hits[q] >> k & 1) == (found.size[q][k] >= limit[q]));
             }
         int32_t expected = 0;
-        for (size_t i = 0; i < 32; i++)
+        for (size_t i = 0; i < 64; i++)
             expected += query[0][i] * query[1][i];
-        CHECK(kernel[count].dot(32, query[0], query[1]) == expected);
+        CHECK(kernel[count].dot(64, query[0], query[1]) == expected);
     }
 }
 
@@ -86,6 +86,25 @@ static void search_finds_the_correlated_columns(void) {
     pl_floats matrix = residuals_of(chained_columns(&arena, 301, 901, -0.7, 0));
     check_search(&matrix, matrix.n, 0.2);
     check_search(&matrix, 128, 0.45);
+}
+
+static void close_pairs_are_found_among_very_many_columns(void) {
+    pl_layout layout = layout_of(&context, &arena, chained_columns(&arena, 100, 50100, 0.85, 0));
+    pl_floats matrix;
+    pl_neighbours *neighbours = PL_NEW(&arena, pl_neighbours, layout.p);
+    size_t *place = PL_NEW(&arena, size_t, layout.p), close = 0, found = 0;
+    CHECK(!arena.failed && pl_layout_floats(&context, &arena, &layout, &matrix) == PL_OK);
+    CHECK(pl_find_close_neighbours(&context, &matrix, 0.6, neighbours) == PL_OK);
+    for (size_t j = 0; j < layout.p; j++)
+        place[layout.position[j]] = j;
+    for (size_t j = 1; j < layout.p; j++) {
+        size_t first = pl_smaller(place[j - 1], place[j]), second = place[j - 1] + place[j] - first;
+        bool is_close = pl_floats_dot(&matrix, first, second) / 99 >= 0.75;
+        close += is_close;
+        for (size_t k = 0; is_close && k < neighbours[second].count; k++)
+            found += neighbours[second].index[k] == first;
+    }
+    CHECK(close > matrix.p / 2 && found == close);
 }
 
 static void regressions_are_least_squares(void) {
@@ -132,6 +151,7 @@ int main(void) {
     pl_context_open(&context, 2);
     RUN(every_kernel_finds_the_same_hits);
     RUN(search_finds_the_correlated_columns);
+    RUN(close_pairs_are_found_among_very_many_columns);
     RUN(regressions_are_least_squares);
     RUN(factors_are_counted_apart_from_clusters);
     RUN(links_need_more_evidence_when_rows_differ_in_spread);

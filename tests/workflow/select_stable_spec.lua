@@ -86,7 +86,7 @@ describe("a conditional score", function()
     local plain, conditional = {}, {}
     for j = 2, 600, 2 do
       local residual = core.combine({ columns[j - 1], core.normal(200, j) }, 200, core.vector { 1, 1 })
-      local score = core.conditional_scores(model, residual, { j })
+      local score = core.conditional_scores(model, { residual }, { j })[1]
       conditional[j // 2], plain[j // 2] = score.z[1], score.centre[1] + score.spread[1] * score.z[1]
     end
     local means, sds = core.moments({ core.vector(conditional), core.vector(plain) }, 300)

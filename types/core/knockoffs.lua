@@ -85,7 +85,7 @@ function core.conditional_model(columns, forced, n, settings) end
 ---@alias plateau.ConditionalScores table<"centre"|"spread"|"z", plateau.Vector>
 
 ---@param model userdata
----@param residual plateau.Vector
+---@param residuals plateau.Vector[]
 ---@param tests integer[]
----@return plateau.ConditionalScores
-function core.conditional_scores(model, residual, tests) end
+---@return plateau.ConditionalScores[]
+function core.conditional_scores(model, residuals, tests) end

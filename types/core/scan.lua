@@ -25,6 +25,26 @@ function core.score_genes(columns, forced, n, settings) end
 function core.scan(genes, tests, settings) end
 
 ---@param genes plateau.ScoredGenes
+---@return plateau.Vector
+function core.gene_steps(genes) end
+
+---@class plateau.EffectsJob
+---@field forced plateau.Vector[]
+---@field start plateau.Vector
+---@field z plateau.Vector
+---@field patient? integer[]
+---@field robust? boolean
+---@field threads? integer
+
+---@param genes plateau.ScoredGenes
+---@param chosen integer[]
+---@param outcome plateau.Outcome
+---@param job plateau.EffectsJob
+---@return plateau.Vector estimate
+---@return plateau.Vector variance
+function core.gene_effects(genes, chosen, outcome, job) end
+
+---@param genes plateau.ScoredGenes
 ---@param sets plateau.GeneSet[]
 ---@param settings { threads: integer? }
 ---@return plateau.Vector[] scores for each set, one for each patient

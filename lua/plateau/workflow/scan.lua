@@ -120,7 +120,7 @@ function scan.summarize(cohort, found, owner)
     end),
   }
   made.inflation, made.associated_share = excess_of(found.z.any, tested)
-  effects.add_findings(columns, cohort, cohort.genes, evidence.name_findings(made, found, cohort.names))
+  effects.add_findings(columns, cohort, cohort.genes, found.z.any, evidence.name_findings(made, found, cohort.names))
   made.table = frame.new(columns.names, columns.values):take(evidence.ranking(found.p.any))
   return warnings.attach(setmetatable(made, Scan), built.warning_records, cautions(cohort, tested))
 end

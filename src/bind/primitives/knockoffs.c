@@ -258,17 +258,17 @@ static int conditional_scores(lua_State *L) {
     bind_call *call = bind_begin(L, NULL, 1);
     size_t count;
     const size_t *test = bind_indices(call, 3, pl_conditional_facts_of(held->model).tests, &count);
-    pl_conditional_score *score = BIND_NEW(call, pl_conditional_score, count);
-    bind_check(call,
-               pl_conditional_scores(&call->context, held->model, bind_values(L, 2, held->n), count, test, score));
-    lua_newtable(L);
-    double *centre = bind_set_new_vector(L, "centre", count), *spread = bind_set_new_vector(L, "spread", count);
-    double *z = bind_set_new_vector(L, "z", count);
-    for (size_t t = 0; t < count; t++) {
-        centre[t] = score[t].centre;
-        spread[t] = score[t].spread;
-        z[t] = score[t].z;
+    pl_columns residuals = bind_columns(call, 2, held->n);
+    pl_conditional_score *scores = BIND_NEW(call, pl_conditional_score, residuals.count);
+    lua_createtable(L, (int)residuals.count, 0);
+    for (size_t k = 0; k < residuals.count; k++) {
+        lua_createtable(L, 0, 3);
+        scores[k].centre = bind_set_new_vector(L, "centre", count);
+        scores[k].spread = bind_set_new_vector(L, "spread", count);
+        scores[k].z = bind_set_new_vector(L, "z", count);
+        lua_rawseti(L, -2, (lua_Integer)k + 1);
     }
+    bind_check(call, pl_conditional_scores(&call->context, held->model, residuals, count, test, scores));
     return 1;
 }
 

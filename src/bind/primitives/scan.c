@@ -79,6 +79,30 @@ static int scan(lua_State *L) {
     return 1;
 }
 
+static int gene_steps(lua_State *L) {
+    const pl_genes *genes = check_genes(L, 1);
+    bind_push_copy(L, genes->count, genes->step);
+    return 1;
+}
+
+static int gene_effects(lua_State *L) {
+    lua_settop(L, 4);
+    const pl_genes *genes = check_genes(L, 1);
+    pl_effects_job job = {.outcome = bind_outcome(L, 3), .robust = bind_boolean_field(L, 4, "robust")};
+    bind_call *call = bind_begin(L, "Fitting the findings", bind_threads_field(L, 4));
+    job.gene = bind_indices(call, 2, genes->count, &job.count);
+    job.forced = bind_columns_field(call, 4, "forced", job.outcome.n);
+    job.start = bind_values_field(L, 4, "start", job.forced.count);
+    job.z = bind_values_field(L, 4, "z", genes->count);
+    size_t rows = genes->n;
+    if (bind_field(L, 4, "patient") != LUA_TNIL)
+        job.patient = bind_indices(call, -1, genes->n, &rows);
+    luaL_argcheck(L, job.start && job.z && rows == job.outcome.n, 4, "give a start, z, and each row's patient");
+    double *estimate = bind_push_vector(L, job.count), *variance = bind_push_vector(L, job.count);
+    bind_check(call, pl_gene_effects(&call->context, genes, &job, estimate, variance));
+    return 2;
+}
+
 static const pl_gene_set *read_sets(bind_call *call, int index, const pl_genes *genes, size_t *count) {
     lua_State *L = call->L;
     luaL_checktype(L, index, LUA_TTABLE);
@@ -156,6 +180,8 @@ static int leading_components(lua_State *L) {
 
 const luaL_Reg bind_scan[] = {{"score_genes", score_genes},
                               {"scan", scan},
+                              {"gene_steps", gene_steps},
+                              {"gene_effects", gene_effects},
                               {"set_scores", set_scores},
                               {"test_sets", test_sets},
                               {"find_modules", find_modules},

@@ -16,6 +16,14 @@ local function ours(...)
   return numbers(arg[-1], "tests/bench/discovery/job.lua", ...)
 end
 
+local function median_of_three(...)
+  local runs = { ours(...), ours(...), ours(...) }
+  table.sort(runs, function(a, b)
+    return a[1] < b[1]
+  end)
+  return runs[2]
+end
+
 if common.wanted "peers" then
   local path = os.tmpname() .. ".csv"
   ours("write", 452, 20000, path)
@@ -30,7 +38,7 @@ if common.wanted "peers" then
     { "associations", "cv.glmnet", glmnet },
     { "discover", "cv.glmnet", glmnet },
   } do
-    local seconds = ours(job[1], 452, 20000)[1]
+    local seconds = median_of_three(job[1], 452, 20000)[1]
     common.row(job[1], ("%.2f"):format(seconds), job[2], ("%.1f"):format(job[3]), ("%.1f"):format(job[3] / seconds))
   end
 end
@@ -41,7 +49,7 @@ for _, job in ipairs { "sparse", "scan", "discover" } do
   for _, size in
     ipairs(common.wanted("growth of " .. job) and { { 452, 20000 }, { 452, 200000 }, { 4520, 20000 } } or {})
   do
-    local seconds, megabytes, findings = table.unpack(ours(job, size[1], size[2]))
+    local seconds, megabytes, findings = table.unpack(median_of_three(job, size[1], size[2]))
     first = first or seconds
     local matrix = size[1] * size[2] * 8 / 1e6
     common.row(

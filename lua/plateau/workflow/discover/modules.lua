@@ -105,7 +105,7 @@ function modules.test(cohort)
     for _, field in ipairs { "p", "fdr", "z" } do
       evidence.add_columns(columns, field, found[field])
     end
-    effects.add_findings(columns, cohort, scored, evidence.name_findings(made, found, names))
+    effects.add_findings(columns, cohort, scored, found.z.any, evidence.name_findings(made, found, names))
     made.table = frame.new(columns.names, columns.values):take(evidence.ranking(found.p.any))
   end
   return setmetatable(made, ModuleFindings), by_name

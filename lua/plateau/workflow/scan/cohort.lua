@@ -33,7 +33,7 @@ local working = require "plateau.model.working"
 ---@field variables plateau.EffectOf[] as they were listed
 ---@field basis plateau.Vector[] what is taken out of genes and residuals
 ---@field residuals table<plateau.ResidualName, plateau.Vector>
----@field start plateau.Vector where a Cox model with one gene starts
+---@field start plateau.Vector the coefficients of the forced-in columns' Cox model
 ---@field parts plateau.Attribution
 ---@field settings { threads: integer?, fdr: number }
 local Cohort = {}
@@ -58,7 +58,7 @@ end
 ---@param completed plateau.Completion
 ---@return table<plateau.ResidualName, plateau.Vector>
 ---@return plateau.Vector chance of an event by the horizon
----@return plateau.Vector start the Cox model's coefficients, and a zero for one more column
+---@return plateau.Vector start the Cox model's coefficients
 function Cohort:residuals_of(completed)
   local outcome, forced = completed.outcome, completed.forced
   local coefficients = forced[1] and core.array(core.cox(outcome, forced, {}).estimate) or {}
@@ -76,7 +76,7 @@ function Cohort:residuals_of(completed)
       residuals[name] = core.aggregate(of_rows, completed.patients, "sum")
     end
   end
-  return residuals, chance, core.vector(list.append(coefficients, { 0 }))
+  return residuals, chance, core.vector(coefficients)
 end
 
 ---The model's options that these settings stand for. A batch is a factor in both parts.

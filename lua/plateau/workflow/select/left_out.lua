@@ -35,6 +35,7 @@ local SCREENING_ROUNDS, POOL_ROUNDS, OWN_ROUNDS = 30, 48, 4
 ---@field packed userdata[]
 ---@field seed integer
 ---@field pool plateau.Candidates
+---@field contenders integer[] the tests that can lead: those with a gene in the pool, or that led in the screening
 ---@field runs integer
 ---@field probability table<plateau.Part, number[]> for each gene, over the runs; missing if the part was not offered it
 ---@field effect table<plateau.Part, number[]> likewise
@@ -102,24 +103,27 @@ end
 ---@param chains plateau.Chains
 ---@return plateau.Omission[]
 local function choose_omissions(chains)
-  local members = chains.members
+  local members = list.map(chains.contenders, function(test)
+    return chains.members[test]
+  end)
   local incidence = left_out.summed(members, chains.probability.incidence)
   local latency = left_out.summed(members, chains.probability.latency)
-  local higher = list.map(incidence, function(chance, test)
-    return math.max(chance, latency[test])
+  local higher = list.map(incidence, function(chance, k)
+    return math.max(chance, latency[k])
   end)
-  local leading = list.filter(list.range(#members), function(test)
-    return higher[test] >= LEADING
+  local leading = list.filter(list.range(#members), function(k)
+    return higher[k] >= LEADING
   end)
   local omissions = {}
-  for _, test in ipairs(largest(leading, higher, MOST_LEADING)) do
+  for _, k in ipairs(largest(leading, higher, MOST_LEADING)) do
+    local test = chains.contenders[k]
     local lists = { "any" }
-    omissions[#omissions + 1] = { test = test, from = "any", lists = lists, chance = higher[test] }
-    if math.min(incidence[test], latency[test]) < LEADING then
-      lists[2] = incidence[test] >= LEADING and "incidence" or "latency"
+    omissions[#omissions + 1] = { test = test, from = "any", lists = lists, chance = higher[k] }
+    if math.min(incidence[k], latency[k]) < LEADING then
+      lists[2] = incidence[k] >= LEADING and "incidence" or "latency"
     else
-      omissions[#omissions + 1] = { test = test, from = "incidence", lists = { "incidence" }, chance = incidence[test] }
-      omissions[#omissions + 1] = { test = test, from = "latency", lists = { "latency" }, chance = latency[test] }
+      omissions[#omissions + 1] = { test = test, from = "incidence", lists = { "incidence" }, chance = incidence[k] }
+      omissions[#omissions + 1] = { test = test, from = "latency", lists = { "latency" }, chance = latency[k] }
     end
   end
   return omissions
@@ -159,6 +163,21 @@ local function sample_pool(chains)
   return sampled.absences[1], watched
 end
 
+---@param chains plateau.Chains
+---@return integer[]
+local function contenders_of(chains)
+  local can_lead = {}
+  for _, part in ipairs(PARTS) do
+    local pooled, chances = list.positions(chains.pool[part]), left_out.summed(chains.members, chains.probability[part])
+    for test, genes in ipairs(chains.members) do
+      for _, j in ipairs(genes) do
+        can_lead[test] = can_lead[test] or pooled[j] or chances[test] >= LEADING or nil
+      end
+    end
+  end
+  return list.keys(can_lead)
+end
+
 ---Screens all genes, for the runs that follow.
 ---@param plan plateau.Plan
 ---@param members integer[][] the genes of each test
@@ -178,6 +197,7 @@ function left_out.start(plan, members, seed)
     incidence = largest(plan.genes.incidence, chains.probability.incidence, POOL),
     latency = largest(plan.genes.latency, chains.probability.latency, POOL),
   }
+  chains.contenders = contenders_of(chains)
   return chains
 end
 

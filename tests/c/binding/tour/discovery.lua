@@ -10,6 +10,14 @@ local residuals = core.null_residuals(outcome, { predictor = forced, horizon = c
 local genes = core.score_genes(d:vectors { "x1", "x2", "x3" }, { forced }, d.size, {})
 local scores = core.scan(genes, { { residual = residuals.hazard, spread = outcome.event } }, {})[1]
 core.q_values(core.combine_p({ core.two_sided(scores.z) }, 3, core.vector { 1 }))
+core.gene_steps(genes)
+core.gene_effects(genes, { 1, 3 }, outcome, {
+  forced = { forced },
+  start = core.vector { 0 },
+  z = scores.z,
+  patient = require("plateau.base.list").range(d.size),
+  robust = true,
+})
 
 local sets = { { members = { 1, 3 }, weights = core.vector { 1, -1 } } }
 core.set_scores(genes, sets, {})
