@@ -51,6 +51,7 @@ static void embed_modules(lua_State *L, const char *program) {
 static int run(lua_State *L) {
     char **words = lua_touserdata(L, 1);
     luaL_openlibs(L);
+    lua_gc(L, LUA_GCGEN, 0, 0);
     embed_modules(L, words[0] ? words[0] : "plateau");
     lua_getglobal(L, "require");
     lua_pushliteral(L, "plateau.shell.main");
