@@ -27,24 +27,11 @@ function core.baseline_is_sound(model, baseline) end
 ---@field incidence? plateau.Vector the predictor, intercept included; zero if absent
 ---@field latency? plateau.Vector
 ---@field baseline? plateau.Vector if absent, the one that maximizes the likelihood; a step baseline always is
----@field by_baseline? boolean asks for that field; it needs a smooth baseline
 
----One of the baseline's working parameters, which span the same scores as its reported numbers.
----@class plateau.BaselineTerms
----@field score plateau.Vector of each row
----@field incidence plateau.Vector minus the derivative of each row's residual
----@field latency plateau.Vector
----@field information plateau.Vector with each of the baseline's parameters
-
----Derivatives include the rows' weights, and values do not.
 ---@class plateau.LikelihoodRows
----@field loglik number
 ---@field baseline plateau.Vector
 ---@field knots? plateau.Vector of a step baseline
----@field value? plateau.Vector each row's log-likelihood, if the baseline is smooth
----@field residual table<plateau.Part, plateau.Vector> its derivative in the part's predictor
----@field curvature table<plateau.Part|"between", plateau.Vector> minus its second derivatives
----@field by_baseline? plateau.BaselineTerms[]
+---@field value? plateau.Vector each row's log-likelihood, without its weight, if the baseline is smooth
 
 ---@param outcome plateau.Outcome
 ---@param at plateau.LikelihoodPoint

@@ -13,39 +13,7 @@ static int baseline_names(lua_State *L) {
     return 1;
 }
 
-static void push_by_part(lua_State *L, size_t n, pl_predictors vectors) {
-    lua_createtable(L, 0, PL_PAIRS);
-    for (int part = 0; part < PL_PARTS; part++)
-        bind_set_vector(L, bind_part_name[part], n, vectors.part[part]);
-}
-
-/* Sets each parameter's row scores, and minus the derivatives of the residuals in it, and then their information. */
-static void set_baseline_terms(bind_call *call, pl_likelihood *likelihood) {
-    lua_State *L = call->L;
-    size_t n = likelihood->outcome.n, size = likelihood->size;
-    double score[PL_MOST_BASELINE], *information = BIND_NEW(call, double, (size * size));
-    likelihood->call->score(likelihood, score);
-    likelihood->call->inform(likelihood, 1);
-    likelihood->call->information(likelihood, information, size);
-    lua_createtable(L, (int)size, 0);
-    for (size_t k = 0; k < size; k++) {
-        double change[PL_MOST_BASELINE] = {0};
-        pl_predictors cross = {{BIND_NEW(call, double, pl_padded(n)), BIND_NEW(call, double, pl_padded(n))}};
-        change[k] = -1;
-        likelihood->call->expand(likelihood, change, cross);
-        push_by_part(L, n, cross);
-        double *weighted = bind_set_new_vector(L, "score", n);
-        for (size_t i = 0; i < n; i++)
-            weighted[i] = likelihood->weight[i] * likelihood->row_score[k][i];
-        double *own = bind_set_new_vector(L, "information", size);
-        for (size_t j = 0; j < size; j++)
-            own[j] = information[j > k ? k * size + j : j * size + k];
-        lua_rawseti(L, -2, (lua_Integer)k + 1);
-    }
-    lua_setfield(L, -2, "by_baseline");
-}
-
-static double evaluate(bind_call *call, pl_profile *profile, pl_predictors at, const double *numbers) {
+static void evaluate(bind_call *call, pl_profile *profile, pl_predictors at, const double *numbers) {
     pl_likelihood *likelihood = profile->likelihood;
     if (numbers && (likelihood->jump || !pl_baseline_is_sound(&likelihood->clock->model, numbers)))
         luaL_error(call->L, "the baseline must be smooth and sound");
@@ -53,7 +21,7 @@ static double evaluate(bind_call *call, pl_profile *profile, pl_predictors at, c
         pl_clock_adopt(likelihood->clock, numbers, profile->theta);
     else if (!isfinite(pl_profile_evaluate(profile, at)))
         luaL_error(call->L, "the baseline hazard cannot be estimated; it needs more events at different times");
-    return likelihood->call->evaluate(likelihood, at, profile->theta);
+    likelihood->call->evaluate(likelihood, at, profile->theta);
 }
 
 static int likelihood_rows(lua_State *L) {
@@ -71,28 +39,21 @@ static int likelihood_rows(lua_State *L) {
     }
     pl_clock clock = pl_clock_of(&model, &outcome);
     pl_likelihood *likelihood;
-    pl_likelihood_options options = {.composed = bind_boolean_field(L, 2, "by_baseline")};
-    bind_check(call, pl_likelihood_open(&call->context, &call->arena, &clock, &outcome, options, &likelihood));
+    bind_check(call, pl_likelihood_open(&call->context, &call->arena, &clock, &outcome, (pl_likelihood_options){0},
+                                        &likelihood));
     pl_profile *profile = pl_profile_new(&call->arena, likelihood, 1e-10);
     if (!profile) {
         bind_check(call, pl_out_of_memory(&call->context));
         return 0;
     }
-    double loglik = evaluate(call, profile, at, bind_values_field(L, 2, "baseline", likelihood->size));
+    evaluate(call, profile, at, bind_values_field(L, 2, "baseline", likelihood->size));
 
-    const pl_derivatives rows = likelihood->rows;
     lua_newtable(L);
-    bind_set_number(L, "loglik", loglik);
     pl_likelihood_report(likelihood, profile->theta, bind_set_new_vector(L, "baseline", likelihood->size));
-    bind_set_vector(L, likelihood->jump ? "knots" : "value", likelihood->jump ? likelihood->size : outcome.n,
-                    likelihood->jump ? likelihood->jump : rows.value);
-    push_by_part(L, outcome.n, rows.slope);
-    lua_setfield(L, -2, "residual");
-    push_by_part(L, outcome.n, (pl_predictors){{rows.curvature[2 * PL_INCIDENCE], rows.curvature[2 * PL_LATENCY]}});
-    bind_set_vector(L, "between", outcome.n, rows.curvature[PL_BETWEEN]);
-    lua_setfield(L, -2, "curvature");
-    if (options.composed)
-        set_baseline_terms(call, likelihood);
+    if (likelihood->jump)
+        bind_set_vector(L, "knots", likelihood->size, likelihood->jump);
+    else
+        bind_set_vector(L, "value", outcome.n, likelihood->rows.value);
     return 1;
 }
 

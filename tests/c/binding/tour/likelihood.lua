@@ -19,7 +19,7 @@ core.baseline_names(model)
 core.baseline_is_sound(model, baseline)
 core.redundant_columns({ x, x }, #x)
 core.standard_errors(fit, { fit.estimate })
-core.likelihood(outcome, { model = model, incidence = x, latency = x, baseline = baseline, by_baseline = true })
+core.likelihood(outcome, { model = model, incidence = x, latency = x, baseline = baseline })
 local job =
   { model = model, baseline = baseline, incidence = x, latency = x, quantity = "hazard", times = outcome.time }
 job.uncertainty, job.standardized, job.z = { covariance = fit.covariance, flat = fit.flat }, { latency = { x } }, 2
