@@ -133,19 +133,10 @@ static bool take_step(walker *self, const pl_gmifs_settings *settings, pl_gmifs_
 }
 
 static pl_status fit_forced(pl_context *context, walker *self, const pl_model *model) {
-    const pl_problem *problem = self->problem;
-    pl_likelihood *likelihood;
-    pl_design design;
-    self->clock = pl_clock_of(model, &problem->outcome);
-    pl_status status = pl_likelihood_open(context, &self->scratch, &self->clock, &problem->outcome,
-                                          (pl_likelihood_options){.held_out = problem->held_out}, &likelihood);
-    if (status == PL_OK)
-        status = pl_design_open(context, &self->scratch, problem, pl_model_has_cure(model), &design);
+    self->clock = pl_clock_of(model, &self->problem->outcome);
+    pl_status status = pl_regression_open(context, &self->scratch, self->problem, &self->clock, &self->fit);
     if (status != PL_OK)
         return status;
-    self->fit = pl_regression_new(&self->scratch, &design, likelihood);
-    if (!self->fit)
-        return pl_out_of_memory(context);
     pl_newton_stop stop = pl_regression_maximize(context, self->fit);
     if (stop == PL_NEWTON_CONVERGED || stop == PL_NEWTON_CANCELLED)
         return stop == PL_NEWTON_CONVERGED ? PL_OK : PL_CANCELLED;

@@ -9,19 +9,12 @@ pl_status pl_differentiate(pl_context *context, pl_arena *arena, const pl_maximu
     if (pl_model_has_steps(&job->model) || !job->start)
         return pl_fail(context, PL_BAD_INPUT, "derivatives need a smooth baseline and a start");
     const pl_clock clock = pl_clock_of(&job->model, &job->problem.outcome);
-    pl_design design;
-    pl_likelihood *likelihood = NULL;
-    pl_status status = pl_design_open(context, arena, &job->problem, pl_model_has_cure(&job->model), &design);
-    if (status == PL_OK)
-        status = pl_likelihood_open(context, arena, &clock, &job->problem.outcome,
-                                    (pl_likelihood_options){job->problem.held_out, false}, &likelihood);
+    pl_regression *regression;
+    pl_status status = pl_regression_open(context, arena, &job->problem, &clock, &regression);
     if (status != PL_OK)
         return status;
-    pl_regression *regression = pl_regression_new(arena, &design, likelihood);
-    if (!regression)
-        return pl_out_of_memory(context);
     for (size_t j = 0; j < regression->columns; j++)
-        if (design.redundant[j])
+        if (regression->design.redundant[j])
             return PL_NUMERICAL;
     pl_regression_adopt(regression, job->start);
     if (!isfinite(regression->newton.value(regression, regression->parameters)))

@@ -170,3 +170,17 @@ pl_regression *pl_regression_new(pl_arena *arena, const pl_design *design, pl_li
         self->parameters[0] = intercept;
     return self;
 }
+
+pl_status pl_regression_open(pl_context *context, pl_arena *arena, const pl_problem *problem, const pl_clock *clock,
+                             pl_regression **regression) {
+    pl_likelihood *likelihood;
+    pl_design design;
+    pl_status status = pl_likelihood_open(context, arena, clock, &problem->outcome,
+                                          (pl_likelihood_options){.held_out = problem->held_out}, &likelihood);
+    if (status == PL_OK)
+        status = pl_design_open(context, arena, problem, pl_model_has_cure(&clock->model), &design);
+    if (status != PL_OK)
+        return status;
+    *regression = pl_regression_new(arena, &design, likelihood);
+    return *regression ? PL_OK : pl_out_of_memory(context);
+}

@@ -26,6 +26,10 @@ typedef struct {
  * Returns NULL without memory. */
 pl_regression *pl_regression_new(pl_arena *arena, const pl_design *design, pl_likelihood *likelihood);
 
+/* The same with the problem's own design and likelihood, which keeps the clock. */
+pl_status pl_regression_open(pl_context *context, pl_arena *arena, const pl_problem *problem, const pl_clock *clock,
+                             pl_regression **regression);
+
 /* Sets the parameters from estimates in the layout of plateau/maximum.h. Redundant columns stay at zero. */
 void pl_regression_adopt(pl_regression *self, const double *estimates);
 

@@ -55,17 +55,13 @@ static void screened_path_makes_the_moves_of_a_dense_one(void) {
         moments[j] = training_moments(values[j]);
     CHECK(pl_gmifs(&context, &arena, &settings, 1, &problem, &path) == PL_OK && path.points == STEPS + 1);
     pl_clock clock = pl_clock_of(&settings.model, &problem.outcome);
-    pl_likelihood *likelihood = NULL;
-    pl_design design;
-    CHECK(pl_likelihood_open(&context, &arena, &clock, &problem.outcome, (pl_likelihood_options){.held_out = held_out},
-                             &likelihood) == PL_OK);
-    CHECK(pl_design_open(&context, &arena, &problem, true, &design) == PL_OK);
-    pl_regression *dense = pl_regression_new(&arena, &design, likelihood);
+    pl_regression *dense = NULL;
+    CHECK(pl_regression_open(&context, &arena, &problem, &clock, &dense) == PL_OK);
     pl_predictors change = pl_predictors_new(&arena, N);
     CHECK(pl_regression_maximize(NULL, dense) == PL_NEWTON_CONVERGED);
     for (size_t step = 1; step <= STEPS; step++) {
         for (int p = 0; p < PL_PARTS; p++)
-            CHECK(dense_move(likelihood->rows.slope.part[p], change.part[p], moments) == path.move[p][step]);
+            CHECK(dense_move(dense->likelihood->rows.slope.part[p], change.part[p], moments) == path.move[p][step]);
         CHECK(pl_regression_shift(dense, change));
     }
     CHECK_NEAR(dense->newton.reached, path.loglik[STEPS], 1e-8);
