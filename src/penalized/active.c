@@ -8,8 +8,6 @@
 /* Added to the Hessian's diagonal, so that collinear columns share their effect. */
 #define RIDGE 1e-10
 
-enum { POLL_CELLS = 1 << 17 }; /* a row of the Hessian that reads more is slow enough to poll */
-
 bool pl_active_open(pl_active *active, const pl_penalized_job *job, pl_terms *terms, pl_profile *profile) {
     pl_arena *arena = terms->arena;
     size_t most = pl_whole_lines(terms->part[PL_INCIDENCE].count + terms->part[PL_LATENCY].count + 1);
@@ -65,10 +63,10 @@ static size_t split_by_part(pl_active *active, size_t count, pl_term *const *ter
 
 void pl_active_project(pl_active *active, size_t count, pl_term *const *terms, pl_predictors vectors,
                        double *products) {
-    size_t length = pl_whole_lines(active->terms->n), split = split_by_part(active, count, terms, NULL);
-    pl_dots(length, split, active->columns, vectors.part[PL_INCIDENCE], active->numbers);
-    pl_dots(length, count - split, active->columns + split, vectors.part[PL_LATENCY], active->numbers + split);
-    double scale = 1 / (double)active->terms->n;
+    size_t n = active->terms->n, split = split_by_part(active, count, terms, NULL);
+    pl_dots(n, split, active->columns, vectors.part[PL_INCIDENCE], active->numbers);
+    pl_dots(n, count - split, active->columns + split, vectors.part[PL_LATENCY], active->numbers + split);
+    double scale = 1 / (double)n;
     for (size_t j = 0, front = 0, back = count; j < count; j++) {
         bool incidence = terms[j]->part == PL_INCIDENCE;
         back -= !incidence;
@@ -102,7 +100,7 @@ pl_taylor pl_active_couple(const pl_active *active, const pl_term *term, double 
 /* Fills the next few rows of the likelihood's Hessian, up to the diagonal, and returns how many. Taking several at once
  * reads each column less often. */
 static size_t fill_hessian(pl_active *active, size_t first) {
-    size_t count = active->count - first < PL_ROWS_AT_ONCE ? active->count - first : PL_ROWS_AT_ONCE;
+    size_t count = pl_smaller(active->count - first, PL_ROWS_AT_ONCE);
     const double *curved[PL_PARTS][PL_ROWS_AT_ONCE];
     for (size_t r = 0; r < count; r++) {
         const pl_term *term = active->term[first + r];
@@ -112,7 +110,7 @@ static size_t fill_hessian(pl_active *active, size_t first) {
     }
     double scale = 1 / (double)active->terms->n, products[PL_ROWS_AT_ONCE];
     for (size_t j = 0; j < first + count; j++) {
-        pl_dots(pl_whole_lines(active->terms->n), count, curved[active->term[j]->part], active->term[j]->x, products);
+        pl_dots(active->terms->n, count, curved[active->term[j]->part], active->term[j]->x, products);
         for (size_t r = 0; r < count; r++)
             active->inverse.hessian[first + r][j] = scale * products[r];
     }
@@ -153,7 +151,7 @@ pl_status pl_active_renew(pl_active *active, pl_context *context, double done) {
         if (!likelihood->call->inform(likelihood, ATTEMPTS[k].share))
             continue;
         for (size_t j = 0; j < active->count; j += fill_hessian(active, j))
-            if (j * active->terms->n > POLL_CELLS && pl_progress(context, done) != PL_OK)
+            if (j * active->terms->n > PL_POLL_CELLS && pl_progress(context, done) != PL_OK)
                 return PL_CANCELLED;
         if (invert(active, ATTEMPTS[k].ridge))
             return PL_OK;

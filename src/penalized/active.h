@@ -9,7 +9,8 @@
 #include "penalized/terms.h"
 #include "solve/profile.h"
 
-enum { PL_ROWS_AT_ONCE = 4 }; /* of the Hessian */
+enum { PL_ROWS_AT_ONCE = 4 };     /* of the Hessian */
+enum { PL_POLL_CELLS = 1 << 17 }; /* a pass over the columns that reads more is slow enough to poll */
 
 typedef struct {
     const pl_penalized_job *job;

@@ -1,6 +1,6 @@
 #include "penalized/descent.h"
 
-#include "base/simd.h"
+#include "design/pack.h"
 
 #include <string.h>
 
@@ -11,7 +11,7 @@
 #define RUNAWAY 10.0        /* a standardized coefficient that a flat penalty has let go towards infinity */
 #define NARROWEST_MARGIN 0.8
 
-enum { MOST_HALVINGS = 30, MOST_BORDERED = 60, FORCED_ITERATIONS = 1000, POLL_CELLS = 1 << 17 };
+enum { MOST_HALVINGS = 30, MOST_BORDERED = 60, FORCED_ITERATIONS = 1000 };
 
 static double penalty_sum(const pl_active *active) {
     double sum = 0;
@@ -32,11 +32,7 @@ static double objective(const pl_descent *d, double loglik) {
 }
 
 PL_VECTORIZED static double steepest(size_t count, const double *slopes) {
-    double largest = 0;
-#pragma omp simd reduction(max : largest)
-    for (size_t j = 0; j < count; j++)
-        largest = fabs(slopes[j]) > largest ? fabs(slopes[j]) : largest;
-    return largest;
+    return pl_extent(count, slopes, 0);
 }
 
 /* Activates the watched candidates that have more to gain than the bar, and than any active coefficient. */
@@ -179,7 +175,7 @@ static pl_status minimize(pl_descent *d, const pl_watch_rule *rule, size_t most_
         if (*ending != PL_UNFINISHED)
             return PL_OK;
 
-        bool slow = active->count * active->terms->n > POLL_CELLS;
+        bool slow = active->count * active->terms->n > PL_POLL_CELLS;
         pl_status status = slow || iteration % 8 == 0 ? pl_progress(d->context, d->done) : PL_OK;
         bool renew = stuck || age > 4 + active->count / 6 || active->count - active->inverse.size > MOST_BORDERED;
         if (renew && status == PL_OK) {

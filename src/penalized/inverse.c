@@ -53,29 +53,25 @@ bool pl_inverse_renew(pl_inverse *inverse, size_t size, const double *extra) {
     return true;
 }
 
-static double dot(size_t size, const double *a, const double *b) {
-    return pl_inner_product(pl_whole_lines(size), a, b);
-}
-
 static double *multiply(const pl_inverse *inverse, const double *vector, double *product) {
     size_t size = inverse->size;
     memset(product, 0, pl_whole_lines(size + 1 < inverse->capacity ? size + 1 : size) * sizeof *product);
-    pl_add_columns(pl_whole_lines(size), size, (const double *const *)inverse->row, vector, product);
+    pl_add_columns(size, size, (const double *const *)inverse->row, vector, product);
     return product;
 }
 
 /* B += weight * vector vector' */
 static void add_square(pl_inverse *inverse, const double *vector, double weight) {
-    size_t length = pl_whole_lines(inverse->size);
     double *half = inverse->scratch[1];
-    for (size_t j = 0; j < length; j++)
+    for (size_t j = 0; j < pl_whole_lines(inverse->size); j++)
         half[j] = weight / 2 * vector[j];
-    pl_add_symmetric(length, inverse->size, inverse->row, vector, half);
+    pl_add_symmetric(inverse->size, inverse->row, vector, half);
 }
 
 void pl_inverse_append(pl_inverse *inverse, const double *between, double own) {
     double *regression = multiply(inverse, between, inverse->scratch[0]);
-    double pivot = fmax(fabs(own - dot(inverse->size, between, regression)), LEAST_NOVELTY * fabs(own) + 1e-10);
+    double pivot =
+        fmax(fabs(own - pl_inner_product(inverse->size, between, regression)), LEAST_NOVELTY * fabs(own) + 1e-10);
     regression[inverse->size++] = -1;
     add_square(inverse, regression, 1 / pivot);
 }
@@ -97,10 +93,11 @@ void pl_inverse_remove(pl_inverse *inverse, size_t place) {
 void pl_inverse_learn(pl_inverse *inverse, const double *step, const double *change) {
     size_t size = inverse->size;
     double *correction = multiply(inverse, change, inverse->scratch[0]);
-    double curvature = dot(size, step, change), along = (1 + dot(size, change, correction) / curvature) / 2;
+    double curvature = pl_inner_product(size, step, change),
+           along = (1 + pl_inner_product(size, change, correction) / curvature) / 2;
     for (size_t j = 0; j < size; j++)
         correction[j] = (along * step[j] - correction[j]) / curvature;
-    pl_add_symmetric(pl_whole_lines(size), size, inverse->row, step, correction);
+    pl_add_symmetric(size, inverse->row, step, correction);
 }
 
 /* The first coefficient that `ahead` takes through zero from value + step, and how far along that is; else the size. */
@@ -138,7 +135,7 @@ void pl_inverse_step(pl_inverse *inverse, const double *gradient, const double *
         double *column = memcpy(pinned[pins], inverse->row[place], length * sizeof *column);
         for (size_t k = 0; k < pins; k++)
             weight[k] = -pinned[k][place];
-        pl_add_columns(length, pins, (const double *const *)pinned, weight, column);
+        pl_add_columns(size, pins, (const double *const *)pinned, weight, column);
         if (!(column[place] > 0))
             return;
         double cancel = ahead[place] / column[place], scale = 1 / sqrt(column[place]);

@@ -1,4 +1,4 @@
-/* The solver's loops over columns. Every vector has a length that is a multiple of PL_LINE. */
+/* The solver's loops over columns. They run on to a multiple of PL_LINE, up to which every vector is padded. */
 #ifndef PLATEAU_PENALIZED_KERNELS_H
 #define PLATEAU_PENALIZED_KERNELS_H
 
@@ -22,7 +22,7 @@ static inline double pl_inner_product(size_t length, const double *a, const doub
 /* sum += weights[j] * columns[j], over j */
 void pl_add_columns(size_t length, size_t count, const double *const *columns, const double *weights, double *sum);
 
-/* rows[j] += a[j] * b + b[j] * a, for each of count rows */
-void pl_add_symmetric(size_t length, size_t count, double *const *rows, const double *a, const double *b);
+/* rows[j] += a[j] * b + b[j] * a, for each row of a square */
+void pl_add_symmetric(size_t order, double *const *rows, const double *a, const double *b);
 
 #endif

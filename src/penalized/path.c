@@ -188,18 +188,18 @@ static void size_up_scores(path_walk *walk) {
         const double *residual = walk->training->likelihood->rows.slope.part[part];
         double largest = pl_terms_largest_score(&walk->terms, part, residual);
         walk->path->largest_lambda[part] = largest / walk->job->penalty.alpha;
-        walk->path->noise[part] = sqrt(pl_inner_product(pl_whole_lines(n), residual, residual) / (double)n);
+        walk->path->noise[part] = sqrt(pl_inner_product(n, residual, residual) / (double)n);
     }
 }
 
 static pl_status open_path(path_walk *walk, pl_context *context) {
     const pl_likelihood *likelihood = walk->training->likelihood;
     pl_penalized_path *path = walk->path;
-    *path = (pl_penalized_path){.point = PL_NEW(walk->results, pl_penalized_point, walk->job->points),
-                                .baseline_size = likelihood->size};
-    if (likelihood->jump)
-        path->event_time = PL_NEW(walk->results, double, likelihood->size);
-    if (!path->point || (likelihood->jump && !path->event_time))
+    *path =
+        (pl_penalized_path){.point = PL_NEW(walk->results, pl_penalized_point, walk->job->points),
+                            .baseline_size = likelihood->size,
+                            .event_time = likelihood->jump ? PL_NEW(walk->results, double, likelihood->size) : NULL};
+    if (walk->results->failed)
         return pl_out_of_memory(context);
     if (likelihood->jump)
         memcpy(path->event_time, likelihood->jump, likelihood->size * sizeof *path->event_time);

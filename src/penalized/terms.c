@@ -119,7 +119,7 @@ double pl_terms_largest_score(pl_terms *terms, int part, const double *residual)
         if (!is_penalized(term))
             continue;
         pl_standardize(term->moments, term->source, terms->n, terms->row, terms->scratch);
-        double score = pl_inner_product(pl_whole_lines(terms->n), terms->scratch, residual);
+        double score = pl_inner_product(terms->n, terms->scratch, residual);
         largest = fmax(largest, fabs(score) / ((double)terms->n * term->weight));
     }
     return largest;
@@ -183,7 +183,7 @@ bool pl_terms_watch(pl_terms *terms, pl_predictors residual, const pl_watch_rule
 
     double unit[PL_PARTS];
     for (int part = 0; part < PL_PARTS; part++) {
-        double length = sqrt(pl_inner_product(pl_whole_lines(n), residual.part[part], residual.part[part])) + 1e-100;
+        double length = sqrt(pl_inner_product(n, residual.part[part], residual.part[part])) + 1e-100;
         coarsen(n, residual.part[part], 0, length, terms->part[part].coarse_residual);
         unit[part] = length * sqrt((double)n - 1) / ((double)n * COARSE_NORM * COARSE_NORM);
     }
