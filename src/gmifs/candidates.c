@@ -34,12 +34,9 @@ pl_status pl_round_columns(pl_context *context, pl_arena *arena, size_t n, pl_co
                         pl_for_ranges(pl_stage_until(&stage, 0), columns.count, COLUMNS_A_TASK, round_some, out));
 }
 
-bool pl_candidates_open(pl_candidates *self, pl_arena *arena, const pl_rounded_columns *columns,
-                        const double *training) {
+bool pl_candidates_open(pl_candidates *self, pl_arena *arena, const pl_rounded_columns *columns, const double *training,
+                        double count) {
     size_t p = columns->exact.count;
-    double count = 0;
-    for (size_t i = 0; i < columns->n; i++)
-        count += training[i];
     *self = (pl_candidates){columns, sqrt(count - 1), PL_NEW(arena, double, p), PL_NEW(arena, double, p),
                             PL_NEW(arena, pl_rough_column, p)};
     if (arena->failed)

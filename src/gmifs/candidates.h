@@ -34,9 +34,9 @@ typedef struct {
     pl_rough_column *rough;
 } pl_candidates;
 
-/* training holds 1 or 0 for each row. Returns false without memory. */
-bool pl_candidates_open(pl_candidates *self, pl_arena *arena, const pl_rounded_columns *columns,
-                        const double *training);
+/* training holds 1 or 0 for each row, and count is their sum. Returns false without memory. */
+bool pl_candidates_open(pl_candidates *self, pl_arena *arena, const pl_rounded_columns *columns, const double *training,
+                        double count);
 
 /* Residuals must be zero outside the training rows. */
 double pl_exact_score(const pl_candidates *self, size_t column, const double *residual);

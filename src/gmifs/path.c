@@ -100,7 +100,7 @@ static bool open_candidates(walker *self, pl_arena *arena, const pl_rounded_colu
             continue;
         if (p == PL_LATENCY && rounded[p] == rounded[PL_INCIDENCE])
             self->candidates[p] = self->candidates[PL_INCIDENCE];
-        else if (!pl_candidates_open(&self->candidates[p], arena, rounded[p], training))
+        else if (!pl_candidates_open(&self->candidates[p], arena, rounded[p], training, count))
             return false;
         self->shortlist[p] = pl_shortlist_new(arena, &self->candidates[p], training);
         self->net_moves[p] = PL_NEW(arena, long, rounded[p]->exact.count);

@@ -185,13 +185,6 @@ static void guess(pl_likelihood *self, pl_predictors predictors, double *theta) 
     inner->call->guess(inner, predictors, theta);
 }
 
-static size_t highest_number(const pl_outcome *o) {
-    double highest = 0;
-    for (size_t i = 0; i < o->n; i++)
-        highest = fmax(highest, o->history[i]);
-    return (size_t)highest;
-}
-
 /* Returns whether each patient has one row that starts at 0. */
 static bool list_patients(histories *h, patient **numbered) {
     const pl_outcome *o = &h->common.outcome;
@@ -217,8 +210,9 @@ pl_status pl_chain(pl_context *context, pl_arena *arena, pl_likelihood common, p
     static const pl_likelihood_calls CALLS = {evaluate, score,  inform, information,     solve,
                                               collect,  expand, guess,  .couple = couple};
     const size_t n = common.outcome.n;
+    const double *history = common.outcome.history;
     histories *h = PL_NEW(arena, histories, 1);
-    patient **numbered = PL_NEW(arena, patient *, highest_number(&common.outcome));
+    patient **numbered = PL_NEW(arena, patient *, (size_t)history[cblas_idamax((int)n, history, 1)]);
     pl_likelihood inner = common;
     inner.weight = pl_rows_new(arena, n);
     inner.rows = pl_derivatives_new(arena, n);

@@ -32,12 +32,12 @@ static pl_likelihood *open_rows(pl_arena *arena, pl_likelihood common, bool comp
     return fusible && !composed ? pl_fuse(arena, common) : pl_compose(arena, common);
 }
 
-static const char *fault_of(const pl_model *model, const pl_outcome *o, bool composed) {
+static const char *fault_of(const pl_model *model, const pl_outcome *o) {
     if (model->shapes.count > 0 && model->shapes.rows != o->n)
         return "covariates on the shape need a value for each row";
     if (o->stratum)
         return "a cure model cannot take strata; give the variable as a covariate";
-    if (pl_model_has_steps(model) && (composed || !has_plain_events(o)))
+    if (pl_model_has_steps(model) && !has_plain_events(o))
         return "a step baseline cannot take intervals or background mortality; use a spline";
     if (o->history && pl_model_has_cure(model) && (!model->cure->proportional || o->background))
         return "covariates that change need a mixture or no cure, and no background mortality";
@@ -57,14 +57,12 @@ pl_status pl_likelihood_open(pl_context *context, pl_arena *arena, const pl_cloc
                             .rows = pl_derivatives_new(arena, outcome->n)};
     if (arena->failed)
         return pl_out_of_memory(context);
-    double events = 0;
     for (size_t i = 0; i < outcome->n; i++) {
         double weight = options.held_out && options.held_out[i] != 0 ? 0 : outcome->weight ? outcome->weight[i] : 1;
         common.total_weight += common.weight[i] = weight;
-        events += weight * outcome->event[i];
+        common.events += weight * outcome->event[i];
     }
-    const char *fault =
-        events > 0 ? fault_of(model, outcome, options.composed) : "there are no events, so no model can be fitted";
+    const char *fault = common.events > 0 ? fault_of(model, outcome) : "there are no events, so no model can be fitted";
     if (fault) {
         pl_fail(context, PL_BAD_INPUT, "%s", fault);
         return PL_BAD_INPUT;
@@ -77,7 +75,7 @@ pl_status pl_likelihood_open(pl_context *context, pl_arena *arena, const pl_cloc
 
 /* The slope is that of the law over the events' spread, or less if that would put late rows far in the tail.
  * At the level, the cumulative hazards of the susceptible would add up to the events if u were their logarithm. */
-static void start_smooth(const pl_likelihood *self, double events, double *theta) {
+static void start_smooth(const pl_likelihood *self, double *theta) {
     const pl_clock *clock = self->clock;
     const pl_outcome *o = &self->outcome;
     const pl_law *law = clock->model.law;
@@ -95,17 +93,15 @@ static void start_smooth(const pl_likelihood *self, double events, double *theta
     for (size_t i = 0; i < o->n; i++)
         if (self->weight[i] > 0 && (o->event[i] != 0 || !cure))
             exposure += self->weight[i] * pow(o->time[i] / latest, power);
-    theta[0] = log(events / exposure) - pl_clock_read(clock, theta, latest, NULL);
+    theta[0] = log(self->events / exposure) - pl_clock_read(clock, theta, latest, NULL);
 }
 
 double pl_likelihood_start(const pl_likelihood *self, double *theta) {
     const double CURED_SHARE = 0.8; /* of the censored */
     const pl_cure *cure = self->clock->model.cure;
-    double events = 0, half = self->total_weight / (2 * (double)self->outcome.n);
-    for (size_t i = 0; i < self->outcome.n; i++)
-        events += self->weight[i] * self->outcome.event[i];
+    const double events = self->events, half = self->total_weight / (2 * (double)self->outcome.n);
     if (!self->jump)
-        start_smooth(self, events, theta);
+        start_smooth(self, theta);
     double cured = CURED_SHARE * fmax(self->total_weight - events, 0);
     return cure->link ? cure->link((events + half) / (events + cured + 2 * half)) : 0;
 }

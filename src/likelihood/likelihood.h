@@ -41,10 +41,10 @@ struct pl_likelihood {
     const pl_likelihood_calls *call;
     const pl_clock *clock;
     pl_outcome outcome;
-    size_t size;        /* of theta */
-    const double *jump; /* the times of a step baseline's `size` jumps, or NULL */
-    double *weight;     /* of each row; zero for those held out */
-    double total_weight;
+    size_t size;                 /* of theta */
+    const double *jump;          /* the times of a step baseline's `size` jumps, or NULL */
+    double *weight;              /* of each row; zero for those held out */
+    double total_weight, events; /* the second is the weight of the rows that have one */
     /* Values have no weight, so that held-out rows have theirs; the derivatives do. The values of a step baseline lack
      * the terms in theta alone. */
     pl_derivatives rows;
@@ -54,7 +54,7 @@ struct pl_likelihood {
 
 typedef struct {
     const double *held_out; /* NULL, or 1 for each row that is to have no weight */
-    bool composed;          /* even if it could be fused */
+    bool composed;          /* even if it could be fused; for a smooth baseline */
 } pl_likelihood_options;
 
 /* Keeps the clock, and the outcome's arrays. The rows with weight need an event. Causes and subjects are not its

@@ -1,7 +1,5 @@
 #include "likelihood/points.h"
 
-#include "likelihood/chances.h"
-
 #include <string.h>
 
 /* Counts a point in `next`, and describes it if there is room yet. */

@@ -34,10 +34,8 @@ static void set_outer_products(size_t size, size_t count, const double *columns,
 }
 
 size_t pl_count_clusters(const pl_outcome *outcome) {
-    size_t count = outcome->subject ? 0 : outcome->n;
-    for (size_t i = 0; outcome->subject && i < outcome->n; i++)
-        count = outcome->subject[i] > (double)count ? (size_t)outcome->subject[i] : count;
-    return count;
+    const double *subject = outcome->subject;
+    return subject && outcome->n > 0 ? (size_t)subject[cblas_idamax((int)outcome->n, subject, 1)] : outcome->n;
 }
 
 /* The score of each cluster, one after another. */
