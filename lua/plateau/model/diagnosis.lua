@@ -18,17 +18,16 @@ diagnosis.LEAST_CURE = 0.01
 ---The likelihood-ratio test of no cure in a model without incidence covariates, whose null law is an equal mixture of
 ---zero and chi-square(1). With covariates there is no such law, and chi-square on all their degrees is a rough guide.
 ---@param result { loglik: number, loglik_without_cure: number? }
----@param incidence_terms? integer
+---@param incidence_terms integer
 ---@param mean_weight? number
----@return number? p
----@return number? statistic
-function diagnosis.boundary_test(result, incidence_terms, mean_weight)
+---@return number p
+local function boundary_test(result, incidence_terms, mean_weight)
   if not result.loglik_without_cure then
-    return nil
+    return 1
   end
   local statistic = math.max(0, 2 * (result.loglik - result.loglik_without_cure)) / (mean_weight or 1)
-  local df = 1 + (incidence_terms or 0)
-  return statistic > 0 and core.chi2_tail(statistic, df) / (df == 1 and 2 or 1) or 1, statistic
+  local df = 1 + incidence_terms
+  return statistic > 0 and core.chi2_tail(statistic, df) / (df == 1 and 2 or 1) or 1
 end
 
 ---Whether the data leave it open that no one is cured, with the covariates or without.
@@ -38,10 +37,10 @@ end
 local function lacks_plateau(found, design)
   local terms, weight = #design.terms.incidence.forced - #design.omitted.incidence, design.problem.outcome.weight
   local mean_weight = weight and core.moments({ weight }, design.n)[1]
-  local p = found.stop == "maximum" and diagnosis.boundary_test(found, terms, mean_weight) or 1
+  local p = found.stop == "maximum" and boundary_test(found, terms, mean_weight) or 1
   return found.stop == "no_cure"
     or found.null.stop == "no_cure"
-    or math.min(p, diagnosis.boundary_test(found.null, 0, mean_weight) or 1) >= 0.05
+    or math.min(p, boundary_test(found.null, 0, mean_weight)) >= 0.05
 end
 
 ---@param found plateau.Maximized

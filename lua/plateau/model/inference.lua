@@ -280,9 +280,6 @@ function inference.se(model, part, given)
   return values
 end
 
----@type plateau.Option[]
-inference.table_options = { covariance.level }
-
 local COLUMNS =
   { "part", "term", "coefficient", "se", "z", "p", "lower", "upper", "ratio", "ratio_lower", "ratio_upper", "status" }
 
@@ -292,7 +289,7 @@ local COLUMNS =
 ---@return plateau.Frame
 function inference.table(model, given)
   fitted.inference(model, "estimates")
-  local level = options.check(inference.table_options, given, "estimates").level
+  local level = options.check({ covariance.level }, given, "estimates").level
   return frame.from_records(COLUMNS, inference.lines(model, level))
 end
 

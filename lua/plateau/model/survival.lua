@@ -160,13 +160,6 @@ function survival.median_follow_up(seen)
   return median_of(found.time, found.estimate)
 end
 
----@param time plateau.Vector|number[]
----@param event plateau.Vector|number[]
----@return number?
-function survival.follow_up(time, event)
-  return survival.median_follow_up(outcome_value.new { time = as_vector(time), event = as_vector(event) })
-end
-
 ---@class plateau.Logrank
 ---@field chi2 number
 ---@field df integer

@@ -1,4 +1,4 @@
--- The options that say how a point on a path is chosen: as an array, and by name.
+-- The options that say how a point on a path is chosen.
 
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
@@ -25,10 +25,6 @@ local tuning_options = {
     help = "Tune on one split that holds out this share of the rows, in place of folds; SCinCRM holds out a third.",
   },
 }
-
-for _, option in ipairs(tuning_options) do
-  tuning_options[option.name] = option
-end
 
 ---The criteria that need folds.
 tuning_options.HELD_OUT = { loglik = true, cure_c = true, harrell_c = true }
