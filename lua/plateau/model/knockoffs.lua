@@ -218,25 +218,6 @@ local function choose(d, spec)
   return terms.learn(d, candidates, rows), terms.learn(d, forced, rows), rows, imputed
 end
 
----Puts columns for some rows back among all of them, with the others missing.
----@param columns plateau.Vector[]
----@param rows integer[]
----@param size integer
----@return plateau.Vector[]
-local function with_gaps(columns, rows, size)
-  if #rows == size then
-    return columns
-  end
-  local place, source, gaps = list.positions(rows), {}, {}
-  for row = 1, size do
-    source[row], gaps[row] = place[row] or 1, place[row] and 0 or 0 / 0
-  end
-  local gap, weights = core.vector(gaps), core.vector { 1, 1 }
-  return list.map(core.take(columns, #rows, source), function(values)
-    return (core.combine({ values, gap }, size, weights))
-  end)
-end
-
 ---@class plateau.Knockoffs
 ---@field frame plateau.Frame the first copy, with the rows of the data and the names of the candidates
 ---@field copies plateau.Frame[]
@@ -276,8 +257,12 @@ function knockoffs.run(d, given)
       return names[j]
     end)
   end
+  local places = core.vector(rows)
+  local function with_gaps(values)
+    return #rows < d.size and core.scatter(values, places, d.size) or values
+  end
   local copies = list.map(drawn, function(copy)
-    return frame.new(names, with_gaps(copy, rows, d:nrow()))
+    return frame.new(names, list.map(copy, with_gaps))
   end)
   local headings = { "candidate", "correlation", sampler.groups and "group" }
   return setmetatable({

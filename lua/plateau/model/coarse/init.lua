@@ -9,10 +9,9 @@ local outcome_value = require "plateau.data.outcome.value"
 local readings = require "plateau.model.coarse.readings"
 local vector = require "plateau.data.vector"
 local warnings = require "plateau.base.warnings"
+local working = require "plateau.model.working"
 
 local coarse = {}
-
-local LAWS = { "extreme", "normal", "logistic" }
 
 ---A reading whose deviance exceeds the best one's by more is ruled out.
 local REJECTED = 6
@@ -64,14 +63,8 @@ end
 ---@return number
 local function deviance(grid, reading)
   local counted, saturated = life_table(grid, reading)
-  local jobs = list.map(LAWS, function(law)
-    return { problem = { outcome = counted }, model = { law = law, baseline = "loglinear", cure = "mixture" } }
-  end)
-  local best = 1e9
-  for _, fit in ipairs(core.maximize(jobs, 1)) do
-    best = (fit.stop == "maximum" or fit.stop == "no_cure") and math.min(best, 2 * (saturated - fit.loglik)) or best
-  end
-  return best
+  local best = working.likeliest({ outcome = counted }, working.MIXTURES)
+  return math.min(1e9, best and 2 * (saturated - best.loglik) or math.huge)
 end
 
 ---@param seen plateau.Outcome

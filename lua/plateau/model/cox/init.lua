@@ -7,6 +7,7 @@ local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
+local outcome_value = require "plateau.data.outcome.value"
 local predictions = require "plateau.model.cox.predict"
 local profile_limits = require "plateau.model.cox.profile"
 local warnings = require "plateau.base.warnings"
@@ -42,17 +43,17 @@ end
 ---@param kept integer[]
 ---@return plateau.Inference
 local function inference_of(found, kept)
-  local matrix = found.robust or found.covariance
+  local function of_kept(row)
+    return list.map(kept, function(k)
+      return row[k]
+    end)
+  end
   return {
     method = "likelihood",
     parameters = list.map(kept, function(column)
       return { part = "latency", column = column }
     end),
-    covariance = list.map(kept, function(j)
-      return list.map(kept, function(k)
-        return matrix[j][k]
-      end)
-    end),
+    covariance = list.map(of_kept(found.robust or found.covariance), of_kept),
     flat = found.flat[1] and list.map(found.flat, function(direction)
       return list.map(kept, function(j)
         return 1e4 * direction[j]
@@ -106,7 +107,7 @@ end
 ---@param found plateau.CoxResult
 ---@return plateau.CoxBaseline
 local function pooled_baseline(design, spec, found)
-  local seen = setmetatable(options.merge(design.problem.outcome), getmetatable(design.problem.outcome))
+  local seen = outcome_value.new(design.problem.outcome)
   seen.stratum = nil
   local pooled = options.merge(design, { problem = options.merge(design.problem, { outcome = seen }) })
   return cox.solve(pooled, spec, { start = found.estimate, fixed = true, baseline = true }).baseline

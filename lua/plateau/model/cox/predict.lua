@@ -4,6 +4,7 @@ local column = require "plateau.data.column"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
+local fitted = require "plateau.model.fitted"
 local list = require "plateau.base.list"
 
 local predictions = {}
@@ -65,17 +66,6 @@ local function uncertainty_at(inference, baseline, k)
 end
 
 ---@param fit plateau.Fit
----@param columns plateau.Vector[]
----@param n integer
----@return plateau.Vector[]
-local function standardized(fit, columns, n)
-  return list.map(fit.inference.parameters, function(parameter)
-    local term = fit.terms.latency[parameter.column]
-    return core.combine({ columns[parameter.column] }, n, core.vector { 1 / term.sd }, core.vector { term.mean })
-  end)
-end
-
----@param fit plateau.Fit
 ---@param d plateau.Frame
 ---@param found { risk: plateau.Vector, columns: plateau.Vector[] }
 ---@param time number
@@ -104,7 +94,12 @@ function predictions.at_time(fit, d, found, time, z)
     }
     if uncertain and k > 0 then
       job.uncertainty, job.z = uncertainty_at(fit.inference, uncertain, before + k), z
-      job.standardized = { latency = standardized(fit, core.take(found.columns, d.size, rows), #rows) }
+      local standardized = fitted.standardized(fit.terms.latency, core.take(found.columns, d.size, rows))
+      job.standardized = {
+        latency = list.map(fit.inference.parameters, function(parameter)
+          return standardized[parameter.column]
+        end),
+      }
     end
     local predicted = rows[1] and core.predict(job)
     for j, field in ipairs(predicted and fields or {}) do

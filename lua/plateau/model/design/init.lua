@@ -16,6 +16,7 @@ local roles = require "plateau.model.design.roles"
 local spells = require "plateau.model.design.spells"
 local terms = require "plateau.data.terms"
 local warnings = require "plateau.base.warnings"
+local working = require "plateau.model.working"
 
 local PARTS = require "plateau.model.parts"
 
@@ -315,16 +316,12 @@ end
 ---@param estimate plateau.Estimate with cure
 ---@return number
 function design.mean_cure(built, spec, estimate)
-  local coefficients = estimate.coefficients.incidence
-  local numbers = list.keys(coefficients)
-  local columns = list.map(numbers, function(number)
-    return (select(2, design.column(built, "incidence", number)))
-  end)
-  local means, sds = core.moments(columns, built.n)
-  local slopes = list.map(numbers, function(number, j)
-    return sds[j] > 0 and coefficients[number] / sds[j] or 0
-  end)
-  local incidence = core.combine(columns, built.n, core.vector(slopes), means, estimate.intercept)
+  local columns, coefficients = {}, {}
+  for j, number in ipairs(list.keys(estimate.coefficients.incidence)) do
+    columns[j] = select(2, design.column(built, "incidence", number))
+    coefficients[j] = estimate.coefficients.incidence[number]
+  end
+  local incidence = working.predictor(columns, built.n, coefficients, estimate.intercept)(columns, built.n)
   return baseline.mean_cure(spec, estimate.baseline, incidence, spells.weights(built.problem.outcome, built.first))
 end
 
