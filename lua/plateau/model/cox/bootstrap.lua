@@ -6,6 +6,7 @@ local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local penalized = require "plateau.model.engines.penalized"
+local sandwich = require "plateau.model.sandwich"
 local warnings = require "plateau.base.warnings"
 
 local PARTS = require "plateau.model.parts"
@@ -149,21 +150,13 @@ local function sample_covariance(replicates)
   end)
 end
 
----Whether the likelihood's own errors would be wrong.
----@param design plateau.Design
----@param spec plateau.Spec
----@return boolean
-function bootstrap.is_needed(design, spec)
-  return (design.problem.outcome.weight or spec.robust or spec.cluster or design.recurrent) and true or false
-end
-
 ---@param design plateau.Design
 ---@param spec plateau.Spec
 ---@param point plateau.PenalizedPoint the fit to all rows, with its covariance
 ---@return plateau.Inference? nil if the likelihood's would be wrong, and no samples were asked for
 ---@return plateau.Warning?
 function bootstrap.inference(design, spec, point)
-  if spec.bootstrap == 0 and bootstrap.is_needed(design, spec) then
+  if spec.bootstrap == 0 and sandwich.is_needed(design, spec) then
     return nil
   end
   local inference = from_likelihood(point, design.problem.outcome)
@@ -172,7 +165,7 @@ function bootstrap.inference(design, spec, point)
     replicates, failures = draw(design, spec, inference.parameters)
   end
   local failed = { failures = failures, drawn = failures + #replicates }
-  inference.robust = bootstrap.is_needed(design, spec) or nil
+  inference.robust = sandwich.is_needed(design, spec)
   if #replicates < math.max(spec.bootstrap, 1) then
     if inference.robust then
       errors.raise "fit: with weights or clusters, this model's errors need bootstrap samples that identify every term"

@@ -10,6 +10,7 @@ local options = require "plateau.base.options"
 local outcome_value = require "plateau.data.outcome.value"
 local predictions = require "plateau.model.cox.predict"
 local profile_limits = require "plateau.model.cox.profile"
+local sandwich = require "plateau.model.sandwich"
 local warnings = require "plateau.base.warnings"
 
 local cox = {}
@@ -119,9 +120,7 @@ end
 function cox.estimate(design, spec)
   local seen, subdistribution = design.problem.outcome, families.of(spec).subdistribution
   local clusters = seen:subjects()
-  local robust = spec.robust
-    or spec.robust == nil and (subdistribution or spec.cluster or design.recurrent or seen.weight) and true
-    or nil
+  local robust = spec.robust ~= false and (subdistribution or sandwich.is_needed(design, spec)) or nil
   local found = cox.solve(design, spec, { robust = robust, baseline = true })
   local kept, coefficients = list.without(list.range(#found.estimate), found.omitted), {}
   for _, column in ipairs(kept) do

@@ -21,17 +21,11 @@ local resampling = {}
 local function sampler(d, model)
   local id, unit = d.outcome.id, model.spec.cluster or d.outcome.id
   local names = list.unique(list.concat(outcome.names(d.outcome), population.variables(model), { unit }))
-  local slim =
-    d:rebuilt(names, d:gather(names, core.vector(outcome.of(d, "margins").rows)), #outcome.of(d, "margins").rows)
+  local observed = outcome.of(d, "margins").rows
+  local slim = d:rebuilt(names, d:gather(names, core.vector(observed)), #observed)
   slim.keys = nil
-  local members = {}
-  for row, group in
-    ipairs(
-      vector.integers(
-        core.group_rows({ unit and slim:find(unit).values or vector.of(vector.ROW, slim.size) }, slim.size).of
-      )
-    )
-  do
+  local members, key = {}, unit and slim:find(unit).values or vector.of(vector.ROW, slim.size)
+  for row, group in ipairs(vector.integers(core.group_rows({ key }, slim.size).of)) do
     members[group] = list.append(members[group] or {}, { row })
   end
   return function(seed)

@@ -5,7 +5,7 @@ local diagnosis = require "plateau.model.diagnosis"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
 local mle = require "plateau.model.mle"
-local variance_options = require "plateau.model.variance_options"
+local sandwich = require "plateau.model.sandwich"
 local warnings = require "plateau.base.warnings"
 
 -- Intervals cover down to so many.
@@ -20,8 +20,8 @@ return {
   options = {
     { name = "shape", type = "varlist", help = "Variables that act on the log of the latency's shape." },
     cox.firth,
-    variance_options.robust,
-    variance_options.cluster,
+    sandwich.robust,
+    sandwich.cluster,
   },
   scope = "is for a parametric model without candidates, or for Cox's without cure",
   fits = function(family)
@@ -42,7 +42,7 @@ return {
   estimate = function(design, spec)
     local outcome = design.problem.outcome
     if spec.robust == nil then
-      spec.robust = (spec.cluster or outcome.weight or design.recurrent) and true or nil
+      spec.robust = sandwich.is_needed(design, spec)
     end
     local estimate, found = mle.estimate(design, spec)
     local clusters, records = spec.robust and outcome:subjects() or nil, diagnosis.of_maximum(found, design, true)

@@ -3,8 +3,8 @@
 local cox = require "plateau.model.cox"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
+local sandwich = require "plateau.model.sandwich"
 local shape = require "plateau.io.shape"
-local variance_options = require "plateau.model.variance_options"
 
 ---@class plateau.Spec
 ---@field ties? string
@@ -56,8 +56,8 @@ return {
     },
     { name = "strata", type = "variable", help = "A Cox or Fine-Gray model has a baseline for each value of this." },
     cox.firth,
-    variance_options.robust,
-    variance_options.cluster,
+    sandwich.robust,
+    sandwich.cluster,
   },
   scope = 'is for model = "cox" or "finegray", without cure or candidates',
   fits = function(family, spec)

@@ -5,7 +5,7 @@ local diagnosis = require "plateau.model.diagnosis"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local penalized = require "plateau.model.engines.penalized"
-local variance_options = require "plateau.model.variance_options"
+local sandwich = require "plateau.model.sandwich"
 
 local FEWEST_SAMPLES, USUAL_SAMPLES = 10, 100
 -- With more rows the likelihood's errors are closer to the truth than those of so few samples, at a hundredth the cost.
@@ -23,8 +23,8 @@ return {
       max = 100000,
       help = "Samples for a Cox model's errors: 100 with cure and up to 5,000 rows; 0 takes them from the likelihood.",
     },
-    variance_options.robust,
-    variance_options.cluster,
+    sandwich.robust,
+    sandwich.cluster,
   },
   scope = 'is for model = "cox" without candidates; errors are not valid after selection',
   fits = function(family)
@@ -37,10 +37,10 @@ return {
     end
   end,
   estimate = function(design, spec)
-    if spec.robust == false and bootstrap.is_needed(design, spec) then
+    if spec.robust == false and sandwich.is_needed(design, spec) then
       errors.raise "fit: with weights or clusters, this model has robust errors only"
     end
-    local resampled = spec.cure and design.n <= MOST_ROWS_RESAMPLED or bootstrap.is_needed(design, spec)
+    local resampled = spec.cure and design.n <= MOST_ROWS_RESAMPLED or sandwich.is_needed(design, spec)
     spec.bootstrap = spec.bootstrap or resampled and USUAL_SAMPLES or 0
     diagnosis.examine(design, spec)
     local path = penalized.paths({ design.problem }, penalized.grid(design.problem, spec), spec)[1]
