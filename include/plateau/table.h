@@ -2,7 +2,7 @@
 #ifndef PLATEAU_TABLE_H
 #define PLATEAU_TABLE_H
 
-#include "plateau/arena.h"
+#include "plateau/texts.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -23,11 +23,6 @@ typedef struct {
 
 typedef enum { PL_TYPE_NUMBER, PL_TYPE_TEXT, PL_TYPE_DATE } pl_type;
 
-typedef struct {
-    const char *bytes; /* with a zero after them */
-    size_t length;
-} pl_text;
-
 /* Rows that lie one after another. */
 typedef struct {
     size_t first, room;
@@ -38,13 +33,11 @@ typedef struct {
 typedef struct {
     pl_arena *arena;
     size_t width, rows;
-    size_t blocks, texts;
+    size_t blocks;
     pl_row_block *block;
-    pl_text *text; /* distinct, in order of arrival */
+    pl_text_set texts; /* each has a zero after it */
 
     /* The rest is private. */
-    uint64_t *slot;
-    size_t slots;
     char *spare;
     size_t spare_size, store_size;
 } pl_table;
@@ -66,7 +59,7 @@ bool pl_table_set_text(pl_table *table, double *cell, const char *text, size_t l
 /* A text cell is a quiet NaN that no arithmetic produces, with the text's position in its low bits. */
 #define PL_TEXT_MARK (UINT64_C(0x7FFD) << 48)
 
-/* The position of a cell's text. It is at least `texts` if the cell is a number or missing. */
+/* The position of a cell's text. It is at least the count of texts if the cell is a number or missing. */
 static inline uint64_t pl_text_position(double cell) {
     uint64_t bits;
     memcpy(&bits, &cell, sizeof bits);

@@ -62,7 +62,8 @@ typedef struct {
 } leveller;
 
 static leveller new_leveller(bind_call *call, const pl_table *table) {
-    return (leveller){table, BIND_NEW(call, uint32_t, table->texts), BIND_NEW(call, uint32_t, table->texts)};
+    return (leveller){table, BIND_NEW(call, uint32_t, table->texts.count),
+                      BIND_NEW(call, uint32_t, table->texts.count)};
 }
 
 /* Turns the text cells of the column on top of the stack into positions among its levels. */
@@ -71,7 +72,7 @@ static void set_levels(lua_State *L, const leveller *self, size_t length, double
     for (size_t i = 0; i < length; i++) {
         uint64_t position = pl_text_position(values[i]);
         values[i] = NAN;
-        if (position >= self->table->texts)
+        if (position >= self->table->texts.count)
             continue;
         if (self->level[position] == 0) {
             self->text[count] = (uint32_t)position;
@@ -81,7 +82,7 @@ static void set_levels(lua_State *L, const leveller *self, size_t length, double
     }
     lua_createtable(L, (int)count, 0);
     for (uint32_t k = 0; k < count; k++) {
-        const pl_text *text = &self->table->text[self->text[k]];
+        const pl_text *text = &self->table->texts.text[self->text[k]];
         self->level[self->text[k]] = 0;
         lua_pushlstring(L, text->bytes, text->length);
         lua_rawseti(L, -2, (lua_Integer)k + 1);

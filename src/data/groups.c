@@ -1,8 +1,6 @@
 #include "plateau/rows.h"
 
 #include "base/simd.h"
-#include "base/sizes.h"
-#include "base/splitmix.h"
 
 #include <string.h>
 
@@ -74,54 +72,12 @@ pl_status pl_group_rows(pl_context *context, size_t n, pl_columns keys, uint32_t
     return status;
 }
 
-static uint32_t hash_of(pl_text text) {
-    uint64_t hash = text.length, word = 0;
-    size_t at = 0;
-    for (; at + sizeof word <= text.length; at += sizeof word) {
-        memcpy(&word, text.bytes + at, sizeof word);
-        hash = pl_splitmix(hash ^ word, 1);
-    }
-    for (word = 0; at < text.length; at++)
-        word = word << 8 | (unsigned char)text.bytes[at];
-    return (uint32_t)pl_splitmix(hash ^ word, 1);
-}
-
-typedef struct {
-    uint32_t hash, row;
-} text_slot;
-
-static bool same_text(pl_text held, pl_text text) {
-    return held.length == text.length && (held.bytes == text.bytes || memcmp(held.bytes, text.bytes, text.length) == 0);
-}
-
-pl_status pl_group_texts(pl_context *context, size_t n, const pl_text *texts, uint32_t *group, size_t *count) {
-    enum { AHEAD = 16 };
-    size_t size = 2;
-    while (2 * size < 3 * n + 2)
-        size *= 2;
-    pl_arena scratch = {0};
-    text_slot *table = PL_NEW(&scratch, text_slot, size);
-    if (!table)
-        return pl_out_of_memory(context);
-    /* All hashes come first, so that their slots can be fetched ahead. */
+PL_VECTORIZED pl_tally pl_tally_of(size_t n, const double *x) {
+    size_t nonzero = 0, missing = 0;
+#pragma omp simd reduction(+ : nonzero, missing)
     for (size_t i = 0; i < n; i++) {
-        __builtin_prefetch(texts[pl_smaller(i + AHEAD, n - 1)].bytes);
-        group[i] = hash_of(texts[i]);
+        nonzero += fabs(x[i]) > 0;
+        missing += x[i] != x[i];
     }
-    *count = 0;
-    for (size_t i = 0; i < n; i++) {
-        __builtin_prefetch(&table[group[pl_smaller(i + AHEAD, n - 1)] & (size - 1)]);
-        uint32_t hash = group[i];
-        size_t at = hash & (size - 1);
-        while (table[at].row && !(table[at].hash == hash && same_text(texts[table[at].row - 1], texts[i])))
-            at = (at + 1) & (size - 1);
-        if (table[at].row) {
-            group[i] = group[table[at].row - 1];
-        } else {
-            table[at] = (text_slot){hash, (uint32_t)i + 1};
-            group[i] = texts[i].length > 0 ? (uint32_t)++ * count : 0;
-        }
-    }
-    pl_arena_free(&scratch);
-    return PL_OK;
+    return (pl_tally){nonzero, missing};
 }

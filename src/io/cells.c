@@ -17,12 +17,12 @@ pl_status pl_cells_start(pl_context *context, const pl_delimited_layout *layout,
     *reader = (pl_cell_reader){.layout = layout, .table = table, .reads_dates = true};
     reader->kind = PL_NEW(table->arena, unsigned char, layout->width);
     bool added = add_words(table, layout->missing);
-    reader->missing_texts = table->texts;
+    reader->missing_texts = table->texts.count;
     added = added && add_words(table, layout->gaps);
-    reader->gap_texts = table->texts;
+    reader->gap_texts = table->texts.count;
     double days;
     for (size_t k = 0; k < reader->missing_texts; k++) /* 1900-01-01 may be said to mean missing */
-        reader->reads_dates &= !pl_date_read_iso(table->text[k].bytes, table->text[k].length, &days);
+        reader->reads_dates &= !pl_date_read_iso(table->texts.text[k].bytes, table->texts.text[k].length, &days);
     return added && reader->kind ? PL_OK : pl_out_of_memory(context);
 }
 
@@ -69,10 +69,10 @@ PL_INLINE bool store_measure(pl_cell_reader *self, size_t column, const pl_text_
 }
 
 pl_status pl_cells_store_text(pl_cell_reader *reader, size_t line, size_t column, const pl_text_cell *cell) {
-    size_t known = reader->table->texts;
+    size_t known = reader->table->texts.count;
     if (!pl_table_set_text(reader->table, &reader->row[column], cell->text, cell->length))
         return pl_out_of_memory(reader->scanner.context);
-    return reader->table->texts > known ? pl_scan_check_text(&reader->scanner, line, cell) : PL_OK;
+    return reader->table->texts.count > known ? pl_scan_check_text(&reader->scanner, line, cell) : PL_OK;
 }
 
 PL_INLINE pl_status store(pl_cell_reader *reader, size_t line, size_t column, const pl_text_cell *cell) {

@@ -143,7 +143,7 @@ static void cells_read_as_meant(void) {
         if (k % WIDTH != MIXED)
             CHECK(cell == meant[k]);
         else
-            CHECK(strcmp(result.table.text[pl_text_position(cell)].bytes, MEANT[(size_t)meant[k]]) == 0);
+            CHECK(strcmp(result.table.texts.text[pl_text_position(cell)].bytes, MEANT[(size_t)meant[k]]) == 0);
     }
     pl_arena_free(&arena);
     pl_context_close(&context);

@@ -31,25 +31,46 @@ function core.integers(values, count) end
 ---@return plateau.Groups
 function core.group_rows(keys, n) end
 
+---@class plateau.JoinedSide
+---@field lone plateau.Vector the rows with no partner
+---@field has_gaps boolean some row lacks part of its key
+---@field first integer two rows with one key, or zeros
+---@field again integer
+---@field ambiguous integer rows with the ambiguous key
+
 ---@class plateau.Joined
 ---@field left plateau.Vector each result row's row on that side
 ---@field right plateau.Vector
----@field sides { unmatched: integer, first: integer, again: integer }[] two rows of one group, or zeros
+---@field sides plateau.JoinedSide[]
 ---@field multiplied integer left rows with several partners
----@field ambiguous integer a left row whose group repeats on both sides, which leaves no pairs; or 0
+---@field ambiguous integer a left row whose key repeats on both sides, which leaves no pairs; or 0
 
----Pairs each left row with the right rows of its group, and then lists the right rows that have no partner.
----@param groups plateau.Groups of the left rows and then the right ones
----@param left integer their count
----@param right integer
+---Pairs each left row with the right rows of its key, and then lists the right rows that have no partner.
+---@param left plateau.Vector[]
+---@param n integer
+---@param right plateau.Vector[]
+---@param more integer
 ---@param kept table<"left_only"|"matched"|"right_only", boolean>
 ---@return plateau.Joined
-function core.join_rows(groups, left, right, kept) end
+function core.join_rows(left, n, right, more, kept) end
 
 ---@param truth plateau.Vector
 ---@return plateau.Vector rows those that are neither zero nor missing
 ---@return integer missing
 function core.true_rows(truth) end
+
+---@param columns plateau.Vector[]
+---@param n integer
+---@return integer[] counts of the values that are not missing
+function core.count_present(columns, n) end
+
+---@param down plateau.Membership
+---@param across plateau.Membership
+---@param n integer
+---@return plateau.Vector[] rows for each group across, the row of each group down, or missing
+---@return integer? first two rows that share both groups; then the rest is unfinished
+---@return integer? again
+function core.spread_rows(down, across, n) end
 
 ---The given rows of each column. If they are all the rows in order, the result is `columns` itself.
 ---@param columns plateau.Vector[]

@@ -120,11 +120,12 @@ end
 ---"a, b, c and 4 more".
 ---@param items any[]
 ---@param most? integer 5 by default
+---@param count? integer how many there are, if `items` holds only the first
 ---@return string
-function text.some(items, most)
-  most = math.min(most or 5, #items)
+function text.some(items, most, count)
+  most, count = math.min(most or 5, #items), count or #items
   local shown = table.concat(list.map(list.first(items, most), text.plain), ", ")
-  return #items > most and ("%s and %d more"):format(shown, #items - most) or shown
+  return count > most and ("%s and %d more"):format(shown, count - most) or shown
 end
 
 ---A paragraph broken to the output's width.

@@ -217,25 +217,6 @@ function column.distinct(source, rows)
   return distinct, counts
 end
 
----The distinct values that are not missing, as `column.show` has them.
----@param source plateau.Column
----@return string[]
-function column.shown_levels(source)
-  local values = vector.at(source.values, core.group_rows({ column.sort_key(source) }, #source.values).first)
-  local shown, levels = core.array(values), source.levels ---@type any[], string[]?
-  for k, value in ipairs(shown) do
-    shown[k] = levels and levels[value] or value == value and column.show(source, value) or nil
-  end
-  return shown
-end
-
----Whether any text of a column begins as a number or a date does. One search spares a look at each of a million keys.
----@param source plateau.Column
----@return boolean
-function column.has_digit_first(source)
-  return ("\0" .. table.concat(source.levels, "\0")):find "\0[-+.%s]*%d" ~= nil
-end
-
 ---A text column's cells as numbers.
 ---@param source plateau.Column
 ---@return plateau.Vector values missing where the text is no number

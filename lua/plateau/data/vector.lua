@@ -81,7 +81,7 @@ end
 ---@param values plateau.Vector
 ---@return integer how many are not missing
 function vector.present(values)
-  return math.floor(core.summarize({ values }, #values).present[1])
+  return core.count_present({ values }, #values)[1]
 end
 
 ---Whether two values are not the same, where missing is the same as missing.

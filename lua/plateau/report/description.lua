@@ -11,10 +11,10 @@ local MOST_SHOWN, FEWEST_SHARING = 100, 20
 local function line(variable, size)
   local stray, levels = variable.stray, variable.levels
   -- An exported table is shared, so it quotes no cell that may be one patient's.
-  local is_private = text.journal and levels and (stray or FEWEST_SHARING * #levels > size - variable.missing)
-  local values = is_private and tostring(#levels)
+  local is_private = text.journal and levels and (stray or FEWEST_SHARING * variable.distinct > size - variable.missing)
+  local values = is_private and tostring(variable.distinct)
     or stray and ("%s, but '%s' in row %d"):format(stray.among, stray.text, stray.row)
-    or levels and ("%d: %s"):format(#levels, text.some(levels, 3))
+    or levels and ("%d: %s"):format(variable.distinct, text.some(levels, 3, variable.distinct))
   local kind = variable.type == "number" and levels and "labelled" or variable.type
   return { variable.name, kind, tostring(variable.missing), values or "", variable.label or "" }
 end

@@ -116,7 +116,7 @@ static void push_texts_of(lua_State *L, const pl_table *table, size_t column) {
     lua_createtable(L, (int)table->rows, 0);
     for (size_t i = 0; i < table->rows; i++) {
         uint64_t position = pl_text_position(pl_table_row(table, i)[column]);
-        lua_pushstring(L, position < table->texts ? table->text[position].bytes : "");
+        lua_pushstring(L, position < table->texts.count ? table->texts.text[position].bytes : "");
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
 }

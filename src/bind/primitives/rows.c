@@ -50,26 +50,30 @@ static int group_rows(lua_State *L) {
 }
 
 static int join_rows(lua_State *L) {
-    lua_settop(L, 4);
-    size_t left = bind_size(L, 2), right = bind_size(L, 3);
-    pl_join_kept kept = {bind_boolean_field(L, 4, "left_only"), bind_boolean_field(L, 4, "matched"),
-                         bind_boolean_field(L, 4, "right_only")};
-    luaL_checktype(L, 1, LUA_TTABLE);
+    lua_settop(L, 5);
+    size_t left = bind_size(L, 2), right = bind_size(L, 4);
+    pl_join_kept kept = {bind_boolean_field(L, 5, "left_only"), bind_boolean_field(L, 5, "matched"),
+                         bind_boolean_field(L, 5, "right_only")};
     bind_call *call = bind_begin(L, NULL, 1);
+    pl_join_input input[] = {{left, bind_columns(call, 1, left)}, {right, bind_columns(call, 3, right)}};
+    luaL_argcheck(L, input[0].keys.count > 0 && input[0].keys.count == input[1].keys.count, 3,
+                  "the keys differ in number");
+    luaL_argcheck(L, left + right <= INT32_MAX, 4, "there are too many rows");
     pl_joined joined;
-    bind_check(call,
-               pl_join(&call->context, &call->arena, left, right, bind_groups(call, 1, left + right), kept, &joined));
+    bind_check(call, pl_join(&call->context, &call->arena, input, kept, &joined));
     lua_createtable(L, 0, 5);
-    set_positions(L, "left", joined.count, joined.left);
-    set_positions(L, "right", joined.count, joined.right);
+    set_positions(L, "left", joined.count, joined.side[0].row);
+    set_positions(L, "right", joined.count, joined.side[1].row);
     bind_set_integer(L, "multiplied", joined.multiplied);
     bind_set_integer(L, "ambiguous", joined.ambiguous);
     lua_createtable(L, 2, 0);
     for (int k = 0; k < 2; k++) {
-        lua_createtable(L, 0, 3);
-        bind_set_integer(L, "unmatched", joined.side[k].unmatched);
+        lua_createtable(L, 0, 5);
+        set_positions(L, "lone", joined.side[k].unmatched, joined.side[k].lone);
+        bind_set_boolean(L, "has_gaps", joined.side[k].has_gaps);
         bind_set_integer(L, "first", joined.side[k].repeat[0]);
         bind_set_integer(L, "again", joined.side[k].repeat[1]);
+        bind_set_integer(L, "ambiguous", joined.side[k].ambiguous);
         lua_rawseti(L, -2, k + 1);
     }
     lua_setfield(L, -2, "sides");
@@ -77,18 +81,50 @@ static int join_rows(lua_State *L) {
 }
 
 static int true_rows(lua_State *L) {
-    lua_settop(L, 1);
     const bind_vector *truth = bind_check_vector(L, 1);
-    uint32_t *rows = BIND_NEW(bind_begin(L, NULL, 1), uint32_t, truth->length + 1);
-    size_t count = 0, unknown = 0;
-    for (size_t i = 0; i < truth->length; i++) {
-        rows[count] = (uint32_t)i + 1;
+    pl_tally tally = pl_tally_of(truth->length, truth->value);
+    double *rows = bind_push_unfilled(L, tally.nonzero);
+    for (size_t i = 0, count = 0; count < tally.nonzero; i++) {
+        rows[count] = (double)(int32_t)(i + 1);
         count += fabs(truth->value[i]) > 0;
-        unknown += isnan(truth->value[i]) != 0;
     }
-    bind_push_positions(L, count, rows);
-    lua_pushinteger(L, (lua_Integer)unknown);
+    lua_pushinteger(L, (lua_Integer)tally.missing);
     return 2;
+}
+
+static int count_present(lua_State *L) {
+    lua_settop(L, 2);
+    size_t n = bind_size(L, 2);
+    pl_columns columns = bind_columns(bind_begin(L, NULL, 1), 1, n);
+    lua_createtable(L, (int)columns.count, 0);
+    for (size_t j = 0; j < columns.count; j++) {
+        lua_pushinteger(L, (lua_Integer)(n - pl_tally_of(n, columns.column[j]).missing));
+        lua_rawseti(L, -2, (lua_Integer)j + 1);
+    }
+    return 1;
+}
+
+/* The long form's rows by the wide form's rows and columns. */
+static int spread_rows(lua_State *L) {
+    lua_settop(L, 3);
+    size_t n = bind_size(L, 3);
+    bind_call *call = bind_begin(L, NULL, 1);
+    pl_groups down = bind_groups(call, 1, n), across = bind_groups(call, 2, n);
+    double **rows = bind_push_columns(call, across.count, down.count);
+    for (size_t k = 0; k < across.count; k++)
+        for (size_t i = 0; i < down.count; i++)
+            rows[k][i] = NAN;
+    for (size_t i = 0; i < n; i++) {
+        luaL_argcheck(L, down.of[i] && across.of[i], 1, "each row needs a group");
+        double *cell = &rows[across.of[i] - 1][down.of[i] - 1];
+        if (!isnan(*cell)) {
+            lua_pushinteger(L, (lua_Integer)*cell);
+            lua_pushinteger(L, (lua_Integer)i + 1);
+            return 3;
+        }
+        *cell = (double)(i + 1);
+    }
+    return 1;
 }
 
 static int gather(lua_State *L) {
@@ -154,4 +190,5 @@ const luaL_Reg bind_rows[] = {{"order_rows", order_rows},   {"integers", integer
                               {"group_rows", group_rows},   {"join_rows", join_rows},
                               {"true_rows", true_rows},     {"gather", gather},
                               {"scatter", scatter},         {"interleave", interleave},
-                              {"sized_table", sized_table}, {NULL, NULL}};
+                              {"sized_table", sized_table}, {"count_present", count_present},
+                              {"spread_rows", spread_rows}, {NULL, NULL}};

@@ -2,19 +2,26 @@
 #include "base/sizes.h"
 #include "bind/positions.h"
 
+#include <math.h>
 #include <regex.h>
 
-enum { AHEAD = 32 };
+enum { BLOCK = 128 };
 
-/* The strings stay alive in their array. */
-static void read_texts(lua_State *L, int index, size_t count, pl_text *texts) {
-    for (size_t i = 0; i < count; i++) {
-        /* Strings lie all over the heap, and only their addresses can be had without waiting for them. */
-        lua_rawgeti(L, index, (lua_Integer)i + AHEAD);
-        __builtin_prefetch(lua_topointer(L, -1));
-        luaL_argcheck(L, lua_rawgeti(L, index, (lua_Integer)i + 1) == LUA_TSTRING, index, "an element is not text");
-        texts[i].bytes = lua_tolstring(L, -1, &texts[i].length);
-        lua_pop(L, 2);
+/* The strings stay alive in their array. They lie all over the heap, so a block's are all fetched before any is read.
+ */
+static void read_texts(lua_State *L, int index, size_t first, size_t count, pl_text *texts) {
+    luaL_checkstack(L, BLOCK, NULL);
+    int top = lua_gettop(L);
+    for (size_t done = 0; done < count; done += BLOCK) {
+        int length = (int)pl_smaller(BLOCK, count - done);
+        for (int i = 1; i <= length; i++) {
+            luaL_argcheck(L, lua_rawgeti(L, index, (lua_Integer)(first + done) + i) == LUA_TSTRING, index,
+                          "an element is not text");
+            __builtin_prefetch(lua_topointer(L, top + i));
+        }
+        for (int i = 1; i <= length; i++, texts++)
+            texts->bytes = lua_tolstring(L, top + i, &texts->length);
+        lua_settop(L, top);
     }
 }
 
@@ -26,7 +33,7 @@ static size_t array_length(lua_State *L, int index) {
 static uint32_t *sorted_positions(lua_State *L, size_t count, bind_call *call) {
     pl_text *texts = BIND_NEW(call, pl_text, count);
     uint32_t *order = BIND_NEW(call, uint32_t, count);
-    read_texts(L, 1, count, texts);
+    read_texts(L, 1, 0, count, texts);
     bind_check(call, pl_order_texts(&call->context, count, texts, order, NULL));
     return order;
 }
@@ -51,24 +58,53 @@ static int text_ranks(lua_State *L) {
     return 1;
 }
 
+/* The bytes from a start, counted from 1 or back from the end. */
+typedef struct {
+    lua_Integer start;
+    size_t length;
+} cut;
+
+static pl_text part_of(pl_text text, cut wanted) {
+    lua_Integer size = (lua_Integer)text.length, skipped = wanted.start < 0 ? size + wanted.start : wanted.start - 1;
+    skipped = skipped < 0 || skipped > size ? size : skipped;
+    return (pl_text){text.bytes + skipped, pl_smaller(wanted.length, (size_t)(size - skipped))};
+}
+
+/* Adds an array's texts, or their parts, to a set. `numbers` may be NULL; an empty text's is missing. */
+static void intern(bind_call *call, int index, const cut *wanted, pl_text_set *set, double *numbers) {
+    size_t count = array_length(call->L, index);
+    for (size_t first = 0; first < count; first += BLOCK) {
+        size_t length = pl_smaller(BLOCK, count - first);
+        pl_text texts[BLOCK];
+        uint32_t number[BLOCK];
+        read_texts(call->L, index, first, length, texts);
+        for (size_t i = 0; wanted && i < length; i++)
+            texts[i] = part_of(texts[i], *wanted);
+        if (!pl_text_set_add_all(&call->arena, set, length, texts, number))
+            bind_check(call, pl_out_of_memory(&call->context));
+        for (size_t i = 0; numbers && i < length; i++)
+            numbers[first + i] = number[i] ? number[i] : NAN;
+    }
+}
+
 static int intern_texts(lua_State *L) {
     lua_settop(L, 2);
-    size_t more = array_length(L, 1), known = array_length(L, 2), count;
+    size_t more = array_length(L, 1), known = array_length(L, 2);
     bind_call *call = bind_begin(L, NULL, 1);
-    pl_text *texts = BIND_NEW(call, pl_text, known + more);
-    uint32_t *code = BIND_NEW(call, uint32_t, known + more);
-    read_texts(L, 2, known, texts);
-    read_texts(L, 1, more, texts + known);
-    bind_check(call, pl_group_texts(&call->context, known + more, texts, code, &count));
-    luaL_argcheck(L, known == 0 || code[known - 1] == known, 2, "the levels repeat, or one is empty");
-    bind_push_positions(L, more, code + known);
-    if (count == known) {
+    pl_text_set set = {0};
+    if (!pl_text_set_reserve(&call->arena, &set, known + BLOCK))
+        bind_check(call, pl_out_of_memory(&call->context));
+    intern(call, 2, NULL, &set, NULL);
+    luaL_argcheck(L, set.count == known, 2, "the levels repeat, or one is empty");
+    double *numbers = bind_push_unfilled(L, more);
+    intern(call, 1, NULL, &set, numbers);
+    if (set.count == known) {
         lua_pushvalue(L, 2);
         return 2;
     }
-    lua_createtable(L, (int)count, 0);
-    for (size_t i = 0, listed = 0; listed < count; i++)
-        if (code[i] > listed) {
+    lua_createtable(L, (int)set.count, 0);
+    for (size_t i = 0, listed = 0; listed < set.count; i++)
+        if (i < known || numbers[i - known] > (double)listed) {
             lua_rawgeti(L, i < known ? 2 : 1, (lua_Integer)(i < known ? i : i - known) + 1);
             lua_rawseti(L, -2, (lua_Integer)++listed);
         }
@@ -78,26 +114,15 @@ static int intern_texts(lua_State *L) {
 /* Only the distinct parts become strings, which is what costs time. */
 static int intern_parts(lua_State *L) {
     lua_settop(L, 3);
-    size_t count = array_length(L, 1), length = bind_size(L, 3), distinct;
-    lua_Integer start = luaL_checkinteger(L, 2);
+    cut wanted = {luaL_checkinteger(L, 2), bind_size(L, 3)};
     bind_call *call = bind_begin(L, NULL, 1);
-    pl_text *parts = BIND_NEW(call, pl_text, count);
-    uint32_t *code = BIND_NEW(call, uint32_t, count);
-    read_texts(L, 1, count, parts);
-    for (size_t i = 0; i < count; i++) {
-        lua_Integer size = (lua_Integer)parts[i].length, skipped = start < 0 ? size + start : start - 1;
-        skipped = skipped < 0 || skipped > size ? size : skipped;
-        parts[i].bytes += skipped;
-        parts[i].length = pl_smaller(length, (size_t)(size - skipped));
+    pl_text_set set = {0};
+    intern(call, 1, &wanted, &set, bind_push_unfilled(L, array_length(L, 1)));
+    lua_createtable(L, (int)set.count, 0);
+    for (size_t k = 0; k < set.count; k++) {
+        lua_pushlstring(L, set.text[k].bytes, set.text[k].length);
+        lua_rawseti(L, -2, (lua_Integer)k + 1);
     }
-    bind_check(call, pl_group_texts(&call->context, count, parts, code, &distinct));
-    bind_push_positions(L, count, code);
-    lua_createtable(L, (int)distinct, 0);
-    for (size_t i = 0, listed = 0; listed < distinct; i++)
-        if (code[i] > listed) {
-            lua_pushlstring(L, parts[i].bytes, parts[i].length);
-            lua_rawseti(L, -2, (lua_Integer)++listed);
-        }
     return 2;
 }
 
@@ -109,7 +134,7 @@ static int find_pattern(lua_State *L) {
     luaL_argcheck(L, part < PARTS, 3, "a pattern has nine parts");
     bind_call *call = bind_begin(L, NULL, 1);
     pl_text *texts = BIND_NEW(call, pl_text, count);
-    read_texts(L, 1, count, texts);
+    read_texts(L, 1, 0, count, texts);
     double *first = bind_push_vector(L, count), *last = bind_push_vector(L, count);
     regex_t compiled;
     int problem = regcomp(&compiled, pattern, REG_EXTENDED);

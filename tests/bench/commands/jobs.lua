@@ -1,6 +1,7 @@
 -- Each job as a line at the prompt, as Lua, and as its fastest peer does it in R.
 --   on         the cohorts that it runs on
 --   before     lines that come first and are not timed; `before_lua` and `before_r` likewise
+--   sorts_texts  the frame must forget their order between runs
 --   earlier    also time the program that EARLIER names, on the tall cohort
 -- Lua has d, other, fit and the paths FILE and OUT. R has the same, and xs, the names of the ten covariates.
 local list = require "plateau.base.list"
@@ -26,7 +27,8 @@ local ON_DATA = {
     "fwrite", "fwrite(d, paste0(OUT, '.csv'))", on = ALL },
   { "sort by a number", "sort x1", "d:sort 'x1'", "setorder", "setorder(d, x1)", on = ALL },
   { "sort by a text and a number", "sort site x1", "d:sort 'site x1'", "setorder", "setorder(d, site, x1)", on = ROWS },
-  { "sort by a text key", "sort code", "d:sort 'code'", "setorder", "setorder(d, code)", on = ROWS },
+  { "sort by a text key", "sort code", "d:sort 'code'", "setorder", "setorder(d, code)", on = ROWS,
+    sorts_texts = true },
   { "merge on a number", 'merge("id", { using = other })', "d:merge(other, { on = 'id' })",
     "data.table", "other[d, on = 'id', nomatch = NULL]", on = ALL,
     before_lua = "other = other:drop 'code'", before_r = "other[, code := NULL]" },

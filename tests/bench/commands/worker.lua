@@ -1,5 +1,6 @@
 -- Times one job on one cohort: plateau worker.lua JOB FILE OTHER OUT [prompt]. On one thread, it prints the CPU seconds
 -- through Lua, the peak memory over the size of the data, and the seconds through the prompt.
+local core = require "plateau.core"
 local interpreter = require "plateau.shell.interpreter"
 local plateau = require "plateau"
 local session = require "plateau.commands.session"
@@ -23,37 +24,44 @@ local function type_in(line)
   interpreter.run(interpreter.understand((line:gsub("%$(%u+)", paths))))
 end
 
--- A frame remembers the order of its texts and its outcome, so each run gets a copy that does not.
+-- A frame remembers its outcome and the order of its texts, so each later run gets a copy that does not.
 local function forgetful(d)
-  local copy = d:derive {}
-  copy.columns = {}
-  for _, name in ipairs(d.order) do
-    copy.columns[name] = d.columns[name]
-  end
-  local code = d.columns.code
-  copy.columns.code = code
-    and { type = "text", values = code.values, levels = table.move(code.levels, 1, #code.levels, 1, {}) }
-  return copy
+  local code = job.sorts_texts and d.columns.code
+  local levels = code and table.move(code.levels, 1, #code.levels, 1, {})
+  return d:with({ code and "code" or nil }, { code and { type = "text", values = code.values, levels = levels } })
 end
 
--- The mean of the runs that fit in the time. The first loads modules, so it counts only if it is the only one.
+-- A command seldom finds its data in the cache, as a repeated one would if they are few.
+local ballast
+local function empty_caches()
+  ballast = ballast or core.uniform(8000000, 1)
+  core.moments({ ballast }, #ballast)
+end
+
+-- The median of at least five runs. The first loads modules, so it counts only if it is the only one.
 local function seconds(state, action, after_first)
-  local total, runs, first = 0, 0, nil
+  local total, runs, first = 0, {}, nil
   repeat
     session.state = state
-    session.change { data = forgetful(state.data) }
+    session.change { data = (first or not after_first) and forgetful(state.data) or state.data }
     _G.d = session.state.data
+    if first then
+      empty_caches()
+    end
     local started = cpu_seconds()
     action()
     local spent = cpu_seconds() - started
     if first then
-      total, runs = total + spent, runs + 1
+      total, runs[#runs + 1] = total + spent, spent
     else
       first = spent
-      after_first()
+      if after_first then
+        after_first()
+      end
     end
-  until first > 1 or total > SECONDS or runs == 100
-  return runs > 0 and total / runs or first
+  until first > 1 or total > SECONDS and #runs >= 5 or #runs == 25
+  table.sort(runs)
+  return runs[(#runs + 1) // 2] or first
 end
 
 local unloaded = read("/proc/self/status"):match "VmRSS:%s*(%d+)" * 1024 / 1e6
@@ -79,7 +87,7 @@ end)
 -- The prompt adds under a millisecond, which would only show as noise in a long job.
 local at_prompt = arg[5] and in_lua < 1 and seconds(state, function()
   type_in(job[2])
-end, function() end)
+end)
 io.write(
   ("%g %g %g\n"):format(in_lua, peak / (8e-6 * math.max(made, state.data.size * #state.data.order)), at_prompt or 0)
 )

@@ -95,6 +95,9 @@ local function repeats_of(values, outcomes)
   local n = #values
   local used = vector.of({ "choose", { "missing", outcomes }, 0 / 0, values }, n)
   local groups = core.group_rows({ used }, n)
+  if groups.count == n then
+    return { repeats = 0, copies = 0 }
+  end
   local first = vector.at(groups.first, groups.of)
   local is_repeat = vector.of({ "both", { "untrue", { "missing", used } }, { "unequal", first, vector.ROW } }, n)
   local copies = vector.where({ "both", is_repeat, { "equal", outcomes, vector.at(outcomes, first) } }, n)

@@ -52,7 +52,7 @@ end
 ---@param time plateau.Vector
 ---@return plateau.Vector
 local function rounded(time)
-  local near = { "divide", { "round", { "multiply", time, 1e4 }, 1 }, 1e4 }
+  local near = vector.of({ "divide", { "floor", { "add", { "multiply", time, 1e4 }, 0.5 } }, 1e4 }, #time)
   local gap = { "abs", { "subtract", time, near } }
   local is_beside = { "both", { "at_most", gap, ROUNDING / 10 }, { "at_most", gap, { "multiply", ROUNDING, time } } }
   return vector.of({ "choose", is_beside, near, time }, #time)

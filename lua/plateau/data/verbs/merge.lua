@@ -4,7 +4,6 @@ local append = require "plateau.data.verbs.append"
 local arrange = require "plateau.data.verbs.arrange"
 local barcodes = require "plateau.data.barcodes"
 local column = require "plateau.data.column"
-local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
@@ -125,9 +124,7 @@ end
 ---@field other plateau.Frame
 ---@field key string[]
 ---@field kept table<string, boolean>
----@field groups plateau.Groups
 ---@field joined plateau.Joined
----@field has_gaps boolean both frames have rows that lack their key
 ---@field clashes string[] the variables in both frames that disagree
 
 ---@param self plateau.Merging
@@ -141,15 +138,12 @@ local function check_pairs(self, settings)
     end
   end
   if joined.ambiguous > 0 then
-    local rows =
-      vector.integers((vector.where({ "equal", self.groups.of, self.groups.of[joined.ambiguous] }, #self.groups.of)))
-    local here, shown = list.count_up_to(rows, self.d.size), matching.shown(self.d, self.key, { joined.ambiguous })[1]
+    local shown = matching.shown(self.d, self.key, { joined.ambiguous })[1]
     local message = "merge: the key %s is in %d rows here and %d in the other data; drop repeats or extend the key"
-    errors.raise(message, text.plain(shown), here, #rows - here)
+    errors.raise(message, text.plain(shown), sides[1].ambiguous, sides[2].ambiguous)
   end
   local allowed = settings.assert and kinds_in(settings.assert, "assert")
-  local counts =
-    { left_only = sides[1].unmatched, right_only = sides[2].unmatched, matched = self.d.size - sides[1].unmatched }
+  local counts = { left_only = #sides[1].lone, right_only = #sides[2].lone, matched = self.d.size - #sides[1].lone }
   for _, kind in ipairs(allowed and list.keys(counts) or {}) do
     if counts[kind] > 0 and not allowed[kind] then
       local message = "merge: assert fails: %d rows match, %d are only here, and %d only in the other data"
@@ -219,15 +213,14 @@ function merge.run(d, other, given)
   end
   local self =
     { d = d, other = other, key = key, kept = kinds_in(settings.keep or { "matched" }, "keep"), clashes = {} }
-  self.groups, self.has_gaps = matching.groups(d, other, key)
-  self.joined = core.join_rows(self.groups, d.size, other.size, self.kept)
+  self.joined = matching.join(d, other, key, self.kept)
   check_pairs(self, settings)
 
   local joined, is_key, added, shared, made = self.joined, list.positions(key), {}, {}, {}
   for _, name in ipairs(other.order) do
     if not d.columns[name] then
       added[#added + 1] = name
-    elseif not is_key[name] or self.kept.right_only and joined.sides[2].unmatched > 0 then
+    elseif not is_key[name] or self.kept.right_only and #joined.sides[2].lone > 0 then
       shared[#shared + 1], made[#made + 1] = name, shared_column(self, name, is_key[name] and "key" or settings.shared)
     end
   end

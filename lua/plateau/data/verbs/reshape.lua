@@ -189,17 +189,14 @@ local function wide(d, stubs, i, settings)
   if down.count * across.count > MOST_CELLS then
     errors.raise("reshape wide: '%s' has %d values, too many for %d rows", settings.j, across.count, down.count)
   end
-  local cell = vector.of({ "add", { "multiply", { "subtract", across.of, 1 }, down.count }, down.of }, d.size)
   local constant = list.without(d.order, list.concat(i, sources, { settings.j }))
+  local rows_of, first, again = core.spread_rows(down, across, d.size)
+  if first then
+    errors.raise("reshape wide: rows %d and %d have the same %s and %s", first, again, text.some(i), settings.j)
+  end
   local leader = constant[1] and vector.at(down.first, down.of)
   -- The long form has few columns, so each vector of its length is a large share of the memory.
   down.of, across.of = nil, nil
-  vector.make_room(2 * d.size)
-  local row_of = core.scatter(vector.of(vector.ROW, d.size), cell, down.count * across.count)
-  if core.aggregate(row_of, nil, "count")[1] < d.size then
-    local first, again = groups.first_repeat(core.group_rows({ cell }, d.size))
-    errors.raise("reshape wide: rows %d and %d have the same %s and %s", first, again, text.some(i), settings.j)
-  end
   vector.make_room(2 * d.size)
   for _, name in ipairs(constant) do
     local values = d.columns[name].values
@@ -211,8 +208,7 @@ local function wide(d, stubs, i, settings)
   end
   local names, made = {}, {}
   for k, ending in ipairs(endings) do
-    local rows = vector.at(row_of, vector.of({ "add", vector.ROW, (k - 1) * down.count }, down.count))
-    for s, source in ipairs(d:gather(sources, rows)) do
+    for s, source in ipairs(d:gather(sources, rows_of[k])) do
       names[#names + 1] = named(stubs[s], ending)
       made[#names] = options.merge(source, { label = ending .. " " .. (source.label or sources[s]) })
     end

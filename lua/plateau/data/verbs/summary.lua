@@ -17,19 +17,42 @@ local summary = {}
 local Description, Listing = result.class "description", result.class "listing"
 local Summary = result.class "summary"
 
+-- A key's values are counted, but only so many are listed and looked at, in the order in which they were read.
+local MOST_LEVELS = 1000
+
+---@param source plateau.Column
+---@return integer count of the distinct values that are not missing
+---@return string[] shown in order
+local function levels_of(source)
+  local values = vector.at(source.values, core.group_rows({ source.values }, #source.values).first)
+  local count = vector.present(values)
+  local shown = list.map(list.range(math.min(count, MOST_LEVELS)), function(k)
+    return column.show(source, values[k])
+  end)
+  return count, not source.levels and shown or list.map(core.text_order(shown), function(k)
+    return shown[k]
+  end)
+end
+
+---@param text string
+---@return boolean
+local function begins_with_digit(text)
+  return text:find "^[-+.%s]*%d" ~= nil
+end
+
 ---@param d plateau.Frame
 ---@param variables? string|string[]
 ---@return { size: integer, source: string?, outcome: plateau.DeclaredOutcome?, variables: table[] }
 function summary.describe(d, variables)
   local names = varlist.names(d, variables)
-  local present = core.summarize(d:vectors(names), d.size).present
+  local present = core.count_present(d:vectors(names), d.size)
   local described = list.map(names, function(name, j)
     local source = d.columns[name]
-    local entry = { name = name, type = source.type, label = source.label, missing = d.size - math.floor(present[j]) }
+    local entry = { name = name, type = source.type, label = source.label, missing = d.size - present[j] }
     if source.type == "text" or source.value_labels then
-      entry.levels = column.shown_levels(source)
+      entry.distinct, entry.levels = levels_of(source)
     end
-    if source.type == "text" and column.has_digit_first(source) then
+    if source.type == "text" and list.filter(entry.levels, begins_with_digit)[1] then
       local row = column.is_spoiled_number(source) and select(2, column.read_numbers(source))[1]
         or column.first_stray(source, column.looks_measured)
       local kind = row and #list.filter(source.levels, column.parse_number) > 0 and "numbers" or "dates"

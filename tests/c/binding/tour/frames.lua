@@ -11,6 +11,7 @@ local small = plateau.frame(
 small:merge(small:sort("s"):keep_if "id > 1", { on = "s", keep = "all" })
 small:generate("y", "sum(x1) + median(x2) + sd(x1[_n-1]) + regexm(s, 'a')", { by = "x1", where = "id > 1" })
 small:reshape("long", "x", { i = "id" }):summarize("x", { where = "id > 1" })
+small:reshape("long", "x", { i = "id" }):reshape("wide"):describe()
 core.intern_parts({ "ab", "" }, -1, 1)
 core.text_order { "b", "a" }
 core.simulate_fisher(core.vector { 1, 2, 0, 3, 1, 2 }, 2, 20)

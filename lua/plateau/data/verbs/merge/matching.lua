@@ -3,9 +3,7 @@
 local column = require "plateau.data.column"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
-local groups = require "plateau.data.groups"
 local list = require "plateau.base.list"
-local vector = require "plateau.data.vector"
 
 local matching = {}
 
@@ -30,13 +28,13 @@ function matching.is_by_text(ours, theirs)
   return ours.type ~= theirs.type or (ours.encoded or theirs.encoded or false) and matching.labels_clash(ours, theirs)
 end
 
----The groups of one frame's rows and then the other's. A row that lacks part of its key has none.
+---A row that lacks part of its key has no partner.
 ---@param d plateau.Frame
 ---@param other plateau.Frame
 ---@param key string[]
----@return plateau.Groups
----@return boolean has_gaps whether both frames have such rows
-function matching.groups(d, other, key)
+---@param kept table<string, boolean>
+---@return plateau.Joined
+function matching.join(d, other, key, kept)
   local above, below = {}, {}
   for k, name in ipairs(key) do
     local ours, theirs = d.columns[name], other.columns[name]
@@ -52,12 +50,7 @@ function matching.groups(d, other, key)
     above[k], below[k] =
       ours.values, theirs.levels and column.recoded(theirs.values, theirs.levels, ours.levels) or theirs.values
   end
-  local size, stacked = d.size + other.size, core.stack(above, d.size, below, other.size)
-  local found, gaps = core.group_rows(stacked, size), vector.where(groups.incomplete(stacked), size)
-  if #gaps > 0 then
-    found.of = core.scatter(vector.of(0 / 0, #gaps), gaps, size, found.of)
-  end
-  return found, #gaps > 0 and gaps[1] <= d.size and gaps[#gaps] > d.size
+  return core.join_rows(above, d.size, below, other.size, kept)
 end
 
 ---The keys of some rows, as a listing shows them.

@@ -1,30 +1,17 @@
 -- What a merge tells of itself. The notes hold counts and row numbers; only the quotes hold keys.
 
-local core = require "plateau.core"
 local matching = require "plateau.data.verbs.merge.matching"
 local text = require "plateau.base.text"
 local vector = require "plateau.data.vector"
 
 local SHOWN = 5
 
----Each side's rows that have no partner.
----@param self plateau.Merging
----@return { left: plateau.Vector, right: plateau.Vector }
-local function lone_rows(self)
-  local sides, rows = self.joined.sides, { left = core.vector {}, right = core.vector {} }
-  if sides[1].unmatched + sides[2].unmatched > 0 then
-    local lone = core.join_rows(self.groups, self.d.size, self.other.size, { left_only = true, right_only = true })
-    for side in pairs(rows) do
-      rows[side] = vector.at(lone[side], (core.true_rows(lone[side])))
-    end
-  end
-  return rows
-end
-
 ---@param self plateau.Merging
 ---@return string?
 local function difference(self)
-  local sentences = { self.has_gaps and "Missing keys match nothing; Stata would pair them." or nil }
+  local sides = self.joined.sides
+  local sentences =
+    { sides[1].has_gaps and sides[2].has_gaps and "Missing keys match nothing; Stata would pair them." or nil }
   for _, name in ipairs(self.key) do
     local ours, theirs = self.d.columns[name], self.other.columns[name]
     if matching.labels_clash(ours, theirs) then
@@ -42,7 +29,7 @@ end
 ---@param settings table
 ---@return { notes: string[], quotes: string[], differs: string?, unmatched: table }
 return function(self, settings)
-  local rows, key, quotes = lone_rows(self), self.key, {}
+  local rows, key, quotes = { left = self.joined.sides[1].lone, right = self.joined.sides[2].lone }, self.key, {}
   local frames = { left = self.d:keep(key), right = self.other:keep(key) }
   local notes =
     { ("%d of %s matched on %s."):format(self.d.size - #rows.left, text.count(self.d.size, "row"), text.some(key)) }
