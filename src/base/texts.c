@@ -88,8 +88,11 @@ bool pl_text_set_add_all(pl_arena *arena, pl_text_set *set, size_t count, const 
         number[i] = hash_of(texts[i].bytes, texts[i].length);
         __builtin_prefetch(&set->slot[number[i] & (set->slots - 1)]);
     }
-    for (size_t i = 0; set->slots > CACHED_SLOTS && i < count; i++)
-        __builtin_prefetch(&set->text[(uint32_t)set->slot[number[i] & (set->slots - 1)]]);
+    for (size_t i = 0; set->slots > CACHED_SLOTS && i < count; i++) {
+        uint64_t slot = set->slot[number[i] & (set->slots - 1)];
+        slot = slot >> 32 == number[i] ? slot : set->slot[(number[i] + 1) & (set->slots - 1)];
+        __builtin_prefetch(&set->text[slot ? (uint32_t)slot - 1 : 0]);
+    }
     for (size_t i = 0; i < count; i++)
         number[i] = texts[i].length > 0 ? add(set, texts[i], number[i]) : 0;
     return true;

@@ -1,4 +1,5 @@
 /* Choosing, ordering, grouping and joining the rows of frames. */
+#include "base/simd.h"
 #include "base/sizes.h"
 #include "bind/positions.h"
 
@@ -127,8 +128,22 @@ static int spread_rows(lua_State *L) {
     return 1;
 }
 
+/* A long column is fetched ahead row by row, and a short one whole, while the one before it is gathered. */
+static void gather_column(pl_columns source, size_t j, size_t n, size_t count, const uint32_t *rows, double *out) {
+    enum { AHEAD = 64, SHORT_COLUMN = 4096 };
+    const double *values = source.column[j];
+    size_t i = 0;
+    if (n <= SHORT_COLUMN && j + 1 < source.count)
+        pl_prefetch(source.column[j + 1], pl_smaller(n, 8 * count) * sizeof *values);
+    for (; n > SHORT_COLUMN && i + AHEAD < count; i++) {
+        __builtin_prefetch(values + rows[i + AHEAD]);
+        out[i] = rows[i] ? values[rows[i] - 1] : NAN;
+    }
+    for (; i < count; i++)
+        out[i] = rows[i] ? values[rows[i] - 1] : NAN;
+}
+
 static int gather(lua_State *L) {
-    enum { AHEAD = 64 };
     lua_settop(L, 3);
     size_t n = bind_size(L, 2), count, unmoved = 0;
     bind_call *call = bind_begin(L, NULL, 1);
@@ -142,12 +157,7 @@ static int gather(lua_State *L) {
     }
     lua_createtable(L, (int)source.count, 0);
     for (size_t j = 0; j < source.count; j++) {
-        const double *values = source.column[j];
-        double *out = bind_push_unfilled(L, count);
-        for (size_t i = 0; i < count; i++) {
-            __builtin_prefetch(values + rows[pl_smaller(i + AHEAD, count - 1)]);
-            out[i] = rows[i] ? values[rows[i] - 1] : NAN;
-        }
+        gather_column(source, j, n, count, rows, bind_push_unfilled(L, count));
         lua_rawseti(L, -2, (lua_Integer)j + 1);
         bind_check(call, pl_progress(&call->context, 0));
     }

@@ -1,11 +1,12 @@
 /* Arrays of texts, such as the levels of a column. */
+#include "base/simd.h"
 #include "base/sizes.h"
 #include "bind/positions.h"
 
 #include <math.h>
 #include <regex.h>
 
-enum { BLOCK = 128 };
+enum { BLOCK = 128, TWO_LINES = 128 };
 
 /* The strings stay alive in their array. They lie all over the heap, so a block's are all fetched before any is read.
  */
@@ -17,7 +18,7 @@ static void read_texts(lua_State *L, int index, size_t first, size_t count, pl_t
         for (int i = 1; i <= length; i++) {
             luaL_argcheck(L, lua_rawgeti(L, index, (lua_Integer)(first + done) + i) == LUA_TSTRING, index,
                           "an element is not text");
-            __builtin_prefetch(lua_topointer(L, top + i));
+            pl_prefetch(lua_topointer(L, top + i), TWO_LINES);
         }
         for (int i = 1; i <= length; i++, texts++)
             texts->bytes = lua_tolstring(L, top + i, &texts->length);
