@@ -1,10 +1,11 @@
--- Writes the C table of Lua sources that the executable carries: lua5.4 tools/embed.lua lua/plateau/init.lua ...
+-- Writes the C table of compiled Lua modules that the executable carries: lua5.4 tools/embed.lua lua/plateau/init.lua ...
+-- Every release of Lua 5.4 runs the same bytecode.
 
----@param line string
+---@param bytes string
 ---@return string
-local function c_string(line)
+local function c_string(bytes)
   -- A question mark is escaped because two of them could start a trigraph.
-  local escaped = line:gsub('[\0-\31"\\?\127-\255]', function(character)
+  local escaped = bytes:gsub('[\0-\31"\\?\127-\255]', function(character)
     return ("\\%03o"):format(character:byte())
   end)
   return '"' .. escaped .. '"'
@@ -12,13 +13,10 @@ end
 
 print '#include "cli/cli.h"'
 print '#pragma GCC diagnostic ignored "-Woverlength-strings"'
-print "const cli_source cli_sources[] = {"
+print "const cli_module cli_modules[] = {"
 for _, path in ipairs(arg) do
   local module = path:match("^lua/(.*)%.lua$"):gsub("/init$", ""):gsub("/", ".")
-  print(('{%s, %s, ""'):format(c_string(module), c_string("@" .. path)))
-  for line in io.lines(path, "L") do
-    print(c_string(line))
-  end
-  print "},"
+  local code = string.dump((assert(loadfile(path))))
+  print(("{%s, %d, %s},"):format(c_string(module), #code, c_string(code)))
 end
-print "{NULL, NULL, NULL}};"
+print "{NULL, 0, NULL}};"

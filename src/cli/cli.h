@@ -10,11 +10,13 @@
 #define CLI_INTERRUPTED "interrupted!"
 
 typedef struct {
-    const char *module, *chunk_name, *text;
-} cli_source;
+    const char *name;
+    size_t size;
+    const char *bytecode;
+} cli_module;
 
-/* Every file of lua/, written by tools/embed.lua. The last entry's module is NULL. */
-extern const cli_source cli_sources[];
+/* Every file of lua/, written by tools/embed.lua. The last entry's name is NULL. */
+extern const cli_module cli_modules[];
 
 int luaopen_plateau_core(lua_State *L);
 int luaopen_plateau_host(lua_State *L);

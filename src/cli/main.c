@@ -20,12 +20,12 @@ static void on_interrupt(int number) {
     lua_sethook(interruptible, raise_interrupt, LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT, 1);
 }
 
-static int search_sources(lua_State *L) {
-    const char *module = luaL_checkstring(L, 1);
-    for (const cli_source *source = cli_sources; source->module; source++) {
-        if (strcmp(source->module, module) != 0)
+static int search_modules(lua_State *L) {
+    const char *name = luaL_checkstring(L, 1);
+    for (const cli_module *module = cli_modules; module->name; module++) {
+        if (strcmp(module->name, name) != 0)
             continue;
-        if (luaL_loadbufferx(L, source->text, strlen(source->text), source->chunk_name, "t") != LUA_OK)
+        if (luaL_loadbufferx(L, module->bytecode, module->size, name, "b") != LUA_OK)
             return lua_error(L);
         return 1;
     }
@@ -44,14 +44,14 @@ static void embed_modules(lua_State *L, const char *program) {
         lua_geti(L, -1, i);
         lua_seti(L, -2, i + 1);
     }
-    lua_pushcfunction(L, search_sources);
+    lua_pushcfunction(L, search_modules);
     lua_seti(L, -2, 2);
 }
 
 static int run(lua_State *L) {
     char **words = lua_touserdata(L, 1);
     luaL_openlibs(L);
-    lua_gc(L, LUA_GCGEN, 0, 0);
+    lua_gc(L, LUA_GCGEN, 0, 0); /* as lua5.4 does; a short-lived column's memory is then used again soon */
     embed_modules(L, words[0] ? words[0] : "plateau");
     lua_getglobal(L, "require");
     lua_pushliteral(L, "plateau.shell.main");
