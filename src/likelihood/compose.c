@@ -93,9 +93,10 @@ PL_INLINE void find_row(const composed *c, size_t i, size_t linear, row_terms *r
 }
 
 /* Sets the rows from the points, and returns the log-likelihood. */
-static double fill_rows(const composed *c, pl_derivatives out) {
+PL_VECTORIZED static double fill_rows(const composed *c, pl_derivatives out) {
     double loglik = 0;
-    for (size_t i = 0; i < c->common.outcome.n; i++) {
+    for (const uint32_t *next = c->points.order; next < c->points.order + c->common.outcome.n; next++) {
+        size_t i = *next;
         row_terms row;
         find_row(c, i, 0, &row);
         double w = c->common.weight[i];
@@ -126,7 +127,9 @@ static double evaluate(pl_likelihood *self, pl_predictors predictors, double *th
 }
 
 PL_INLINE void differentiate_linear(composed *c, size_t linear) {
-    for (size_t i = 0; i < c->common.outcome.n; i++) {
+    double information[PL_MOST_KNOTS][PL_MOST_KNOTS] = {0};
+    for (const uint32_t *next = c->points.order; next < c->points.order + c->common.outcome.n; next++) {
+        size_t i = *next;
         double w = c->common.weight[i];
         if (w == 0)
             continue;
@@ -138,9 +141,12 @@ PL_INLINE void differentiate_linear(composed *c, size_t linear) {
             for (int part = 0; part < PL_PARTS; part++)
                 c->by.cross[k].part[part][i] = w * curvature[part];
             for (size_t l = 0; l <= k; l++)
-                c->by.information[k][l] += w * curvature[PL_PARTS + l];
+                information[k][l] += w * curvature[PL_PARTS + l];
         }
     }
+    for (size_t k = 0; k < linear; k++)
+        for (size_t l = 0; l <= k; l++)
+            c->by.information[k][l] = information[k][l];
 }
 
 /* Evaluates the points a difference away in parameters j and l, on the given side. */
@@ -153,13 +159,13 @@ static void shift_points(composed *c, size_t j, size_t l, int side) {
 }
 
 /* Adds one side's part of the central differences in parameter j; the lower side comes first. */
-static void add_difference(composed *c, size_t j, int side) {
+PL_INLINE void add_difference(composed *c, size_t linear, size_t j, int side) {
     const pl_likelihood *self = &c->common;
-    const size_t linear = self->clock->linear;
     const double rate = side / (2 * DIFFERENCE);
     const bool kept = side > 0;
     shift_points(c, j, j, side);
-    for (size_t i = 0; i < self->outcome.n; i++) {
+    for (const uint32_t *next = c->points.order; next < c->points.order + self->outcome.n; next++) {
+        size_t i = *next;
         double w = self->weight[i];
         if (w == 0)
             continue;
@@ -200,19 +206,23 @@ static void hold_at_limit(composed *c, size_t j) {
         c->by.information[j][k] = c->by.information[k][j] = j == k;
 }
 
-static void differentiate(composed *c) {
+PL_INLINE void differentiate_all(composed *c, size_t linear) {
+    differentiate_linear(c, linear);
+    for (size_t j = linear; j < c->common.size; j++) {
+        for (int side = -1; side <= 1; side += 2)
+            add_difference(c, linear, j, side);
+        for (size_t l = linear; l < j; l++)
+            c->by.information[j][l] = mixed_difference(c, j, l);
+    }
+}
+
+PL_VECTORIZED static void differentiate(composed *c) {
     const pl_clock *clock = c->common.clock;
     memset(c->by.information, 0, sizeof c->by.information);
     if (clock->linear == 2) /* the usual case, which the compiler can unroll */
-        differentiate_linear(c, 2);
+        differentiate_all(c, 2);
     else
-        differentiate_linear(c, clock->linear);
-    for (size_t j = clock->linear; j < clock->size; j++) {
-        add_difference(c, j, -1);
-        add_difference(c, j, 1);
-        for (size_t l = clock->linear; l < j; l++)
-            c->by.information[j][l] = mixed_difference(c, j, l);
-    }
+        differentiate_all(c, clock->linear);
     for (size_t j = 0; j < clock->size; j++)
         hold_at_limit(c, j);
     c->differentiated = true;

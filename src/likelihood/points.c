@@ -61,6 +61,7 @@ bool pl_points_open(pl_points *points, pl_arena *arena, const pl_clock *clock, c
     for (size_t k = 0; k < sizeof vectors / sizeof *vectors; k++)
         *vectors[k] = PL_NEW(arena, double, count);
     points->row = PL_NEW(arena, uint32_t, count);
+    points->order = PL_NEW(arena, uint32_t, outcome->n);
     points->column = PL_NEW(arena, double, (count * width));
     points->slope = PL_NEW(arena, double, (densities * width));
     points->speed = PL_NEW(arena, double, densities);
@@ -70,8 +71,11 @@ bool pl_points_open(pl_points *points, pl_arena *arena, const pl_clock *clock, c
     if (arena->failed)
         return false;
     list_points(points, outcome, next);
-    for (size_t m = 0; m < count; m++)
+    for (size_t m = 0, listed = 0; m < count; m++) {
         points->x[m] = (log(points->x[m]) - clock->centre) / clock->spread;
+        if (points->of_row[points->row[m]].first == m)
+            points->order[listed++] = points->row[m];
+    }
     fill_basis(points, clock, (const double[PL_MOST_BASELINE]){0});
     return true;
 }

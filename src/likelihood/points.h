@@ -24,6 +24,7 @@ typedef struct {
     size_t count, begin[PL_CHANCES + 1];
     pl_row_points *of_row;
     uint32_t *row;
+    uint32_t *order;        /* the rows by their first points, which keeps rows of one kind together */
     double *x;              /* the time, on the clock; -infinity for 0 */
     double *column, *slope; /* the basis, point by point; slopes are for the densities alone */
     double *eta, *risk, *u;
