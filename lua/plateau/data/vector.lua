@@ -36,6 +36,16 @@ function vector.make_room(cells)
   end
 end
 
+local WORTH_COLLECTING = 4e5
+
+---Call it between the stages of work on this many cells, so that one stage's garbage does not outlast the next.
+---@param cells number
+function vector.free_memory(cells)
+  if cells >= WORTH_COLLECTING and collectgarbage "isrunning" then
+    collectgarbage()
+  end
+end
+
 ---@param formula plateau.Formula
 ---@param n integer
 ---@return plateau.Vector

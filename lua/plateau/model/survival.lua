@@ -66,6 +66,27 @@ function Curve:__pairs()
   return next, self
 end
 
+---A curve's times, heights and counts, to read by position without making arrays of them.
+---@param curve plateau.SurvivalCurve
+---@return table<string, plateau.Vector|number[]>
+function survival.columns(curve)
+  return vectors_of[curve] or curve
+end
+
+---(S - c) / (1 - c), with c the plateau: the survival of the susceptible, whoever they are. It has no interval.
+---@param curve plateau.SurvivalCurve
+---@return plateau.SurvivalCurve
+function survival.of_susceptible(curve)
+  local made, own = { plateau = 0 }, vectors_of[curve]
+  for _, field in ipairs { "n", "total_events", "last_event", "steady" } do
+    made[field] = curve[field]
+  end
+  local heights = vector.of({ "divide", { "subtract", own.survival, curve.plateau }, 1 - curve.plateau }, #own.time)
+  made.median = own.time[vector.first({ "at_most", heights, 0.5 }, #heights) or 0]
+  vectors_of[made] = options.merge(own, { survival = heights, lower = heights, upper = heights })
+  return setmetatable(made, Curve)
+end
+
 ---A curve from the vectors of a primitive.
 ---@param found table<string, plateau.Vector>
 ---@param seen plateau.Outcome
@@ -120,7 +141,7 @@ end
 ---@return { time: number, at_risk: number, survival: number, se: number, lower: number, upper: number, hazard: number }
 function survival.at(curve, t)
   local rising = curve.rising
-  curve = vectors_of[curve] or curve
+  curve = survival.columns(curve)
   local low = list.count_up_to(curve.time, t)
   local unknown = t > curve.time[#curve.time] and (rising or curve.survival[#curve.time] > 0)
   local function height(heights, at_first)

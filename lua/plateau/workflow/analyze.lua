@@ -22,6 +22,7 @@ local table1 = require "plateau.data.verbs.table1"
 local time_unit = require "plateau.model.evaluation.time_unit"
 local validation = require "plateau.workflow.validate"
 local varlist = require "plateau.data.varlist"
+local vector = require "plateau.data.vector"
 local warnings = require "plateau.base.warnings"
 
 ---@class plateau.Analysis: plateau.Warned
@@ -54,12 +55,18 @@ analyze.options = declared.all
 
 local OF_GENES = list.words "sets batch knockoffs groups method max_genes"
 
+---@param analysis plateau.Analysis
+local function free_memory(analysis)
+  vector.free_memory(analysis.cohort.data.size * #analysis.cohort.data.order)
+end
+
 ---Runs a step whose failure should not cost the user the rest. The report says what was skipped, and why.
 ---@param analysis plateau.Analysis
 ---@param step string
 ---@param action fun(): any
 ---@return any
 local function attempt(analysis, step, action)
+  free_memory(analysis)
   local succeeded, value = errors.attempt(action)
   if succeeded then
     return value
@@ -267,7 +274,9 @@ function analyze.run(data, given)
   end
   describe(analysis)
   files.make_folder(settings.out) -- so that a folder that cannot be made costs no work
+  free_memory(analysis)
   local forced = screen(analysis)
+  free_memory(analysis)
   analysis.model = analysis.clinical
   local outside = analysis.outside
   if outside then

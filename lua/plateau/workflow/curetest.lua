@@ -154,9 +154,10 @@ end
 ---@param rows_per_weight number
 ---@return table
 local function follow_up_test(curve, seen, rows_per_weight)
-  local last, longest, count = assert(curve.last_event), curve.time[#curve.time], 0
-  for k = list.count_up_to(curve.time, 2 * last - longest + 1e-12 * longest) + 1, #curve.time do
-    count = count + curve.events[k] * rows_per_weight
+  local steps = survival.columns(curve)
+  local last, longest, count = assert(curve.last_event), steps.time[#steps.time], 0
+  for k = list.count_up_to(steps.time, 2 * last - longest + 1e-12 * longest) + 1, #steps.time do
+    count = count + steps.events[k] * rows_per_weight
   end
   local later = vector.where({ "above", seen.time, math.max(last, seen.zero or 0) }, seen.n)
   return {
@@ -173,7 +174,9 @@ end
 ---@param seen plateau.Outcome
 ---@param curve plateau.SurvivalCurve
 local function add_simulated_tests(test, seen, curve)
-  local times, by_family = core.vector(curve.time), {}
+  local times, by_family =
+    survival.columns(curve).time, --[[@as plateau.Vector]]
+    {}
   for _, name in ipairs(list.unique { "exponential", "weibull", test.best.noncure }) do
     local null = { replicates = test.replicates, seed = test.seed, late_events = test.follow_up.N }
     null.survival = families.without_cure(seen, name, times)
@@ -186,7 +189,7 @@ end
 
 ---The curve's interval at the last time when enough are at risk. No law has a cure fraction above the curve, and any
 ---law that has run its course has it there.
----@param curve plateau.SurvivalCurve
+---@param curve table the columns of one
 ---@param rows_per_weight number
 ---@return { lower: number, upper: number }
 local function late_interval(curve, rows_per_weight)
@@ -230,6 +233,7 @@ function curetest.run(d, given)
   seen.cause = nil
   local evidence = curetest.evidence(seen, options.merge(settings, { coarse = d.outcome.coarse }))
   local curve, has_plateau = curve_of(d, seen, settings.level)
+  local steps = survival.columns(curve)
   local last, rows_per_weight = curve.steady, seen.weight and 1 / core.moments({ seen.weight }, seen.n)[1] or 1
   local test = options.merge(evidence, {
     n = seen:subjects() or seen.n,
@@ -237,13 +241,13 @@ function curetest.run(d, given)
     level = settings.level,
     seed = settings.seed,
     replicates = settings.replicates,
-    plateau = has_plateau and { value = curve.plateau, lower = curve.lower[last], upper = curve.upper[last] } or nil,
+    plateau = has_plateau and { value = curve.plateau, lower = steps.lower[last], upper = steps.upper[last] } or nil,
     curve = seen.background and "net survival" or seen.lower and "Turnbull" or "Kaplan-Meier",
     simulated = {},
     follow_up = follow_up_test(curve, seen, rows_per_weight),
     notes = outcome.exclusions(observed),
   })
-  local late = late_interval(curve, rows_per_weight)
+  local late = late_interval(steps, rows_per_weight)
   -- Net survival is too erratic at the end to add anything.
   test.cure_fraction = has_plateau and not seen.background and widened(test.cure_fraction, late) or test.cure_fraction
   if not (evidence.coarse or seen.entry or seen.lower or seen.weight or seen.background) then

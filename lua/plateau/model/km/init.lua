@@ -131,7 +131,7 @@ end
 ---@param group plateau.KmGroup
 ---@return plateau.Warning?
 local function thin_start(group)
-  local curve, most = group.curve, 0
+  local curve, most = survival.columns(group.curve), 0
   for k = #curve.time, 1, -1 do
     local at_risk = curve.at_risk[k]
     most = math.max(most, at_risk)
@@ -208,9 +208,10 @@ function km.run(d, given)
       and list.map(made.causes, function(_, cause)
         return survival.of(seen, settings.level, cause)
       end)
-    made.groups[g], longest = group, math.max(longest, group.curve.time[#group.curve.time])
+    local times = survival.columns(group.curve).time
+    made.groups[g], longest = group, math.max(longest, times[#times])
     doubts[#doubts + 1] = seen.entry and thin_start(group) or nil
-    local steady = group.curve.steady < #group.curve.time and group.curve.time[group.curve.steady]
+    local steady = group.curve.steady < #times and times[group.curve.steady]
     doubts[#doubts + 1] = steady and warnings.new("km.erratic", { group = group.label, time = steady }) or nil
   end
   if #made.groups > 1 then

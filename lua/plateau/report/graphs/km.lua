@@ -24,18 +24,19 @@ local HEIGHTS = {
 ---@param curve plateau.SurvivalCurve
 ---@return { x: number[], y: number[], low: number[], high: number[] }
 local function steps(curve)
-  local start, last = curve.rising and 0 or 1, #curve.time
+  local start, columns = curve.rising and 0 or 1, survival.columns(curve)
+  local last = #columns.time
   local x, y, low, high = { 0 }, { start }, { start }, { start }
-  local heights, drawn = curve.survival, start
+  local heights, drawn = columns.survival, start
   local least = FINEST * math.abs(heights[last] - start)
   for k = 1, last do
-    if heights[k] - drawn > least or drawn - heights[k] > least or k == last then
-      local time = curve.time[k]
-      drawn = heights[k]
-      list.append(x, { time, time })
-      list.append(y, { y[#y], curve.survival[k] })
-      list.append(low, { low[#low], curve.lower[k] })
-      list.append(high, { high[#high], curve.upper[k] })
+    local height = heights[k]
+    if height - drawn > least or drawn - height > least or k == last then
+      drawn = height
+      list.append(x, { columns.time[k], columns.time[k] })
+      list.append(y, { y[#y], height })
+      list.append(low, { low[#low], columns.lower[k] })
+      list.append(high, { high[#high], columns.upper[k] })
     end
   end
   return { x = x, y = y, low = low, high = high }
@@ -58,10 +59,10 @@ end
 ---@param group integer
 ---@return plateau.Series
 local function censoring_marks(curve, group)
-  local x, y = {}, {}
-  for k, time in ipairs(curve.time) do
-    if curve.censored[k] > 0 then
-      x[#x + 1], y[#y + 1] = time, curve.survival[k]
+  local x, y, columns = {}, {}, survival.columns(curve)
+  for k, time in ipairs(columns.time) do
+    if columns.censored[k] > 0 then
+      x[#x + 1], y[#y + 1] = time, columns.survival[k]
       if #x > MOST_MARKS then
         x = {}
         break
@@ -123,7 +124,7 @@ function km.panel(groups, settings)
     for _, height in ipairs(banded and corners.high or corners.y) do
       highest = math.max(highest, height)
     end
-    longest = math.max(longest, curve.time[#curve.time])
+    longest = math.max(longest, corners.x[#corners.x])
   end
   local times = table_times(longest)
   local rows = list.map(groups, function(group, k)

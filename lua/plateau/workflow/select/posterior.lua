@@ -17,9 +17,6 @@ local ROUNDS, FEWER_ROUNDS, MANY_GENES = 240, 24, 4000
 ---Chains need longer to find the signals of latency than those of incidence, which is also fitted several times.
 local INCIDENCE_SHARE = 1 / 5
 
----Beyond this many values, a copy is worth a garbage collection of its own.
-local LARGE_COPY = 3e6
-
 ---The unit of sampling weights must not set the certainty. Incidence is known as well as the effective number of
 ---patients allows, and latency that of events, so the one likelihood is scaled half way between them.
 ---@param seen plateau.Outcome
@@ -49,14 +46,6 @@ local function with_forced_by_name(design)
     problem[part] = { forced = forced }
   end
   return problem
-end
-
----Otherwise garbage grows as large as the data before it is collected.
----@param plan plateau.Plan
-function posterior.free_memory(plan)
-  if plan.design.n * #plan.terms > LARGE_COPY then
-    collectgarbage()
-  end
 end
 
 ---@param plan plateau.Plan

@@ -4,9 +4,9 @@ local core = require "plateau.core"
 local list = require "plateau.base.list"
 local misplaced = require "plateau.workflow.select.misplaced"
 local options = require "plateau.base.options"
-local posterior = require "plateau.workflow.select.posterior"
 local stable = require "plateau.workflow.select.stable"
 local statistics = require "plateau.workflow.select.statistics"
+local vector = require "plateau.data.vector"
 
 local rules = {}
 
@@ -61,11 +61,11 @@ local function plus(a, b)
   return core.combine({ a, b }, #a, core.vector { 1, 1 })
 end
 
----@param vector plateau.Vector
+---@param values plateau.Vector
 ---@param transform fun(value: number): number
 ---@return plateau.Vector
-local function mapped(vector, transform)
-  return core.vector(list.map(core.array(vector), transform))
+local function mapped(values, transform)
+  return core.vector(list.map(core.array(values), transform))
 end
 
 ---@param w number
@@ -167,7 +167,7 @@ function rules.judge(plan, seed, inspect)
   local sums, tuned = judge_draw(plan, core.derive_seed(seed, 1), inspect)
   for number = 2, spec.draws do
     bar:update((number - 1) / spec.draws)
-    posterior.free_memory(plan)
+    vector.free_memory(plan.design.n * #plan.terms)
     sums = added(sums, (judge_draw(plan, core.derive_seed(seed, number))))
   end
   local means = averaged(sums, spec.draws)

@@ -5,7 +5,6 @@ local core = require "plateau.core"
 local left_out = require "plateau.workflow.select.left_out"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
-local posterior = require "plateau.workflow.select.posterior"
 local vector = require "plateau.data.vector"
 
 local PARTS = require "plateau.model.parts"
@@ -256,7 +255,7 @@ function stable.judge(plan, seed)
         batch[r] = left_out.run(chains)
       end
       add(runs, score(law, batch, offered))
-      posterior.free_memory(plan)
+      vector.free_memory(plan.design.n * #plan.terms)
     end
     local settled = true
     for name in pairs(DIRECTIONS) do

@@ -92,7 +92,9 @@ function assess.run(scored, settings, cross_validated)
     local differences = vector.of({ "subtract", resampled[name], resampled[theirs] }, settings.bootstrap)
     gain[name] = estimate(all[name] - all[theirs], differences, -1)
   end
-  local roc, groups, doubts = core.roc(scored), risk_groups(scored, settings.time_name)
+  local groups, doubts = risk_groups(scored, settings.time_name)
+  vector.free_memory(#scored.time * #forecast.FIELDS)
+  local roc = core.roc(scored)
   for _, curves in pairs(groups) do
     for _, test in ipairs(list.concat({ curves.logrank }, curves.gray or {})) do
       test.chi2 = test.chi2 / variance

@@ -6,6 +6,7 @@ local frame = require "plateau.data.frame"
 local km = require "plateau.model.km"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
+local survival = require "plateau.model.survival"
 local vector = require "plateau.data.vector"
 
 ---Each is absent if the predictions do not split the patients. `cure`, `susceptible` and `latency` are the panels of
@@ -46,7 +47,6 @@ local function as_frame(patients, more)
     :stset(declared)
 end
 
----(KM - c) / (1 - c), with c each curve's plateau: the survival of the susceptible, whoever they are.
 ---@param curves plateau.Km?
 ---@return plateau.Km?
 local function rescaled(curves)
@@ -54,16 +54,7 @@ local function rescaled(curves)
     return nil
   end
   local groups = list.map(curves.groups, function(group)
-    local plateau, curve = group.curve.plateau, options.merge(group.curve)
-    curve.survival = list.map(curve.survival, function(height)
-      return (height - plateau) / (1 - plateau)
-    end)
-    curve.lower, curve.upper, curve.plateau = curve.survival, curve.survival, 0
-    curve.median, curve.median_lower, curve.median_upper = nil, nil, nil
-    for k = #curve.time, 1, -1 do
-      curve.median = curve.survival[k] <= 0.5 and curve.time[k] or curve.median
-    end
-    return options.merge(group, { curve = curve })
+    return options.merge(group, { curve = survival.of_susceptible(group.curve) })
   end)
   local latency = options.merge(curves, { groups = groups })
   latency.logrank, latency.table = nil, nil
@@ -118,6 +109,7 @@ return function(patients, time_name)
   splits.susceptible = splits.cure and splits.susceptible
   local d, groups = as_frame(patients, splits), {}
   for name in pairs(splits) do
+    vector.free_memory(d.size * #d.order)
     groups[name] = km.run(d, { by = name })
     groups[name].time_name, groups[name].notes = time_name, {}
   end
