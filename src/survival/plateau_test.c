@@ -10,8 +10,32 @@
 static const double STEP_SHARE = 0.02;
 
 typedef struct {
+    double value, log_rest, odds;
+} chance;
+
+static chance chance_of(double value) {
+    return (chance){value, log1p(-value), value / (1 - value)};
+}
+
+/* Nearly all counts are small. Inversion then needs only the logarithm that the chance already has. */
+static unsigned binomial(pl_rng *rng, chance each, unsigned trials) {
+    enum { SMALL_MEAN = 10 };
+    if (each.value == 0 || trials == 0)
+        return 0;
+    if (each.value > 0.5 || each.value * trials > SMALL_MEAN)
+        return gsl_ran_binomial(&rng->gsl, each.value, trials);
+    double mass = exp(trials * each.log_rest), left = gsl_rng_uniform(&rng->gsl);
+    unsigned count = 0;
+    for (; left >= mass && count < trials; count++) {
+        left -= mass;
+        mass *= each.odds * (trials - count) / (count + 1);
+    }
+    return count;
+}
+
+typedef struct {
     double start, end;
-    double failing, leaving; /* the chance of an event in it, and then of being censored at its end */
+    chance failing, leaving; /* of an event in it, and then of being censored at its end */
     unsigned events;         /* in the cohort being simulated */
 } step;
 
@@ -25,7 +49,7 @@ static void find_steps(const pl_curve *curve, const double *survival, step *step
         if (!last && curve->at_risk[k + 1] > (1 - STEP_SHARE) * at_risk)
             continue;
         double failing = before > 0 ? fmin(fmax(1 - survival[k] / before, 0), 1) : 1;
-        steps[count++] = (step){start, curve->time[k], failing, last ? 1 : 1 - staying, 0};
+        steps[count++] = (step){start, curve->time[k], chance_of(failing), chance_of(last ? 1 : 1 - staying), 0};
         start = curve->time[k];
         before = survival[k];
         staying = 1;
@@ -37,10 +61,10 @@ static void find_steps(const pl_curve *curve, const double *survival, step *step
 static size_t simulate(pl_rng *rng, step *steps, unsigned at_risk, double *plateau) {
     size_t k = 0;
     for (*plateau = 1; at_risk > 0; k++) {
-        steps[k].events = gsl_ran_binomial(&rng->gsl, steps[k].failing, at_risk);
+        steps[k].events = binomial(rng, steps[k].failing, at_risk);
         *plateau *= 1 - (double)steps[k].events / at_risk;
         at_risk -= steps[k].events;
-        at_risk -= at_risk > 0 && steps[k].leaving > 0 ? gsl_ran_binomial(&rng->gsl, steps[k].leaving, at_risk) : 0;
+        at_risk -= binomial(rng, steps[k].leaving, at_risk);
     }
     return k;
 }

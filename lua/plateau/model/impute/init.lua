@@ -43,7 +43,7 @@ impute.options = {
 }
 
 local FEWEST_IMPUTATIONS, MOST_LEVELS, FEWEST_OBSERVED = 20, 20, 10
-local FIRST_SWEEPS, SWEEPS_BETWEEN = 10, 4
+local FIRST_SWEEPS, MOST_SWEEPS_BETWEEN, FORGOTTEN = 10, 4, 0.01
 
 ---Fills a variable's gaps with its observed values at random, to start from.
 ---@param data plateau.Frame
@@ -161,13 +161,27 @@ end
 
 ---@param gaps plateau.Gaps[]
 ---@param n integer
----@return integer
-local function usual_count(gaps, n)
+---@return number
+local function incomplete_share(gaps, n)
   local incomplete = {}
   for _, one in ipairs(gaps) do
     list.append(incomplete, core.array(one.rows))
   end
-  return math.max(FEWEST_IMPUTATIONS, math.ceil(100 * #list.unique(incomplete) / n))
+  return #list.unique(incomplete) / n
+end
+
+---A sweep keeps as much of the last draw's error as the share of information that is missing. That is taken as twice the
+---share of incomplete patients, and at least a tenth, since a number keeps its present value about so often.
+---@param share number
+---@return integer
+local function sweeps_between(share)
+  local kept = math.max(2 * share, 0.1)
+  for sweeps = 1, MOST_SWEEPS_BETWEEN do
+    if kept ^ sweeps <= FORGOTTEN + 1e-12 then
+      return sweeps
+    end
+  end
+  return MOST_SWEEPS_BETWEEN
 end
 
 ---@param d plateau.Frame
@@ -200,14 +214,16 @@ function impute.run(d, given)
     local whole = fit.run(d, wanted)
     return warnings.attach(whole, whole.warning_records, { warnings.new "effects.nothing_missing" })
   end
-  local count, names = settings.imputations or usual_count(sampler.gaps, #rows), list.pluck(sampler.gaps, "name")
+  local share = incomplete_share(sampler.gaps, #rows)
+  local count = settings.imputations or math.max(FEWEST_IMPUTATIONS, math.ceil(100 * share - 1e-9))
+  local sweeps, names = sweeps_between(share), list.pluck(sampler.gaps, "name")
   wanted.incidence, wanted.latency = spec.incidence, spec.latency
   -- The imputations share a Cox cure model's bootstrap samples out, since their variances are averaged.
   if families.of(spec).step_baseline and spec.cure and spec.bootstrap ~= 0 then
     wanted.bootstrap = math.max(10, (spec.bootstrap or 0) // count)
   end
   local datasets = list.map(list.range(count), function(m)
-    for _ = 1, m == 1 and FIRST_SWEEPS or SWEEPS_BETWEEN do
+    for _ = 1, m == 1 and FIRST_SWEEPS or sweeps do
       sampler:sweep()
     end
     local filled = list.map(names, function(name)
