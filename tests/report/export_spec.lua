@@ -29,6 +29,14 @@ describe("exported tables", function()
   local fit = plateau.fit(cohort, { incidence = "age i.stage", latency = "age" })
   local age = fit:estimates():keep_if 'part == "incidence" & term == "age"'
 
+  it("name a combination and a hypothesis by their labels", function()
+    local path =
+      export({ fit:lincom "10*[incidence]age", fit:test "[incidence]age = [latency]age" }, tables.path "sums.html")
+    local found, label = documents.read(path.path), cohort.columns.age.label
+    assert.matches(("10*[%s], incidence"):format(label), support.read_file(path.path), 1, true)
+    assert.is_table(documents.row(found.tables[2], ("[%s, incidence] - [%s, latency] = 0"):format(label, label)))
+  end)
+
   for _, format in ipairs { "docx", "tex", "html", "md" } do
     it("give a model's ratios in a journal's form in ." .. format, function()
       local found = documents.read(export(fit, tables.path("fit." .. format), { title = "Table 2" }).path)

@@ -45,6 +45,21 @@ describe("the forest of subgroups", function()
   end)
 end)
 
+describe("long names", function()
+  local RENAMED = 'replace arm = cond(arm == arm[1], "Observation and nothing else", "Levamisole with fluorouracil")\n'
+
+  it("are wrapped under the horizontal axis, above its title", function()
+    local all = typed(RENAMED .. 'label variable arm "Group"\ncurefit i.arm\nmargins arm\ngraph levels, width(3.3)')
+    assert.is_nil(all["Levamisole with fluorouracil"])
+    assert.is_true(all.fluorouracil.y + 8 < all.Group.y)
+  end)
+
+  it("keep their ends when they are cut", function()
+    local _, svg = typed(RENAMED .. "curefit i.arm##i.sex\ngraph forest")
+    assert.matches("~[^<]*male<", svg)
+  end)
+end)
+
 describe("a figure", function()
   local d = plateau.frame(
     { "t", "e", "g" },

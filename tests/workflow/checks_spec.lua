@@ -141,6 +141,12 @@ describe("the test of proportional hazards", function()
     end)
   end
 
+  it("prints the statistic and the degrees of freedom that give its p", function()
+    local printed = tostring(plateau.phtest(plateau.fit(d, MIXTURE), d))
+    local f, df, residual, p = printed:match "All together +([%d.]+) +(%d+), ([%d.]+) +([%d.]+)"
+    near(tonumber(p), core.f_tail(tonumber(f), tonumber(df), tonumber(residual)), 0.01)
+  end)
+
   it("does not count a copied cohort twice, given its clusters", function()
     local numbered = d:generate("family", "_n")
     local function chi2(data)

@@ -45,6 +45,18 @@ function text.shorten(value, most)
   return value:sub(1, (utf8.len(value) and utf8.offset(value, most) or most) - 1) .. "~"
 end
 
+---The same for a label, whose end often tells it from its neighbours, as "Arm: Lev x Sex: Male" does.
+---@param value string
+---@param most integer
+---@return string
+function text.abridge(value, most)
+  local kept = (most - 1) // 2
+  if text.length(value) <= most or kept < 1 or not utf8.len(value) then
+    return text.shorten(value, most)
+  end
+  return text.shorten(value, most - kept) .. value:sub(utf8.offset(value, -kept))
+end
+
 ---A number with fixed decimals; "." if it is missing, as in Stata.
 ---@param value number?
 ---@param decimals integer
@@ -154,7 +166,7 @@ function text.warnings(warnings)
   end)
 end
 
-local NARROWEST_TEXT = 12
+local NARROWEST_TEXT = 24
 
 ---Shrinks the widest left-aligned column until the table fits the output.
 ---@param widths integer[]
@@ -201,7 +213,7 @@ function text.table(header, rows, align, spans)
       return text.plain(row)
     end
     local cells = list.map(widths, function(width, j)
-      local cell = row == "-" and ("-"):rep(width) or text.shorten(text.plain(row[j] or ""), width)
+      local cell = row == "-" and ("-"):rep(width) or text.abridge(text.plain(row[j] or ""), width)
       local padding = (" "):rep(width - text.length(cell))
       return left[j] and cell .. padding or padding .. cell
     end)

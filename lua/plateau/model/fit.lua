@@ -92,7 +92,7 @@ function fit.run(d, given)
     events = design.events,
     mean_time = core.moments({ design.recorded.time }, design.n)[1],
     longest_time = rounded_up(core.aggregate(design.recorded.time, nil, "max")[1]),
-    labels = captions.of(d, variables_of(list.concat(incidence, latency, shape or {}))),
+    labels = captions.of(d, list.concat(variables_of(list.concat(incidence, latency, shape or {})), { spec.strata })),
     sample = overlap.fingerprint(d, design),
     dropped = design.dropped,
     excluded = design.excluded,

@@ -181,20 +181,21 @@ function survival.median_follow_up(seen)
   return median_of(found.time, found.estimate)
 end
 
----@class plateau.Logrank
+---@class plateau.Logrank: plateau.Wald
 ---@field chi2 number
----@field df integer
 ---@field p number
 ---@field observed number[] events in each group
 ---@field expected number[]
----@field trend? { chi2: number, df: integer, p: number }
+---@field trend? plateau.Wald
 
 ---@param chi2 number
 ---@param df integer
 ---@param degrees number of freedom of the variance
----@return { chi2: number, df: integer, p: number }
-local function chi2_test(chi2, df, degrees)
-  return { chi2 = chi2, df = df, p = core.f_tail(chi2 / df, df, degrees) }
+---@return plateau.Wald
+function survival.chi2_test(chi2, df, degrees)
+  local test = { chi2 = chi2, df = df, p = core.f_tail(chi2 / df, df, degrees), untested = {} }
+  test.f, test.df_residual = degrees < math.huge and chi2 / df or nil, degrees < math.huge and degrees or nil
+  return test
 end
 
 ---The log-rank test within the outcome's strata; with a cause, Gray's test.
@@ -208,7 +209,7 @@ function survival.compare(seen, group, settings)
     return nil
   end
   local test = options.merge(
-    chi2_test(found.chi2, found.df, found.degrees),
+    survival.chi2_test(found.chi2, found.df, found.degrees),
     { observed = core.array(found.observed), expected = core.array(found.expected) }
   )
   local scores, excess, variance = settings.scores or {}, 0, 0
@@ -218,7 +219,7 @@ function survival.compare(seen, group, settings)
       variance = variance + (score - scores[1]) * (other - scores[1]) * found.variance[(g - 1) * #scores + h]
     end
   end
-  test.trend = variance > 0 and chi2_test(excess ^ 2 / variance, 1, found.degrees) or nil
+  test.trend = variance > 0 and survival.chi2_test(excess ^ 2 / variance, 1, found.degrees) or nil
   return test
 end
 

@@ -1,5 +1,6 @@
 -- A discovery as text: a summary, then the five questions and the checks.
 
+local estimates = require "plateau.report.wording.estimates"
 local list = require "plateau.base.list"
 local modules = require "plateau.report.modules"
 local replication = require "plateau.report.replication"
@@ -17,8 +18,7 @@ local MOST = { any = 8, incidence = 4, latency = 4 }
 local function global(found)
   local said = {}
   for _, name in ipairs(tables.LISTS) do
-    said[#said + 1] = found.global[name]
-      and ("%s: p = %s"):format(tables.TITLES[name], text.p_value(found.global[name]))
+    said[#said + 1] = found.global[name] and ("%s: %s"):format(tables.TITLES[name], estimates.p(found.global[name]))
   end
   return table.concat(said, "    ")
 end

@@ -1,4 +1,5 @@
 local captions = require "plateau.data.captions"
+local effects = require "plateau.report.wording.effects"
 local estimates = require "plateau.report.wording.estimates"
 local list = require "plateau.base.list"
 local survival = require "plateau.model.survival"
@@ -89,8 +90,8 @@ local function test_lines(km, name, test)
     return captions.term(km.labels, variable)
   end)
   local within = strata[1] and ", within strata of " .. table.concat(strata, " and ") or ""
-  local lines = { ("%s chi2(%d) = %.2f, %s%s"):format(name, test.df, test.chi2, estimates.p(test.p), within) }
-  lines[2] = test.trend and ("Trend chi2(1) = %.2f, %s"):format(test.trend.chi2, estimates.p(test.trend.p))
+  local lines = { ("%s %s%s"):format(name, effects.test(test), within) }
+  lines[2] = test.trend and "Trend " .. effects.test(test.trend)
   return table.concat(lines, "\n")
 end
 
@@ -137,16 +138,18 @@ end
 ---@return string
 local function restricted_means(km)
   local found = km.rmst.table
+  local decimals = math.max(0, 3 - math.floor(math.log(km.rmst.horizon, 10)))
   local rows = list.map(found:column "name", function(name, row)
     local cells = list.map(list.words "estimate se lower upper", function(field)
-      return text.number(found.columns[field].values[row])
+      return text.fixed(found.columns[field].values[row], decimals)
     end)
     return list.concat({ name }, cells, { row > #km.groups and text.p_value(found.columns.p.values[row]) or "" })
   end)
   local header =
     { heading(km), "Mean", "Std. err.", ("[%g%% conf."):format(km.level), "interval]", km.by and "p" or "" }
-  return ("Restricted mean time without an event, up to %s\n"):format(text.number(km.rmst.horizon))
-    .. text.table(header, rows)
+  return ("Restricted mean time without an event, up to %s\n"):format(
+    km.unit and text.number(km.rmst.horizon) .. " " .. km.unit or "time " .. text.number(km.rmst.horizon)
+  ) .. text.table(header, rows)
 end
 
 ---@param km plateau.Km

@@ -13,5 +13,5 @@ return function(found)
     list.append(header, { effects.heading(effects.RATIOS[found.ratio_kind], found.level) })
     list.append(cells, { effects.ratio(found) })
   end
-  return text.plain(found.name) .. "\n" .. text.table(header, { cells }, "r")
+  return text.plain(text.journal and found.caption or found.name) .. "\n" .. text.table(header, { cells }, "r")
 end

@@ -29,11 +29,11 @@ return function(screened)
     return { k, step.action, step.part, term, chi2, step.df, text.p_value(step.p), loglik }
   end)
   local header = { "Step", "Action", "Part", "Term", "LR chi2", "df", "p", "Log-likelihood" }
-  local sections = {
-    text.wrap(heading),
-    #rows > 0 and text.table(header, rows, "rlll") or "No term entered.",
-    tostring(screened.model),
-  }
+  local trace = text.wrap(heading)
+    .. (text.journal and "\n" or "\n\n")
+    .. (#rows > 0 and text.table(header, rows, "rlll") or "No term entered.")
+  -- A document's first lines are its title, so there the model comes first.
+  local sections = text.journal and { tostring(screened.model), trace } or { trace, tostring(screened.model) }
   if #rows > 0 then
     sections[#sections + 1] =
       text.wrap "These data chose the terms, so their p-values are too small and their intervals too narrow."

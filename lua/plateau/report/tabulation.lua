@@ -1,6 +1,7 @@
 -- One-way and two-way tables of counts.
 
 local captions = require "plateau.data.captions"
+local estimates = require "plateau.report.wording.estimates"
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 
@@ -72,11 +73,11 @@ return function(found)
   end
   if test then
     local caution = test.least_expected < 5 and " (rough, since a cell expects fewer than 5)" or ""
-    lines[#lines + 1] = ("Pearson chi2(%d) = %.2f, p = %s%s"):format(test.df, test.chi2, text.p_value(test.p), caution)
+    lines[#lines + 1] = ("Pearson chi2(%d) = %.2f, %s%s"):format(test.df, test.chi2, estimates.p(test.p), caution)
   end
   if found.exact then
     local how = found.draws and ", by " .. text.count(found.draws, "random table") or ""
-    lines[#lines + 1] = ("Fisher's exact test%s: p = %s"):format(how, text.p_value(found.exact))
+    lines[#lines + 1] = ("Fisher's exact test%s: %s"):format(how, estimates.p(found.exact))
   end
   if found.missing > 0 then
     lines[#lines + 1] = text.count(found.missing, "row") .. " with a missing value left out."

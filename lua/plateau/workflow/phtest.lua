@@ -33,7 +33,7 @@ local vector = require "plateau.data.vector"
 ---@field cure boolean
 ---@field robust? boolean
 ---@field global plateau.Wald
----@field table plateau.Frame `term`, `chi2`, `df` and `p` of each variable
+---@field table plateau.Frame `term`, `chi2`, `df`, `df_residual` if the law is Fisher's, and `p` of each variable
 ---@field columns plateau.Frame the same of each coefficient
 ---@field drifts plateau.Drift[]
 ---@field labels? table<string, string>
@@ -107,7 +107,7 @@ local function tests_by(trends, names)
     end)
     return options.merge(estimates.wald(some), { term = name })
   end)
-  return frame.from_records({ "term", "chi2", "df", "p" }, records)
+  return frame.from_records({ "term", "chi2", "df", "df_residual", "p" }, records)
 end
 
 ---@param own plateau.Examined

@@ -30,7 +30,7 @@ local list = require "plateau.base.list"
 ---@field df integer
 ---@field chi2? number none if nothing could be tested; also `p`
 ---@field p? number
----@field f? number after imputation, the statistic that gives p, with `df_residual`
+---@field f? number after imputation or with a noisy variance, the statistic that gives p, with `df_residual`
 ---@field df_residual? number
 ---@field untested integer[] the constraints that the data cannot test
 
@@ -240,12 +240,14 @@ function estimates.wald(quantities)
   test.df = #kept
   if test.df > 0 and increase > 0 then
     increase = increase / test.df
-    test.chi2, test.df_residual =
-      chi2 / (1 + increase), residual_degrees(test.df, assert(imputations(kept[1].quantity)), increase)
-    test.f = test.chi2 / test.df
-    test.p = core.f_tail(test.f, test.df, math.min(test.df_residual, degrees))
-  elseif test.df > 0 then
+    chi2 = chi2 / (1 + increase)
+    degrees = math.min(degrees, residual_degrees(test.df, assert(imputations(kept[1].quantity)), increase))
+  end
+  if test.df > 0 then
     test.chi2, test.p = chi2, core.f_tail(chi2 / test.df, test.df, degrees)
+    if degrees < math.huge or increase > 0 then
+      test.f, test.df_residual = chi2 / test.df, degrees
+    end
   end
   return test
 end

@@ -1,6 +1,7 @@
 -- Linear expressions in a model's coefficients as users type them, such as `[incidence]rx=Lev - 2*latency:age`.
 -- A name may hold = or +, so at each place the longest known name is read.
 
+local captions = require "plateau.data.captions"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local terms = require "plateau.data.terms"
@@ -265,18 +266,38 @@ function hypotheses.constraints(source, known, owner)
   return constraints
 end
 
+---As it could be typed, with what is added before what is taken away.
 ---@param linear plateau.Linear
 ---@param known plateau.Coefficient[]
+---@param spell? fun(coefficient: plateau.Coefficient): string in place of its name
 ---@return string
-function hypotheses.show(linear, known)
-  local said = {}
+function hypotheses.show(linear, known, spell)
+  local added, taken = {}, {}
   for _, place in ipairs(list.concat(list.without(list.keys(linear), { 0 }), { linear[0] and 0 })) do
-    local size = math.abs(linear[place])
-    local name = place > 0 and ("[%s]%s"):format(known[place].part, known[place].name)
+    local size, one = math.abs(linear[place]), known[place]
+    local name = one and (spell and spell(one) or ("[%s]%s"):format(one.part, one.name))
     local shown = name and (size == 1 and name or text.number(size, 6) .. "*" .. name) or text.number(size, 6)
-    said[#said + 1] = size > 0 and (linear[place] < 0 and "- " or said[1] and "+ " or "") .. shown or nil
+    list.append(linear[place] < 0 and taken or added, { size > 0 and shown or nil })
   end
-  return said[1] and table.concat(said, " ") or "0"
+  local sum = table.concat(list.concat({ table.concat(added, " + ") }, taken), " - ")
+  return sum ~= "" and sum:match "^ ?(.*)" or "0"
+end
+
+---The same in a paper's words.
+---@param linear plateau.Linear
+---@param known plateau.Coefficient[]
+---@param labels plateau.Labels?
+---@return string
+function hypotheses.caption(linear, known, labels)
+  local places = list.without(list.keys(linear), { 0 })
+  local parts = list.unique(list.map(places, function(place)
+    return known[place].part
+  end))
+  local is_alone = #list.keys(linear) == 1 and linear[places[1]] == 1
+  return hypotheses.show(linear, known, function(one)
+    local term = captions.term(labels, one.name) .. (parts[2] and ", " .. one.part or "")
+    return is_alone and term or "[" .. term .. "]"
+  end) .. (#parts == 1 and ", " .. parts[1] or "")
 end
 
 return hypotheses

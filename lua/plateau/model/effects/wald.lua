@@ -14,13 +14,14 @@ local warnings = require "plateau.base.warnings"
 local PARTS = require "plateau.model.parts"
 
 ---@class plateau.WaldTest: plateau.Wald, plateau.Warned
----@field labels? plateau.Labels
+---@field captions table<string, string> for each constraint, with the labels
 ---@field constraints string[] each is zero under the hypothesis
 ---@field table plateau.Frame
 local Test = result.class "wald_test"
 
 ---@class plateau.Lincom: plateau.QuantitySummary
 ---@field name string
+---@field caption string the same with the labels
 ---@field level number
 ---@field ratio_kind? string if its coefficients are all of one part
 ---@field ratio? number
@@ -74,7 +75,10 @@ function wald.test(model, hypothesis)
   if test.df == 0 then
     errors.raise "test: nothing of that can be tested: it is omitted, not identified, or zero by definition"
   end
-  test.labels = model.labels
+  test.captions = {}
+  for k, linear in ipairs(constraints) do
+    test.captions[shown[k]] = hypotheses.caption(linear, known, model.labels)
+  end
   test.constraints = list.unique(list.without(shown, untested))
   test.table = frame.from_records({ "chi2", "df", "p" }, { test })
   local left_out = untested[1] and warnings.new("effects.untested", { constraints = untested })
@@ -91,6 +95,7 @@ function wald.lincom(model, expression, given)
   local value, used = value_of(linear, known)
   local made =
     options.merge(estimates.summarize({ value }, level), { name = hypotheses.show(linear, known), level = level })
+  made.caption = hypotheses.caption(linear, known, model.labels)
   local parts = list.unique(list.pluck(used, "part"))
   if #parts == 1 and list.positions(PARTS)[parts[1]] and not list.positions(list.pluck(used, "name"))["_cons"] then
     made.ratio_kind = coefficients.ratio_kind(model, parts[1])

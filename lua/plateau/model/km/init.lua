@@ -30,6 +30,7 @@ local warnings = require "plateau.base.warnings"
 ---@field level number
 ---@field time_name string
 ---@field time_caption string
+---@field unit? string of time
 ---@field labels? table<string, string>
 ---@field groups plateau.KmGroup[]
 ---@field logrank? plateau.Logrank
@@ -194,6 +195,7 @@ function km.run(d, given)
     level = settings.level,
     time_name = outcome.time_name(d.outcome),
     time_caption = captions.time(d),
+    unit = d.outcome.unit,
     labels = captions.of(d, list.concat({ settings.by }, sample.strata or {})),
     causes = observed.cause and cause_names(observed),
     groups = {},

@@ -1,5 +1,6 @@
 -- The partial likelihood, for a step baseline without cure or candidates.
 
+local captions = require "plateau.data.captions"
 local cox = require "plateau.model.cox"
 local errors = require "plateau.base.errors"
 local families = require "plateau.model.families"
@@ -31,7 +32,8 @@ local function describe(fit)
   local details, spec = assert(fit.details), fit.spec
   local parts = { ("Ties by %s's method."):format(spec.ties == "efron" and "Efron" or "Breslow") }
   parts[#parts + 1] = spec.firth and "Firth's penalty." or nil
-  parts[#parts + 1] = spec.strata and ("A baseline for each of %d strata of %s."):format(#details.strata, spec.strata)
+  parts[#parts + 1] = spec.strata
+    and ("A baseline for each of %d strata of %s."):format(#details.strata, captions.term(fit.labels, spec.strata))
   parts[#parts + 1] = details.cause_specific
       and "Competing events count as censoring, so the ratios are of the event's own hazard, not of its incidence."
     or nil

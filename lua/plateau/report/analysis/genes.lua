@@ -1,5 +1,6 @@
 -- The sections of a study's report on genes: those associated with the outcome, and those that matter given the others.
 
+local estimates = require "plateau.report.wording.estimates"
 local html = require "plateau.report.html"
 local list = require "plateau.base.list"
 local selection = require "plateau.report.selection"
@@ -76,8 +77,7 @@ end
 local function global(found)
   local said = {}
   for _, name in ipairs(tables.LISTS) do
-    said[#said + 1] = found.global[name]
-      and ("p = %s for %s"):format(text.p_value(found.global[name]), wording.LISTS[name])
+    said[#said + 1] = found.global[name] and ("%s for %s"):format(estimates.p(found.global[name]), wording.LISTS[name])
   end
   return ("All genes tested together give %s."):format(table.concat(said, "; "))
 end

@@ -59,7 +59,8 @@ function sentences.parts(parts)
 end
 
 sentences.EFFECTS = "Ratios are for one standard deviation of a gene's normal scores, or for carriers of a mutation. "
-  .. "Above 1 is worse. Intervals are widened for having been chosen, so that 95% of them cover."
+  .. "Above 1 is worse. Intervals are widened for having been chosen, so that 95% of them cover. A p-value for any "
+  .. "effect joins tests of early, late and steady effects, so it can be small where the one hazard ratio is near 1."
 
 sentences.DIFFERENCE = '"Associated" means that a gene goes with the outcome, perhaps only because it moves with other '
   .. 'genes. "Matters given the others" means that no other gene can stand in for it, which takes far more patients '

@@ -50,7 +50,7 @@ end
 ---@param phrase string
 ---@return string
 local function worded(phrase)
-  return (phrase:gsub("(%d%%) interval%f[%A]", "%1 CI"):gsub("%f[%a]p = <0", "p < 0"))
+  return (phrase:gsub("(%d%%) interval%f[%A]", "%1 CI"))
 end
 
 ---@param lines string[]

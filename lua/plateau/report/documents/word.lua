@@ -122,7 +122,9 @@ local function body(made, turned)
   end
   parts[#parts + 1] = "</w:tblGrid>"
   for i, line in ipairs(made.lines) do
+    local next_line = made.lines[i + 1]
     local with_next = line.kind ~= "row"
+      or next_line ~= nil and next_line.cells[1].indent > line.cells[1].indent
       or i < #made.lines and #made.lines <= grid.UNBROKEN
       or i == #made.lines and #made.notes > 0
     parts[#parts + 1] = row(line, widths, size, with_next)

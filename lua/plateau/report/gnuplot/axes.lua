@@ -2,7 +2,7 @@
 
 local list = require "plateau.base.list"
 
----@alias plateau.Tick { [1]: number, [2]: string }
+---@alias plateau.Tick { [1]: number, [2]: string, lines: string[]? }
 
 ---@class plateau.Axis
 ---@field label? string

@@ -25,6 +25,7 @@ local NARROWEST = 10 -- digits of room for data, which a stub's cells must leave
 ---@field ticks { x: plateau.Tick[]?, y: plateau.Tick[]?, table: plateau.Tick[] } nil leaves them to gnuplot
 ---@field title string[]
 ---@field xlabel string[]
+---@field tick_lines integer of the tallest label on the horizontal axis
 ---@field stacked boolean whether the table's names are above its rows
 ---@field longest integer the characters of a tick that are drawn
 ---@field has_cells boolean whether the stub's are shown
@@ -70,14 +71,15 @@ end
 ---@param writer plateau.ScriptWriter
 ---@param stub plateau.Stub
 ---@param room number
+---@param longest integer characters of a name that are drawn
 ---@return number width
 ---@return boolean has_cells
-local function stub_width(writer, stub, room)
+local function stub_width(writer, stub, room, longest)
   local counted = list.filter(stub.rows, function(row)
     return row.cell
   end)
-  local names = widest(writer, stub.rows, "name") + 4
-  local whole = math.max(names, widest(writer, counted, "name") + widest(writer, counted, "cell") + 5)
+  local names = widest(writer, stub.rows, "name", longest) + 4
+  local whole = math.max(names, widest(writer, counted, "name", longest) + widest(writer, counted, "cell") + 5)
   local has_cells = counted[1] ~= nil and whole <= room
   return has_cells and whole or names, has_cells
 end
@@ -98,7 +100,7 @@ function panels.lay_out(writer, panel, labelled, across, down)
   local right = 2.5 + (is_text and 1 or 0.95) * widest(writer, panel.right or {}, "text")
   local has_cells = false
   if panel.stub and not is_text then
-    left, has_cells = stub_width(writer, panel.stub, across - right - NARROWEST)
+    left, has_cells = stub_width(writer, panel.stub, across - right - NARROWEST, longest)
     ticks.y = {}
   end
   local wide = math.max(8, across - left - right)
@@ -123,12 +125,20 @@ function panels.lay_out(writer, panel, labelled, across, down)
       return 1 + math.max(writer:width(tick[2]), cell_width(tick))
     end)
   end
+  local tick_lines = 1
+  if ticks.x and not is_text and not axes.are_numbers(ticks.x) then
+    ticks.x = list.map(ticks.x, function(tick)
+      local lines = writer:wrap(tick[2], wide / #ticks.x - 1)
+      tick_lines = math.max(tick_lines, #lines)
+      return { tick[1], tick[2], lines = lines }
+    end)
+  end
   ticks.table = axes.thinned(ticks.x or {}, place, function(tick)
     return 0.4 + cell_width(tick)
   end)
   local centred = wide + 2 * math.min(left, right) - 1
   local title, xlabel = writer:wrap(panel.title, centred / BOLD), writer:wrap(panel.x.label, centred)
-  local wrapped, step = math.max(0, #xlabel - 1), is_text and 1 or 1.1
+  local wrapped, step = math.max(0, #xlabel - 1) + tick_lines - 1, is_text and 1 or 1.1
   local bottom = wrapped + (rows[1] and (is_text and 4 or 5.2) + #rows * step * (stacked and 2 or 1) or 3.6)
   local top = is_text and 2 + #title or title[1] and 1.4 + #title or panel.letter and 2 or 1
   local extra = wrapped + math.max(0, #title - 1) + (stacked and #rows * step or 0)
@@ -145,6 +155,7 @@ function panels.lay_out(writer, panel, labelled, across, down)
     ticks = ticks,
     title = title,
     xlabel = xlabel,
+    tick_lines = tick_lines,
     stacked = stacked,
     longest = longest,
     has_cells = has_cells,
@@ -163,7 +174,8 @@ local function write_axis(writer, layout, name)
   if layout.ticks[name] then
     local marks = list.map(layout.ticks[name], function(tick)
       -- A tick's label is read as a format.
-      return writer:quote(tick[2], layout.longest):gsub("%%", "%%%%") .. " " .. number(tick[1])
+      local label = tick.lines and writer:quote_lines(tick.lines) or writer:quote(tick[2], layout.longest)
+      return label:gsub("%%", "%%%%") .. " " .. number(tick[1])
     end)
     writer:add(#marks > 0 and "set %stics (%s)" or "unset %stics", name, table.concat(marks, ", "))
   end
@@ -193,7 +205,7 @@ end
 local function write_stub(writer, layout)
   local stub, cell = assert(layout.panel.stub), "set label %s at graph 0, %s right offset -0.5, %s"
   for _, row in ipairs(stub.rows) do
-    local name, place = writer:quote(row.name, writer.LONGEST_NAME), "first " .. number(row.y)
+    local name, place = writer:quote(row.name, layout.longest), "first " .. number(row.y)
     writer:add("set label %s at graph 0, %s left offset %g, 0", name, place, (row.indented and 2.5 or 1) - layout.left)
     writer:add(layout.has_cells and row.cell and cell or "", writer:quote(row.cell or ""), place, 0)
   end
@@ -247,7 +259,7 @@ function panels.write(writer, layout)
   writer:add("set palette defined (%s); set cbrange [-2.5:2.5]; unset colorbox", styles.palette(writer))
   local rise = is_text and 1 or layout.legend.lines
   writer:add("set title %s font ':Bold' offset 0, %g", writer:quote_lines(layout.title), rise)
-  writer:add("set xlabel %s", writer:quote_lines(layout.xlabel))
+  writer:add("set xlabel %s offset 0, %d", writer:quote_lines(layout.xlabel), 1 - layout.tick_lines)
   local ylabel = writer:quote(panel.y.label or "")
   writer:add(is_text and "set label %s at graph 0, 1 left offset 0, 1 front" or "set ylabel %s", ylabel)
   write_axis(writer, layout, "x")

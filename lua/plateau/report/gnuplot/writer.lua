@@ -50,7 +50,7 @@ end
 function Writer:quote(value, most)
   value = text.plain(value)
   value = (utf8.len(value) and value or value:gsub("[\128-\255]", "?")):gsub("\xEF\xBF[\xBE\xBF]", "?")
-  value = text.shorten(value, most or LONGEST_TEXT)
+  value = text.abridge(value, most or LONGEST_TEXT)
   if self.format == "svg" then
     value = value:gsub('[&<>"]', Writer.STAND_INS)
   end
@@ -73,7 +73,7 @@ end
 ---@param most? integer the characters that are drawn
 ---@return number
 function Writer:width(name, most)
-  name = text.shorten(name, most or Writer.LONGEST_NAME)
+  name = text.abridge(name, most or Writer.LONGEST_NAME)
   local function count(pattern)
     return self.format == "text" and 0 or select(2, name:gsub(pattern, ""))
   end

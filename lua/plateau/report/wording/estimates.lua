@@ -23,7 +23,8 @@ end
 ---@param p number
 ---@return string
 function estimates.p(p)
-  return p == 0 and "p < 1e-300" or "p = " .. text.p_value(p)
+  local shown = text.p_value(p)
+  return shown:find "^<" and "p < " .. shown:sub(2) or "p = " .. shown
 end
 
 ---The ratio and its limits, with as many digits as tell them apart. A number that is no logarithm stands for itself.

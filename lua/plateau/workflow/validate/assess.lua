@@ -6,6 +6,7 @@ local errors = require "plateau.base.errors"
 local forecast = require "plateau.model.evaluation.forecast"
 local list = require "plateau.base.list"
 local risk_groups = require "plateau.workflow.validate.groups"
+local survival = require "plateau.model.survival"
 local vector = require "plateau.data.vector"
 local worth = require "plateau.model.evaluation.worth"
 
@@ -97,8 +98,9 @@ function assess.run(scored, settings, cross_validated)
   local roc = core.roc(scored)
   for _, curves in pairs(groups) do
     for _, test in ipairs(list.concat({ curves.logrank }, curves.gray or {})) do
-      test.chi2 = test.chi2 / variance
-      test.p = core.chi2_tail(test.chi2, test.df)
+      for field, value in pairs(survival.chi2_test(test.chi2 / variance, test.df, test.df_residual or math.huge)) do
+        test[field] = value
+      end
     end
   end
   return {
