@@ -68,6 +68,17 @@ describe("the layers", function()
     end
   end)
 
+  it("meet in primitives that are each registered once", function()
+    local names = {}
+    for _, path in ipairs(lines_of "find src/bind/primitives -name '*.c'") do
+      for name in support.read_file(path):match("const luaL_Reg bind_.*"):gmatch '{"([%w_]+)",' do
+        names[#names + 1] = name
+      end
+    end
+    table.sort(names)
+    assert.same(list.keys(require "plateau.core"), names)
+  end)
+
   it("keep Lua, the binding and the executable out of the C library", function()
     local paths = lines_of "find include src -name '*.[ch]' -not -path 'src/bind/*' -not -path 'src/cli/*'"
     assert.is_true(#paths > 50)

@@ -35,6 +35,19 @@ describe("expressions", function()
     }
   end)
 
+  it("have Student's law far into its tails, and at any degrees of freedom", function()
+    local function value(source)
+      return d:generate("y", source):column("y")[1]
+    end
+    support.near(1 / math.pi, 1e7 * value "ttail(1, 1e7)", 1e-12)
+    support.near(1.959963984540054, value "invttail(1e10, 0.025)", 1e-9)
+    for _, df in ipairs { 0.5, 1, 10 } do
+      for _, p in ipairs { 0.1, 1e-20 } do
+        support.near(1, value(("ttail(%g, invttail(%g, %g))"):format(df, df, p)) / p, 1e-12)
+      end
+    end
+  end)
+
   it("never find a comparison with a missing value true", function()
     check {
       ["x > 2"] = { 0, 1, NA },

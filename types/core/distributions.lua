@@ -25,6 +25,7 @@ function core.chi2_tail(x, df) end
 ---@return number
 function core.f_tail(x, df1, df2) end
 
+---Of Student's distribution.
 ---@param p number
 ---@param df number may be infinite
 ---@return number

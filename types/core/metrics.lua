@@ -37,9 +37,3 @@ function core.metrics(cohort, bootstrap) end
 ---@param cohort plateau.ScoredCohort
 ---@return plateau.Roc
 function core.roc(cohort) end
-
----Of Student's distribution.
----@param p number
----@param df number
----@return number
-function core.t_quantile(p, df) end

@@ -32,9 +32,9 @@ static int f_tail(lua_State *L) {
     /* Beyond this the F distribution is as good as the chi-square, which also serves an infinite df2. */
     bool is_chi2 = df2 > 1e7;
     lua_pushnumber(L, !(x > 0)   ? (isnan(x) ? x : 1)
+                      : !is_chi2 ? gsl_cdf_fdist_Q(x, df1, df2)
                       : x > 1e12 ? 0
-                      : is_chi2  ? gsl_cdf_chisq_Q(x * df1, df1)
-                                 : gsl_cdf_fdist_Q(x, df1, df2));
+                                 : gsl_cdf_chisq_Q(x * df1, df1));
     return 1;
 }
 
@@ -43,7 +43,10 @@ static int t_quantile(lua_State *L) {
     luaL_argcheck(L, p > 0 && p < 1, 1, "a probability must lie between 0 and 1");
     luaL_argcheck(L, df > 0, 2, "the degrees of freedom are out of range");
     bind_begin(L, NULL, 1);
-    lua_pushnumber(L, df > 1e7 ? gsl_cdf_ugaussian_Pinv(p) : gsl_cdf_tdist_Pinv(p, df));
+    bool in_cauchy_tail = df == 1 && p < 1e-6; /* where GSL's formula loses the digits of p */
+    lua_pushnumber(L, df > 1e7         ? gsl_cdf_ugaussian_Pinv(p)
+                      : in_cauchy_tail ? -1 / tan(M_PI * p)
+                                       : gsl_cdf_tdist_Pinv(p, df));
     return 1;
 }
 

@@ -1,7 +1,6 @@
 #include "bind/bind.h"
 #include "plateau/forecast.h"
 
-#include <gsl/gsl_cdf.h>
 #include <math.h>
 
 static const char *const METRICS[PL_METRICS] = {
@@ -55,12 +54,4 @@ static int roc(lua_State *L) {
     return 1;
 }
 
-static int t_quantile(lua_State *L) {
-    double p = luaL_checknumber(L, 1), df = luaL_checknumber(L, 2);
-    luaL_argcheck(L, p >= 1e-9 && p <= 1 - 1e-9 && df >= 1 && df < 1e9, 1, "the arguments are out of range");
-    bind_begin(L, NULL, 1); /* turns off GSL's aborting error handler */
-    lua_pushnumber(L, gsl_cdf_tdist_Pinv(p, df));
-    return 1;
-}
-
-const luaL_Reg bind_metrics[] = {{"metrics", metrics}, {"roc", roc}, {"t_quantile", t_quantile}, {NULL, NULL}};
+const luaL_Reg bind_metrics[] = {{"metrics", metrics}, {"roc", roc}, {NULL, NULL}};

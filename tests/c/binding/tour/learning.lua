@@ -5,5 +5,4 @@ plateau.fit(d, { latency = "z1", candidates = "x*", method = "ridge", max_genes 
 plateau.fit(d, { candidates = "x*", method = "boost", trees = 1 }):predict(d)
 
 local core = require "plateau.core"
-core.t_quantile(0.975, 9)
 core.sketch_rows(d:vectors { "time" }, d.size, { bits = 10, stride = 1, buckets = 4 })
