@@ -25,7 +25,12 @@ specs: all
 BINDING_RUNS := $(addprefix run-,$(BINDING_SCRIPTS))
 PROGRAM_RUNS := $(addprefix run-,$(filter-out binding_test,$(C_TESTS)))
 .PHONY: $(BINDING_RUNS) $(PROGRAM_RUNS)
-c-tests: $(BINDING_RUNS) $(PROGRAM_RUNS)
+c-tests: $(BINDING_RUNS) $(PROGRAM_RUNS) run-headers
+
+# A program may include all the public headers at once.
+.PHONY: run-headers
+run-headers:
+	@$(COMPILE) -fsyntax-only $(addprefix -include ,$(wildcard include/plateau/*.h)) -x c /dev/null
 
 $(PROGRAM_RUNS): run-%: $(BUILD)/tests/%
 	@$(EMULATOR) $<

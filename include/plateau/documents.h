@@ -27,9 +27,9 @@ typedef struct {
     const double *width;       /* of each column, in characters */
     const pl_sheet_cell *cell; /* in the order of their rows */
     pl_export data;            /* from the second row, where there must then be no cells */
-} pl_sheet;
+} pl_new_sheet;
 
 /* Writes straight to the path, with scratch files in TMPDIR. A build without libxlsxwriter says so. */
-pl_status pl_write_workbook(pl_context *context, const char *path, size_t count, const pl_sheet *sheets);
+pl_status pl_write_workbook(pl_context *context, const char *path, size_t count, const pl_new_sheet *sheets);
 
 #endif

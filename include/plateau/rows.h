@@ -20,7 +20,7 @@ pl_status pl_order_texts(pl_context *context, size_t n, const pl_text *texts, ui
 typedef struct {
     size_t count;
     const uint32_t *of; /* each row's group */
-} pl_groups;
+} pl_membership;
 
 /* Numbers the distinct combinations of keys in sorted order. Missing is a value like any other, and the last. */
 pl_status pl_group_rows(pl_context *context, size_t n, pl_columns keys, uint32_t *group, size_t *count);

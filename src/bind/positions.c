@@ -29,17 +29,17 @@ uint32_t *bind_positions(bind_call *call, int index, size_t limit, size_t *count
     return positions;
 }
 
-pl_groups bind_groups(bind_call *call, int index, size_t n) {
+pl_membership bind_groups(bind_call *call, int index, size_t n) {
     lua_State *L = call->L;
     if (lua_isnil(L, index)) {
         uint32_t *ones = BIND_NEW(call, uint32_t, n);
         for (size_t i = 0; i < n; i++)
             ones[i] = 1;
-        return (pl_groups){1, ones};
+        return (pl_membership){1, ones};
     }
     size_t count = bind_size_field(L, index, "count", 0), length;
     bind_field(L, index, "of");
-    pl_groups groups = {count, bind_positions(call, -1, count, &length)};
+    pl_membership groups = {count, bind_positions(call, -1, count, &length)};
     luaL_argcheck(L, length == n, index, "each row needs a group");
     lua_pop(L, 1);
     return groups;

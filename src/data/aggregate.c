@@ -7,7 +7,7 @@ typedef struct {
     double count, sum, squares;
 } tally;
 
-static void add_up(size_t n, const double *x, pl_groups groups, pl_statistic statistic, tally *of, double *out) {
+static void add_up(size_t n, const double *x, pl_membership groups, pl_statistic statistic, tally *of, double *out) {
     for (size_t i = 0; i < n; i++) {
         tally *own = &of[isnan(x[i]) ? 0 : groups.of[i]];
         own->count++;
@@ -26,7 +26,7 @@ static void add_up(size_t n, const double *x, pl_groups groups, pl_statistic sta
         out[g - 1] = of[g].count > 1 ? pl_moments_from(out[g - 1], of[g].squares, of[g].count).sd : NAN;
 }
 
-static void pick(size_t n, const double *x, pl_groups groups, pl_statistic statistic, double *out) {
+static void pick(size_t n, const double *x, pl_membership groups, pl_statistic statistic, double *out) {
     for (size_t g = 0; g < groups.count; g++)
         out[g] = NAN;
     for (size_t k = 0; k < n; k++) {
@@ -44,7 +44,7 @@ static void pick(size_t n, const double *x, pl_groups groups, pl_statistic stati
     }
 }
 
-pl_status pl_aggregate(pl_context *context, size_t n, const double *x, pl_groups groups, pl_statistic statistic,
+pl_status pl_aggregate(pl_context *context, size_t n, const double *x, pl_membership groups, pl_statistic statistic,
                        double *out) {
     if (statistic >= PL_MIN) {
         pick(n, x, groups, statistic, out);
@@ -73,7 +73,7 @@ static double percentile(size_t m, double *values, double share, size_t *settled
 }
 
 /* Lays out the values group by group. Group g then ends at end[g], where the next begins. */
-static void bucket(size_t n, const double *x, pl_groups groups, uint32_t *end, double *values) {
+static void bucket(size_t n, const double *x, pl_membership groups, uint32_t *end, double *values) {
     for (size_t i = 0; i < n; i++)
         end[(isnan(x[i]) ? 0 : groups.of[i]) + 1]++;
     for (size_t g = 1; g <= groups.count; g++)
@@ -82,7 +82,7 @@ static void bucket(size_t n, const double *x, pl_groups groups, uint32_t *end, d
         values[end[isnan(x[i]) ? 0 : groups.of[i]]++] = x[i];
 }
 
-pl_status pl_percentiles(pl_context *context, size_t n, const double *x, pl_groups groups, size_t count,
+pl_status pl_percentiles(pl_context *context, size_t n, const double *x, pl_membership groups, size_t count,
                          const double *shares, double *const *out) {
     pl_arena scratch = {0};
     uint32_t *end = PL_NEW(&scratch, uint32_t, groups.count + 2);
@@ -99,7 +99,7 @@ pl_status pl_percentiles(pl_context *context, size_t n, const double *x, pl_grou
     return status;
 }
 
-pl_status pl_running_sum(pl_context *context, size_t n, const double *x, pl_groups groups, double *out) {
+pl_status pl_running_sum(pl_context *context, size_t n, const double *x, pl_membership groups, double *out) {
     pl_arena scratch = {0};
     double *sum = PL_NEW(&scratch, double, groups.count + 1);
     if (!sum)

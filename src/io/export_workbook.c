@@ -2,7 +2,7 @@
 
 #ifndef PL_WITH_XLSXWRITER
 
-pl_status pl_write_workbook(pl_context *context, const char *path, size_t count, const pl_sheet *sheets) {
+pl_status pl_write_workbook(pl_context *context, const char *path, size_t count, const pl_new_sheet *sheets) {
     (void)path, (void)count, (void)sheets;
     return pl_fail(context, PL_BAD_INPUT,
                    "this plateau was built without libxlsxwriter, so it cannot write .xlsx; "
@@ -83,7 +83,7 @@ static pl_status add_data(pl_context *context, lxw_worksheet *sheet, const pl_ex
     return status;
 }
 
-static pl_status add_sheet(pl_context *context, lxw_workbook *book, const pl_sheet *source, lxw_error *code) {
+static pl_status add_sheet(pl_context *context, lxw_workbook *book, const pl_new_sheet *source, lxw_error *code) {
     lxw_worksheet *sheet = workbook_add_worksheet(book, source->name);
     calendar_formats dates = {workbook_add_format(book), workbook_add_format(book)};
     if (!sheet || !dates.day || !dates.moment)
@@ -103,7 +103,7 @@ static pl_status add_sheet(pl_context *context, lxw_workbook *book, const pl_she
     return add_data(context, sheet, &source->data, dates, code);
 }
 
-pl_status pl_write_workbook(pl_context *context, const char *path, size_t count, const pl_sheet *sheets) {
+pl_status pl_write_workbook(pl_context *context, const char *path, size_t count, const pl_new_sheet *sheets) {
     char *folder = getenv("TMPDIR");
     lxw_workbook_options settings = {.constant_memory = LXW_TRUE, .tmpdir = folder && folder[0] ? folder : NULL};
     lxw_workbook *book = workbook_new_opt(path, &settings);

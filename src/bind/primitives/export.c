@@ -70,10 +70,10 @@ static pl_sheet_cell cell_at_top(lua_State *L) {
                            .rule_below = bind_boolean_field(L, top, "rule_below")};
 }
 
-static pl_sheet sheet_at_top(bind_call *call) {
+static pl_new_sheet sheet_at_top(bind_call *call) {
     lua_State *L = call->L;
     int top = lua_gettop(L);
-    pl_sheet sheet = {.name = bind_string_field(L, top, "name")};
+    pl_new_sheet sheet = {.name = bind_string_field(L, top, "name")};
     bind_field(L, top, "widths");
     const bind_vector *widths = bind_check_vector(L, -1);
     sheet.columns = widths->length;
@@ -99,7 +99,7 @@ static int write_workbook(lua_State *L) {
     luaL_checktype(L, 2, LUA_TTABLE);
     size_t count = lua_rawlen(L, 2);
     bind_call *call = bind_begin(L, "Writing", 1);
-    pl_sheet *sheets = BIND_NEW(call, pl_sheet, count);
+    pl_new_sheet *sheets = BIND_NEW(call, pl_new_sheet, count);
     for (size_t k = 0; k < count; k++) {
         lua_rawgeti(L, 2, (lua_Integer)k + 1);
         sheets[k] = sheet_at_top(call);

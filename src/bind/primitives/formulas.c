@@ -34,7 +34,7 @@ static int evaluate(lua_State *L) {
 typedef struct {
     bind_call *call;
     const bind_vector *x;
-    pl_groups groups;
+    pl_membership groups;
 } grouped_call;
 
 static grouped_call begin(lua_State *L) {

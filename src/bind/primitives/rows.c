@@ -110,7 +110,7 @@ static int spread_rows(lua_State *L) {
     lua_settop(L, 3);
     size_t n = bind_size(L, 3);
     bind_call *call = bind_begin(L, NULL, 1);
-    pl_groups down = bind_groups(call, 1, n), across = bind_groups(call, 2, n);
+    pl_membership down = bind_groups(call, 1, n), across = bind_groups(call, 2, n);
     double **rows = bind_push_columns(call, across.count, down.count);
     for (size_t k = 0; k < across.count; k++)
         for (size_t i = 0; i < down.count; i++)
