@@ -28,6 +28,21 @@
 /* Gives the userdata on top of the stack the metatable of this name, which its first use makes from the methods. */
 void bind_set_class(lua_State *L, const char *name, const luaL_Reg methods[]);
 
+/* The first member of a userdata that owns an arena, which is freed when it is closed or collected. */
+typedef struct {
+    pl_arena arena;
+    bool ready; /* its maker sets this last */
+} bind_holder;
+
+/* Pushes such a userdata, zeroed, with one user value to keep alive what it refers to. */
+void *bind_push_holder(lua_State *L, const char *name, size_t size);
+
+/* Raises unless the value is a holder of this name that is ready. */
+const void *bind_check_holder(lua_State *L, int index, const char *name);
+
+/* Gives the holder on top of the stack a private copy of the array of columns at this index. */
+void bind_keep_columns(lua_State *L, int index, size_t count);
+
 /* Tells the collector of memory that a new userdata owns outside Lua, so that it is not left to pile up. */
 void bind_count_as_garbage(lua_State *L, double bytes);
 
@@ -153,6 +168,9 @@ void bind_push_indices(lua_State *L, size_t count, const size_t *indices);
 
 /* Pushes an array of the positions that are marked. */
 void bind_push_marked(lua_State *L, size_t count, const bool *marked);
+
+/* Pushes an array of strings. */
+void bind_push_strings(lua_State *L, size_t count, const char *const *texts);
 
 /* Set a field of the table on top of the stack. NULL text gives nil. */
 void bind_set_boolean(lua_State *L, const char *name, bool value);

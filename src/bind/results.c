@@ -17,6 +17,14 @@ void bind_push_marked(lua_State *L, size_t count, const bool *marked) {
         }
 }
 
+void bind_push_strings(lua_State *L, size_t count, const char *const *texts) {
+    lua_createtable(L, (int)count, 0);
+    for (size_t i = 0; i < count; i++) {
+        lua_pushstring(L, texts[i]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+}
+
 void bind_set_boolean(lua_State *L, const char *name, bool value) {
     lua_pushboolean(L, value);
     lua_setfield(L, -2, name);
@@ -47,5 +55,3 @@ double *bind_set_new_vector(lua_State *L, const char *name, size_t length) {
     lua_setfield(L, -2, name);
     return values;
 }
-
-/* The metatable is registered last. luaL_newmetatable would leave one without its methods if memory ran out. */

@@ -52,11 +52,7 @@ static void push_record(lua_State *L, const pl_record *record) {
     bind_set_integer(L, "extent", record->extent);
     bind_set_boolean(L, "quoted", record->quoted);
     bind_set_boolean(L, "misquoted", record->misquoted);
-    lua_createtable(L, (int)record->kept, 0);
-    for (size_t j = 0; j < record->kept; j++) {
-        lua_pushstring(L, record->cell[j]);
-        lua_rawseti(L, -2, (lua_Integer)j + 1);
-    }
+    bind_push_strings(L, record->kept, record->cell);
     lua_setfield(L, -2, "cells");
 }
 
@@ -100,11 +96,9 @@ static pl_delimited_layout layout_at(bind_call *call, int index) {
                                   .most_rows = bind_size_field(L, index, "rows", SIZE_MAX),
                                   .until = bind_string_field(L, index, "ending")};
     luaL_argcheck(L, layout.width > 0 && layout.width <= PL_MOST_COLUMNS + 1, index, "the width is out of range");
-    if (bind_field(L, index, "codes") != LUA_TNIL) {
-        layout.code_count = bind_check_vector(L, -1)->length;
-        layout.code = bind_check_vector(L, -1)->value;
-    }
-    lua_pop(L, 1);
+    const bind_vector *codes = bind_vector_field(L, index, "codes");
+    layout.code_count = codes ? codes->length : 0;
+    layout.code = codes ? codes->value : NULL;
     pl_cell_role *roles = BIND_NEW(call, pl_cell_role, layout.width);
     assign_role(call, index, "text", layout.width, roles, PL_CELLS_TEXT);
     assign_role(call, index, "ignored", layout.width, roles, PL_CELLS_IGNORED);

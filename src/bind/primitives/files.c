@@ -82,11 +82,7 @@ static int list_folder(lua_State *L) {
             names[count++] = pl_table_copy(&store, entry->d_name, strlen(entry->d_name));
     closedir(folder);
     bind_check(call, call->arena.failed ? pl_out_of_memory(&call->context) : PL_OK);
-    lua_createtable(L, (int)count, 0);
-    for (size_t i = 0; names && i < count; i++) {
-        lua_pushstring(L, names[i]);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
+    bind_push_strings(L, count, names);
     return 1;
 }
 

@@ -1,15 +1,19 @@
 #include "plateau/gmifs.h"
 #include "bind/bind.h"
 
+static void set_traces(lua_State *L, const char *name, size_t count, size_t points, double *const *trace) {
+    lua_createtable(L, (int)count, 0);
+    for (size_t k = 0; k < count; k++) {
+        bind_push_copy(L, points, trace[k]);
+        lua_rawseti(L, -2, (lua_Integer)k + 1);
+    }
+    lua_setfield(L, -2, name);
+}
+
 static void push_part(lua_State *L, const pl_gmifs_path *path, const pl_problem *problem, int part) {
     lua_newtable(L);
     bind_set_vector(L, "moves", path->points, path->move[part]);
-    lua_newtable(L);
-    for (size_t c = 0; c < problem->part[part].forced.count; c++) {
-        bind_push_copy(L, path->points, path->forced[part][c]);
-        lua_rawseti(L, -2, (lua_Integer)c + 1);
-    }
-    lua_setfield(L, -2, "forced");
+    set_traces(L, "forced", problem->part[part].forced.count, path->points, path->forced[part]);
 }
 
 static void push_path(lua_State *L, const pl_gmifs_path *path, const pl_problem *problem, const pl_model *model) {
@@ -20,12 +24,7 @@ static void push_path(lua_State *L, const pl_gmifs_path *path, const pl_problem 
     }
     if (pl_model_has_cure(model))
         bind_set_vector(L, "intercept", path->points, path->intercept);
-    lua_newtable(L);
-    for (size_t k = 0; k < pl_baseline_size(model); k++) {
-        bind_push_copy(L, path->points, path->baseline[k]);
-        lua_rawseti(L, -2, (lua_Integer)k + 1);
-    }
-    lua_setfield(L, -2, "baseline");
+    set_traces(L, "baseline", pl_baseline_size(model), path->points, path->baseline);
     bind_set_vector(L, "loglik", path->points, path->loglik);
     bind_set_vector(L, "parameters", path->points, path->parameters);
     if (path->score)

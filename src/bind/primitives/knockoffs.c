@@ -9,41 +9,10 @@
 
 /* Its user value keeps alive what it refers to: a private list of the columns, or the sampler whose model it shares. */
 typedef struct {
-    pl_arena arena;
+    bind_holder holder;
     const pl_sampler *sampler;
     size_t n, p;
 } held_sampler;
-
-static int free_sampler(lua_State *L) {
-    held_sampler *held = luaL_checkudata(L, 1, SAMPLER);
-    held->sampler = NULL;
-    pl_arena_free(&held->arena);
-    return 0;
-}
-
-static held_sampler *push_empty_sampler(lua_State *L, size_t p) {
-    held_sampler *held = lua_newuserdatauv(L, sizeof *held, 1);
-    *held = (held_sampler){.p = p};
-    bind_set_class(L, SAMPLER, (const luaL_Reg[]){{"__gc", free_sampler}, {NULL, NULL}});
-    return held;
-}
-
-static const held_sampler *check_sampler(lua_State *L, int index) {
-    const held_sampler *held = luaL_checkudata(L, index, SAMPLER);
-    luaL_argcheck(L, held->sampler, 1, "the sampler is gone");
-    return held;
-}
-
-static held_sampler *push_sampler(lua_State *L, int columns, size_t p) {
-    held_sampler *held = push_empty_sampler(L, p);
-    lua_createtable(L, (int)p, 0);
-    for (lua_Integer j = 1; j <= (lua_Integer)p; j++) {
-        lua_rawgeti(L, columns, j);
-        lua_rawseti(L, -2, j);
-    }
-    lua_setiuservalue(L, -2, 1);
-    return held;
-}
 
 static const uint64_t *hash_names(bind_call *call, int settings, size_t p) {
     lua_State *L = call->L;
@@ -116,9 +85,12 @@ static int knockoff_sampler(lua_State *L) {
                                      .copies = bind_size_field(L, 4, "copies", 1),
                                      .group_correlation = bind_number_field(L, 4, "groups", 0),
                                      .seed = bind_seed_field(L, 4)};
-    held_sampler *held = push_sampler(L, 1, data.columns.count);
+    held_sampler *held = bind_push_holder(L, SAMPLER, sizeof *held);
     held->n = data.n;
-    bind_check(call, pl_sampler_fit(&call->context, &held->arena, &data, &settings, &held->sampler));
+    held->p = data.columns.count;
+    bind_keep_columns(L, 1, held->p);
+    bind_check(call, pl_sampler_fit(&call->context, &held->holder.arena, &data, &settings, &held->sampler));
+    held->holder.ready = true;
     push_facts(L, held);
     /* The arena holds up to three matrices. */
     bool light = settings.kind == PL_KNOCKOFFS_GAUSSIAN && settings.group_correlation == 0;
@@ -128,51 +100,45 @@ static int knockoff_sampler(lua_State *L) {
 
 static int sampler_with_copies(lua_State *L) {
     lua_settop(L, 2);
-    const held_sampler *fitted = check_sampler(L, 1);
+    const held_sampler *fitted = bind_check_holder(L, 1, SAMPLER);
     bind_call *call = bind_begin(L, NULL, bind_threads_field(L, 2));
-    held_sampler *held = push_empty_sampler(L, fitted->p);
+    held_sampler *held = bind_push_holder(L, SAMPLER, sizeof *held);
     held->n = fitted->n;
+    held->p = fitted->p;
     size_t copies = bind_size_field(L, 2, "copies", 1);
     lua_pushvalue(L, 1);
     lua_setiuservalue(L, -2, 1);
-    bind_check(call, pl_sampler_with_copies(&call->context, &held->arena, fitted->sampler, copies, &held->sampler));
+    bind_check(call,
+               pl_sampler_with_copies(&call->context, &held->holder.arena, fitted->sampler, copies, &held->sampler));
+    held->holder.ready = true;
     return 1;
 }
 
 /* Its user value is its sampler. */
 typedef struct {
-    pl_arena arena;
+    bind_holder holder;
     pl_drawing *drawing;
 } held_drawing;
 
-static int free_drawing(lua_State *L) {
-    held_drawing *held = luaL_checkudata(L, 1, DRAWING);
-    held->drawing = NULL;
-    pl_arena_free(&held->arena);
-    return 0;
-}
-
 static int begin_knockoffs(lua_State *L) {
     lua_settop(L, 2);
-    const held_sampler *fitted = check_sampler(L, 1);
+    const held_sampler *fitted = bind_check_holder(L, 1, SAMPLER);
     bind_call *call = bind_begin(L, "Drawing knockoffs", bind_threads_field(L, 2));
     uint64_t seed = bind_seed_field(L, 2);
-    held_drawing *held = lua_newuserdatauv(L, sizeof *held, 1);
-    *held = (held_drawing){0};
-    bind_set_class(L, DRAWING, (const luaL_Reg[]){{"__gc", free_drawing}, {NULL, NULL}});
+    held_drawing *held = bind_push_holder(L, DRAWING, sizeof *held);
     lua_pushvalue(L, 1);
     lua_setiuservalue(L, -2, 1);
-    bind_check(call, pl_sampler_begin(&call->context, &held->arena, fitted->sampler, seed, &held->drawing));
+    bind_check(call, pl_sampler_begin(&call->context, &held->holder.arena, fitted->sampler, seed, &held->drawing));
+    held->holder.ready = true;
     bind_count_as_garbage(L, sizeof(float) * (double)fitted->n * (double)fitted->p);
     return 1;
 }
 
 static int knockoff_copy(lua_State *L) {
     lua_settop(L, 2);
-    const held_drawing *held = luaL_checkudata(L, 1, DRAWING);
-    luaL_argcheck(L, held->drawing, 1, "the drawing is gone");
+    const held_drawing *held = bind_check_holder(L, 1, DRAWING);
     lua_getiuservalue(L, 1, 1);
-    const held_sampler *fitted = check_sampler(L, 3);
+    const held_sampler *fitted = bind_check_holder(L, 3, SAMPLER);
     bind_call *call = bind_begin(L, "Drawing knockoffs", bind_threads_field(L, 2));
     size_t copy = bind_size_field(L, 2, "copy", 1) - 1;
     double *const *knockoff;
@@ -218,17 +184,10 @@ static int diagnose_knockoffs(lua_State *L) {
 }
 
 typedef struct {
-    pl_arena arena;
+    bind_holder holder;
     const pl_conditional *model;
     size_t n;
 } held_conditional;
-
-static int free_conditional(lua_State *L) {
-    held_conditional *held = luaL_checkudata(L, 1, CONDITIONAL);
-    held->model = NULL;
-    pl_arena_free(&held->arena);
-    return 0;
-}
 
 static int conditional_model(lua_State *L) {
     lua_settop(L, 4);
@@ -236,10 +195,10 @@ static int conditional_model(lua_State *L) {
     pl_knockoff_data data = read_data(call);
     double correlation = bind_number_field(L, 4, "groups", 1);
     bool copula = bind_boolean_field(L, 4, "copula");
-    held_conditional *held = lua_newuserdatauv(L, sizeof *held, 0);
-    *held = (held_conditional){.n = data.n};
-    bind_set_class(L, CONDITIONAL, (const luaL_Reg[]){{"__gc", free_conditional}, {NULL, NULL}});
-    bind_check(call, pl_conditional_fit(&call->context, &held->arena, &data, correlation, copula, &held->model));
+    held_conditional *held = bind_push_holder(L, CONDITIONAL, sizeof *held);
+    held->n = data.n;
+    bind_check(call, pl_conditional_fit(&call->context, &held->holder.arena, &data, correlation, copula, &held->model));
+    held->holder.ready = true;
     pl_conditional_facts facts = pl_conditional_facts_of(held->model);
     lua_newtable(L);
     bind_set_integer(L, "factors", facts.factors);
@@ -253,8 +212,7 @@ static int conditional_model(lua_State *L) {
 
 static int conditional_scores(lua_State *L) {
     lua_settop(L, 3);
-    const held_conditional *held = luaL_checkudata(L, 1, CONDITIONAL);
-    luaL_argcheck(L, held->model, 1, "the model is gone");
+    const held_conditional *held = bind_check_holder(L, 1, CONDITIONAL);
     bind_call *call = bind_begin(L, NULL, 1);
     size_t count;
     const size_t *test = bind_indices(call, 3, pl_conditional_facts_of(held->model).tests, &count);

@@ -4,17 +4,10 @@
 #define PACKED "plateau.packed"
 
 typedef struct {
-    pl_arena arena;
+    bind_holder holder;
     size_t n, count;
     const pl_packed_column *column;
 } held_columns;
-
-static int free_packed(lua_State *L) {
-    held_columns *held = luaL_checkudata(L, 1, PACKED);
-    held->count = 0;
-    pl_arena_free(&held->arena);
-    return 0;
-}
 
 static int pack_columns(lua_State *L) {
     lua_settop(L, 2);
@@ -22,14 +15,14 @@ static int pack_columns(lua_State *L) {
     size_t n;
     const size_t *order = bind_order_field(call, 2, &n);
     pl_columns columns = bind_columns(call, 1, n);
-    held_columns *held = lua_newuserdatauv(L, sizeof *held, 0);
-    *held = (held_columns){.n = n};
-    bind_set_class(L, PACKED, (const luaL_Reg[]){{"__gc", free_packed}, {NULL, NULL}});
-    pl_packed_column *packed = PL_NEW(&held->arena, pl_packed_column, columns.count);
-    bind_check(call, packed ? pl_pack_columns(&call->context, &held->arena, n, order, columns, packed)
+    held_columns *held = bind_push_holder(L, PACKED, sizeof *held);
+    pl_packed_column *packed = PL_NEW(&held->holder.arena, pl_packed_column, columns.count);
+    bind_check(call, packed ? pl_pack_columns(&call->context, &held->holder.arena, n, order, columns, packed)
                             : pl_out_of_memory(&call->context));
     held->column = packed;
     held->count = columns.count;
+    held->n = n;
+    held->holder.ready = true;
     bind_count_as_garbage(L, (double)n * (double)columns.count);
     return 1;
 }
@@ -42,7 +35,7 @@ static pl_packed_candidates all_columns(bind_call *call, int settings, size_t n)
     const held_columns **set = BIND_NEW(call, const held_columns *, sets);
     for (size_t s = 0; s < sets; s++) {
         lua_rawgeti(L, -1, (lua_Integer)s + 1);
-        set[s] = luaL_checkudata(L, -1, PACKED);
+        set[s] = bind_check_holder(L, -1, PACKED);
         luaL_argcheck(L, set[s]->n == n, settings, "the packed columns have other rows");
         total += set[s]->count;
         lua_pop(L, 1);

@@ -13,11 +13,7 @@ static void set_numbers(bind_call *call, const pl_r_part *part, double rows) {
 }
 
 static void set_texts(lua_State *L, const pl_r_part *part) {
-    lua_createtable(L, (int)part->length, 0);
-    for (size_t i = 0; i < part->length; i++) {
-        lua_pushstring(L, part->text[i]);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
+    bind_push_strings(L, part->length, part->text);
     lua_setfield(L, -2, "texts");
 }
 

@@ -6,21 +6,12 @@
 
 /* Its user value is a private list of the columns, which keeps them alive. */
 typedef struct {
-    pl_arena arena;
+    bind_holder holder;
     pl_genes genes;
-    bool ready;
 } held_genes;
 
-static int free_genes(lua_State *L) {
-    held_genes *held = luaL_checkudata(L, 1, GENES);
-    held->ready = false;
-    pl_arena_free(&held->arena);
-    return 0;
-}
-
 static const pl_genes *check_genes(lua_State *L, int index) {
-    const held_genes *held = luaL_checkudata(L, index, GENES);
-    luaL_argcheck(L, held->ready, index, "the genes are closed");
+    const held_genes *held = bind_check_holder(L, index, GENES);
     return &held->genes;
 }
 
@@ -42,17 +33,10 @@ static int score_genes(lua_State *L) {
     bind_call *call = bind_begin(L, "Ranking the genes", bind_threads_field(L, 4));
     pl_columns columns = finite_columns(call, 1, n), forced = finite_columns(call, 2, n);
     luaL_argcheck(L, columns.count > 0, 1, "there is no gene");
-    held_genes *held = lua_newuserdatauv(L, sizeof *held, 1);
-    *held = (held_genes){0};
-    bind_set_class(L, GENES, (const luaL_Reg[]){{"__gc", free_genes}, {"__close", free_genes}, {NULL, NULL}});
-    lua_createtable(L, (int)columns.count, 0);
-    for (lua_Integer j = 1; j <= (lua_Integer)columns.count; j++) {
-        lua_rawgeti(L, 1, j);
-        lua_rawseti(L, -2, j);
-    }
-    lua_setiuservalue(L, -2, 1);
-    bind_check(call, pl_genes_prepare(&call->context, &held->arena, n, columns, forced, &held->genes));
-    held->ready = true;
+    held_genes *held = bind_push_holder(L, GENES, sizeof *held);
+    bind_keep_columns(L, 1, columns.count);
+    bind_check(call, pl_genes_prepare(&call->context, &held->holder.arena, n, columns, forced, &held->genes));
+    held->holder.ready = true;
     return 1;
 }
 

@@ -118,9 +118,7 @@ static int share_out(lua_State *L) {
     bind_call *call = bind_begin(L, NULL, 1);
     worker_pool *pool = memset(lua_newuserdatauv(L, sizeof *pool, 0), 0, sizeof *pool);
     pool->size = workers < MOST_WORKERS ? workers : MOST_WORKERS;
-    if (luaL_newmetatable(L, POOL))
-        luaL_setfuncs(L, (const luaL_Reg[]){{"__close", close_pool}, {NULL, NULL}}, 0);
-    lua_setmetatable(L, -2);
+    bind_set_class(L, POOL, (const luaL_Reg[]){{"__close", close_pool}, {NULL, NULL}});
     lua_toclose(L, -1);
     while (ended < count) {
         for (size_t worker = 0; worker < pool->size; worker++) {
