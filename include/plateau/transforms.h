@@ -24,6 +24,11 @@ typedef struct {
     double zeros; /* their share */
 } pl_summary;
 
+bool pl_all_finite(size_t n, const double *x);
+
+/* Adds each column's missing values to its own count and to those of its n rows. */
+void pl_count_missing(size_t n, pl_columns columns, double *by_row, double *by_column);
+
 /* Sets incomplete[i] for each row with a missing value, and returns the first infinite cell. */
 pl_cell pl_find_gaps(size_t n, pl_columns columns, bool *incomplete);
 

@@ -7,7 +7,7 @@
 #include <gsl/gsl_statistics_double.h>
 
 /* Zero times x is zero unless x is missing or infinite. */
-PL_VECTORIZED static bool all_finite(size_t n, const double *x) {
+PL_VECTORIZED bool pl_all_finite(size_t n, const double *x) {
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < n; i++)
@@ -15,11 +15,20 @@ PL_VECTORIZED static bool all_finite(size_t n, const double *x) {
     return sum == 0;
 }
 
+void pl_count_missing(size_t n, pl_columns columns, double *by_row, double *by_column) {
+    for (size_t j = 0; j < columns.count; j++)
+        for (size_t i = 0; i < n; i++)
+            if (isnan(columns.column[j][i])) {
+                by_row[i]++;
+                by_column[j]++;
+            }
+}
+
 pl_cell pl_find_gaps(size_t n, pl_columns columns, bool *incomplete) {
     pl_cell infinite = {0};
     for (size_t j = 0; j < columns.count; j++) {
         const double *x = columns.column[j];
-        if (all_finite(n, x))
+        if (pl_all_finite(n, x))
             continue;
         for (size_t i = 0; i < n; i++)
             if (isnan(x[i]))

@@ -59,11 +59,6 @@ function core.join_rows(left, n, right, more, kept) end
 ---@return integer missing
 function core.true_rows(truth) end
 
----@param columns plateau.Vector[]
----@param n integer
----@return integer[] counts of the values that are not missing
-function core.count_present(columns, n) end
-
 ---@param down plateau.Membership
 ---@param across plateau.Membership
 ---@param n integer

@@ -18,6 +18,17 @@ function core.complete_rows(columns, n) end
 ---@return integer? row
 function core.count_complete(columns, n) end
 
+---@param columns plateau.Vector[]
+---@param n integer
+---@return integer[] counts of the values that are not missing
+function core.count_present(columns, n) end
+
+---@param columns plateau.Vector[]
+---@param n integer
+---@return plateau.Vector by_row how many values each row lacks
+---@return plateau.Vector by_column
+function core.count_missing(columns, n) end
+
 ---One entry a column, over its values that are not missing. `zeros` is their share.
 ---@alias plateau.Summaries table<"present"|"mean"|"sd"|"min"|"max"|"zeros", plateau.Vector>
 

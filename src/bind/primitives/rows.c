@@ -93,18 +93,6 @@ static int true_rows(lua_State *L) {
     return 2;
 }
 
-static int count_present(lua_State *L) {
-    lua_settop(L, 2);
-    size_t n = bind_size(L, 2);
-    pl_columns columns = bind_columns(bind_begin(L, NULL, 1), 1, n);
-    lua_createtable(L, (int)columns.count, 0);
-    for (size_t j = 0; j < columns.count; j++) {
-        lua_pushinteger(L, (lua_Integer)(n - pl_tally_of(n, columns.column[j]).missing));
-        lua_rawseti(L, -2, (lua_Integer)j + 1);
-    }
-    return 1;
-}
-
 /* The long form's rows by the wide form's rows and columns. */
 static int spread_rows(lua_State *L) {
     lua_settop(L, 3);
@@ -196,9 +184,14 @@ static int sized_table(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg bind_rows[] = {{"order_rows", order_rows},   {"integers", integers},
-                              {"group_rows", group_rows},   {"join_rows", join_rows},
-                              {"true_rows", true_rows},     {"gather", gather},
-                              {"scatter", scatter},         {"interleave", interleave},
-                              {"sized_table", sized_table}, {"count_present", count_present},
-                              {"spread_rows", spread_rows}, {NULL, NULL}};
+const luaL_Reg bind_rows[] = {{"order_rows", order_rows},
+                              {"integers", integers},
+                              {"group_rows", group_rows},
+                              {"join_rows", join_rows},
+                              {"true_rows", true_rows},
+                              {"gather", gather},
+                              {"scatter", scatter},
+                              {"interleave", interleave},
+                              {"sized_table", sized_table},
+                              {"spread_rows", spread_rows},
+                              {NULL, NULL}};

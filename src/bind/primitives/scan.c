@@ -1,6 +1,7 @@
 /* Genes as normal scores, and all that is computed from them. */
 #include "bind/bind.h"
 #include "plateau/modules.h"
+#include "plateau/transforms.h"
 
 #define GENES "plateau.genes"
 
@@ -17,13 +18,8 @@ static const pl_genes *check_genes(lua_State *L, int index) {
 
 static pl_columns finite_columns(bind_call *call, int index, size_t n) {
     pl_columns columns = bind_columns(call, index, n);
-    for (size_t j = 0; j < columns.count; j++) {
-        double zero = 0;
-#pragma omp simd reduction(+ : zero)
-        for (size_t i = 0; i < n; i++)
-            zero += columns.column[j][i] * 0;
-        luaL_argcheck(call->L, zero == 0, index, "a value is missing or infinite");
-    }
+    for (size_t j = 0; j < columns.count; j++)
+        luaL_argcheck(call->L, pl_all_finite(n, columns.column[j]), index, "a value is missing or infinite");
     return columns;
 }
 

@@ -42,27 +42,49 @@ static pl_rows rows_at(table_call self, int index) {
     return rows;
 }
 
-static int complete_rows(lua_State *L) {
-    table_call self = begin(L, 2, NULL);
-    bool *incomplete = BIND_NEW(self.call, bool, self.n);
-    pl_cell infinite = pl_find_gaps(self.n, self.columns, incomplete);
-    size_t *rows = BIND_NEW(self.call, size_t, self.n), count = 0;
-    for (size_t i = 0; i < self.n; i++)
-        if (!incomplete[i])
-            rows[count++] = i;
-    bind_push_indices(L, count, rows);
-    return 1 + push_cell(L, infinite);
-}
-
-static int count_complete(lua_State *L) {
+/* The count of the complete rows or their positions, and then the first infinite cell. */
+static int push_complete(lua_State *L, bool listed) {
     table_call self = begin(L, 2, NULL);
     bool *incomplete = BIND_NEW(self.call, bool, self.n);
     pl_cell infinite = pl_find_gaps(self.n, self.columns, incomplete);
     lua_Integer count = 0;
     for (size_t i = 0; i < self.n; i++)
         count += !incomplete[i];
-    lua_pushinteger(L, count);
+    if (listed)
+        lua_createtable(L, (int)count, 0);
+    else
+        lua_pushinteger(L, count);
+    for (size_t i = 0, found = 0; listed && i < self.n; i++)
+        if (!incomplete[i]) {
+            lua_pushinteger(L, (lua_Integer)i + 1);
+            lua_rawseti(L, -2, (lua_Integer)++found);
+        }
     return 1 + push_cell(L, infinite);
+}
+
+static int complete_rows(lua_State *L) {
+    return push_complete(L, true);
+}
+
+static int count_complete(lua_State *L) {
+    return push_complete(L, false);
+}
+
+static int count_present(lua_State *L) {
+    table_call self = begin(L, 2, NULL);
+    lua_createtable(L, (int)self.columns.count, 0);
+    for (size_t j = 0; j < self.columns.count; j++) {
+        lua_pushinteger(L, (lua_Integer)(self.n - pl_tally_of(self.n, self.columns.column[j]).missing));
+        lua_rawseti(L, -2, (lua_Integer)j + 1);
+    }
+    return 1;
+}
+
+static int count_missing(lua_State *L) {
+    table_call self = begin(L, 2, NULL);
+    double *by_row = bind_push_vector(L, self.n);
+    pl_count_missing(self.n, self.columns, by_row, bind_push_vector(L, self.columns.count));
+    return 2;
 }
 
 static int summarize(lua_State *L) {
@@ -144,6 +166,8 @@ static int stack(lua_State *L) {
 
 const luaL_Reg bind_transforms[] = {{"complete_rows", complete_rows},
                                     {"count_complete", count_complete},
+                                    {"count_present", count_present},
+                                    {"count_missing", count_missing},
                                     {"summarize", summarize},
                                     {"column_quantiles", column_quantiles},
                                     {"row_totals", row_totals},

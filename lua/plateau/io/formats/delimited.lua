@@ -14,6 +14,7 @@ local spellings = require "plateau.io.spellings"
 local text = require "plateau.base.text"
 local transposed = require "plateau.io.formats.transposed"
 local typing = require "plateau.io.typing"
+local vector = require "plateau.data.vector"
 
 local delimited = {}
 
@@ -38,7 +39,7 @@ end
 ---@param source plateau.Column
 ---@return boolean
 local function is_blank(source)
-  return core.count_complete({ source.values }, #source.values) == 0
+  return vector.present(source.values) == 0
 end
 
 ---@param source plateau.Source
