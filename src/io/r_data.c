@@ -13,6 +13,7 @@ pl_status pl_r_data_read(pl_context *context, pl_arena *arena, const pl_source *
 
 #else
 
+#include "io/handlers.h"
 #include "plateau/decimal.h"
 
 #include <math.h>
@@ -34,16 +35,6 @@ typedef struct {
 
 /* ---- librdata reads from memory, since Debian's build cannot unpack ---- */
 
-static int open_file(const char *path, void *user) {
-    (void)path, (void)user;
-    return 0;
-}
-
-static int close_file(void *user) {
-    (void)user;
-    return 0;
-}
-
 static rdata_off_t seek_file(rdata_off_t offset, rdata_io_flags_t from, void *user) {
     reader *self = user;
     size_t base = from == RDATA_SEEK_SET ? 0 : self->position;
@@ -56,10 +47,7 @@ static ssize_t read_file(void *buffer, size_t wanted, void *user) {
     reader *self = user;
     if (wanted > self->file.size - self->position)
         return 0;
-    if (wanted > 0)
-        memcpy(buffer, self->file.bytes + self->position, wanted);
-    self->position += wanted;
-    return (ssize_t)wanted;
+    return (ssize_t)pl_read_on(self->file, &self->position, buffer, wanted);
 }
 
 /* ---- What librdata gets wrong, from the bytes that it has just passed ----
@@ -231,7 +219,8 @@ static int on_row_name(const char *text, int index, void *user) {
 }
 
 static rdata_error_t parse(reader *self) {
-    rdata_io_t io = {.open = open_file, .close = close_file, .seek = seek_file, .read = read_file, .io_ctx = self};
+    rdata_io_t io = {
+        .open = pl_open_nothing, .close = pl_close_nothing, .seek = seek_file, .read = read_file, .io_ctx = self};
     rdata_parser_t parser = {.table_handler = on_object,
                              .column_handler = on_vector,
                              .column_name_handler = on_name,

@@ -1,5 +1,6 @@
 #include "plateau/statistical.h"
 
+#include "io/handlers.h"
 #include "io/sas_deleted.h"
 
 #include <readstat.h>
@@ -23,16 +24,6 @@ typedef struct {
 
 /* ---- ReadStat reads from memory, since the file may have been gzipped ---- */
 
-static int open_file(const char *path, void *user) {
-    (void)path, (void)user;
-    return 0;
-}
-
-static int close_file(void *user) {
-    (void)user;
-    return 0;
-}
-
 static readstat_off_t seek_file(readstat_off_t offset, readstat_io_flags_t from, void *user) {
     reader *self = user;
     size_t base = from == READSTAT_SEEK_SET ? 0 : from == READSTAT_SEEK_CUR ? self->position : self->file.size;
@@ -44,11 +35,8 @@ static readstat_off_t seek_file(readstat_off_t offset, readstat_io_flags_t from,
 
 static ssize_t read_file(void *buffer, size_t wanted, void *user) {
     reader *self = user;
-    size_t left = self->file.size - self->position, count = wanted < left ? wanted : left;
+    size_t count = pl_read_on(self->file, &self->position, buffer, wanted);
     self->short_read |= count < wanted && count > 0;
-    if (count > 0)
-        memcpy(buffer, self->file.bytes + self->position, count);
-    self->position += count;
     return (ssize_t)count;
 }
 
@@ -208,8 +196,8 @@ static readstat_error_t parse(reader *self, pl_statistical_kind kind, const char
     readstat_parser_t *parser = readstat_parser_init();
     if (!parser)
         return READSTAT_ERROR_MALLOC;
-    readstat_set_open_handler(parser, open_file);
-    readstat_set_close_handler(parser, close_file);
+    readstat_set_open_handler(parser, pl_open_nothing);
+    readstat_set_close_handler(parser, pl_close_nothing);
     readstat_set_seek_handler(parser, seek_file);
     readstat_set_read_handler(parser, read_file);
     readstat_set_update_handler(parser, ignore_update);
