@@ -51,6 +51,31 @@ function list.without(items, unwanted)
   end)
 end
 
+---The item at each of these places, which may be any keys.
+---@param items table|plateau.Vector
+---@param places any[]|plateau.Vector
+---@return any[]
+function list.at(items, places)
+  local result = {}
+  for i = 1, #places do
+    result[i] = items[places[i]]
+  end
+  return result
+end
+
+---The items from the largest size down. Ties go by the items themselves, so their order does not matter.
+---@generic T
+---@param items T[]
+---@param size_of table<T, number>
+---@return T[]
+function list.ranked(items, size_of)
+  local result = list.concat(items)
+  table.sort(result, function(a, b)
+    return size_of[a] > size_of[b] or size_of[a] == size_of[b] and a < b
+  end)
+  return result
+end
+
 ---At most so many items, from the start.
 ---@generic T
 ---@param items T[]

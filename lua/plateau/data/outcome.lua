@@ -32,9 +32,7 @@ end
 ---@param declared plateau.DeclaredOutcome
 ---@return string[]
 function outcome.names(declared)
-  return list.map(outcome.variables(declared), function(field)
-    return declared[field]
-  end)
+  return list.at(declared, outcome.variables(declared))
 end
 
 ---Frames never change, so each is read once.

@@ -71,9 +71,7 @@ local function common_patients(d, everyone, contenders)
   for k = #contenders, 1, -1 do
     local design = designs.assemble(d, specs.check(models.widest(contenders[k], d), "compare"), "compare")
     local usable = list.positions(design.rows)
-    rows = list.filter(rows or list.map(design.order, function(i)
-      return design.rows[i]
-    end), function(row)
+    rows = list.filter(rows or list.at(design.rows, design.order), function(row)
       return usable[row]
     end)
   end

@@ -81,9 +81,7 @@ end
 local function cautions(cohort, tested)
   local found = {}
   if #tested < #cohort.names then
-    local names = list.map(list.without(list.range(#cohort.names), tested), function(j)
-      return cohort.names[j]
-    end)
+    local names = list.at(cohort.names, list.without(list.range(#cohort.names), tested))
     found[#found + 1] = warnings.new("discovery.untested", { names = names })
   end
   if cohort.design.events < FEW_EVENTS then

@@ -37,13 +37,7 @@ local function converting(command)
           errors.raise("%s: generate() needs %s", command.name, text.count(#names, "name"))
         end
         arrange.check_new(data, targets, command.name)
-        data, names =
-          data:with(
-            targets,
-            list.map(names, function(name)
-              return data.columns[name]
-            end)
-          ), targets
+        data, names = data:with(targets, list.at(data.columns, names)), targets
       end
       local converted = (command.convert or data[command.name])(data, names, passed, command.convert and own)
       return session.adopt(converted, not converted.notes and ("Converted %s."):format(text.some(names)) or nil)

@@ -106,12 +106,7 @@ function times.tie(found, n)
   local fields = list.filter(times.FIELDS, function(field)
     return found[field]
   end)
-  local all = core.interleave(
-    list.map(fields, function(field)
-      return found[field]
-    end),
-    n
-  )
+  local all = core.interleave(list.at(found, fields), n)
   local groups = core.group_rows({ all }, #all)
   local distinct, count = vector.at(all, groups.first), groups.count
   local gap = { "subtract", distinct, vector.at(distinct, vector.previous(count)) }

@@ -75,9 +75,7 @@ function convert.destring(d, variables, given)
       errors.raise(message, d:cell(name, strays[1]), text.plain(column.get(source, strays[1])))
     elseif #strays > 0 then
       notes[#notes + 1] = ("%s: %s made missing."):format(name, text.count(#strays, "cell"))
-      local texts = list.map(column.distinct(source, strays), function(code)
-        return source.levels[code]
-      end)
+      local texts = list.at(source.levels, column.distinct(source, strays))
       quotes[#quotes + 1] = ("%s held %s."):format(name, text.some(texts))
     end
     return { type = "number", values = values, label = source.label }

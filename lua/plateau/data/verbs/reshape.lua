@@ -141,13 +141,7 @@ local function long(d, stubs, i, settings)
     end)
     made[repeated[k]] = column.with_values(source, core.interleave(copies, d.size))
   end
-  local result = d:rebuilt(
-    order,
-    list.map(order, function(name)
-      return made[name]
-    end),
-    size
-  )
+  local result = d:rebuilt(order, list.at(made, order), size)
   result.keys = list.concat(d.keys or {}, { i })
   return result
 end

@@ -29,9 +29,7 @@ local function levels_of(source)
   local shown = list.map(list.range(math.min(count, MOST_LEVELS)), function(k)
     return column.show(source, values[k])
   end)
-  return count, not source.levels and shown or list.map(core.text_order(shown), function(k)
-    return shown[k]
-  end)
+  return count, not source.levels and shown or list.at(shown, core.text_order(shown))
 end
 
 ---@param text string

@@ -53,9 +53,7 @@ local MOST_CELLS = 100000
 ---@param positions integer[]
 ---@return T[]
 local function picked(items, positions)
-  return list.map(positions, function(position)
-    return items[position]
-  end)
+  return list.at(items, positions)
 end
 
 ---@param d plateau.Frame

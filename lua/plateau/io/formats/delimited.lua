@@ -59,12 +59,7 @@ local function read_upright(source, plan, cells, settings, context)
   local codes = identifiers.keep_apart(source, plan, cells, read, settings.usual_mark ~= nil)
   if codes[1] then
     local format = "Kept as text, since 1.10 and 1.1 would be different codes: %s. If they are amounts, use destring."
-    table.insert(
-      context.notes,
-      format:format(text.some(list.map(codes, function(j)
-        return cells[j]
-      end)))
-    )
+    table.insert(context.notes, format:format(text.some(list.at(cells, codes))))
   end
   local kept, columns, as_typed = {}, {}, list.positions(list.concat(plan.text, codes))
   context.as_typed = {}

@@ -95,9 +95,7 @@ local function add_value_labels(source, exported)
     return math.type(code) == "integer" and math.abs(code) <= LARGEST_CODE
   end)
   local complete = #codes == #all
-  exported.value_labels = list.map(codes, function(code)
-    return source.value_labels[code]
-  end)
+  exported.value_labels = list.at(source.value_labels, codes)
   for _, letter in ipairs(list.keys(source.missing_labels or {})) do
     codes[#codes + 1] = core.lettered_missing(letter)
     exported.value_labels[#codes] = source.missing_labels[letter]

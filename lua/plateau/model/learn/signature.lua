@@ -27,9 +27,7 @@ local function gene_numbers(design)
   end)
   local number = list.positions(list.keys(list.positions(list.concat(variables.incidence, variables.latency))))
   return scores.by_part(function(part)
-    return list.map(variables[part], function(variable)
-      return number[variable]
-    end)
+    return list.at(number, variables[part])
   end)
 end
 

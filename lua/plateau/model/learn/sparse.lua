@@ -41,9 +41,7 @@ function sparse.learner(design, spec)
       end
       return place_of[values]
     end)
-    forced[part] = list.map(by_name(design.terms[part].forced), function(j)
-      return problem[part].forced[j]
-    end)
+    forced[part] = list.at(problem[part].forced, by_name(design.terms[part].forced))
   end
 
   return function(rows, seed)

@@ -51,15 +51,6 @@ trees.stored = shape.record(options.merge(scores.STORED, {
   importance = scores.shape_by_part(shape.record {}),
 }))
 
----@param items any[]
----@param places integer[]
----@return any[]
-local function at(items, places)
-  return list.map(places, function(place)
-    return items[place]
-  end)
-end
-
 ---Rows go in their canonical order, and columns in one drawn from their names: XGBoost breaks ties by position, which
 ---must favour neither a gene nor its knockoff.
 ---@param design plateau.Design
@@ -71,18 +62,18 @@ end
 local function grow(design, spec, apart)
   local places = scores.by_part(function(part)
     local sorted = core.text_order(list.pluck(design.terms[part].candidates, "name"))
-    return at(sorted, core.permutation(#sorted, core.derive_seed(spec.seed, "columns")))
+    return list.at(sorted, core.permutation(#sorted, core.derive_seed(spec.seed, "columns")))
   end)
   local problem = crossfit.take(design.problem, design.order)
   for _, part in ipairs(PARTS) do
-    problem[part].candidates = at(problem[part].candidates, places[part])
+    problem[part].candidates = list.at(problem[part].candidates, places[part])
   end
   local defaults, job = DEFAULTS[spec.method], scores.job(problem, spec)
   local settings = { trees = spec.trees or defaults.trees, depth = spec.depth or defaults.depth, apart = apart }
   settings.seed = core.derive_seed(spec.seed, "trees")
   if spec.method == "boost" then
     local fold_of, count = crossfit.deal(design, spec)
-    settings.fold_of, settings.folds = at(fold_of, design.order), count
+    settings.fold_of, settings.folds = list.at(fold_of, design.order), count
   end
   return core.grow_trees(job, settings), places, job
 end

@@ -76,9 +76,7 @@ function examined.of(fit, d, where, owner)
   end
   local kept = where and expression.rows(d, where)
   local design = designs.build(kept and d:take(kept) or d, options.merge(fit.spec), owner)
-  design.rows = kept and list.map(design.rows, function(row)
-    return kept[row]
-  end) or design.rows
+  design.rows = kept and list.at(kept, design.rows) or design.rows
   local seen = design.problem.outcome
   local sample = { n = design.n, events = design.events, mean_time = core.moments({ design.recorded.time }, seen.n)[1] }
   if not fitted.same_sample(fit, sample) or not has_its_columns(fit, design) then

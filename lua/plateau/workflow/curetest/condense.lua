@@ -14,12 +14,7 @@ local function without_repeats(seen)
   local names = list.filter({ "event", "time", "lower", "entry", "background" }, function(name)
     return seen[name]
   end)
-  local groups = core.group_rows(
-    list.map(names, function(name)
-      return seen[name]
-    end),
-    seen.n
-  )
+  local groups = core.group_rows(list.at(seen, names), seen.n)
   local fields = { weight = vector.sizes(groups) }
   for _, name in ipairs(names) do
     fields[name] = vector.at(seen[name], groups.first)

@@ -37,9 +37,7 @@ local function hubs_of(cohort)
   local _, sds = core.moments(cohort.columns, cohort.n)
   local by_name = core.text_order(cohort.names)
   local key = core.combine(core.take({ sds }, count, by_name), count, core.vector { -1 })
-  return list.map(list.first(core.sort_rows({ key }, count, list.range(count)), MOST_HUBS), function(place)
-    return by_name[place]
-  end)
+  return list.at(by_name, list.first(core.sort_rows({ key }, count, list.range(count)), MOST_HUBS))
 end
 
 ---Each module's genes, the largest module first. Its score goes the way of most of them.
@@ -90,9 +88,7 @@ function modules.test(cohort)
   local names, sizes, leading, by_name = {}, {}, {}, {}
   local scores = core.set_scores(cohort.genes, formed, cohort.settings)
   for k, set in ipairs(formed) do
-    local genes = list.map(set.members, function(j)
-      return cohort.names[j]
-    end)
+    local genes = list.at(cohort.names, set.members)
     names[k], sizes[k], leading[k] = "M" .. k, #genes, table.concat(list.first(genes, LEADERS), " ")
     made.members[names[k]] = { name = names[k], genes = genes, signs = list.map(set.weights, math.tointeger) }
     made.genes, by_name[names[k]] = made.genes + #genes, scores[k]

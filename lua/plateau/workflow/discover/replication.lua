@@ -98,9 +98,7 @@ local function claims_of(found, name)
     return { name = key, genes = module.genes, weights = weights }
   end
   local function set_claim(key)
-    local weights = list.map(found.sets.members[key], function(gene)
-      return z[gene]
-    end)
+    local weights = list.at(z, found.sets.members[key])
     return { name = key, genes = found.sets.members[key], weights = weights }
   end
   local others = name == "any" and list.without(found.scan.table:column "name", found.scan.any) or {}
@@ -145,9 +143,7 @@ local function test_claims(second, claims, name)
   if #all == 0 then
     return z, nil
   end
-  local weights = list.map(all, function(j)
-    return total[j]
-  end)
+  local weights = list.at(total, all)
   sets[#sets + 1] = { members = all, weights = core.vector(weights) }
   local cohort = second.cohort
   local tested = evidence.of_columns(cohort, core.set_scores(cohort.genes, sets, cohort.settings)).z[name]

@@ -97,9 +97,7 @@ local function describe(cohort, found, named, members)
     for _, j in ipairs(own) do
       sum = sum + z[j]
     end
-    local leaders = list.map(list.first(core.sort_rows({ found.p.any }, #z, own), LEADERS), function(j)
-      return cohort.names[j]
-    end)
+    local leaders = list.at(cohort.names, list.first(core.sort_rows({ found.p.any }, #z, own), LEADERS))
     values[3][s], values[4][s], values[5][s], values[6][s] =
       #named[s].genes, #own, sum / #own, table.concat(leaders, " ")
   end
@@ -120,9 +118,7 @@ function sets.test(cohort, found, named, sizes)
       return { members = {} }
     end
     made.tested = made.tested + 1
-    made.members[named[s].name] = list.map(own, function(j)
-      return cohort.names[j]
-    end)
+    made.members[named[s].name] = list.at(cohort.names, own)
     return { members = own }
   end)
   if made.tested == 0 then

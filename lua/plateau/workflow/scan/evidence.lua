@@ -44,9 +44,7 @@ end
 ---@param p table<plateau.ResidualName, plateau.Vector>
 ---@return plateau.Vector
 local function for_any(p)
-  local each = list.map(ANY, function(name)
-    return p[name]
-  end)
+  local each = list.at(p, ANY)
   return core.combine_p(each, #p.hazard, ANY_WEIGHTS)
 end
 
@@ -112,9 +110,7 @@ end
 ---@return plateau.ByList? stands_out
 function evidence.of_sets(cohort, scores, sets, competitive)
   local names = residual_names(cohort)
-  local each = list.map(names, function(name)
-    return scores[name]
-  end)
+  local each = list.at(scores, names)
   local settings = { z = competitive and list.pluck(each, "z") or nil, threads = cohort.settings.threads }
   local tested = core.test_sets(cohort.genes, sets, list.pluck(each, "square"), settings)
   local function combined(field)
@@ -151,9 +147,7 @@ function evidence.name_findings(target, found, names)
       chosen[#chosen + 1] = rate <= target.fdr and j or nil
     end
     lists[k] = chosen[1] and core.sort_rows({ found.p[name] }, #names, chosen) or chosen
-    target[name] = list.map(lists[k], function(j)
-      return names[j]
-    end)
+    target[name] = list.at(names, lists[k])
   end
   for rank = 1, math.max(#lists[1], #lists[2], #lists[3]) do
     for _, chosen in ipairs(lists) do

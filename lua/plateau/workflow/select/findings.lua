@@ -83,10 +83,7 @@ function findings.leading(plan, verdict)
     end
   end
   return list.map(units, function(unit)
-    local genes = members[unit]
-    table.sort(genes, function(a, b)
-      return size[a] > size[b] or size[a] == size[b] and a < b
-    end)
+    local genes = list.ranked(members[unit], size)
     return {
       name = plan.terms[genes[1]].name,
       genes = list.map(genes, function(j)
@@ -101,17 +98,6 @@ function findings.leading(plan, verdict)
       parts = verdict.parts and main_parts(verdict.parts, (unit - 1) * (plan.copies.any + 1) + 1),
     }
   end)
-end
-
----@param values any[]
----@param places integer[]
----@return any[]
-local function looked_up(values, places)
-  local found = {}
-  for row = 1, #places do
-    found[row] = values[places[row]]
-  end
-  return found
 end
 
 ---@param values? plateau.Vector
@@ -129,17 +115,17 @@ end
 ---@return plateau.Frame
 function findings.table(plan, verdicts)
   local genes = plan.listed
-  local labels = looked_up(plan.settings.names, genes)
+  local labels = list.at(plan.settings.names, genes)
   local names, columns = { "name" }, { { type = "text", values = core.vector(list.range(#genes)), levels = labels } }
   local function add(name, values)
     if values then
       names[#names + 1], columns[#columns + 1] = name, values
     end
   end
-  add("group", plan.facts.groups and core.vector(looked_up(plan.facts.groups, genes)))
+  add("group", plan.facts.groups and core.vector(list.at(plan.facts.groups, genes)))
   for _, name in ipairs(rules.LISTS) do
     local verdict = verdicts[name]
-    local effects, units = column_of(verdict.effect, genes), looked_up(verdict.unit_of, genes)
+    local effects, units = column_of(verdict.effect, genes), list.at(verdict.unit_of, genes)
     add("w_" .. name, column_of(verdict.w, units, effects))
     add("sign_" .. name, effects and core.vector(list.map(core.array(effects), sign)))
     add("fdr_" .. name, column_of(verdict.fdr, units, effects))

@@ -70,18 +70,6 @@ local function record(chains, sampled)
   end
 end
 
----@param items integer[]
----@param size_of table<integer, number>
----@param count integer
----@return integer[]
-local function largest(items, size_of, count)
-  local ranked = list.concat(items)
-  table.sort(ranked, function(a, b)
-    return size_of[a] > size_of[b] or size_of[a] == size_of[b] and a < b
-  end)
-  return list.first(ranked, count)
-end
-
 ---For each test, the summed probability of its genes in a part.
 ---@param members integer[][]
 ---@param probability number[]
@@ -103,9 +91,7 @@ end
 ---@param chains plateau.Chains
 ---@return plateau.Omission[]
 local function choose_omissions(chains)
-  local members = list.map(chains.contenders, function(test)
-    return chains.members[test]
-  end)
+  local members = list.at(chains.members, chains.contenders)
   local incidence = left_out.summed(members, chains.probability.incidence)
   local latency = left_out.summed(members, chains.probability.latency)
   local higher = list.map(incidence, function(chance, k)
@@ -115,7 +101,7 @@ local function choose_omissions(chains)
     return higher[k] >= LEADING
   end)
   local omissions = {}
-  for _, k in ipairs(largest(leading, higher, MOST_LEADING)) do
+  for _, k in ipairs(list.first(list.ranked(leading, higher), MOST_LEADING)) do
     local test = chains.contenders[k]
     local lists = { "any" }
     omissions[#omissions + 1] = { test = test, from = "any", lists = lists, chance = higher[k] }
@@ -194,8 +180,8 @@ function left_out.start(plan, members, seed)
   end
   record(chains, sample(chains, plan.genes, SCREENING_ROUNDS, {}))
   chains.pool = {
-    incidence = largest(plan.genes.incidence, chains.probability.incidence, POOL),
-    latency = largest(plan.genes.latency, chains.probability.latency, POOL),
+    incidence = list.first(list.ranked(plan.genes.incidence, chains.probability.incidence), POOL),
+    latency = list.first(list.ranked(plan.genes.latency, chains.probability.latency), POOL),
   }
   chains.contenders = contenders_of(chains)
   return chains

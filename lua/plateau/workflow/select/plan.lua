@@ -59,9 +59,7 @@ local function conditioning(d, design, condition_on)
   for _, part in ipairs(PARTS) do
     add(design.terms[part].forced, design.problem[part].forced)
   end
-  return list.map(list.keys(by_name), function(name)
-    return by_name[name]
-  end), variables
+  return list.at(by_name, list.keys(by_name)), variables
 end
 
 ---The candidates of either part, once each and in the order offered.
@@ -117,9 +115,7 @@ local function renumber_groups(membership, genes)
     return group[row_of[term.name]]
   end)
   local number = list.positions(list.unique(groups))
-  return list.map(groups, function(label)
-    return number[label]
-  end)
+  return list.at(number, groups)
 end
 
 ---The user's own knockoffs, behind a sampler's interface.

@@ -40,9 +40,7 @@ local function with_forced_by_name(design)
     for j, term in ipairs(design.terms[part].forced) do
       by_name[term.name] = problem[part].forced[j]
     end
-    local forced = list.map(list.keys(by_name), function(name)
-      return by_name[name]
-    end)
+    local forced = list.at(by_name, list.keys(by_name))
     problem[part] = { forced = forced }
   end
   return problem

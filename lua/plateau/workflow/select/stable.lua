@@ -43,9 +43,7 @@ function stable.model(plan)
     end
   end
   local number = list.positions(list.unique(law.group_of))
-  law.groups = law.members[#law.group_of + 1] and list.map(law.group_of, function(test)
-    return number[test]
-  end)
+  law.groups = law.members[#law.group_of + 1] and list.at(number, law.group_of)
   return law
 end
 

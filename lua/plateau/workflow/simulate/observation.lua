@@ -62,9 +62,7 @@ local DECLARED = list.words "id entry left right background weight"
 local function take(seen, rows)
   local taken = {}
   for name, values in pairs(seen) do
-    taken[name] = list.map(rows, function(row)
-      return values[row]
-    end)
+    taken[name] = list.at(values, rows)
   end
   return taken
 end

@@ -148,9 +148,7 @@ function summary.collect(plan, store)
   study.other_build = store.build ~= records.this_build() and store.build or nil
   study.matched_by_name = next(store.keys) ~= nil
   study.earlier = files.is_folder(store.folder .. "/earlier") and files.list(store.folder .. "/earlier") or {}
-  study.failures = list.map(list.keys(study.failures), function(message)
-    return study.failures[message]
-  end)
+  study.failures = list.at(study.failures, list.keys(study.failures))
   return setmetatable(study, Study)
 end
 

@@ -85,11 +85,7 @@ function genes.strongest(model)
     for _, term in ipairs(model.terms[part]) do
       strength[term.variable] = not term.forced and (importance[term.name] or math.abs(term.coefficient)) or nil
     end
-    found[part] = list.keys(strength)
-    table.sort(found[part], function(a, b)
-      return strength[a] > strength[b] or strength[a] == strength[b] and a < b
-    end)
-    found[part] = list.first(found[part], STRONGEST)
+    found[part] = list.first(list.ranked(list.keys(strength), strength), STRONGEST)
   end
   return found
 end

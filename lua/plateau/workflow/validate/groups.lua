@@ -37,14 +37,7 @@ local function as_frame(patients, more)
   end
   columns = options.merge(columns, more)
   local names = list.keys(columns)
-  return frame
-    .new(
-      names,
-      list.map(names, function(name)
-        return columns[name]
-      end)
-    )
-    :stset(declared)
+  return frame.new(names, list.at(columns, names)):stset(declared)
 end
 
 ---@param curves plateau.Km?
