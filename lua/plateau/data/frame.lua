@@ -5,10 +5,10 @@ local column = require "plateau.data.column"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
+local memory = require "plateau.base.memory"
 local options = require "plateau.base.options"
 local result = require "plateau.base.result"
 local text = require "plateau.base.text"
-local vector = require "plateau.data.vector"
 
 ---@class plateau.Frame
 ---@field size integer the number of rows
@@ -212,7 +212,7 @@ function Frame:gather(names, rows)
     sources[j] = columns[names[j]] or self:find(names[j])
     vectors[j] = sources[j].values
   end
-  vector.make_room(#names * #rows)
+  memory.make_room(#names * #rows)
   local taken = (type(rows) == "table" and core.take or core.gather)(vectors, self.size, rows --[[@as any]])
   for j = 1, taken == vectors and 0 or #names do
     sources[j] = column.with_values(sources[j], taken[j])

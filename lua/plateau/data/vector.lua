@@ -23,29 +23,6 @@ local function flattened(formula, steps)
   return steps
 end
 
-local LARGE, kilobytes_in_use = 16000, 0
-
----Frees old data before this many cells are made. Left to itself, the collector lets them pile up to twice the data.
----@param cells number
-function vector.make_room(cells)
-  local wanted, held = cells / 128, collectgarbage "count"
-  kilobytes_in_use = math.min(kilobytes_in_use, held)
-  if wanted > LARGE and held - kilobytes_in_use > wanted / 2 and wanted > held / 8 and collectgarbage "isrunning" then
-    collectgarbage()
-    kilobytes_in_use = collectgarbage "count"
-  end
-end
-
-local WORTH_COLLECTING = 4e5
-
----Call it between the stages of work on this many cells, so that one stage's garbage does not outlast the next.
----@param cells number
-function vector.free_memory(cells)
-  if cells >= WORTH_COLLECTING and collectgarbage "isrunning" then
-    collectgarbage()
-  end
-end
-
 ---@param formula plateau.Formula
 ---@param n integer
 ---@return plateau.Vector

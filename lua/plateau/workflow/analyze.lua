@@ -13,6 +13,7 @@ local fit = require "plateau.model.fit"
 local families = require "plateau.model.families"
 local km = require "plateau.model.km"
 local list = require "plateau.base.list"
+local memory = require "plateau.base.memory"
 local options = require "plateau.base.options"
 local output = require "plateau.workflow.analyze.output"
 local patients = require "plateau.workflow.analyze.patients"
@@ -22,7 +23,6 @@ local table1 = require "plateau.data.verbs.table1"
 local time_unit = require "plateau.model.evaluation.time_unit"
 local validation = require "plateau.workflow.validate"
 local varlist = require "plateau.data.varlist"
-local vector = require "plateau.data.vector"
 local warnings = require "plateau.base.warnings"
 
 ---@class plateau.Analysis: plateau.Warned
@@ -57,7 +57,7 @@ local OF_GENES = list.words "sets batch knockoffs groups method max_genes"
 
 ---@param analysis plateau.Analysis
 local function free_memory(analysis)
-  vector.free_memory(analysis.cohort.data.size * #analysis.cohort.data.order)
+  memory.end_stage(analysis.cohort.data.size * #analysis.cohort.data.order)
 end
 
 ---Runs a step whose failure should not cost the user the rest. The report says what was skipped, and why.

@@ -6,6 +6,7 @@ local errors = require "plateau.base.errors"
 local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local literal = require "plateau.base.literal"
+local memory = require "plateau.base.memory"
 local options = require "plateau.base.options"
 local text = require "plateau.base.text"
 local vector = require "plateau.data.vector"
@@ -58,7 +59,7 @@ end
 function append.stacked(d, other, names, owner)
   local gap_above, gap_below = vector.of(MISSING, d.size), vector.of(MISSING, other.size)
   local models, upper, lower = {}, {}, {}
-  vector.make_room(#names * (d.size + other.size))
+  memory.make_room(#names * (d.size + other.size))
   for j, name in ipairs(names) do
     local above, below = d.columns[name], other.columns[name]
     models[j], upper[j], lower[j] =

@@ -8,6 +8,7 @@ local declared = require "plateau.data.declared"
 local errors = require "plateau.base.errors"
 local groups = require "plateau.data.groups"
 local list = require "plateau.base.list"
+local memory = require "plateau.base.memory"
 local options = require "plateau.base.options"
 local text = require "plateau.base.text"
 local varlist = require "plateau.data.varlist"
@@ -109,7 +110,7 @@ local function long(d, stubs, i, settings)
     )
   end
   local size, home, made = d.size * #endings, {}, {}
-  vector.make_room(size * (#i + #stubs + 1))
+  memory.make_room(size * (#i + #stubs + 1))
   for _, stub in ipairs(stubs) do
     local names = list.map(endings, function(ending)
       home[named(stub, ending)] = named(stub, "")
@@ -191,7 +192,7 @@ local function wide(d, stubs, i, settings)
   local leader = constant[1] and vector.at(down.first, down.of)
   -- The long form has few columns, so each vector of its length is a large share of the memory.
   down.of, across.of = nil, nil
-  vector.make_room(2 * d.size)
+  memory.make_room(2 * d.size)
   for _, name in ipairs(constant) do
     local values = d.columns[name].values
     local row = vector.where(vector.differ(values, vector.at(values, leader)), d.size)[1]

@@ -7,6 +7,7 @@ local errors = require "plateau.base.errors"
 local forecast = require "plateau.model.evaluation.forecast"
 local horizon = require "plateau.model.evaluation.horizon"
 local list = require "plateau.base.list"
+local memory = require "plateau.base.memory"
 local options = require "plateau.base.options"
 local scores = require "plateau.model.learn.scores"
 local vector = require "plateau.data.vector"
@@ -74,7 +75,7 @@ function signature.shorten(design, spec, plan, full)
 
   local long, short = {}, {}
   for fold, rows in ipairs(plan.training) do
-    collectgarbage() -- the last fold's copy of the data
+    memory.end_stage(#rows * math.max(#genes.incidence, #genes.latency)) -- the last fold's copy of the data
     local problem = crossfit.take(design.problem, rows)
     long[fold] = full.in_fold(problem, fold)
     short[fold] = imitate(problem, long[fold], plan.moments[fold])

@@ -3,8 +3,8 @@
 local core = require "plateau.core"
 local families = require "plateau.model.families"
 local list = require "plateau.base.list"
+local memory = require "plateau.base.memory"
 local scores = require "plateau.model.learn.scores"
-local vector = require "plateau.data.vector"
 
 local PARTS = require "plateau.model.parts"
 
@@ -45,7 +45,7 @@ function sparse.learner(design, spec)
   end
 
   return function(rows, seed)
-    vector.free_memory(#rows * #columns)
+    memory.end_stage(#rows * #columns)
     local own = { outcome = problem.outcome:take(rows) }
     local settings = { rounds = ROUNDS, order = list.range(#rows), packed = {}, seed = seed, threads = spec.threads }
     settings.model = model

@@ -2,11 +2,11 @@
 
 local core = require "plateau.core"
 local list = require "plateau.base.list"
+local memory = require "plateau.base.memory"
 local misplaced = require "plateau.workflow.select.misplaced"
 local options = require "plateau.base.options"
 local stable = require "plateau.workflow.select.stable"
 local statistics = require "plateau.workflow.select.statistics"
-local vector = require "plateau.data.vector"
 
 local rules = {}
 
@@ -167,7 +167,7 @@ function rules.judge(plan, seed, inspect)
   local sums, tuned = judge_draw(plan, core.derive_seed(seed, 1), inspect)
   for number = 2, spec.draws do
     bar:update((number - 1) / spec.draws)
-    vector.free_memory(plan.design.n * #plan.terms)
+    memory.end_stage(plan.design.n * #plan.terms)
     sums = added(sums, (judge_draw(plan, core.derive_seed(seed, number))))
   end
   local means = averaged(sums, spec.draws)

@@ -4,6 +4,7 @@
 local core = require "plateau.core"
 local left_out = require "plateau.workflow.select.left_out"
 local list = require "plateau.base.list"
+local memory = require "plateau.base.memory"
 local options = require "plateau.base.options"
 local vector = require "plateau.data.vector"
 
@@ -253,7 +254,7 @@ function stable.judge(plan, seed)
         batch[r] = left_out.run(chains)
       end
       add(runs, score(law, batch, offered))
-      vector.free_memory(plan.design.n * #plan.terms)
+      memory.end_stage(plan.design.n * #plan.terms)
     end
     local settled = true
     for name in pairs(DIRECTIONS) do

@@ -5,6 +5,7 @@ local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local forecast = require "plateau.model.evaluation.forecast"
 local list = require "plateau.base.list"
+local memory = require "plateau.base.memory"
 local risk_groups = require "plateau.workflow.validate.groups"
 local vector = require "plateau.data.vector"
 local worth = require "plateau.model.evaluation.worth"
@@ -93,7 +94,7 @@ function assess.run(scored, settings, cross_validated)
     gain[name] = estimate(all[name] - all[theirs], differences, -1)
   end
   local groups, doubts = risk_groups(scored, settings.time_name)
-  vector.free_memory(#scored.time * #forecast.FIELDS)
+  memory.end_stage(#scored.time * #forecast.FIELDS)
   local roc = core.roc(scored)
   for _, curves in pairs(groups) do
     for _, test in ipairs(list.concat({ curves.logrank }, curves.gray or {})) do

@@ -5,6 +5,7 @@ local core = require "plateau.core"
 local frame = require "plateau.data.frame"
 local km = require "plateau.model.km"
 local list = require "plateau.base.list"
+local memory = require "plateau.base.memory"
 local options = require "plateau.base.options"
 local survival = require "plateau.model.survival"
 local vector = require "plateau.data.vector"
@@ -102,7 +103,7 @@ return function(patients, time_name)
   splits.susceptible = splits.cure and splits.susceptible
   local d, groups = as_frame(patients, splits), {}
   for name in pairs(splits) do
-    vector.free_memory(d.size * #d.order)
+    memory.end_stage(d.size * #d.order)
     groups[name] = km.run(d, { by = name })
     groups[name].time_name, groups[name].notes = time_name, {}
   end
