@@ -1,4 +1,5 @@
--- Writes the C table of compiled Lua modules that the executable carries: lua5.4 tools/embed.lua lua/plateau/init.lua ...
+-- Writes the C table of compiled Lua modules that the executable carries:
+--     lua5.4 tools/embed.lua lua/plateau/init.lua ...
 -- Every release of Lua 5.4 runs the same bytecode.
 
 ---@param bytes string

@@ -40,7 +40,7 @@ function core.summarize(columns, n, rows) end
 
 ---@param columns plateau.Vector[]
 ---@param n integer
----@param rows integer[]
+---@param rows? integer[]|plateau.Vector by default all
 ---@param shares plateau.Vector
 ---@return plateau.Vector[] quantiles for each column, one for each share
 function core.column_quantiles(columns, n, rows, shares) end

@@ -35,6 +35,16 @@ function column.texts(texts)
   return { type = "text", values = values, levels = levels }
 end
 
+---A text column from a text for each level or group, and each row's place among those.
+---@param texts string[]
+---@param places plateau.Vector
+---@return plateau.Column
+function column.texts_at(texts, places)
+  local made = column.texts(texts)
+  made.values = vector.at(made.values, places)
+  return made
+end
+
 ---A column from a column, a vector, or an array of numbers, booleans or strings.
 ---@param source any
 ---@param name string for messages
@@ -174,10 +184,11 @@ function column.as_text(source, show)
     return source
   end
   local groups = core.group_rows({ source.values }, #source.values)
-  local result = column.texts(list.map(core.array(vector.at(source.values, groups.first)), function(value)
+  local shown = list.map(core.array(vector.at(source.values, groups.first)), function(value)
     return show and value == value and show(value) or column.show(source, value)
-  end))
-  result.values, result.label = vector.at(result.values, groups.of), source.label
+  end)
+  local result = column.texts_at(shown, groups.of)
+  result.label = source.label
   return result
 end
 

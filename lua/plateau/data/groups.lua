@@ -36,7 +36,7 @@ function groups.sorted(d, names)
 end
 
 ---Whether a row lacks any of these values.
----@param vectors plateau.Vector[] at least one
+---@param vectors plateau.Formula[] at least one
 ---@return plateau.Formula
 function groups.incomplete(vectors)
   return vector.fold(
@@ -56,8 +56,8 @@ function groups.first_repeat(found)
     return nil
   end
   local first = vector.at(found.first, found.of)
-  local again = vector.where({ "unequal", first, vector.ROW }, #first)[1]
-  return math.tointeger(first[again]), math.tointeger(again)
+  local again = vector.first({ "unequal", first, vector.ROW }, #first)
+  return math.tointeger(first[again]), again
 end
 
 return groups

@@ -71,6 +71,13 @@ function vector.present(values)
   return core.count_present({ values }, #values)[1]
 end
 
+---@param formula plateau.Formula
+---@param n integer
+---@return number the sum of the values that are not missing
+function vector.sum(formula, n)
+  return core.aggregate(vector.of(formula, n), nil, "sum")[1]
+end
+
 ---Whether two values are not the same, where missing is the same as missing.
 ---@param a plateau.Formula
 ---@param b plateau.Formula

@@ -36,6 +36,13 @@ function files.read(path)
   return core.load_source { path = path }
 end
 
+---A source with its content in memory, for a reader that goes through it several times.
+---@param source plateau.Source
+---@return plateau.Source
+function files.loaded(source)
+  return { path = source.path, content = source.content or core.load_source(source) }
+end
+
 ---Whether two paths lead to one existing file.
 ---@param a string
 ---@param b string

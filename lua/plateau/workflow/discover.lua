@@ -1,6 +1,7 @@
 -- plateau.discover: five questions about a cohort's genes, from the easiest to answer to the hardest.
 
 local cohorts = require "plateau.workflow.scan.cohort"
+local column = require "plateau.data.column"
 local confounding = require "plateau.workflow.discover.confounding"
 local core = require "plateau.core"
 local effects = require "plateau.data.terms.effects"
@@ -81,7 +82,7 @@ local function global_test(cohort, found)
   local everything = list.range(#cohort.names)
   local p = {}
   for name, of_all in pairs((evidence.of_sets(cohort, found.scores, { { members = everything } }))) do
-    local many, few = of_all[1], core.summarize({ found.fdr[name] }, #everything, everything).min[1]
+    local many, few = of_all[1], core.summarize({ found.fdr[name] }, #everything).min[1]
     p[name] = math.min(2 * math.min(many, few), math.max(many, few))
   end
   return p
@@ -100,7 +101,7 @@ local function with_modules(scanned, found)
   local homes = list.map(scanned.table:column "name", function(gene)
     return home[gene] or ""
   end)
-  return scanned.table:with({ "module" }, { frame.new({ "module" }, { homes }).columns.module })
+  return scanned.table:with({ "module" }, { column.texts(homes) })
 end
 
 ---The first four questions, which share the genes' scores.

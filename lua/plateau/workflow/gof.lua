@@ -56,7 +56,7 @@ function gof.run(fit, d, given)
   for g, part in ipairs(sample.parts) do
     local faced = vector.of({ "max", vector.at(expected, sample.members[g]), 1e-300 }, part.n)
     local function total(values)
-      return core.aggregate(vector.of({ "multiply", values, part.weight or 1 }, part.n), nil, "sum")[1]
+      return vector.sum({ "multiply", values, part.weight or 1 }, part.n)
     end
     records[g] = { group = sample.labels[g], rows = part.n, observed = total(part.event), expected = total(faced) }
     curves[g] = hazard_curve(outcome_value.new { time = faced, event = part.event, weight = part.weight })

@@ -35,7 +35,7 @@ function influence.run(fit, d, given)
   end
   for _, one in ipairs(residuals.dfbeta(own)) do
     local sizes, se = vector.of({ "abs", one.values }, own.seen.n), errors_of[one.part .. ":" .. one.term.name]
-    local place = vector.where({ "equal", sizes, core.aggregate(sizes, nil, "max")[1] }, own.seen.n)[1]
+    local place = vector.first({ "equal", sizes, core.aggregate(sizes, nil, "max")[1] }, own.seen.n)
     local coefficient, added = fitted.slope(one.term), place and one.values[place]
     records[#records + 1] = se
       and added

@@ -68,7 +68,7 @@ function residuals.schoenfeld(own, scaled, found)
     found = core.cox(susceptible, own.design.problem.latency.forced, job)
   end
   ---@cast found -?
-  local events = core.aggregate(vector.of({ "multiply", seen.event, seen.weight or 1 }, seen.n), nil, "sum")[1]
+  local events = vector.sum({ "multiply", seen.event, seen.weight or 1 }, seen.n)
   return list.map(terms, function(term, j)
     local values = { "multiply", found.schoenfeld[j], term.sd }
     if scaled then

@@ -8,6 +8,8 @@ local list = require "plateau.base.list"
 local observation = require "plateau.workflow.simulate.observation"
 local options = require "plateau.base.options"
 
+local PARTS = require "plateau.model.parts"
+
 local M = {}
 
 ---@type plateau.Option[]
@@ -195,7 +197,7 @@ function M.run(given)
     seed = settings.seed,
   }, Truth)
   local all = {}
-  for _, part in ipairs { "incidence", "latency" } do
+  for _, part in ipairs(PARTS) do
     -- A promotion-time model has one predictor, which sets both the chance of cure and the hazard.
     local source = settings.distribution == "promotion" and "incidence" or part
     local signals = effects.signals(drawn, settings, source)

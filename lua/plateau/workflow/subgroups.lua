@@ -95,7 +95,7 @@ local function refit(model, d, treatment, group)
   local other = group and { name = group, factor = true }
   local added = list.map(list.concat { arm, other, other and { factors = { arm, other } } }, effects.spell)
   for _, part in ipairs(model.cure and PARTS or { "latency" }) do
-    given[part] = list.concat(list.map(given[part] and effects.expand(d, given[part]) or {}, effects.spell), added)
+    given[part] = list.concat(effects.spelled(d, given[part]), added)
   end
   if not model.inference.imputations then
     return fit.run(d, given)

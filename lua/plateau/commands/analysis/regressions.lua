@@ -12,7 +12,6 @@ local session = require "plateau.commands.session"
 local specs = require "plateau.commands.analysis.specs"
 local spellings = require "plateau.commands.spellings"
 local varlist = require "plateau.data.varlist"
-local vector = require "plateau.data.vector"
 local words = require "plateau.commands.words"
 
 ---@param names string
@@ -62,14 +61,14 @@ local function with_strata(own)
     return data, names[1]
   end
   local groups = core.group_rows(data:vectors(names), data.size)
-  local levels = column.texts(list.map(groups.first, function(row)
+  local levels = list.map(groups.first, function(row)
     local cells = list.map(names, function(name)
       local value = data.columns[name].values[row]
       return value == value and ("%s=%q"):format(name, column.show(data.columns[name], value)) or ""
     end)
     return list.positions(cells)[""] and "" or table.concat(cells, " ")
-  end))
-  return data:with({ "_strata" }, { column.with_values(levels, vector.at(levels.values, groups.of)) }), "_strata"
+  end)
+  return data:with({ "_strata" }, { column.texts_at(levels, groups.of) }), "_strata"
 end
 
 ---@param data plateau.Frame

@@ -8,7 +8,7 @@ local options = require "plateau.base.options"
 local series = require "plateau.commands.data.example_series"
 local simulate = require "plateau.workflow.simulate"
 
-local PARTS = require("plateau.model.spec").PARTS
+local PARTS = require "plateau.model.parts"
 
 local example = { names = { "cohort", "validation", "registry", "population", "transplant" } }
 

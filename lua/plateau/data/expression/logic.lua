@@ -3,6 +3,7 @@
 
 local column = require "plateau.data.column"
 local errors = require "plateau.base.errors"
+local groups = require "plateau.data.groups"
 local list = require "plateau.base.list"
 local operands = require "plateau.data.expression.operands"
 local text = require "plateau.base.text"
@@ -132,12 +133,7 @@ logic.cond = {
 logic["missing,mi"] = {
   signatures = ".+>n",
   whole = function(_, arguments)
-    return vector.fold(
-      "either",
-      list.map(arguments, function(argument)
-        return { "missing", argument.formula }
-      end)
-    )
+    return groups.incomplete(list.pluck(arguments, "formula"))
   end,
 }
 

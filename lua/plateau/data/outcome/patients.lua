@@ -14,23 +14,13 @@ local patients = {}
 ---@param rows integer[]|plateau.Vector
 ---@return plateau.Vector codes for every row of the column, and missing where the value is or where the rows lack it
 ---@return plateau.Vector values
-local function numbered(source, rows)
+function patients.codes(source, rows)
   local groups = core.group_rows({ column.sort_key(source) }, #source.values)
   local counts =
     core.aggregate(vector.at(source.values, rows), { count = groups.count, of = vector.at(groups.of, rows) }, "count")
   local seen = vector.where(counts, groups.count)
   local codes = core.scatter(vector.of(vector.ROW, #seen), seen, groups.count)
   return vector.at(codes, groups.of), vector.at(source.values, vector.at(groups.first, seen))
-end
-
----The same with the codes as an array.
----@param source plateau.Column
----@param rows integer[]
----@return number[] codes
----@return plateau.Vector values
-function patients.codes(source, rows)
-  local codes, values = numbered(source, rows)
-  return core.array(codes), values
 end
 
 ---Puts each patient's rows in order of time. Without entries, each begins where the last one ended, as in Stata.
@@ -45,7 +35,7 @@ end
 ---@return integer? recurrent how many rows follow an event
 function patients.follow(d, id, found, entries, rows, owner)
   local source, n = d:find(id), #rows
-  local subject, ids = numbered(source, rows)
+  local subject, ids = patients.codes(source, rows)
   if #ids == n then
     return nil
   end
@@ -111,8 +101,7 @@ end
 local function chance_of_copy(outcomes)
   local counts = core.aggregate(outcomes, core.group_rows({ outcomes }, #outcomes), "count")
   local n = vector.present(outcomes)
-  return core.aggregate(vector.of({ "multiply", counts, { "subtract", counts, 1 } }, #counts), nil, "sum")[1]
-    / (n * (n - 1))
+  return vector.sum({ "multiply", counts, { "subtract", counts, 1 } }, #counts) / (n * (n - 1))
 end
 
 ---@param copied { key: string[], rows: integer, patients: integer, first: integer[] }

@@ -123,7 +123,7 @@ filters.log_cpm = {
   end,
   replay = function(stage, vectors_of, d)
     local counts = vectors_of(stage.library)
-    for j, least in ipairs(core.summarize(counts, d.size, list.range(d.size)).min) do
+    for j, least in ipairs(core.summarize(counts, d.size).min) do
       if least < 0 then
         errors.raise("recipe: log_cpm needs counts, but '%s' holds %s", stage.library[j], column.digits(least))
       end

@@ -67,6 +67,20 @@ function coding.knots(values, spline)
   return knots
 end
 
+---Each combination followed by each item.
+---@param combinations any[][]
+---@param items any[]
+---@return any[][]
+local function extended(combinations, items)
+  local longer = {}
+  for _, combination in ipairs(combinations) do
+    for _, item in ipairs(items) do
+      longer[#longer + 1] = list.concat(combination, { item })
+    end
+  end
+  return longer
+end
+
 ---The combinations of some factors' levels that no row has.
 ---@param factors { variable: string, levels: string[], codes: plateau.Vector }[]
 ---@return string[][]?
@@ -79,13 +93,7 @@ local function empty_cells(factors)
     seen[table.concat(cell, "\0")] = true
   end
   for _, factor in ipairs(factors) do
-    local longer = {}
-    for _, cell in ipairs(cells) do
-      for _, level in ipairs(factor.levels) do
-        longer[#longer + 1] = list.concat(cell, { level })
-      end
-    end
-    cells = longer
+    cells = extended(cells, factor.levels)
   end
   cells = list.filter(cells, function(cell)
     return not seen[table.concat(cell, "\0")]
@@ -132,13 +140,7 @@ function coding.products(effect, own, all, codes_of)
       local spanned = is_spanned(rest, all)
       some, every_cell = spanned and some or list.concat({ base }, some), every_cell and not spanned
     end
-    local longer = {}
-    for _, combination in ipairs(combinations) do
-      for _, term in ipairs(some) do
-        longer[#longer + 1] = list.concat(combination, { term })
-      end
-    end
-    combinations = longer
+    combinations = extended(combinations, some)
   end
   if crossed[1] and every_cell and not slopes[1] then
     table.remove(combinations, 1) -- the cells add up to the intercept

@@ -261,6 +261,14 @@ function effects.spell(effect)
   return table.concat(spelled, "#")
 end
 
+---A list of effects as an array of names, in which no wildcard or ## is left.
+---@param d plateau.Frame
+---@param source? string|string[]
+---@return string[]
+function effects.spelled(d, source)
+  return list.map(effects.expand(d, source), effects.spell)
+end
+
 ---Whether each of some factors can be paired with one of the others, by a test.
 ---@generic T
 ---@param some T[]

@@ -51,10 +51,10 @@ local function stored(made, storage)
   end
   local range, width, n = WHOLE[storage], tonumber(storage:match "%d+$"), #made.values
   if width then
-    local cut = column.texts(list.map(made.levels, function(level)
+    local cut = list.map(made.levels, function(level)
       return level:sub(1, math.min(width, #level))
-    end))
-    return options.merge(made, { values = vector.at(cut.values, made.values), levels = cut.levels })
+    end)
+    return options.merge(made, column.texts_at(cut, made.values))
   elseif not range then
     return made
   end

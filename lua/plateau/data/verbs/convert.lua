@@ -147,7 +147,7 @@ function convert.encode(d, variables, given, labels)
       return code_of[level] or MISSING
     end)
     local values = vector.at(core.vector(codes), shown.values)
-    local stray = vector.where({ "above", { "missing", values }, { "missing", shown.values } }, d.size)[1]
+    local stray = vector.first({ "above", { "missing", values }, { "missing", shown.values } }, d.size)
     if stray then
       local message = "encode: %s is '%s', which is not among the levels"
       errors.raise(message, d:cell(name, stray), text.plain(column.get(shown, stray)))
@@ -236,10 +236,10 @@ function convert.split(d, name, given)
   local names = {}
   local made = list.map(list.range(math.min(most, settings.limit)), function(k)
     names[k] = (settings.generate or name) .. k
-    local part = column.texts(list.map(parts, function(own)
+    local texts = list.map(parts, function(own)
       return own[k] or ""
-    end))
-    part.values = vector.at(part.values, source.values)
+    end)
+    local part = column.texts_at(texts, source.values)
     local values, strays = numbers_in(part, {})
     return settings.destring and #strays == 0 and column.numbers(values) or part
   end)

@@ -205,12 +205,12 @@ FUNCTIONS.ends = {
   takes = "punct head tail last",
   make = function(call)
     local source, punct = argument(call, true), (call.settings.punct or " "):gsub("%p", "%%%0")
-    local made = column.texts(list.map(source.levels or errors.raise "egen: ends takes text", function(level)
+    local parts = list.map(source.levels or errors.raise "egen: ends takes text", function(level)
       return call.settings.tail and (level:match(punct .. "(.*)$") or "")
         or level:match(call.settings.last and "^.*" .. punct .. "(.*)$" or "^(.-)" .. punct)
         or level
-    end))
-    return column.with_values(made, vector.at(made.values, source.values))
+    end)
+    return column.texts_at(parts, source.values)
   end,
 }
 
@@ -315,10 +315,10 @@ FUNCTIONS.concat = {
     local cells = list.map(d.order, function(name)
       return d:column(name)
     end)
-    local made = column.texts(list.map(cells[1], function(_, row)
+    local joined = list.map(cells[1], function(_, row)
       return table.concat(list.pluck(cells, row), call.settings.punct or "")
-    end))
-    return column.with_values(made, vector.at(made.values, found.of))
+    end)
+    return column.texts_at(joined, found.of)
   end,
 }
 

@@ -146,8 +146,7 @@ episodes.landmark_options = {
 ---@return plateau.Vector
 local function run_ends(seen)
   local n, order = seen.n, core.order_rows({ seen.subject, seen.time }, seen.n)
-  local previous =
-    vector.at(order, vector.of({ "choose", { "above", vector.ROW, 1 }, { "subtract", vector.ROW, 1 }, 0 / 0 }, n))
+  local previous = vector.at(order, vector.previous(n))
   local goes_on = vector.fold("both", {
     { "equal", vector.at(seen.subject, previous), vector.at(seen.subject, order) },
     { "equal", vector.at(seen.time, previous), vector.at(seen.entry, order) },

@@ -30,7 +30,7 @@ keys.isid_options = {
 ---@return plateau.Frame
 function keys.isid(d, variables, given)
   local settings, names = options.check(keys.isid_options, given, "isid"), varlist.required(d, variables, "isid")
-  local gap = not settings.missok and vector.where(groups.incomplete(d:vectors(names)), d.size)[1]
+  local gap = not settings.missok and vector.first(groups.incomplete(d:vectors(names)), d.size)
   if gap then
     codes.raise(codes.NOT_UNIQUE, "isid: the key %s is missing in row %d", text.some(names), gap)
   end

@@ -195,7 +195,7 @@ local function wide(d, stubs, i, settings)
   memory.make_room(2 * d.size)
   for _, name in ipairs(constant) do
     local values = d.columns[name].values
-    local row = vector.where(vector.differ(values, vector.at(values, leader)), d.size)[1]
+    local row = vector.first(vector.differ(values, vector.at(values, leader)), d.size)
     if row then
       local message = "reshape wide: '%s' differs between rows %d and %d, which have the same %s; drop it or list it"
       errors.raise(message, name, leader[row], row, text.some(i))

@@ -48,14 +48,6 @@ local MOST_CELLS = 100000
 ---@field labels plateau.Labels
 ---@field test? { chi2: number, df: integer, p: number, least_expected: number }
 
----@generic T
----@param items T[]
----@param positions integer[]
----@return T[]
-local function picked(items, positions)
-  return list.at(items, positions)
-end
-
 ---@param d plateau.Frame
 ---@param variables string|string[] one or two
 ---@param given? table see `tabulate.options`
@@ -98,7 +90,7 @@ function tabulate.run(d, variables, given)
   end)
   if settings.sort and not levels[2] then
     local order = vector.integers(core.order_rows({ vector.of({ "negate", core.vector(sizes) }, #sizes) }, #sizes))
-    levels[1], counts = picked(levels[1], order), picked(counts, order)
+    levels[1], counts = list.at(levels[1], order), list.at(counts, order)
   end
   local fields = { variables = names, levels = levels, counts = counts, total = total, missing = scope.size - total }
   if (settings.chi2 or settings.exact) and (#counts < 2 or #across < 2) then

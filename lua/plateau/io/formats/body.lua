@@ -1,7 +1,6 @@
 -- The rows of a text table, as the fast reader gives them.
 
 local column = require "plateau.data.column"
-local core = require "plateau.core"
 local errors = require "plateau.base.errors"
 local list = require "plateau.base.list"
 local spellings = require "plateau.io.spellings"
@@ -55,12 +54,7 @@ function body.unguard(read, columns)
   for _, j in ipairs(read.guarded) do
     local source = read.columns[j]
     if positions[source] then
-      local texts = column.texts(list.map(source.levels, spellings.unguard))
-      columns[positions[source]] = {
-        type = "text",
-        levels = texts.levels,
-        values = core.gather({ texts.values }, #texts.values, source.values)[1],
-      }
+      columns[positions[source]] = column.texts_at(list.map(source.levels, spellings.unguard), source.values)
     end
   end
 end

@@ -2,6 +2,7 @@
 
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
+local files = require "plateau.io.files"
 
 ---Parses the file in a child process first, and here only if that has ended well.
 ---@generic T
@@ -9,7 +10,7 @@ local errors = require "plateau.base.errors"
 ---@param source plateau.Source
 ---@return T
 return function(parse, source)
-  local loaded = { path = source.path, content = source.content or core.load_source(source) }
+  local loaded = files.loaded(source)
   core.share_out(1, 1, function()
     parse(loaded)
   end, function(_, death)

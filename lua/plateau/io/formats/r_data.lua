@@ -23,9 +23,8 @@ local SECONDS = 86400
 ---@param levels string[]
 ---@return plateau.Column|false
 local function as_factor(codes, levels)
-  local texts = column.texts(levels)
-  local valid, values = errors.attempt(core.gather, { texts.values }, #levels, codes)
-  return valid and { type = "text", levels = texts.levels, values = values[1] }
+  local valid, texts = errors.attempt(column.texts_at, levels, codes)
+  return valid and texts
 end
 
 ---@param part plateau.RPart

@@ -4,6 +4,7 @@
 local compound = require "plateau.io.formats.compound"
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
+local files = require "plateau.io.files"
 local guarded = require "plateau.io.formats.guarded"
 local list = require "plateau.base.list"
 local sheets = require "plateau.io.formats.sheets"
@@ -210,7 +211,7 @@ end
 ---@param settings table the options of `read`
 ---@return plateau.FileTable
 function xls.read(source, settings)
-  source = { path = source.path, content = source.content or core.load_source(source) }
+  source = files.loaded(source)
   local whole, book = errors.attempt(open, source.content, settings.decimal == ",")
   if not whole then
     errors.raise("%s is cut short or damaged; get it again, or save it as plain .xlsx", source.path)

@@ -2,6 +2,7 @@
 
 local core = require "plateau.core"
 local errors = require "plateau.base.errors"
+local files = require "plateau.io.files"
 local sheets = require "plateau.io.formats.sheets"
 
 local xlsx = {}
@@ -90,7 +91,7 @@ end
 ---@param settings table the options of `read`
 ---@return plateau.FileTable
 function xlsx.read(source, settings)
-  source = { path = source.path, content = source.content or core.load_source(source) }
+  source = files.loaded(source)
   local book = open(source)
   return sheets.read(source.path, book.sheets, settings, function(sheet)
     local wanted = { part = sheet.part, strings_part = book.strings_part, from_1904 = book.from_1904 }

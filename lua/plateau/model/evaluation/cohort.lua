@@ -44,8 +44,7 @@ end
 local function joined(rows)
   local n = #rows.time
   rows = cohort.take(rows, core.order_rows({ rows.subject, rows.time }, n))
-  local previous = vector.of({ "choose", { "above", vector.ROW, 1 }, { "subtract", vector.ROW, 1 }, 0 / 0 }, n)
-  local before = cohort.take(rows, previous)
+  local before = cohort.take(rows, vector.previous(n))
   local stopped = { "either", before.cause or before.event, { "above", rows.entry or 0, before.time } }
   local broken = vector.of({ "both", { "equal", rows.subject, before.subject }, stopped }, n)
   rows = cohort.where(rows, { "untrue", core.running_sum(broken, core.group_rows({ rows.subject }, n)) })

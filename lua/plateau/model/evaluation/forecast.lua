@@ -204,7 +204,7 @@ function forecast.spread(values)
   end
   local vectors = { core.vector(values) }
   local means, sds = core.moments(vectors, #values)
-  local limits = core.column_quantiles(vectors, #values, list.range(#values), core.vector { 0.025, 0.975 })[1]
+  local limits = core.column_quantiles(vectors, #values, nil, core.vector { 0.025, 0.975 })[1]
   return { mean = means[1], sd = #values > 1 and sds[1] or nil, lower = limits[1], upper = limits[2] }
 end
 

@@ -30,7 +30,7 @@ end
 ---@param values number[]
 ---@return number
 local function median(values)
-  return core.column_quantiles({ core.vector(values) }, #values, list.range(#values), core.vector { 0.5 })[1][1]
+  return core.column_quantiles({ core.vector(values) }, #values, nil, core.vector { 0.5 })[1][1]
 end
 
 ---How far each numeric term lies from training: its mean beyond what chance allows, and its spread as a ratio.

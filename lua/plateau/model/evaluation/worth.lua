@@ -26,13 +26,11 @@ local THRESHOLDS = 100
 ---@return plateau.CalibrationGroup
 function worth.chances(patients)
   local n, curve = #patients.time, cohort.curve(patients)
-  local function total(formula)
-    return core.aggregate(vector.of(formula, n), nil, "sum")[1]
-  end
   local weight = patients.weight or 1
   -- Those who lived to enter late are healthier than the population whose curve they give.
   local expected = patients.entry and core.metrics(patients).expected
-  local group = { n = n, predicted = expected or total { "multiply", patients.predicted, weight } / total(weight) }
+  local mean = expected or vector.sum({ "multiply", patients.predicted, weight }, n) / vector.sum(weight, n)
+  local group = { n = n, predicted = mean }
   local k, last = list.count_up_to(curve.time, patients.horizon), #curve.time
   if patients.horizon <= curve.time[last] or curve.estimate[last] == 1 then
     group.observed = curve.estimate[k] or 0

@@ -8,6 +8,7 @@ local scores = require "plateau.model.learn.scores"
 local shape = require "plateau.io.shape"
 
 local PARTS = require "plateau.model.parts"
+local vector = require "plateau.data.vector"
 
 ---@class plateau.Spec
 ---@field trees? integer
@@ -152,7 +153,7 @@ end
 ---@param n integer
 ---@return plateau.ByPart
 function trees.predictors(model, columns, n)
-  local zeros = core.combine({}, n, core.vector {})
+  local zeros = vector.of(0, n)
   return scores.by_part(function(part)
     local own, terms = (model.details or {}).trees[part], model.terms[part]
     local place, values, means, sds = list.positions(list.pluck(terms, "name")), {}, {}, {}

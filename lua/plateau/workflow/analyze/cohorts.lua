@@ -172,7 +172,7 @@ function cohorts.training(data, settings)
     reserved[variable.name] = true
   end
   for _, role in ipairs(CLINICAL_ROLES) do
-    variables[role] = list.map(effects.expand(d, settings[role]), effects.spell)
+    variables[role] = effects.spelled(d, settings[role])
   end
   -- A clinical variable that screening left out must not come back as a gene.
   local offered = settings.candidates or cohort.genes[1] and "*"

@@ -49,7 +49,7 @@ models.shared = list.concat(
 local function joined(d, ...)
   local names = {}
   for k = 1, select("#", ...) do
-    list.append(names, list.map(effects.expand(d, (select(k, ...))), effects.spell))
+    list.append(names, effects.spelled(d, (select(k, ...))))
   end
   return names[1] and list.unique(names)
 end

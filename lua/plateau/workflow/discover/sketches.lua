@@ -79,8 +79,7 @@ function sketches.module_curves(d, cohort, modules, scores)
   local needed = list.concat(outcomes.names(declared), { table_of.age }, { table_of.sex }, { table_of.year })
   local outcome_alone = d:derive({ order = list.unique(needed), outcome = declared }):take(cohort.design.rows)
   return list.map(names, function(name)
-    local cuts =
-      core.column_quantiles({ scores[name] }, cohort.n, list.range(cohort.n), core.vector { 1 / 3, 2 / 3 })[1]
+    local cuts = core.column_quantiles({ scores[name] }, cohort.n, nil, core.vector { 1 / 3, 2 / 3 })[1]
     local third = list.map(scores[name], function(score)
       return score > cuts[2] and 3 or score > cuts[1] and 2 or 1
     end)

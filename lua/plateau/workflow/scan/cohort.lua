@@ -89,7 +89,7 @@ function cohort.model_options(d, settings)
   end)
   local given = { candidates = settings.candidates, recipe = settings.recipe, threads = settings.threads }
   for _, part in ipairs(specs.PARTS) do
-    local own = batches[1] and settings[part] and list.map(effects.expand(d, settings[part]), effects.spell)
+    local own = batches[1] and settings[part] and effects.spelled(d, settings[part])
     given[part] = batches[1] and list.unique(list.concat(own or {}, batches)) or settings[part]
   end
   return given
@@ -119,8 +119,7 @@ end
 ---@param spec plateau.Spec
 ---@return plateau.EffectOf[]
 local function forced_effects(d, spec)
-  local all = list.concat(spec.incidence and effects.expand(d, spec.incidence) or {})
-  list.append(all, spec.latency and effects.expand(d, spec.latency) or {})
+  local all = list.concat(effects.expand(d, spec.incidence), effects.expand(d, spec.latency))
   local first = list.positions(list.map(all, effects.spell))
   return list.filter(all, function(effect, k)
     return first[effects.spell(effect)] == k

@@ -5,8 +5,8 @@ local covariance = require "plateau.model.covariance"
 local list = require "plateau.base.list"
 local vector = require "plateau.data.vector"
 
----On the log scale, for one standard deviation of the normal scores, or for the higher of a gene's two values. The kinds
----are `hazard`, in a Cox model, and `incidence` and `latency`, in a cure model with the gene in both parts.
+---On the log scale, for one standard deviation of the normal scores, or for the higher of a gene's two values.
+---The kinds are `hazard`, in a Cox model, and `incidence` and `latency`, in a cure model with the gene in both parts.
 ---@alias plateau.GeneEffects table<string, { estimate: table<integer, number>, variance: table<integer, number> }>
 
 local effects = {}

@@ -162,7 +162,7 @@ end
 ---@param prefix string
 ---@param by_list plateau.ByList
 function evidence.add_columns(columns, prefix, by_list)
-  local missing = not by_list.latency and core.combine({}, #by_list.any, core.vector {}, nil, 0 / 0)
+  local missing = not by_list.latency and vector.of(0 / 0, #by_list.any)
   for _, name in ipairs(evidence.LISTS) do
     table.insert(columns.names, prefix .. "_" .. name)
     table.insert(columns.values, by_list[name] or missing)

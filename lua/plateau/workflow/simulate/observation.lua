@@ -7,6 +7,7 @@ local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
+local vector = require "plateau.data.vector"
 
 local observation = {}
 
@@ -166,7 +167,7 @@ function observation.draw(covariates, predictors, settings)
   local time, event, cured, entry, start = core.simulate_outcomes(predictors.incidence, predictors.latency, design)
   local seen, patients = { time = time, event = event, cured = core.array(cured), cluster = cluster }, nil
   seen.entry = (settings.entry or settings.treatment) and entry or nil
-  seen.background = settings.background and core.combine({}, #time, core.vector {}, nil, settings.background)
+  seen.background = settings.background and vector.of(settings.background, #time)
   if settings.visits then
     add_intervals(seen, settings.visits)
   end

@@ -139,7 +139,7 @@ end
 function Truth:errors(fit, d)
   frame.check(d, "errors")
   local spec, metrics = {}, {}
-  local forced = #self.forced > 0 and list.map(effects.expand(d, self.forced), effects.spell) or {}
+  local forced = #self.forced > 0 and effects.spelled(d, self.forced) or {}
   for _, part in ipairs(PARTS) do
     local names = list.concat(forced, self.signals[part])
     spec[part] = names[1] and names

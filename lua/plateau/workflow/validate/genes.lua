@@ -5,7 +5,7 @@ local list = require "plateau.base.list"
 local probemap = require "plateau.data.recipe.probemap"
 local result = require "plateau.base.result"
 
-local PARTS = require("plateau.model.spec").PARTS
+local PARTS = require "plateau.model.parts"
 
 ---@alias plateau.GeneList table<plateau.Part, string[]>
 
