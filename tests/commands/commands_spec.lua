@@ -41,6 +41,13 @@ describe("the commands", function()
     session.state, session.say = fresh, say
   end)
 
+  it("are never said to be lacking", function()
+    local instead = require "plateau.commands.language.instead"
+    for _, name in ipairs(commands.names()) do
+      assert.is_nil(instead(name))
+    end
+  end)
+
   it("give what the library gives, on the rows that if and in choose", function()
     local rows = session.data():keep_if 'sex == "male" & _n <= 400'
     local expected = plateau.fit(rows, { incidence = "age i.stage", latency = "age" })

@@ -18,7 +18,7 @@ for names, advice in pairs {
   ["strsmix strsnmix cureregr stpm2"] = "use 'curefit, incidence(VARIABLES) latency(VARIABLES)'",
   ["strs stns stpp"] = "use lifetable, and then 'sts list'",
   stcompet = "give stset the option competing_values(), and use 'sts list'",
-  ["stcurve twoway coefplot scatter line histogram hist kdensity marginsplot"] = "use graph",
+  ["stcurve twoway coefplot scatter line histogram hist kdensity"] = "use graph",
   ["stphtest stphplot"] = "use 'estat phtest', and then graph",
   ["esttab eststo estout outreg2 etable putexcel putdocx"] = "use 'estimates table' and 'export results'",
   ["mata matrix mat gettoken postfile post file error"] = "write that part in Lua",
@@ -33,13 +33,13 @@ for names, advice in pairs {
 end
 
 local OTHERS = [[
-  anova areg assertnested bitest bootstrap bsample cc cf char ci cii clogit collect compare contrast corr correlate cs
-  cumul datasignature drawnorm dyndoc estimate factor fillin glm icd10 icd9 insobs intreg ipolate ir jackknife kap
-  ksmirnov lasso lincom logistic logit lowess margins mean median melogit mestreg mi mixed mkspline mlogit nbreg nlcom
-  nptrend numlabel ologit pca permute poisson probit proportion psmatch2 pwcompare pwcorr qreg range ratio reg
-  regress roccomp roctab rolling sdtest separate signrank sktest snapspan spearman stack statsby stbase stfill
-  stgen stintcox stintreg stjoin stptime strate stvary svy svyset swilk tabi tabodds teffects
-  test testparm tobit total tsfill tsset unicode xpose xtgee xtlogit xtreg xtset xtsum
+  anova areg assertnested bitest bootstrap bsample cc cf char ci cii clogit collect corr correlate cs cumul
+  datasignature drawnorm dyndoc estimate factor fillin glm icd10 icd9 insobs intreg ipolate ir jackknife kap ksmirnov
+  lasso logistic logit lowess mean median melogit mestreg mixed mkspline mlogit nbreg nlcom nptrend numlabel ologit
+  pca permute poisson probit proportion psmatch2 pwcompare pwcorr qreg range ratio reg regress roccomp roctab rolling
+  sdtest separate signrank sktest snapspan spearman stack statsby stbase stfill stgen stintcox stintreg stjoin stptime
+  strate stvary svy svyset swilk tabi tabodds teffects tobit total tsfill tsset unicode xpose xtgee xtlogit xtreg
+  xtset xtsum
 ]]
 for name in OTHERS:gmatch "%S+" do
   instead[name] = ""

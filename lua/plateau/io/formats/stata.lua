@@ -76,7 +76,7 @@ end
 local function counted(source)
   local format = source.type ~= "text" and source.format or ""
   if source.type ~= "date" then
-    local values = statistical.is_clock(format) and core.recount(source.values, { times = 1000, round = true })
+    local values = statistical.is_time_of_day(format) and core.recount(source.values, { times = 1000, round = true })
     return values or source.values, format:find "^%%%-?[%dt]" and not format:find "^%%%-?%d+s$" and format or nil
   end
   local days, whole = core.recount(source.values, { plus = -statistical.DAY_ZERO.stata })

@@ -41,7 +41,7 @@ end
 ---Whether a format of Stata's shows only the time of day.
 ---@param format string
 ---@return boolean
-function statistical.is_clock(format)
+function statistical.is_time_of_day(format)
   local details = format:match "^%%%-?t[cC](.+)"
   return details ~= nil and not details:gsub("[ap]%.?m%.?", ""):gsub("mm", ""):find "[CcYyJjNnDdo]"
 end
@@ -60,7 +60,7 @@ end
 ---@return number? day_zero nil for a time of day
 local function clock_of(kind, format)
   if kind == "dta" then
-    if statistical.is_clock(format) then
+    if statistical.is_time_of_day(format) then
       return 1000
     end
     return statistical.stata_counts(format), DAY_ZERO.stata
@@ -95,7 +95,7 @@ local function notes_on(file, kind)
       return format:find(entry[1])
     end)
   end
-  note("These times of day are in seconds, not Stata's milliseconds: %s.", statistical.is_clock)
+  note("These times of day are in seconds, not Stata's milliseconds: %s.", statistical.is_time_of_day)
   if file.declared_missing > 0 then
     notes[#notes + 1] = ("Cells with a value that the file declares to be missing: %d."):format(file.declared_missing)
   end
