@@ -47,7 +47,7 @@ sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 LIBRARY_OBJECTS := $(call objects,$(filter-out src/bind/% src/cli/% src/system/%,$(call sources,src)) $(SYSTEM_SOURCES))
 BINDING_OBJECTS := $(call objects,$(call sources,src/bind))
-PRIMITIVES := $(sort $(basename $(notdir $(wildcard src/bind/primitives/*.c))))
+PRIMITIVES := $(sort $(basename $(notdir $(call sources,src/bind/primitives))))
 
 SETUP = DEPS="$(DEPS)" tools/setup.sh
 LIBRARY = $(BUILD)/libplateau.a
@@ -71,8 +71,8 @@ $(MODULE): $(BINDING_OBJECTS) $(LIBRARY)
 	@echo "link $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $(MODULE_FLAGS) $^ $(LIBS) -o $@
 
-# Each file in src/bind/primitives has one registration table, named after the file.
-$(BUILD)/generated/primitives.inc: src/bind/primitives
+# Each file under src/bind/primitives has one registration table, named after the file.
+$(BUILD)/generated/primitives.inc: $(shell find src/bind/primitives -type d)
 	@mkdir -p $(@D)
 	@printf 'PRIMITIVES(%s)\n' $(PRIMITIVES) > $@
 $(call objects,src/bind/module.c): $(BUILD)/generated/primitives.inc

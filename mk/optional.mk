@@ -3,7 +3,7 @@
 
 has_header = $(shell $(CC) $(DEPS_CFLAGS) $(CPPFLAGS) -E -include stddef.h -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
 
-LISTING = src/bind/primitives/libraries.c
+LISTING = src/bind/primitives/system/libraries.c
 built_from = $(call objects,$(1)) $(patsubst %.c,$(BUILD)/tidy/%.ok,$(1))
 $(call built_from,$(LISTING)): private LANGUAGE += -DPL_OPTIONAL_LIBRARIES='"$(strip $(OPTIONAL_LIBRARIES))"'
 
@@ -19,6 +19,6 @@ endef
 
 LIBS += $(addprefix -l,$(OPTIONAL_LIBRARIES))
 
-$(eval $(call optional,RDATA,rdata/rdata.h,rdata,src/io/r_data.c))
-$(eval $(call optional,FREEXL,freexl.h,freexl,src/io/xls_texts.c))
-$(eval $(call optional,XLSXWRITER,xlsxwriter.h,xlsxwriter,src/io/export_workbook.c))
+$(eval $(call optional,RDATA,rdata/rdata.h,rdata,src/io/binary/r_data.c))
+$(eval $(call optional,FREEXL,freexl.h,freexl,src/io/binary/xls_texts.c))
+$(eval $(call optional,XLSXWRITER,xlsxwriter.h,xlsxwriter,src/io/export/workbook.c))

@@ -1,5 +1,5 @@
 ---@meta plateau.core
--- The C module. Each file in types/core describes the primitives of its namesake in src/bind/primitives.
+-- The C module. Each file under types/core describes the primitives of its namesake in src/bind/primitives.
 
 ---Contiguous doubles that never change. `#v`, `v[i]` and `ipairs(v)` work. A missing value is NaN.
 ---@class plateau.Vector

@@ -7,8 +7,9 @@
  *     bind_check(call, pl_something(&call->context, &call->arena, ...));
  *     ...push the results...
  *
- * A file NAME.c there defines `const luaL_Reg bind_NAME[]`, whose functions join the module plateau.core, and
- * types/core/NAME.lua describes them. Primitives check what memory safety needs; the Lua layer checks for users. */
+ * A file GROUP/NAME.c there defines `const luaL_Reg bind_NAME[]`, whose functions join the module plateau.core, and
+ * types/core/GROUP/NAME.lua describes them. Primitives check what memory safety needs; the Lua layer checks for users.
+ */
 #ifndef PLATEAU_BIND_H
 #define PLATEAU_BIND_H
 

@@ -8,7 +8,7 @@
 /* The vector at this index, with 0 for none. Raises if a position exceeds the limit. */
 uint32_t *bind_positions(bind_call *call, int index, size_t limit, size_t *count);
 
-/* A plateau.Membership (see types/core/rows.lua) of n rows. nil is one group of them all. */
+/* A plateau.Membership (see types/core/data/rows.lua) of n rows. nil is one group of them all. */
 pl_membership bind_groups(bind_call *call, int index, size_t n);
 
 void bind_push_positions(lua_State *L, size_t count, const uint32_t *positions);

@@ -7,10 +7,10 @@
 #include "plateau/source.h"
 #include "plateau/table.h"
 
-/* A plateau.Source (see types/core/delimited.lua). */
+/* A plateau.Source (see types/core/io/delimited.lua). */
 pl_source bind_source(lua_State *L, int index);
 
-/* A plateau.Target (see types/core/files.lua). */
+/* A plateau.Target (see types/core/io/files.lua). */
 pl_target bind_target(lua_State *L, int index);
 
 /* A field that is an array of strings; a missing one is empty. */

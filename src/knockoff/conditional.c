@@ -1,12 +1,12 @@
-/* The Gaussian model of sparse.c, without the joint law that only drawing needs. So no column comes before another:
- * each is regressed on the factors and on a few of all the others. */
+/* The Gaussian model of gaussian/sparse.c, without the joint law that only drawing needs. So no column comes before
+ * another: each is regressed on the factors and on a few of all the others. */
 #include "plateau/conditional.h"
 
-#include "knockoff/clusters.h"
-#include "knockoff/complexity.h"
 #include "knockoff/copula.h"
-#include "knockoff/factors.h"
-#include "knockoff/precision.h"
+#include "knockoff/gaussian/complexity.h"
+#include "knockoff/gaussian/factors.h"
+#include "knockoff/gaussian/precision.h"
+#include "knockoff/search/clusters.h"
 
 #include <cblas.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #ifndef PLATEAU_KNOCKOFF_GROUPS_H
 #define PLATEAU_KNOCKOFF_GROUPS_H
 
-#include "knockoff/clusters.h"
+#include "knockoff/search/clusters.h"
 
 typedef struct {
     pl_layout layout; /* of the columns before they were turned */

@@ -1,8 +1,8 @@
 /* Every construction is Gaussian at heart. The copula and the groups change the columns on the way in, and change the
  * knockoffs back on the way out, after the deep machine has corrected them. */
 #include "knockoff/copula.h"
+#include "knockoff/deep/machine.h"
 #include "knockoff/groups.h"
-#include "knockoff/machine.h"
 #include "plateau/random.h"
 
 enum { LAYOUT_SEED, MODEL_SEED, MACHINE_SEED };

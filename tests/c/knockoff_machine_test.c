@@ -1,7 +1,7 @@
 /* The deep machine's gradients against finite differences. */
 #include "check.h"
-#include "knockoff/loss.h"
-#include "knockoff/network.h"
+#include "knockoff/deep/loss.h"
+#include "knockoff/deep/network.h"
 #include "plateau/random.h"
 
 static const double STEP = 1e-6;

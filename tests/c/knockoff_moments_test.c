@@ -1,8 +1,8 @@
 /* The Gaussian constructions against dense formulas. */
-#include "knockoff/gaussian.h"
-#include "knockoff/noise.h"
-#include "knockoff/sdp.h"
-#include "knockoff/separation.h"
+#include "knockoff/gaussian/gaussian.h"
+#include "knockoff/gaussian/noise.h"
+#include "knockoff/gaussian/sdp.h"
+#include "knockoff/gaussian/separation.h"
 #include "knockoff_data.h"
 
 #include <cblas.h>

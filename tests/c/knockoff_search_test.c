@@ -1,8 +1,8 @@
 /* The neighbour search and what is built on it, against plain loops. */
-#include "knockoff/complexity.h"
-#include "knockoff/neighbours.h"
-#include "knockoff/precision.h"
-#include "knockoff/tiles.h"
+#include "knockoff/gaussian/complexity.h"
+#include "knockoff/gaussian/precision.h"
+#include "knockoff/search/neighbours.h"
+#include "knockoff/search/tiles.h"
 #include "knockoff_data.h"
 
 static pl_context context;
