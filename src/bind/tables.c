@@ -103,7 +103,7 @@ static void gather(const pl_table *table, size_t start, size_t count, double *co
 void bind_push_table_columns(bind_call *call, const pl_table *table, const pl_type *types) {
     lua_State *L = call->L;
     leveller texts = new_leveller(call, table);
-    luaL_checkstack(L, TILE + 8, NULL);
+    luaL_checkstack(L, TILE + 8, "not enough memory");
     lua_createtable(L, (int)table->width, 0);
     for (size_t start = 0; start < table->width; start += TILE) {
         size_t count = pl_smaller(table->width - start, TILE);

@@ -11,7 +11,7 @@ enum { BLOCK = 128, TWO_LINES = 128 };
 /* The strings stay alive in their array. They lie all over the heap, so a block's are all fetched before any is read.
  */
 static void read_texts(lua_State *L, int index, size_t first, size_t count, pl_text *texts) {
-    luaL_checkstack(L, BLOCK, NULL);
+    luaL_checkstack(L, BLOCK, "not enough memory");
     int top = lua_gettop(L);
     for (size_t done = 0; done < count; done += BLOCK) {
         int length = (int)pl_smaller(BLOCK, count - done);

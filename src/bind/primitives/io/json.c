@@ -38,7 +38,7 @@ static owner *push_owner(lua_State *L) {
 static void descend(lua_State *L, int depth) {
     if (depth > DEEPEST)
         luaL_error(L, "values are nested more than %d deep", DEEPEST);
-    luaL_checkstack(L, 4, NULL);
+    luaL_checkstack(L, 4, "not enough memory");
 }
 
 /* Hands the value to its parent, which is an object if there is a key. */
