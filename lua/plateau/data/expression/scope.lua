@@ -79,6 +79,12 @@ function Scope:groups()
   return self.by and { count = self.by.count, of = self:chosen(self.by.of) }
 end
 
+---The same where nil will not do.
+---@return plateau.Membership
+function Scope:membership()
+  return self:groups() or { count = 1, of = self:vector(1) }
+end
+
 ---One value a group as one a row.
 ---@param values plateau.Vector
 ---@return plateau.Formula

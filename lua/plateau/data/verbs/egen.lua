@@ -188,7 +188,7 @@ FUNCTIONS.mode = {
   takes = "minmode maxmode",
   make = function(call)
     local scope, source = call.scope, argument(call, true)
-    local by = scope:groups() or { count = 1, of = scope:vector(1) }
+    local by = scope:membership()
     local ties = core.group_rows({ by.of, column.sort_key(source) }, scope.size)
     local counts = core.aggregate(source.values, ties, "count")
     local within = { count = by.count, of = vector.at(by.of, ties.first) }
@@ -218,7 +218,7 @@ FUNCTIONS.rank = {
   takes = "field track unique",
   make = function(call)
     local scope, settings, values = call.scope, call.settings, argument(call).values
-    local by = scope:groups() or { count = 1, of = scope:vector(1) }
+    local by = scope:membership()
     local ties = core.group_rows({ by.of, settings.field and scope:vector { "negate", values } or values }, scope.size)
     local sizes = vector.sizes(ties)
     local so_far = core.running_sum(sizes, { count = by.count, of = vector.at(by.of, ties.first) })

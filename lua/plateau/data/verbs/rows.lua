@@ -159,7 +159,7 @@ function rows.sample(d, size, given)
     errors.raise "sample: give a percentage, or a number of rows and the option count"
   end
   local scope = expression.scope(d, settings)
-  local by = scope:groups() or { count = 1, of = scope:vector(1) }
+  local by = scope:membership()
   local shuffled = core.order_rows({ core.uniform(scope.size, core.derive_seed(settings.seed, "sample")) }, scope.size)
   local places = core.scatter(vector.places { count = by.count, of = vector.at(by.of, shuffled) }, shuffled, scope.size)
   local wanted = settings.count and size

@@ -69,7 +69,7 @@ function tabulate.run(d, variables, given)
   local is_complete = { "untrue", groups.incomplete(core.gather(d:vectors(names), d.size, firsts)) }
   local kept = vector.where(settings.missing and 1 or is_complete, #firsts)
   local rows, frequencies = vector.at(firsts, kept), vector.at(vector.sizes(combinations), kept)
-  local total = math.floor(core.aggregate(frequencies, nil, "sum")[1])
+  local total = math.floor(vector.sum(frequencies, #rows))
   local levels, level_of = {}, { 1, 1 } ---@type string[][], plateau.Formula[]
   for k, source in ipairs(d:gather(names, rows)) do
     local found = core.group_rows({ column.sort_key(source) }, #rows)

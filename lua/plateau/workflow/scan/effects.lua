@@ -124,7 +124,7 @@ end
 local function filled(by_row, rows)
   local values = {}
   for row = 1, rows do
-    values[row] = by_row[row] or 0 / 0
+    values[row] = by_row[row] or (0 / 0)
   end
   return core.vector(values)
 end
