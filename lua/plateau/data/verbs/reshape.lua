@@ -8,6 +8,7 @@ local declared = require "plateau.data.declared"
 local errors = require "plateau.base.errors"
 local groups = require "plateau.data.groups"
 local list = require "plateau.base.list"
+local memory = require "plateau.base.memory"
 local options = require "plateau.base.options"
 local text = require "plateau.base.text"
 local varlist = require "plateau.data.varlist"
@@ -109,7 +110,7 @@ local function long(d, stubs, i, settings)
     )
   end
   local size, home, made = d.size * #endings, {}, {}
-  vector.make_room(size * (#i + #stubs + 1))
+  memory.make_room(size * (#i + #stubs + 1))
   for _, stub in ipairs(stubs) do
     local names = list.map(endings, function(ending)
       home[named(stub, ending)] = named(stub, "")
@@ -141,13 +142,7 @@ local function long(d, stubs, i, settings)
     end)
     made[repeated[k]] = column.with_values(source, core.interleave(copies, d.size))
   end
-  local result = d:rebuilt(
-    order,
-    list.map(order, function(name)
-      return made[name]
-    end),
-    size
-  )
+  local result = d:rebuilt(order, list.at(made, order), size)
   result.keys = list.concat(d.keys or {}, { i })
   return result
 end
@@ -197,10 +192,10 @@ local function wide(d, stubs, i, settings)
   local leader = constant[1] and vector.at(down.first, down.of)
   -- The long form has few columns, so each vector of its length is a large share of the memory.
   down.of, across.of = nil, nil
-  vector.make_room(2 * d.size)
+  memory.make_room(2 * d.size)
   for _, name in ipairs(constant) do
     local values = d.columns[name].values
-    local row = vector.where(vector.differ(values, vector.at(values, leader)), d.size)[1]
+    local row = vector.first(vector.differ(values, vector.at(values, leader)), d.size)
     if row then
       local message = "reshape wide: '%s' differs between rows %d and %d, which have the same %s; drop it or list it"
       errors.raise(message, name, leader[row], row, text.some(i))

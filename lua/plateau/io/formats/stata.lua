@@ -76,7 +76,7 @@ end
 local function counted(source)
   local format = source.type ~= "text" and source.format or ""
   if source.type ~= "date" then
-    local values = statistical.is_clock(format) and core.recount(source.values, { times = 1000, round = true })
+    local values = statistical.is_time_of_day(format) and core.recount(source.values, { times = 1000, round = true })
     return values or source.values, format:find "^%%%-?[%dt]" and not format:find "^%%%-?%d+s$" and format or nil
   end
   local days, whole = core.recount(source.values, { plus = -statistical.DAY_ZERO.stata })
@@ -95,9 +95,7 @@ local function add_value_labels(source, exported)
     return math.type(code) == "integer" and math.abs(code) <= LARGEST_CODE
   end)
   local complete = #codes == #all
-  exported.value_labels = list.map(codes, function(code)
-    return source.value_labels[code]
-  end)
+  exported.value_labels = list.at(source.value_labels, codes)
   for _, letter in ipairs(list.keys(source.missing_labels or {})) do
     codes[#codes + 1] = core.lettered_missing(letter)
     exported.value_labels[#codes] = source.missing_labels[letter]

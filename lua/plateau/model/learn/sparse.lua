@@ -3,8 +3,8 @@
 local core = require "plateau.core"
 local families = require "plateau.model.families"
 local list = require "plateau.base.list"
+local memory = require "plateau.base.memory"
 local scores = require "plateau.model.learn.scores"
-local vector = require "plateau.data.vector"
 
 local PARTS = require "plateau.model.parts"
 
@@ -41,13 +41,11 @@ function sparse.learner(design, spec)
       end
       return place_of[values]
     end)
-    forced[part] = list.map(by_name(design.terms[part].forced), function(j)
-      return problem[part].forced[j]
-    end)
+    forced[part] = list.at(problem[part].forced, by_name(design.terms[part].forced))
   end
 
   return function(rows, seed)
-    vector.free_memory(#rows * #columns)
+    memory.end_stage(#rows * #columns)
     local own = { outcome = problem.outcome:take(rows) }
     local settings = { rounds = ROUNDS, order = list.range(#rows), packed = {}, seed = seed, threads = spec.threads }
     settings.model = model

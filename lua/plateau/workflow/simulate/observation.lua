@@ -7,6 +7,7 @@ local frame = require "plateau.data.frame"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local outcome = require "plateau.data.outcome"
+local vector = require "plateau.data.vector"
 
 local observation = {}
 
@@ -62,9 +63,7 @@ local DECLARED = list.words "id entry left right background weight"
 local function take(seen, rows)
   local taken = {}
   for name, values in pairs(seen) do
-    taken[name] = list.map(rows, function(row)
-      return values[row]
-    end)
+    taken[name] = list.at(values, rows)
   end
   return taken
 end
@@ -168,7 +167,7 @@ function observation.draw(covariates, predictors, settings)
   local time, event, cured, entry, start = core.simulate_outcomes(predictors.incidence, predictors.latency, design)
   local seen, patients = { time = time, event = event, cured = core.array(cured), cluster = cluster }, nil
   seen.entry = (settings.entry or settings.treatment) and entry or nil
-  seen.background = settings.background and core.combine({}, #time, core.vector {}, nil, settings.background)
+  seen.background = settings.background and vector.of(settings.background, #time)
   if settings.visits then
     add_intervals(seen, settings.visits)
   end
