@@ -83,6 +83,21 @@ end)
 describe("merge", function()
   local genes = plateau.frame({ "sample", "g" }, { { "04", "2", "01", "" }, { 40, 20, 10, 0 } })
 
+  it("marks the rows that an update fills or finds at odds", function()
+    local ours = plateau.frame({ "k", "x", "y" }, { { 1, 2, 3, 4, 5 }, { 1, NA, 3, NA, 5 }, { 1, 2, NA, 4, 5 } })
+    local theirs = plateau.frame({ "k", "x", "y" }, { { 1, 2, 3, 4, 6 }, { NA, 2, 30, NA, 6 }, { 1, 2, 3, 4, 6 } })
+    for _, shared in ipairs { "update", "replace" } do
+      local merged = ours:merge(theirs, { on = "k", keep = "all", shared = shared, generate = "m" })
+      assert.same({ 3, 4, 5, 3, 1, 2 }, merged:column "m")
+    end
+    assert.matches("2 rows", ours:merge(theirs, { on = "k", relation = "1:1", shared = "update" }).differs)
+  end)
+
+  it("says when a number meets a text", function()
+    local numbered = plateau.frame({ "sample" }, { { 1, 2 } })
+    assert.matches("matched as text", numbered:merge(genes, { on = "sample" }).differs)
+  end)
+
   it("joins on a key as typed, and reports the rest", function()
     local merged = d:merge(genes, { on = "id", other_on = "sample" })
     assert.same({ { "01", "04" }, { 10, 40 } }, { merged:column "id", merged:column "g" })

@@ -22,6 +22,16 @@ local function random_frame(seed)
 end
 
 describe("write", function()
+  it("refuses part of a character, which no reader would take back", function()
+    local cut = plateau.frame({ "s" }, { { "a", "é" } }):generate("first", "substr(s, 1, 1)")
+    for _, ending in ipairs { "csv", "dta", "xlsx" } do
+      support.raises(function()
+        plateau.write(cut, tables.path("cut." .. ending), REPLACE)
+      end, "row 2 of 'first'", "usubstr")
+    end
+    assert.equal(1, plateau.write(cut:keep_if 's == "a"', tables.path "whole.csv", REPLACE).rows)
+  end)
+
   for _, ending in ipairs { "csv", "tsv", "csv.gz", "dta" } do
     it("gives a ." .. ending .. " file that reads back exactly", function()
       for seed = 1, 6 do

@@ -148,6 +148,19 @@ describe("export results", function()
     end
   end)
 
+  it("writes what was shown last, whole", function()
+    local function exported(command)
+      local folder = support.folder()
+      program.lines(("sysuse cohort\ncurefit age\n%s\nexport results t.html\n"):format(command), folder)
+      return documents.read(folder .. "/t.html").tables
+    end
+    assert.is_table(documents.row(exported("tabstat age, by(arm)")[1], "treated"))
+    assert.is_table(documents.row(exported("vce")[1], "latency:age"))
+    assert.is_table(documents.row(exported("estat ic")[1], "500"))
+    assert.equal(2, #exported "tab1 arm stage")
+    assert.equal(3, #exported "bysort stage: summarize age")
+  end)
+
   it("appends only to what it wrote", function()
     local path = export(cohort:summarize "age", tables.path "mine.md").path
     local edited = support.read_file(path) .. "My own words.\n"

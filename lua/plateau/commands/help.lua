@@ -204,7 +204,9 @@ function help.about(subject)
     local instead = require "plateau.commands.language.instead"(word)
     local hint = instead and "; " .. instead or errors.suggest(word, help.subjects())
     errors.raise("there is no help for '%s'%s", word, hint ~= "" and hint or "; 'help' alone lists the commands")
-  elseif #family == 1 or rest:find "%S" then
+  elseif #family == 1 and not rest:find "%S" then
+    return page(family[1])
+  elseif rest:find "%S" then
     return page((commands.choose(family, rest)))
   end
   local plain = not select(2, commands.parts(family[1])) and table.remove(family, 1)

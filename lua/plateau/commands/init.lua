@@ -22,6 +22,7 @@ local words = require "plateau.commands.words"
 ---@class plateau.Reply
 ---@field value? any what the Lua call returns
 ---@field says? string what is printed; by default the value
+---@field result? table what `export results` writes, if that is not the value
 ---@field sets? table changes to the session's state
 ---@field returns? table<string, plateau.Scalar> for r(); by default the number fields of a result
 ---@field differs? string how Stata would have done otherwise, which is printed even when nothing else is
@@ -274,10 +275,11 @@ local function run(command, given)
     own, passed = check(command, given)
   end
   local reply = (own.bysort and prefixes.by(command, own, passed) or command.run(own, passed)) or {}
-  local output = not session.quiet and (reply.says or reply.value ~= nil and tostring(reply.value))
+  local subject = reply.result or reply.value
+  local output = not session.quiet and (reply.says or subject ~= nil and tostring(subject))
   local sets = options.merge({ returned = reply.returns or stored.fields(reply.value) }, reply.sets or {})
   local differs = reply.differs or not sets.saved and other_rows(command, own, data)
-  session.change(sets, reply.value)
+  session.change(sets, reply.value, reply.result)
   if output and output ~= "" then
     session.say(output)
   end

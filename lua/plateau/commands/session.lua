@@ -46,13 +46,14 @@ end
 
 ---@param changes table fields of the state; false removes one
 ---@param value any what the command returns
-function session.change(changes, value)
+---@param shown? table the result that it shows, if that is another
+function session.change(changes, value, shown)
   local state = options.merge(session.state, { last = value })
   for name, field in pairs(changes) do
     state[name] = field or nil
   end
   -- The model of a stepwise or an analysis is a result too, or `graph` would draw an older one.
-  state.results = with_newest(with_newest(state.results, changes.fit), value)
+  state.results = with_newest(with_newest(with_newest(state.results, changes.fit), value), shown)
   session.state = state
 end
 

@@ -60,6 +60,24 @@ local function text_columns(d, notes)
   end)
 end
 
+---No reader would take the file back.
+---@param d plateau.Frame
+local function refuse_broken_text(d)
+  for _, name in ipairs(d.order) do
+    local source = d.columns[name]
+    if source.levels and not utf8.len(table.concat(source.levels, " ")) then
+      for row, value in ipairs(d:column(name)) do
+        if
+          not utf8.len(value --[[@as string]])
+        then
+          local message = "write: %s holds part of a character; cut text with usubstr, which counts characters"
+          errors.raise(message, d:cell(name, row))
+        end
+      end
+    end
+  end
+end
+
 ---@param d plateau.Frame
 ---@param path string a name that ends in .gz is compressed
 ---@param given? table
@@ -76,6 +94,7 @@ function write.write(d, path, given)
   elseif settings.delimiter and not DELIMITERS[format] then
     errors.raise("write: a .%s file has no delimiter", format)
   end
+  refuse_broken_text(d)
   local columns = format == "dta" and stata.columns(d, notes) or text_columns(d, notes)
   if format == "xlsx" then
     files.write(path, workbook.build { workbook.sheet_of(settings.sheet, d) }, settings)

@@ -107,18 +107,44 @@ local function as_workbook(exhibits)
   return workbook.build(sheets)
 end
 
----@param subjects table[]
+---A result, and what tells it from the others of its command.
+---@alias plateau.Subject { result: table, heading: string? }
+
+---@param results table[]
+---@param headings (string?)[]
+---@param subjects plateau.Subject[] to add them to
+---@return plateau.Subject[] subjects
+local function flattened(results, headings, subjects)
+  for k, one in ipairs(results) do
+    if result.kind(one) == "several" then
+      flattened(
+        one.results,
+        list.map(one.results, function(_, j)
+          return one.headings[j] or headings[k]
+        end),
+        subjects
+      )
+    else
+      subjects[#subjects + 1] = { result = one, heading = headings[k] }
+    end
+  end
+  return subjects
+end
+
+---@param subjects plateau.Subject[]
 ---@param settings table
 ---@return plateau.Exhibit[]
 local function exhibits_of(subjects, settings)
   return list.map(subjects, function(subject, k)
-    local found = tables.of(subject, { title = k == 1 and settings.title or nil, level = settings.level })
+    local found = tables.of(subject.result, { title = k == 1 and settings.title or nil, level = settings.level })
+    found[1].title = subject.heading and table.concat(list.concat({ found[1].title }, { subject.heading }), "; ")
+      or found[1].title
     list.append(found[#found].notes, { k == #subjects and settings.note or nil })
-    return { grids = list.map(found, grid.of), numbers = numbers_of(subject, settings.level) }
+    return { grids = list.map(found, grid.of), numbers = numbers_of(subject.result, settings.level) }
   end)
 end
 
----@param subjects table[]
+---@param subjects plateau.Subject[]
 ---@param path string
 ---@param format string
 ---@param settings table
@@ -151,10 +177,11 @@ end
 ---@param given? table
 ---@return plateau.Written
 function export.run(subject, path, given)
-  local subjects = type(subject) == "table" and not result.kind(subject) and subject or { subject }
-  if #subjects == 0 or #list.filter(subjects, result.kind) < #subjects then
+  local results = type(subject) == "table" and not result.kind(subject) and subject or { subject }
+  if #results == 0 or #list.filter(results, result.kind) < #results then
     errors.raise "export: give a result or a frame, or an array of them, and then the file's name"
   end
+  local subjects = flattened(results, {}, {})
   files.check_path(path, "export")
   local settings = options.check(export.options, given, "export")
   local ending = path:lower():gsub("%.gz$", ""):match "%.(%a+)$"
@@ -166,7 +193,7 @@ function export.run(subject, path, given)
   elseif #subjects > 1 or settings.append then
     errors.raise("export: a .%s file holds one table; use .xlsx for several", format)
   end
-  local numbers = numbers_of(subjects[1], settings.level) or shown_cells(subjects[1])
+  local numbers = numbers_of(subjects[1].result, settings.level) or shown_cells(subjects[1].result)
   return write.write(numbers, path, { format = format, replace = settings.replace })
 end
 

@@ -2,14 +2,18 @@
 
 local conditions = require "plateau.commands.analysis.conditions"
 local errors = require "plateau.base.errors"
+local fitted = require "plateau.model.fitted"
 local gof = require "plateau.workflow.gof"
+local inference = require "plateau.model.inference"
 local influence = require "plateau.workflow.influence"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local phtest = require "plateau.workflow.phtest"
 local pictures = require "plateau.commands.analysis.pictures"
 local session = require "plateau.commands.session"
+local shown = require "plateau.commands.shown"
 local spellings = require "plateau.commands.spellings"
+local text = require "plateau.base.text"
 
 ---@param name string
 ---@param transform string
@@ -95,6 +99,28 @@ return {
     examples = { "curefit age i.arm", "estat influence" },
     run = function(own)
       return { value = check(influence.run, own, {}) }
+    end,
+  },
+  {
+    name = "estat ic",
+    summary = "Show the last model's AIC and BIC.",
+    examples = { "curefit age", "estat ic" },
+    run = function()
+      local model = session.fit()
+      fitted.inference(model, "estat ic")
+      local aic, bic = inference.information(model)
+      local row = {
+        tostring(model.patients or model.n),
+        text.fixed(model.loglik, 3),
+        tostring(model.parameters),
+        text.fixed(aic, 2),
+        text.fixed(bic, 2),
+      }
+      local header = { "N", "Log-likelihood", "Parameters", "AIC", "BIC" }
+      return {
+        result = shown.cells("Information criteria", { header = header, rows = { row }, align = "r" }),
+        returns = { aic = aic, bic = bic },
+      }
     end,
   },
   {

@@ -12,6 +12,7 @@ local options = require "plateau.base.options"
 local pictures = require "plateau.commands.analysis.pictures"
 local population = require "plateau.model.effects.population"
 local session = require "plateau.commands.session"
+local shown = require "plateau.commands.shown"
 local specs = require "plateau.commands.analysis.specs"
 local spellings = require "plateau.commands.spellings"
 local stored = require "plateau.commands.language.stored"
@@ -129,6 +130,21 @@ local function triangle(matrix)
   return table.concat(blocks, "\n\n")
 end
 
+---@param matrix plateau.Frame
+---@return plateau.Table
+local function square(matrix)
+  local names = matrix:column "name"
+  local rows = list.map(names, function(name, j)
+    return list.append(
+      { name },
+      list.map(names, function(other)
+        return text.number(matrix.columns[other].values[j])
+      end)
+    )
+  end)
+  return { header = list.concat({ "" }, names), rows = rows }
+end
+
 ---@type plateau.CommandGroup
 return {
   title = "Effects of the last model",
@@ -205,7 +221,8 @@ return {
     examples = { "curefit age", "vce, correlation" },
     run = function(_, passed)
       local matrix = session.fit():vce(passed)
-      return { value = matrix, says = triangle(matrix) }
+      local title = passed.correlation and "Correlations of the coefficients" or "Covariances of the coefficients"
+      return { value = matrix, says = triangle(matrix), result = shown.cells(title, square(matrix), matrix) }
     end,
   },
   {

@@ -10,6 +10,7 @@ local format = require "plateau.data.format"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local session = require "plateau.commands.session"
+local shown = require "plateau.commands.shown"
 local spellings = require "plateau.commands.spellings"
 local statistics = require "plateau.data.verbs.statistics"
 local stored = require "plateau.commands.language.stored"
@@ -100,7 +101,8 @@ local function tabstat(own)
   if own.total or not by then
     add(nil, { "Total" })
   end
-  return { says = text.table(list.concat({ by and (by.label or own.by) or "", "Variable" }, wanted), lines, "ll") }
+  local header = list.concat({ by and (by.label or own.by) or "", "Variable" }, wanted)
+  return { result = shown.cells("Summary statistics", { header = header, rows = lines, align = "ll" }) }
 end
 
 ---@param own table
@@ -259,9 +261,9 @@ local group = {
     examples = { "tab1 stage arm, missing" },
     run = function(own, passed)
       local tables = list.map(varlist.names(session.data(), own.variables), function(name)
-        return tostring(session.data():tabulate({ name }, passed))
+        return session.data():tabulate({ name }, passed)
       end)
-      return { says = table.concat(tables, "\n\n") }
+      return { result = shown.several(tables) }
     end,
   },
   {

@@ -7,8 +7,8 @@ local importing = require "plateau.commands.data.importing"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local read = require "plateau.io.read"
-local result = require "plateau.base.result"
 local session = require "plateau.commands.session"
+local shown = require "plateau.commands.shown"
 local sources = require "plateau.commands.data.sources"
 local spellings = require "plateau.commands.spellings"
 local text = require "plateau.base.text"
@@ -66,14 +66,9 @@ local function save(own, passed, ending)
   return { value = written, sets = { saved = data == session.data() and data or nil }, differs = differs }
 end
 
-local NO_RESULTS = list.positions { "frame", "listing", "written" }
-
----Patients' rows are never a result, though `generate`, `list` and their like give them.
 ---@return table
 local function last_result()
-  local found = list.filter(session.state.results, function(earlier)
-    return not NO_RESULTS[result.kind(earlier)]
-  end)[1]
+  local found = list.filter(session.state.results, shown.is_result)[1]
   return found or errors.raise "export results: there is no result yet; 'export delimited' writes the data"
 end
 
@@ -167,7 +162,7 @@ return {
     run = function(own, passed)
       local found = last_result()
       local written = export.run(found, words.path(own.file, "." .. (passed.format or "csv")), passed)
-      written.of = found.kind
+      written.of = shown.name(found)
       return { says = tostring(written) }
     end,
   },

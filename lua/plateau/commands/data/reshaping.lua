@@ -12,6 +12,7 @@ local options = require "plateau.base.options"
 local reshape = require "plateau.data.verbs.reshape"
 local rows = require "plateau.data.verbs.rows"
 local session = require "plateau.commands.session"
+local shown = require "plateau.commands.shown"
 local spellings = require "plateau.commands.spellings"
 local text = require "plateau.base.text"
 local words = require "plateau.commands.words"
@@ -58,8 +59,8 @@ local function duplicates(action, summary, example)
         total, surplus = total + count, surplus + extra
         return list.map({ copies, count, extra }, column.digits)
       end)
-      local says = text.table({ "Copies", "Rows", "Surplus" }, lines, "r")
-      return { value = found, says = says, returns = { N = total, unique_value = total - surplus } }
+      local cells = shown.cells("Duplicates", { header = { "Copies", "Rows", "Surplus" }, rows = lines, align = "r" })
+      return { value = found, result = cells, returns = { N = total, unique_value = total - surplus } }
     end,
   }
 end

@@ -8,6 +8,7 @@ local groups = require "plateau.data.groups"
 local list = require "plateau.base.list"
 local options = require "plateau.base.options"
 local session = require "plateau.commands.session"
+local shown = require "plateau.commands.shown"
 local text = require "plateau.base.text"
 local varlist = require "plateau.data.varlist"
 local vector = require "plateau.data.vector"
@@ -65,10 +66,10 @@ end
 ---@return string
 local function heading(data, names, row)
   local parts = list.map(names, function(name)
-    local shown = column.show(data.columns[name], data.columns[name].values[row])
-    return ("%s = %s"):format(name, shown == "" and "." or shown)
+    local value = column.show(data.columns[name], data.columns[name].values[row])
+    return ("%s = %s"):format(name, value == "" and "." or value)
   end)
-  return "-> " .. text.plain(table.concat(parts, ", "))
+  return text.plain(table.concat(parts, ", "))
 end
 
 ---Runs a command that does not change the data on each group in turn. The last one's results stay.
@@ -79,6 +80,7 @@ end
 ---@return plateau.Reply
 local function repeated(data, names, owner, run)
   local found, reply, said = groups.sorted(data, names), {}, {}
+  local results, headings = {}, {}
   local sizes = core.array(vector.sizes(found))
   for g, first in ipairs(vector.integers(found.first)) do
     session.state =
@@ -87,9 +89,16 @@ local function repeated(data, names, owner, run)
     if reply.sets and reply.sets.data ~= nil then
       errors.raise("%s cannot follow by", owner)
     end
-    said[g] = ("%s\n%s"):format(heading(data, names, first), reply.says or reply.value or "")
+    local own, title = reply.result or reply.value, heading(data, names, first)
+    said[g] = ("-> %s\n%s"):format(title, reply.says or own or "")
+    if shown.is_result(own) then
+      results[#results + 1], headings[#results + 1] = own, title
+    end
   end
-  return options.merge(reply, { says = table.concat(said, "\n\n") })
+  return options.merge(
+    reply,
+    { says = table.concat(said, "\n\n"), result = results[1] and shown.several(results, headings) }
+  )
 end
 
 ---`by id (date): command`. The data are sorted whether or not the user asked, which changes nothing if they were.

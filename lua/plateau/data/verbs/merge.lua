@@ -30,7 +30,7 @@ merge.options = {
   {
     name = "generate",
     type = "string",
-    help = "A new variable: 1 in the first data only, 2 in the other only, 3 in both.",
+    help = "A new variable: 1 only here, 2 only in the other data, 3 in both; with update, 4 filled and 5 at odds.",
   },
   {
     name = "relation",
@@ -126,6 +126,7 @@ end
 ---@field kept table<string, boolean>
 ---@field joined plateau.Joined
 ---@field clashes string[] the variables in both frames that disagree
+---@field changed plateau.Vector? where gaps are filled: 1 in a row that had one filled, 2 in one that disagrees
 
 ---@param self plateau.Merging
 ---@param settings table
@@ -182,19 +183,28 @@ local function shared_column(self, name, rule)
   elseif #clashes > 0 then
     table.insert(self.clashes, name)
   end
+  if rule == "update" or rule == "replace" then
+    local filled =
+      { "both", { "untrue", { "missing", joined.left } }, { "above", { "missing", left }, { "missing", right } } }
+    local own = { "max", filled, { "multiply", 2, { "unequal", left, right } } }
+    self.changed = vector.of({ "max", own, self.changed or 0 }, #left)
+  end
   local formula = rule == "first" and { "choose", { "missing", joined.left }, right, left }
     or rule == "replace" and { "otherwise", right, left }
     or { "otherwise", left, right }
   return column.with_values(model, vector.of(formula, #left))
 end
 
----@param joined plateau.Joined
+local MARKS = { "Master only (1)", "Using only (2)", "Matched (3)", "Missing updated (4)", "Nonmissing conflict (5)" }
+
+---@param self plateau.Merging
 ---@return plateau.Column
-local function marker(joined)
-  local formula =
+local function marker(self)
+  local joined = self.joined
+  local side =
     { "subtract", { "subtract", 3, { "missing", joined.left } }, { "multiply", 2, { "missing", joined.right } } }
-  local labels = { "Master only (1)", "Using only (2)", "Matched (3)" }
-  return { type = "number", values = vector.of(formula, #joined.left), value_labels = labels }
+  local values = vector.of({ "add", side, self.changed or 0 }, #joined.left)
+  return { type = "number", values = values, value_labels = list.first(MARKS, self.changed and 5 or 3) }
 end
 
 ---Rows keep the first frame's order. The result's `unmatched` lists each side's keys that found no partner.
@@ -228,7 +238,7 @@ function merge.run(d, other, given)
   local result = d:rebuilt(list.concat(d.order, added), sources, #joined.left):with(shared, made)
   if settings.generate then
     arrange.check_new(result, { settings.generate }, "merge")
-    result = result:with({ settings.generate }, { marker(joined) })
+    result = result:with({ settings.generate }, { marker(self) })
   end
   local repeats = joined.sides[1].first > 0 or joined.sides[2].first > 0
   local keys = list.concat(d.keys or {}, other.keys or {}, { repeats and key or nil })

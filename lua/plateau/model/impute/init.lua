@@ -170,8 +170,8 @@ local function incomplete_share(gaps, n)
   return #list.unique(incomplete) / n
 end
 
----A sweep keeps as much of the last draw's error as the share of information that is missing. That is taken as twice the
----share of incomplete patients, and at least a tenth, since a number keeps its present value about so often.
+---A sweep keeps as much of the last draw's error as the share of information that is missing. That is taken as twice
+---the share of incomplete patients, and at least a tenth, since a number keeps its present value about so often.
 ---@param share number
 ---@return integer
 local function sweeps_between(share)

@@ -7,14 +7,19 @@ local vector = require "plateau.data.vector"
 local SHOWN = 5
 
 ---@param self plateau.Merging
+---@param settings table
 ---@return string?
-local function difference(self)
+local function difference(self, settings)
   local sides = self.joined.sides
   local sentences =
     { sides[1].has_gaps and sides[2].has_gaps and "Missing keys match nothing; Stata would pair them." or nil }
   for _, name in ipairs(self.key) do
     local ours, theirs = self.d.columns[name], self.other.columns[name]
-    if matching.labels_clash(ours, theirs) then
+    if ours.type ~= theirs.type then
+      local message = "The key '%s' is of type %s here and %s there, so it was matched as text, in which 01 is not 1; "
+        .. "Stata would have stopped."
+      sentences[#sentences + 1] = message:format(name, ours.type, theirs.type)
+    elseif matching.labels_clash(ours, theirs) then
       sentences[#sentences + 1] = ("The two sets of data label the codes of '%s' differently. %s"):format(
         name,
         matching.is_by_text(ours, theirs) and "Since encode chose them, they were matched by label; Stata goes by code."
@@ -22,6 +27,13 @@ local function difference(self)
       )
     end
   end
+  local is_choosy = settings.assert or self.kept.matched and not (self.kept.left_only and self.kept.right_only)
+  local changed = settings.relation and is_choosy and self.changed and #vector.where(self.changed, #self.changed) or 0
+  sentences[#sentences + 1] = changed > 0
+      and ("%s with a gap filled or a disagreement count as matched; Stata's match leaves them out."):format(
+        text.count(changed, "row")
+      )
+    or nil
   return sentences[1] and table.concat(sentences, " ")
 end
 
@@ -62,5 +74,5 @@ return function(self, settings)
       return rawget(lists, side)
     end,
   })
-  return { notes = notes, quotes = quotes, differs = difference(self), unmatched = unmatched }
+  return { notes = notes, quotes = quotes, differs = difference(self, settings), unmatched = unmatched }
 end
