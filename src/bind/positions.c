@@ -22,6 +22,13 @@ PL_VECTORIZED static void widen(size_t count, const uint32_t *positions, double 
 }
 
 uint32_t *bind_positions(bind_call *call, int index, size_t limit, size_t *count) {
+    if (lua_istable(call->L, index)) {
+        const size_t *listed = bind_indices(call, index, limit, count);
+        uint32_t *positions = BIND_NEW(call, uint32_t, *count);
+        for (size_t i = 0; i < *count; i++)
+            positions[i] = (uint32_t)listed[i] + 1;
+        return positions;
+    }
     const bind_vector *vector = bind_check_vector(call->L, index);
     uint32_t *positions = BIND_NEW(call, uint32_t, *count = vector->length);
     if (narrow(vector->length, vector->value, (double)limit, positions) > 0)

@@ -5,7 +5,7 @@
 #include "bind/bind.h"
 #include "plateau/rows.h"
 
-/* The vector at this index, with 0 for none. Raises if a position exceeds the limit. */
+/* The vector or array at this index, with 0 for none. Raises if a position exceeds the limit. */
 uint32_t *bind_positions(bind_call *call, int index, size_t limit, size_t *count);
 
 /* A plateau.Membership (see types/core/data/rows.lua) of n rows. nil is one group of them all. */

@@ -105,7 +105,7 @@ local function permuted(name)
     local rows = core.sort_rows({ core.uniform(data.size, seed) }, data.size, list.range(data.size))
     return cohort:with(
       { "time", "event" },
-      list.map(core.take(data:vectors { "time", "event" }, data.size, rows), column.numbers)
+      list.map(core.gather(data:vectors { "time", "event" }, data.size, rows), column.numbers)
     )
   end
   return { "permuted-" .. name, { signals = 0, candidates = "g_*" }, { brief = 60 }, covariates = read, change = deal }

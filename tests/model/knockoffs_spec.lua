@@ -56,12 +56,12 @@ describe("knockoffs", function()
       local columns, forced, names = cohort { n = n, p = p, factors = 2, margin = "counts" }
       local expected = draw(columns, forced, options.merge(VARIANTS[name], { names = names, threads = 1 }))
       local rows = core.permutation(n, 5)
-      local moved = core.take(reversed(columns), n, rows)
+      local moved = core.gather(reversed(columns), n, rows)
       moved[p] = mix({ moved[p] }, { 10 }, 3)
       local settings = options.merge(VARIANTS[name], { names = reversed(names), threads = 2 })
-      for c, copy in ipairs((draw(moved, core.take(reversed(forced), n, rows), settings))) do
+      for c, copy in ipairs((draw(moved, core.gather(reversed(forced), n, rows), settings))) do
         copy[p] = mix({ copy[p] }, { 0.1 }, -0.3)
-        for j, column in ipairs(core.take(expected[c], n, rows)) do
+        for j, column in ipairs(core.gather(expected[c], n, rows)) do
           assert(sd(mix({ column, copy[p + 1 - j] }, { 1, -1 })) <= 1e-5 * sd(column), names[j] .. " moved")
         end
       end

@@ -27,7 +27,7 @@ describe("stepwise", function()
 
   it("removes a stand-in once the terms behind it have entered", function()
     local columns, noise = cohorts.draw { n = 2000 }, core.normal(4000, 9)
-    columns.a = core.array(core.take({ noise }, 4000, list.range(2000))[1])
+    columns.a = core.array(core.gather({ noise }, 4000, list.range(2000))[1])
     columns.b = list.map(columns.x, function(x, i)
       return x - columns.a[i]
     end)

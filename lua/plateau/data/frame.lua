@@ -213,8 +213,8 @@ function Frame:gather(names, rows)
     vectors[j] = sources[j].values
   end
   memory.make_room(#names * #rows)
-  local taken = (type(rows) == "table" and core.take or core.gather)(vectors, self.size, rows --[[@as any]])
-  for j = 1, taken == vectors and 0 or #names do
+  local taken = core.gather(vectors, self.size, rows)
+  for j = 1, #names do
     sources[j] = column.with_values(sources[j], taken[j])
   end
   return sources

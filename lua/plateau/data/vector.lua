@@ -46,7 +46,7 @@ end
 ---@param rows plateau.Vector|integer[]
 ---@return plateau.Vector
 function vector.at(values, rows)
-  return core.gather({ values }, #values, type(rows) == "table" and core.vector(rows) or rows --[[@as any]])[1]
+  return core.gather({ values }, #values, rows)[1]
 end
 
 ---@param truth plateau.Formula

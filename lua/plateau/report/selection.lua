@@ -5,6 +5,8 @@ local list = require "plateau.base.list"
 local methods = require "plateau.model.methods"
 local text = require "plateau.base.text"
 
+local PARTS = require "plateau.model.parts"
+
 local report = {}
 
 local TITLES = {
@@ -233,7 +235,7 @@ function report.notes(found)
       and "Competing events count as censoring, so effects are on the event's own hazard."
     or nil
   local doubtful = {}
-  for _, part in ipairs { "incidence", "latency" } do
+  for _, part in ipairs(PARTS) do
     for _, finding in ipairs(found.groups and {} or found.findings[part]) do
       doubtful[#doubtful + 1] = finding.selected
           and not is_group(finding)

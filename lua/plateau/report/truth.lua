@@ -3,6 +3,8 @@
 local list = require "plateau.base.list"
 local text = require "plateau.base.text"
 
+local PARTS = require "plateau.model.parts"
+
 ---@param truth plateau.Truth
 ---@return string
 return function(truth)
@@ -10,7 +12,7 @@ return function(truth)
   for _, value in ipairs(truth.cured) do
     cured = cured + value
   end
-  for _, part in ipairs { "incidence", "latency" } do
+  for _, part in ipairs(PARTS) do
     local coefficients, is_signal = truth.coefficients[part], list.positions(truth.signals[part])
     local forced = list.filter(list.keys(coefficients), function(name)
       return not is_signal[name]

@@ -225,7 +225,7 @@ local function diagnose(plan, copy)
   local settings = options.merge(plan.settings)
   settings.groups, settings.by_default = plan.facts.groups, not plan.spec.knockoffs
   local diagnostics = knockoffs.diagnose(plan.columns, copy, plan.given, plan.design.n, settings)
-  diagnostics.correlation = core.take({ diagnostics.correlation }, #plan.columns, plan.listed)[1]
+  diagnostics.correlation = core.gather({ diagnostics.correlation }, #plan.columns, plan.listed)[1]
   return diagnostics
 end
 

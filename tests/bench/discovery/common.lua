@@ -34,7 +34,7 @@ end
 -- The outcomes, shuffled among the patients.
 function common.permuted(d, seed)
   local names = { "time", "event" }
-  return common.with(d, names, core.take(d:vectors(names), d.size, core.permutation(d.size, seed)))
+  return common.with(d, names, core.gather(d:vectors(names), d.size, core.permutation(d.size, seed)))
 end
 
 function common.wanted(name)

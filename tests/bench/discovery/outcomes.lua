@@ -97,7 +97,7 @@ local function cohort(seed, declared, observe)
   end
   local d = frame.from_records(list.keys(records[1]), records)
   local plain = declared.left and {} or { time = "time", event = "event" }
-  return common.with(d, NAMES, core.take(genes, PATIENTS, rows)):stset(options.merge(plain, declared))
+  return common.with(d, NAMES, core.gather(genes, PATIENTS, rows)):stset(options.merge(plain, declared))
 end
 
 common.header("Outcome", "Parts given", "FDR, any", "Incidence", "Latency", "Power, any", "Incidence", "Latency")
@@ -139,7 +139,7 @@ if common.wanted "a treatment that starts later" then
       list.append(rows, list.first({ i, i }, #spells))
       list.append(records, spells)
     end
-    local d = common.with(frame.from_records(list.keys(records[1]), records), NAMES, core.take(genes, PATIENTS, rows))
+    local d = common.with(frame.from_records(list.keys(records[1]), records), NAMES, core.gather(genes, PATIENTS, rows))
     d = d:stset { time = "time", event = "event", entry = "entry", id = "id" }
     local found = plateau.scan(d, { candidates = NAMES, latency = "treated", fdr = 0.1, threads = 1 }).any
     local wrong = #list.without(found, TRUE.incidence)

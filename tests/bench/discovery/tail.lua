@@ -24,7 +24,7 @@ local function shuffled(d, seed)
       rows[by_covariate[first + k]] = by_covariate[first + other]
     end
   end
-  return common.with(d, { "time", "event" }, core.take(d:vectors { "time", "event" }, d.size, rows))
+  return common.with(d, { "time", "event" }, core.gather(d:vectors { "time", "event" }, d.size, rows))
 end
 
 -- A shuffle changes neither the genes' scores nor the plateau, so only the scan's later steps are repeated.

@@ -67,10 +67,10 @@ function core.true_rows(truth) end
 ---@return integer? again
 function core.spread_rows(down, across, n) end
 
----The given rows of each column. If they are all the rows in order, the result is `columns` itself.
+---The given rows of each column. If they are all the rows in order, the vectors are the same ones.
 ---@param columns plateau.Vector[]
 ---@param n integer
----@param rows plateau.Vector
+---@param rows plateau.Vector|integer[]
 ---@return plateau.Vector[]
 function core.gather(columns, n, rows) end
 

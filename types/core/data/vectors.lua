@@ -16,13 +16,6 @@ function core.sparse_vector(values, length) end
 ---@return number[]
 function core.array(vector) end
 
----The given rows of each column.
----@param columns plateau.Vector[]
----@param n integer the length of each column
----@param rows integer[]
----@return plateau.Vector[]
-function core.take(columns, n, rows) end
-
 ---The rows sorted by the first key, ties by the next, and so on. Full ties go by row number.
 ---@param keys plateau.Vector[] with no missing value in these rows
 ---@param n integer the length of each key

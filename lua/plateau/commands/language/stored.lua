@@ -14,6 +14,8 @@ local session = require "plateau.commands.session"
 local text = require "plateau.base.text"
 local words = require "plateau.commands.words"
 
+local PARTS = require "plateau.model.parts"
+
 ---@alias plateau.Scalar number|string|{ days: number }
 
 local stored = {}
@@ -101,7 +103,7 @@ end
 local function coefficient(which, term)
   local fit, part, name = session.fit(), term:match "^(%l+):(.*)$"
   local found = {}
-  for _, each in ipairs { "incidence", "latency" } do
+  for _, each in ipairs(PARTS) do
     found[#found + 1] = (part or each) == each
         and fit[which == "_b" and "coef" or "se"](fit, each)[stored.term_name(name or term)]
       or nil

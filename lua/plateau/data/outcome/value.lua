@@ -53,7 +53,7 @@ end
 function Outcome:take(rows)
   local fields = { zero = self.zero } ---@type table<string, any>
   for _, name in ipairs(FIELDS) do
-    fields[name] = self[name] and core.take({ self[name] }, self.n, rows)[1]
+    fields[name] = self[name] and core.gather({ self[name] }, self.n, rows)[1]
   end
   return value.new(fields)
 end

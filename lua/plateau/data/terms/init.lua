@@ -289,7 +289,7 @@ function terms.finite_columns(d, wanted, rows)
       plain[#plain + 1], places[#places + 1] = vectors[j], j
     end
   end
-  for k, taken in ipairs(rows and core.take(plain, d.size, rows) or {}) do
+  for k, taken in ipairs(rows and core.gather(plain, d.size, rows) or {}) do
     vectors[places[k]] = taken
   end
   return vectors

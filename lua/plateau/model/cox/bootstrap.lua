@@ -61,7 +61,7 @@ local function resample(design, units, seed)
   seen.history, seen.subject = seen.history and core.group_rows({ core.vector(draws), seen.history }, #rows).of, nil
   local sample = {}
   for _, part in ipairs(PARTS) do
-    sample[part] = { forced = core.take(problem[part].forced, n, rows), candidates = {} }
+    sample[part] = { forced = core.gather(problem[part].forced, n, rows), candidates = {} }
   end
   return options.merge(sample, { outcome = seen })
 end

@@ -88,13 +88,13 @@ function predictions.at_time(fit, d, found, time, z)
     local job = {
       model = { law = "extreme", baseline = "exponential", cure = "none" },
       baseline = core.vector { math.log(baseline.hazard[k] or 1) },
-      latency = core.take({ found.risk }, d.size, rows)[1],
+      latency = core.gather({ found.risk }, d.size, rows)[1],
       quantity = "survival",
       time = k > 0 and 1 or 0,
     }
     if uncertain and k > 0 then
       job.uncertainty, job.z = uncertainty_at(fit.inference, uncertain, before + k), z
-      local standardized = fitted.standardized(fit.terms.latency, core.take(found.columns, d.size, rows))
+      local standardized = fitted.standardized(fit.terms.latency, core.gather(found.columns, d.size, rows))
       job.standardized = {
         latency = list.map(fit.inference.parameters, function(parameter)
           return standardized[parameter.column]

@@ -45,7 +45,7 @@ end
 ---@param names string[]
 ---@param owner string
 function checks.refuse_too_few(d, rows, names, owner)
-  local _, gaps = core.count_missing(core.take(d:vectors(names), d.size, rows), #rows)
+  local _, gaps = core.count_missing(core.gather(d:vectors(names), d.size, rows), #rows)
   local worst = 1
   for j, count in ipairs(gaps) do
     worst = count > gaps[worst] and j or worst

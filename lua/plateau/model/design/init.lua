@@ -74,7 +74,7 @@ end
 local function add_groups(d, seen, rows, spec)
   local function codes_of(name)
     local codes, values = patients.codes(d:find(name), rows)
-    return core.take({ codes }, d.size, rows)[1], values
+    return core.gather({ codes }, d.size, rows)[1], values
   end
   seen.subject = spec.cluster and codes_of(spec.cluster) or seen.subject
   if spec.strata then

@@ -45,7 +45,7 @@ end
 function missing.triage(d, rows, names)
   local function count()
     local vectors = d:vectors(names)
-    return core.count_missing(#rows < d.size and core.take(vectors, d.size, rows) or vectors, #rows)
+    return core.count_missing(#rows < d.size and core.gather(vectors, d.size, rows) or vectors, #rows)
   end
   local function keep_rows(most)
     local gaps = count()

@@ -48,7 +48,7 @@ end
 ---@param first integer[]
 ---@return plateau.Vector[]
 function spells.at_start(columns, first)
-  return any_changes(columns, first) and core.take(columns, #first, first) or columns
+  return any_changes(columns, first) and core.gather(columns, #first, first) or columns
 end
 
 ---With cure, the chance of being susceptible depends on the hazard so far. If latency covariates change, the likelihood

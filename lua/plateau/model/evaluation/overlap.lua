@@ -47,7 +47,7 @@ local function sketch_of(d, rows, key, buckets)
   local observed = outcome.of(d, "validate")
   local columns = list.concat(key.outcome and { observed.time, observed.event } or {}, d:vectors(key.variables))
   local settings = { bits = key.bits, stride = key.stride, buckets = buckets }
-  return core.sketch_rows(#rows < d.size and core.take(columns, d.size, rows) or columns, #rows, settings)
+  return core.sketch_rows(#rows < d.size and core.gather(columns, d.size, rows) or columns, #rows, settings)
 end
 
 ---@param d plateau.Frame

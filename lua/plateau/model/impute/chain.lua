@@ -13,6 +13,8 @@ local terms = require "plateau.data.terms"
 local vector = require "plateau.data.vector"
 local working = require "plateau.model.working"
 
+local PARTS = require "plateau.model.parts"
+
 ---A variable with gaps.
 ---@class plateau.Gaps
 ---@field name string
@@ -116,7 +118,7 @@ local function likelihood_of(self, tried, rows)
   local sum = list.map(self.outcomes, function(one)
     local at = one.fitted(columns_of(tried, one.terms), #rows)
     local known = vector.of({ "multiply", { "add", at.incidence or 0, at.latency }, 0 }, #rows)
-    for _, part in ipairs { "incidence", "latency" } do
+    for _, part in ipairs(PARTS) do
       at[part] = at[part] and vector.of({ "otherwise", at[part], 0 }, #rows)
     end
     return {

@@ -71,10 +71,10 @@ end
 function crossfit.take(problem, rows)
   local n = problem.outcome.n
   local candidates = for_candidates(problem, function(columns)
-    return core.take(columns, n, rows)
+    return core.gather(columns, n, rows)
   end)
   local taken = scores.by_part(function(part)
-    return { forced = core.take(problem[part].forced, n, rows), candidates = candidates[part] }
+    return { forced = core.gather(problem[part].forced, n, rows), candidates = candidates[part] }
   end)
   return { outcome = problem.outcome:take(rows), incidence = taken.incidence, latency = taken.latency }
 end

@@ -51,10 +51,10 @@ function sparse.learner(design, spec)
     settings.model = model
     for first = 1, #columns, GENES_AT_ONCE do
       local some = table.move(columns, first, math.min(#columns, first + GENES_AT_ONCE - 1), 1, {})
-      table.insert(settings.packed, core.pack_columns(core.take(some, design.n, rows), settings))
+      table.insert(settings.packed, core.pack_columns(core.gather(some, design.n, rows), settings))
     end
     for _, part in ipairs(PARTS) do
-      own[part] = { forced = core.take(forced[part], design.n, rows) } --[[@as any]]
+      own[part] = { forced = core.gather(forced[part], design.n, rows) } --[[@as any]]
       settings[part] = { candidates = offered[part] }
     end
     local found = core.posterior(own, settings)

@@ -38,10 +38,7 @@ function learned.important(fit, part)
   for _, name in ipairs(names) do
     total = total + importance[name]
   end
-  table.sort(names, function(a, b)
-    return importance[a] > importance[b] or importance[a] == importance[b] and a < b
-  end)
-  return list.map(list.first(names, MOST_SHOWN), function(name)
+  return list.map(list.first(list.ranked(names, importance), MOST_SHOWN), function(name)
     return { name = name, percent = 100 * importance[name] / total }
   end)
 end

@@ -36,7 +36,7 @@ local function hubs_of(cohort)
   local count = #cohort.names
   local _, sds = core.moments(cohort.columns, cohort.n)
   local by_name = core.text_order(cohort.names)
-  local key = core.combine(core.take({ sds }, count, by_name), count, core.vector { -1 })
+  local key = core.combine(core.gather({ sds }, count, by_name), count, core.vector { -1 })
   return list.at(by_name, list.first(core.sort_rows({ key }, count, list.range(count)), MOST_HUBS))
 end
 

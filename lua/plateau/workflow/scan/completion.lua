@@ -92,7 +92,7 @@ function completion.of(seen, forced, owner)
       entry = copies.entry,
       weight = vector.of({ "multiply", core.vector(fields.share), copies.weight or 1 }, #rows),
     },
-    forced = core.take(forced, seen.n, rows),
+    forced = core.gather(forced, seen.n, rows),
     patients = core.group_rows({ core.vector(rows) }, #rows),
     has_plateau = job.model.cure ~= "none",
   }

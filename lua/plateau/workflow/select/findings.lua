@@ -105,7 +105,7 @@ end
 ---@param offered? plateau.Vector missing in the rows that are to be missing
 ---@return plateau.Vector?
 local function column_of(values, places, offered)
-  local taken = values and core.take({ values }, #values, places)[1]
+  local taken = values and core.gather({ values }, #values, places)[1]
   return taken and offered and core.combine({ taken, offered }, #places, core.vector { 1, 0 }) or taken
 end
 

@@ -122,7 +122,7 @@ local function add_clusters(predictors, settings)
     return (row - 1) % settings.clusters + 1
   end)
   local count = math.min(n, settings.clusters)
-  local effect = core.take({ core.normal(count, core.derive_seed(settings.seed, "clusters")) }, count, cluster)[1]
+  local effect = core.gather({ core.normal(count, core.derive_seed(settings.seed, "clusters")) }, count, cluster)[1]
   for part, predictor in pairs(predictors) do
     predictors[part] = core.combine({ predictor, effect }, n, core.vector { 1, settings.cluster_sd })
   end

@@ -139,13 +139,12 @@ static int gather(lua_State *L) {
     const uint32_t *rows = bind_positions(call, 3, n, &count);
     while (unmoved < count && rows[unmoved] == unmoved + 1)
         unmoved++;
-    if (unmoved == n && count == n) {
-        lua_pushvalue(L, 1);
-        return 1;
-    }
     lua_createtable(L, (int)source.count, 0);
     for (size_t j = 0; j < source.count; j++) {
-        gather_column(source, j, n, count, rows, bind_push_unfilled(L, count));
+        if (unmoved == n && count == n)
+            lua_rawgeti(L, 1, (lua_Integer)j + 1);
+        else
+            gather_column(source, j, n, count, rows, bind_push_unfilled(L, count));
         lua_rawseti(L, -2, (lua_Integer)j + 1);
         bind_check(call, pl_progress(&call->context, 0));
     }

@@ -39,19 +39,6 @@ static int array(lua_State *L) {
     return 1;
 }
 
-static int take(lua_State *L) {
-    lua_settop(L, 3);
-    size_t n = bind_size(L, 2), count;
-    bind_call *call = bind_begin(L, NULL, 1);
-    pl_columns source = bind_columns(call, 1, n);
-    const size_t *rows = bind_indices(call, 3, n, &count);
-    double **taken = bind_push_columns(call, source.count, count);
-    for (size_t j = 0; j < source.count; j++)
-        for (size_t i = 0; i < count; i++)
-            taken[j][i] = source.column[j][rows[i]];
-    return 1;
-}
-
 static int sort_rows(lua_State *L) {
     lua_settop(L, 3);
     size_t n = bind_size(L, 2), count;
@@ -141,6 +128,11 @@ static int average_curves(lua_State *L) {
     return 3;
 }
 
-const luaL_Reg bind_vectors[] = {{"vector", vector},   {"sparse_vector", sparse_vector},   {"array", array},
-                                 {"take", take},       {"sort_rows", sort_rows},           {"moments", moments},
-                                 {"combine", combine}, {"average_curves", average_curves}, {NULL, NULL}};
+const luaL_Reg bind_vectors[] = {{"vector", vector},
+                                 {"sparse_vector", sparse_vector},
+                                 {"array", array},
+                                 {"sort_rows", sort_rows},
+                                 {"moments", moments},
+                                 {"combine", combine},
+                                 {"average_curves", average_curves},
+                                 {NULL, NULL}};
