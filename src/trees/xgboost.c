@@ -23,6 +23,7 @@ static bool find(void *file, const char *name, void *function) {
 pl_status pl_xgboost_load(pl_context *context, pl_xgboost *library) {
     void *file = dlopen(PL_XGBOOST, RTLD_NOW); /* and it stays loaded */
     if (!(file && find(file, "XGBGetLastError", &library->last_error) &&
+          find(file, "XGBSetGlobalConfig", &library->configure) &&
           find(file, "XGDMatrixCreateFromMat_omp", &library->new_matrix) &&
           find(file, "XGDMatrixFree", &library->free_matrix) && find(file, "XGBoosterCreate", &library->new_booster) &&
           find(file, "XGBoosterFree", &library->free_booster) && find(file, "XGBoosterSetParam", &library->set) &&
@@ -73,7 +74,8 @@ pl_status pl_xgboost_booster(pl_context *context, const pl_xgboost *library, voi
                    {"lambda", 1}, /* a standard normal prior for a leaf */
                    {"min_child_weight", (PL_LEAST_LEAF - 0.5) * shape.information}};
     /* Histograms would be cleared for every gene at every node, which costs more than it saves on few patients. */
-    int code = library->new_booster(&matrix, 1, booster) || library->set(*booster, "tree_method", "exact");
+    int code = library->configure("{\"verbosity\": 0}") || library->new_booster(&matrix, 1, booster) ||
+               library->set(*booster, "tree_method", "exact");
     for (size_t k = 0; k < sizeof numbers / sizeof *numbers && code == 0; k++)
         code = set_number(library, *booster, numbers[k].name, numbers[k].value);
     return pl_xgboost_check(context, library, code);

@@ -6,6 +6,7 @@
 
 typedef struct {
     const char *(*last_error)(void);
+    int (*configure)(const char *json); /* the calling thread */
     int (*new_matrix)(const float *values, uint64_t rows, uint64_t columns, float missing, void **made, int threads);
     int (*free_matrix)(void *matrix);
     int (*new_booster)(void *const matrices[], uint64_t count, void **made);
