@@ -20,7 +20,6 @@ files.write("genes.csv", "gene,a,b\nx,1,2\ny,3,4\n", REPLACE)
 plateau.read("genes.csv", { transpose = true })
 files.write("a.xlsx", workbook.build(workbook.SAMPLE), REPLACE)
 plateau.read "a.xlsx"
-core.transpose({ core.vector { 1, 2 } }, 2)
 core.read_decimal("1,5", ",")
 core.lettered_missing "a"
 files.write("dates.csv", "seen\n14.03.2020\n", REPLACE)
