@@ -24,7 +24,8 @@ for number, command in ipairs(commands.all()) do
   session.state, session.history, session.log, session.command_log, called = fresh, {}, nil, nil, {}
   local lines = table.concat(list.concat({ "sysuse cohort" }, command.examples), "\n")
   local succeeded, message = pcall(interpreter.run_lines, lines:gmatch "[^\n]+", command.name)
-  if not succeeded or not called[command] and command.name ~= "exit" then
+  local excused = not succeeded and tostring(message):find "was built without" and os.getenv "CI" ~= "true"
+  if not excused and (not succeeded or not called[command] and command.name ~= "exit") then
     io.write(message or "no example calls " .. command.name, "\n")
   elseif arg[2] == "times" then
     io.write(command.name, "\t", called[command] or 0, "\n")
