@@ -35,9 +35,30 @@ function outcome.names(declared)
   return list.at(declared, outcome.variables(declared))
 end
 
+---@alias plateau.OutcomeReading { sources: plateau.Column[], found: plateau.Outcomes }
+
 ---Frames never change, so each is read once.
----@type table<plateau.Frame, plateau.Outcomes>
+---@type table<plateau.Frame, plateau.OutcomeReading>
 local already_read = setmetatable({}, { __mode = "k" })
+
+---Most steps leave the outcome's own columns as they are, so the new frame can share the last reading.
+---@type table<plateau.DeclaredOutcome, plateau.OutcomeReading>
+local last_read = setmetatable({}, { __mode = "kv" })
+
+---@param d plateau.Frame
+---@param declared plateau.DeclaredOutcome
+---@param owner string
+---@return plateau.OutcomeReading
+local function reading_of(d, declared, owner)
+  local names, last = outcome.names(declared), last_read[declared]
+  local changed = list.filter(names, function(name, k)
+    return not last or d.columns[name] ~= last.sources[k]
+  end)
+  local reading = not changed[1] and last
+    or { sources = list.at(d.columns, names), found = read_rows(d, declared, owner) }
+  last_read[declared] = reading
+  return reading
+end
 
 ---The outcome of each row. Callers must not change it.
 ---@param d plateau.Frame
@@ -49,16 +70,16 @@ function outcome.of(d, owner)
   end
   if not already_read[d] then
     local declared = d.outcome --[[@as plateau.DeclaredOutcome]]
-    local found = read_rows(d, declared, owner)
+    local reading = reading_of(d, declared, owner)
     -- A merge may have copied patients since stset. A subset may be what keeps one row of each.
-    local used = declared.subset and d.keys and d:take(found.rows) or d
+    local used = declared.subset and d.keys and d:take(reading.found.rows) or d
     local copied = not declared.id and keys.copied(used, { declared.time or declared.left, declared.event })
     if copied then
       patients.refuse(copied, owner)
     end
-    already_read[d] = found
+    already_read[d] = reading
   end
-  return already_read[d]
+  return already_read[d].found
 end
 
 ---@param found plateau.Outcomes

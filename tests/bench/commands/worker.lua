@@ -24,7 +24,7 @@ local function type_in(line)
   interpreter.run(interpreter.understand((line:gsub("%$(%u+)", paths))))
 end
 
--- A frame remembers its outcome and the order of its texts, so each later run gets a copy that does not.
+-- A frame remembers the order of its texts, so each later run gets a copy that does not.
 local function forgetful(d)
   local code = job.sorts_texts and d.columns.code
   local levels = code and table.move(code.levels, 1, #code.levels, 1, {})
