@@ -157,6 +157,21 @@ for _, family in ipairs {
 end
 
 describe("the grid of lambdas", function()
+  it("has as much room under a concave penalty as the best model needs", function()
+    local genes, known = plateau.simulate { n = 1200, p = 400, block_size = 1, forced = 0 }
+    local function tuned(signals)
+      local risk = table.concat(list.first(known.candidates, signals), " + ")
+      local d = genes
+        :generate("t", ("-log(runiform(1)) / exp(0.3 * (%s))"):format(risk))
+        :stset { time = "t", uncensored = true }
+      local fit = plateau.fit(d, { candidates = "x*", penalty = "mcp", cure = false, folds = 3, lambda_ratio = 0.02 })
+      return candidates_in(fit), math.max(table.unpack(fit.tuning:column "parameters"))
+    end
+    assert.is_true(select(2, tuned(3)) <= 130)
+    local chosen, largest = tuned(100)
+    assert.is_true(chosen > 64 and largest > 2 * chosen)
+  end)
+
   it("starts where the first candidate is about to enter, and ends at a tenth of that", function()
     local tried = fit_wide({ method = "em" }).tuning
     local lambda, parameters = tried:column "lambda", tried:column "parameters"

@@ -1,6 +1,7 @@
 local cohorts = require "support.cohorts"
 local core = require "plateau.core"
 local list = require "plateau.base.list"
+local options = require "plateau.base.options"
 local plateau = require "plateau"
 local support = require "support"
 
@@ -40,6 +41,15 @@ describe("scan", function()
     assert.is_true(z.hr_latency_lower < math.exp(0.5) and math.exp(0.5) < z.hr_latency_upper)
     assert.is_true(x.hr_latency_lower < 1 and 1 < x.hr_latency_upper and x.hr_lower > 1)
     support.near(0 / 0, row_of(found, "g1").hr, 0)
+  end)
+
+  it("gives a marker the hazard ratio and the error of its own Cox model, with weights or without", function()
+    local marked = d:generate("m", "x > 0.8"):generate("w", "1 + (g2 > 0)")
+    for _, data in ipairs { marked, marked:stset(options.merge(d.outcome, { weight = "w" })) } do
+      local own = row_of(plateau.scan(data, { candidates = "m g1", latency = "z" }), "m")
+      local cox = plateau.fit(data, { model = "cox", cure = false, latency = "z m" })
+      support.near({ cox:coef("latency").m, cox:se("latency").m }, { math.log(own.hr), own.hr_se }, 1e-6)
+    end
   end)
 
   it("is not moved by a transform or a wild value that keeps the ranks", function()

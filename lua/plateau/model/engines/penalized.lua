@@ -23,6 +23,10 @@ local penalized = { extend = lambdas.extend }
 local TOLERANCE = 1e-8
 local FOLD_TOLERANCE = 1e-5
 
+-- A concave penalty's grid, and a preset's, run on until the candidates fit the noise. The cost of that grows with the
+-- cube of the rows, so tuning starts with room for so many.
+local FIRST_ROOM = 128
+
 ---@param spec plateau.Spec
 ---@return boolean
 local function is_concave(spec)
@@ -65,7 +69,22 @@ end
 ---@param spec plateau.Spec
 ---@return plateau.Lambdas
 function penalized.grid(problem, spec)
-  return lambdas.choose(core.penalized_paths({ penalized.job(problem, spec) }, { threads = 1 })[1], spec)
+  local grid = lambdas.choose(core.penalized_paths({ penalized.job(problem, spec) }, { threads = 1 })[1], spec)
+  grid.room = not spec.lambda and (is_concave(spec) or families.of(spec).preset) and FIRST_ROOM or nil
+  return grid
+end
+
+---The same grid with more room, if the best point has over half of it.
+---@param grid plateau.Lambdas
+---@param path plateau.LambdaPath
+---@param best integer
+---@return plateau.Lambdas?
+function penalized.widen(grid, path, best)
+  if grid.room and path.parameters[best] - path.parameters[1] > grid.room / 2 then
+    local wider = options.merge(grid, { room = 4 * grid.room })
+    wider.found = nil
+    return wider
+  end
 end
 
 ---The points of all sign penalties, one after another. A fit that saturated, or did not converge, has `false`.
@@ -164,6 +183,7 @@ function penalized.paths(problems, grid, spec)
   local jobs = {}
   for _, problem in ipairs(problems) do
     local job = penalized.job(problem, spec)
+    job.most_candidates = grid.room and math.min(grid.room, job.most_candidates or grid.room) or job.most_candidates
     for _, sign in ipairs(signs) do
       jobs[#jobs + 1] = options.merge(job, { sign_penalty = sign })
     end

@@ -27,6 +27,7 @@ local PARTS = require "plateau.model.parts"
 ---@field grid fun(problem: plateau.Problem, spec: plateau.Spec): any
 ---@field paths fun(problems: plateau.Problem[], grid: any, spec: plateau.Spec): plateau.Path[]
 ---@field extend? fun(grid: any): any a longer grid, or nil
+---@field widen? fun(grid: any, path: any, best: integer): any the grid for larger models, or nil if none are wanted
 ---@field points fun(path: any): string[], (plateau.Vector|number[])[] the step or lambda of each point
 ---@field estimate fun(path: any, point: integer, spec: plateau.Spec): plateau.Estimate
 
@@ -186,7 +187,8 @@ local function search(design, problems, spec)
   local engine = assert(methods.of(spec).engine)
   local grid = engine.grid(problems[1], spec)
   local path, curve, point, at_end, overfitted
-  for _ = 0, MOST_EXTENSIONS do
+  local extensions = 0
+  while grid do
     local paths = engine.paths(problems, grid, spec)
     path = table.remove(paths, 1)
     curve = #paths > 0 and held_out_curve(paths, #path.loglik, spec.criterion)
@@ -195,10 +197,9 @@ local function search(design, problems, spec)
     point, best = choose(curve, path, spec.rule)
     at_end = best == #path.loglik and best > 1 and path.whole ~= false
     overfitted = #paths == 0 and path.parameters[point] - path.parameters[1] > design.events / 2
-    grid = at_end and not overfitted and engine.extend and engine.extend(grid)
-    if not grid then
-      break
-    end
+    local wider = engine.widen and engine.widen(grid, path, best)
+    local goes_on = at_end and not overfitted and extensions < MOST_EXTENSIONS and engine.extend
+    extensions, grid = extensions + (wider and 0 or 1), wider or goes_on and engine.extend(grid)
   end
   local tuned = tuned_at(spec, path, point, curve)
   tuned.criterion = spec.criterion

@@ -12,6 +12,7 @@ local penalties = require "plateau.model.tuning.penalties"
 ---@field separate boolean whether the parts have lambdas of their own
 ---@field balance? number the incidence's lambda over the latency's, if that is fixed
 ---@field factor? number between neighbours, if the grid can be extended
+---@field room? integer a run ends at more non-zero candidates than this
 ---@field found? plateau.PenalizedPath[] what each job has found on it, or on the grid that it extends
 
 local lambdas = {}
@@ -154,7 +155,7 @@ function lambdas.extend(grid)
   end
   local count = grid.run_length + math.ceil(math.log(1 / 3, grid.factor))
   local longer = proportional(geometric(grid.latency[1], count, grid.factor), grid.balance)
-  longer.factor, longer.found = grid.factor, grid.found
+  longer.factor, longer.found, longer.room = grid.factor, grid.found, grid.room
   return longer
 end
 
