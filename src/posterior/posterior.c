@@ -40,6 +40,7 @@ typedef struct {
 } residual_sums;
 
 typedef struct {
+    pl_arena scratch; /* holds the walker's rows, from the chain's first round to its last */
     walker walk;
     bool shape_held;
     size_t round; /* the next one */
@@ -78,10 +79,6 @@ static chain_state *new_chain(pl_arena *arena, const sampler *job) {
     chain_state *chain = PL_NEW(arena, chain_state, 1);
     if (!chain)
         return NULL;
-    chain->walk = (walker){.rows = data->rows,
-                           .current = new_rows(arena, data->rows),
-                           .trial = new_rows(arena, data->rows),
-                           .working = PL_NEW(arena, float, data->rows)};
     for (int k = 0; k < PL_PARTS; k++) {
         size_t genes = data->part[k].genes;
         chain->part[k] = (part_state){
@@ -109,7 +106,15 @@ static bool are_one_column(size_t copies, const pl_packed_column *column) {
     return same;
 }
 
-static pl_status start_chain(pl_context *context, pl_arena *arena, const packed_problem *data, chain_state *chain) {
+static pl_status start_chain(pl_context *context, const sampler *job, size_t index) {
+    const packed_problem *data = &job->data;
+    chain_state *chain = job->chain[index];
+    pl_arena *arena = &chain->scratch;
+    chain->walk = (walker){.rows = data->rows,
+                           .current = new_rows(arena, data->rows),
+                           .trial = new_rows(arena, data->rows),
+                           .working = PL_NEW(arena, float, data->rows)};
+    pl_rng_open(&chain->walk.rng, job->settings->seed, index);
     pl_likelihood *exact;
     pl_status status =
         pl_likelihood_open(context, arena, &data->clock, &data->outcome, (pl_likelihood_options){0}, &exact);
@@ -252,9 +257,11 @@ static pl_status run_round(pl_context *context, const sampler *job, size_t index
 
 static pl_status run_chain(pl_context *context, void *data, size_t index, double until) {
     const sampler *job = data;
-    pl_status status = PL_OK;
+    pl_status status = job->chain[index]->walk.rows > 0 ? PL_OK : start_chain(context, job, index);
     while (status == PL_OK && (double)job->chain[index]->round < until * (double)(job->warm_up + job->settings->rounds))
         status = run_round(context, job, index);
+    if (until == 1)
+        pl_arena_free(&job->chain[index]->scratch);
     return status;
 }
 
@@ -300,11 +307,10 @@ static pl_status sample(pl_context *context, pl_arena *arena, const pl_problem *
         job->chain[c] = new_chain(arena, job);
     if (arena->failed)
         return pl_out_of_memory(context);
-    for (size_t c = 0; c < CHAINS && status == PL_OK; c++) {
-        pl_rng_open(&job->chain[c]->walk.rng, job->settings->seed, c);
-        status = start_chain(context, arena, &job->data, job->chain[c]);
-    }
-    return status == PL_OK ? pl_take_turns(context, CHAINS, run_chain, job) : status;
+    status = pl_take_turns(context, CHAINS, run_chain, job);
+    for (size_t c = 0; c < CHAINS; c++)
+        pl_arena_free(&job->chain[c]->scratch);
+    return status;
 }
 
 pl_status pl_sample_posterior(pl_context *context, const pl_problem *problem, const pl_posterior_settings *settings,
