@@ -115,6 +115,8 @@ pl_status pl_principal_components(pl_context *context, pl_arena *arena, size_t n
         return pl_out_of_memory(context);
     for (size_t j = 0; j < columns.count; j++) {
         components->moments[j] = pl_column_moments(n, columns.column[j]);
+        if (!isfinite(components->moments[j].mean + components->moments[j].sd)) /* on which LAPACK may never end */
+            return pl_fail(context, PL_BAD_INPUT, "a candidate has missing, infinite or overflowing values");
         components->varying += components->moments[j].sd > 0;
     }
     if (components->varying == 0)
