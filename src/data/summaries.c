@@ -78,7 +78,18 @@ static void store_summary(void *summaries, size_t j, size_t m, double *values) {
 }
 
 pl_status pl_summarize(pl_context *context, pl_columns columns, pl_rows rows, pl_summary *summaries) {
-    return visit_columns(context, columns, rows, store_summary, summaries);
+    pl_status status = PL_OK;
+    size_t j = 0;
+    /* Whole columns without gaps are read where they lie. */
+    for (; status == PL_OK && !rows.row && rows.count > 0 && j < columns.count &&
+           pl_all_finite(rows.count, columns.column[j]);
+         j++) {
+        summaries[j] = summary_of(rows.count, columns.column[j]);
+        status = pl_progress(context, (double)j / (double)columns.count);
+    }
+    pl_columns rest = {columns.count - j, columns.column + j};
+    return status == PL_OK && rest.count > 0 ? visit_columns(context, rest, rows, store_summary, summaries + j)
+                                             : status;
 }
 
 typedef struct {

@@ -89,11 +89,15 @@ static int combine(lua_State *L) {
     pl_columns columns = bind_columns(bind_begin(L, NULL, 1), 1, n);
     const double *weights = bind_values(L, 3, columns.count);
     const double *centres = lua_isnil(L, 4) ? NULL : bind_values(L, 4, columns.count);
-    double *sum = bind_push_vector(L, n);
-    for (size_t i = 0; i < n; i++)
-        sum[i] = intercept;
-    for (size_t j = 0; j < columns.count; j++)
-        add_column(n, columns.column[j], centres ? centres[j] : 0, weights[j], sum);
+    enum { BLOCK = 4096 }; /* of sums, which stay in the cache */
+    double *sum = bind_push_unfilled(L, n);
+    for (size_t first = 0; first < n; first += BLOCK) {
+        size_t count = n - first < BLOCK ? n - first : BLOCK;
+        for (size_t i = first; i < first + count; i++)
+            sum[i] = intercept;
+        for (size_t j = 0; j < columns.count; j++)
+            add_column(count, columns.column[j] + first, centres ? centres[j] : 0, weights[j], sum + first);
+    }
     return 1;
 }
 
