@@ -2,6 +2,7 @@
 -- through Lua, the peak memory over the size of the data, and the seconds through the prompt.
 local core = require "plateau.core"
 local interpreter = require "plateau.shell.interpreter"
+local list = require "plateau.base.list"
 local plateau = require "plateau"
 local session = require "plateau.commands.session"
 local shell = require "tests.support.shell"
@@ -32,10 +33,20 @@ local function forgetful(d)
 end
 
 -- A command seldom finds its data in the cache, as a repeated one would if they are few.
+-- Scored genes lie outside Lua's heap, whose size sets the collector's pace.
 local ballast
 local function empty_caches()
-  ballast = ballast or core.uniform(8000000, 1)
-  core.moments({ ballast }, #ballast)
+  local values = core.uniform(2000, 1)
+  ballast = ballast
+    or core.score_genes(
+      list.map(list.range(8000), function()
+        return values
+      end),
+      {},
+      #values,
+      { threads = 1 }
+    )
+  core.scan(ballast, { { residual = values } }, { threads = 1 })
 end
 
 -- The median of at least five runs. The first loads modules, so it counts only if it is the only one.
