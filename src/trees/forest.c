@@ -9,8 +9,17 @@ enum { RUNS = 4 };
 /* As many distinct rows as a bootstrap sample has. */
 static const double ROW_SHARE = 0.632;
 
+typedef struct {
+    const pl_grower *grower;
+    pl_grown own[RUNS * PL_PARTS]; /* each booster's trees, so that its memory for the rows can go when it is done */
+} forest;
+
 static size_t trees_in(const pl_grower *g, size_t run) {
     return (g->settings->trees + run) / RUNS;
+}
+
+static size_t room_in(const pl_grower *g, size_t booster) {
+    return g->part[booster % PL_PARTS].room / g->settings->trees * trees_in(g, booster / PL_PARTS);
 }
 
 static void open_draws(const pl_grower *g, size_t booster, pl_rng *rng) {
@@ -18,7 +27,8 @@ static void open_draws(const pl_grower *g, size_t booster, pl_rng *rng) {
 }
 
 static pl_status grow_run(pl_context *context, void *data, size_t b) {
-    const pl_grower *g = data;
+    forest *job = data;
+    const pl_grower *g = job->grower;
     const pl_tree_part *part = &g->part[b % PL_PARTS];
     pl_arena arena = {0};
     bool *drawn = PL_NEW(&arena, bool, g->n);
@@ -40,11 +50,27 @@ static pl_status grow_run(pl_context *context, void *data, size_t b) {
             status = pl_progress(context, (double)tree / (double)count);
     }
     pl_arena_free(&arena);
+    if (status == PL_OK)
+        status = pl_xgboost_trees(context, &g->library, g->booster[b], count, part->candidates.count, room_in(g, b),
+                                  &job->own[b]);
+    if (g->booster[b])
+        g->library.free_booster(g->booster[b]);
+    g->booster[b] = NULL;
     return status;
 }
 
+static void append(const pl_grown *own, size_t genes, pl_grown *all) {
+    memcpy(all->trees.gene + all->trees.nodes, own->trees.gene, own->trees.nodes * sizeof(double));
+    memcpy(all->trees.value + all->trees.nodes, own->trees.value, own->trees.nodes * sizeof(double));
+    all->trees.nodes += own->trees.nodes;
+    all->count += own->count;
+    for (size_t j = 0; j < genes; j++)
+        all->importance[j] += own->importance[j];
+}
+
 /* Draws the rows again, to find those that each tree left out. */
-static pl_status collect(pl_context *context, const pl_grower *g, size_t k, pl_grown *grown) {
+static pl_status collect(pl_context *context, const forest *job, size_t k, pl_grown *grown) {
+    const pl_grower *g = job->grower;
     const pl_tree_part *part = &g->part[k];
     bool *drawn = PL_NEW(g->scratch, bool, g->n);
     double *score = PL_NEW(g->scratch, double, g->n), *times_out = PL_NEW(g->scratch, double, g->n);
@@ -53,8 +79,7 @@ static pl_status collect(pl_context *context, const pl_grower *g, size_t k, pl_g
         size_t b = run * PL_PARTS + k;
         pl_rng rng;
         open_draws(g, b, &rng);
-        status = pl_xgboost_trees(context, &g->library, g->booster[b], trees_in(g, run), part->candidates.count,
-                                  part->room, grown);
+        append(&job->own[b], part->candidates.count, grown);
         for (size_t end; root < grown->trees.nodes && status == PL_OK; root = end) {
             end = pl_tree_end(grown->trees, root, NULL);
             pl_trees one = {end - root, grown->trees.gene + root, grown->trees.value + root};
@@ -77,11 +102,17 @@ static double genes_a_level(double candidates) {
 }
 
 pl_status pl_grow_forest(pl_context *context, pl_grower *g, pl_grown grown[PL_PARTS]) {
-    pl_status status = pl_open_runs(context, g, RUNS, 1, genes_a_level);
+    forest job = {.grower = g};
+    for (size_t b = 0; b < (size_t)RUNS * PL_PARTS; b++)
+        job.own[b] = (pl_grown){
+            .trees = {0, PL_NEW(g->scratch, double, room_in(g, b)), PL_NEW(g->scratch, double, room_in(g, b))},
+            .importance = PL_NEW(g->scratch, double, g->part[b % PL_PARTS].candidates.count)};
+    pl_status status =
+        g->scratch->failed ? pl_out_of_memory(context) : pl_open_runs(context, g, RUNS, 1, genes_a_level);
     if (status == PL_OK)
-        status = pl_parallel(context, (size_t)RUNS * PL_PARTS, grow_run, g);
+        status = pl_parallel(context, (size_t)RUNS * PL_PARTS, grow_run, &job);
     for (size_t k = 0; k < PL_PARTS && status == PL_OK; k++)
         if (g->part[k].matrix)
-            status = collect(context, g, k, &grown[k]);
+            status = collect(context, &job, k, &grown[k]);
     return status;
 }
