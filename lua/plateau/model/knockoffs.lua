@@ -179,7 +179,7 @@ end
 ---@return plateau.KnockoffDiagnostics
 function knockoffs.diagnose(columns, copy, forced, n, settings)
   local correlation, tests = core.diagnose_knockoffs(columns, forced, n, settings, copy)
-  local median = core.column_quantiles({ correlation }, #columns, list.range(#columns), core.vector { 0.5 })[1][1]
+  local median = core.column_quantiles({ correlation }, #columns, nil, core.vector { 0.5 })[1][1]
   local swap = { margin = tests[1], correlation = tests[2], tails = tests[3] }
   local inexact, tolerated = judge_swaps(swap, settings.by_default)
   return setmetatable({

@@ -210,7 +210,7 @@ function population.life_lost(fit, d)
   if fit.outcome.unit and fit.outcome.unit ~= d.population.unit then
     errors.raise("life_lost: the model's time is in %s, and these patients' in %s", fit.outcome.unit, d.population.unit)
   end
-  local span = math.max(OLDEST - core.summarize({ found.age }, #rows, list.range(#rows)).min[1], 10)
+  local span = math.max(OLDEST - core.summarize({ found.age }, #rows).min[1], 10)
   local n = #rows
   local without, with = vector.of(0, n), vector.of(0, n)
   local job = options.merge(predict.job(fit, predict.of_frame(fit, patients)), { quantity = "survival" })

@@ -45,9 +45,7 @@ end
 ---@return plateau.Inference
 local function inference_of(found, kept)
   local function of_kept(row)
-    return list.map(kept, function(k)
-      return row[k]
-    end)
+    return list.at(row, kept)
   end
   return {
     method = "likelihood",

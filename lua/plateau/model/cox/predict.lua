@@ -95,11 +95,7 @@ function predictions.at_time(fit, d, found, time, z)
     if uncertain and k > 0 then
       job.uncertainty, job.z = uncertainty_at(fit.inference, uncertain, before + k), z
       local standardized = fitted.standardized(fit.terms.latency, core.gather(found.columns, d.size, rows))
-      job.standardized = {
-        latency = list.map(fit.inference.parameters, function(parameter)
-          return standardized[parameter.column]
-        end),
-      }
+      job.standardized = { latency = list.at(standardized, list.pluck(fit.inference.parameters, "column")) }
     end
     local predicted = rows[1] and core.predict(job)
     for j, field in ipairs(predicted and fields or {}) do

@@ -22,7 +22,7 @@ function missing.filled(vectors, n, training)
   local some, filled = list.map(places, function(j)
     return vectors[j]
   end), list.concat(vectors)
-  local means = list.map(core.summarize(some, n, training or list.range(n)).mean, function(mean)
+  local means = list.map(core.summarize(some, n, training).mean, function(mean)
     return mean == mean and mean or 0
   end)
   for k, vector in ipairs(core.fill_missing(some, n, core.vector(means))) do

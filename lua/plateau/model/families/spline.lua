@@ -14,7 +14,7 @@ local function quantiles(times, count)
   local shares = list.map(list.range(count), function(k)
     return (k - 1) / (count - 1)
   end)
-  return core.array(core.column_quantiles({ times }, #times, list.range(#times), core.vector(shares))[1])
+  return core.array(core.column_quantiles({ times }, #times, nil, core.vector(shares))[1])
 end
 
 return {

@@ -1,4 +1,5 @@
 /* Making vectors, and the few operations on them that every layer needs. */
+#include "base/sizes.h"
 #include "bind/bind.h"
 #include "plateau/rows.h"
 
@@ -92,7 +93,7 @@ static int combine(lua_State *L) {
     enum { BLOCK = 4096 }; /* of sums, which stay in the cache */
     double *sum = bind_push_unfilled(L, n);
     for (size_t first = 0; first < n; first += BLOCK) {
-        size_t count = n - first < BLOCK ? n - first : BLOCK;
+        size_t count = pl_smaller(BLOCK, n - first);
         for (size_t i = first; i < first + count; i++)
             sum[i] = intercept;
         for (size_t j = 0; j < columns.count; j++)
